@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "junco/export.hpp"
+#include "junco/list.hpp"
+#include "junco/op.hpp"
+#include "junco/tensor.hpp"
+
+namespace junco {
+
+namespace ir {
+struct Graph;
+}
+
+/// A tensor in the graph that made it. `Value{}` stands for an optional operand that is left out.
+class Value {
+ public:
+  Value() = default;
+  explicit operator bool() const { return id_ >= 0; }
+  bool operator==(const Value&) const = default;
+
+ private:
+  friend class Graph;
+  Value(std::uint64_t graph, std::int32_t id) : graph_(graph), id_(id) {}
+  std::uint64_t graph_ = 0;
+  std::int32_t id_ = -1;
+};
+
+/// Builds a network, from which a Model is made. Each call is checked as far as the shapes are
+/// known; one that fails throws InvalidModel or Unsupported and leaves the graph as it was.
+class JUNCO_API Graph {
+ public:
+  Graph();
+  Graph(Graph&& other) noexcept;
+  Graph& operator=(Graph&& other) noexcept;
+  ~Graph();
+
+  /// Extents that are `Shape::unknown` are taken from the tensor given to each run.
+  Value input(std::string name, TensorType type);
+  /// Copies the tensor.
+  Value constant(const Tensor& tensor);
+  /// Adds an operator and returns its result. The name appears in errors.
+  Value add(const Op& op, List<Value> operands, std::string name = {});
+  void output(std::string name, Value value);
+
+  TensorType type(Value value) const;
+
+ private:
+  friend class Model;
+  std::int32_t id_of(Value value) const;
+
+  std::unique_ptr<ir::Graph> graph_;
+  std::uint64_t serial_;
+};
+
+}  // namespace junco

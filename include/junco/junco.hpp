@@ -1,0 +1,9 @@
+#pragma once
+
+#include "junco/error.hpp"
+#include "junco/graph.hpp"
+#include "junco/model.hpp"
+#include "junco/op.hpp"
+#include "junco/options.hpp"
+#include "junco/session.hpp"
+#include "junco/tensor.hpp"

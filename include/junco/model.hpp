@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "junco/export.hpp"
+#include "junco/graph.hpp"
+#include "junco/options.hpp"
+
+namespace junco {
+
+namespace runtime {
+class Engine;
+}
+
+/// A model's input or output. Its shape may be partly unknown until a run.
+struct Port {
+  std::string name;
+  TensorType type;
+};
+
+/// A network that is ready to run in a Session. Immutable: copies and threads share it.
+/// It owns all that it needs, so the graph, file or bytes that it came from may go.
+class JUNCO_API Model {
+ public:
+  explicit Model(const Graph& graph, const Options& options = {});
+
+  /// Reads a TFLite model. Throws FileError, InvalidModel or Unsupported.
+  static Model load(const std::filesystem::path& path, const Options& options = {});
+  static Model from_bytes(std::span<const std::byte> bytes, const Options& options = {});
+
+  std::span<const Port> inputs() const;
+  std::span<const Port> outputs() const;
+  /// The options in force, with `threads` and `isa` resolved.
+  const Options& options() const;
+
+ private:
+  friend class Session;
+  explicit Model(std::shared_ptr<const runtime::Engine> engine);
+  std::shared_ptr<const runtime::Engine> engine_;
+};
+
+}  // namespace junco

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "junco/type.hpp"
+
+/// Lists a struct's fields once, for printing, saving and bindings. Fields, like the values of the
+/// enums that they use, are only ever appended.
+#define JUNCO_FIELDS(...)                                       \
+  static constexpr std::string_view field_names = #__VA_ARGS__; \
+  auto fields() { return std::tie(__VA_ARGS__); }               \
+  auto fields() const { return std::tie(__VA_ARGS__); }
+
+// Conventions of all operators. docs/numerics.md gives their exact arithmetic.
+// - A negative axis counts from the last.
+// - Operands in [brackets] are optional.
+// - A field named `output` sets the result's encoding, which is otherwise the first operand's.
+
+namespace junco {
+
+using Ints = std::vector<std::int64_t>;
+
+/// A function of one number `x`, with up to two parameters, alpha and beta.
+enum class UnaryKind {
+  identity,
+  clamp,       ///< min(max(x, alpha), beta); NaN stays NaN
+  leaky_relu,  ///< x < 0 ? alpha * x : x
+  sigmoid,     ///< 1 / (1 + exp(-x))
+  tanh,
+  hard_swish,  ///< x * clamp(x + 3, 0, 6) / 6
+};
+
+/// A function applied to an operator's result, exactly as a following Unary would apply it.
+struct Activation {
+  UnaryKind kind = UnaryKind::identity;
+  float alpha = 0;
+  float beta = 0;
+  JUNCO_FIELDS(kind, alpha, beta)
+
+  static constexpr Activation clamp(float low, float high) { return {UnaryKind::clamp, low, high}; }
+  static constexpr Activation relu() { return clamp(0, std::numeric_limits<float>::infinity()); }
+  static constexpr Activation relu6() { return clamp(0, 6); }
+
+  bool operator==(const Activation&) const = default;
+};
+
+/// How a sliding window's input is padded.
+enum class Padding {
+  given,       ///< by `pads_before` and `pads_after`
+  same,        ///< so that output = ceil(input / stride), any odd element going after
+  same_lower,  ///< likewise, any odd element going before
+};
+
+}  // namespace junco

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "junco/export.hpp"
+
+namespace junco {
+
+struct Options {
+  /// The most threads that one run uses; 0 means as many as the process may keep busy.
+  int threads = 0;
+  /// In order of preference, from `backend_names()`. A node goes to the first that takes it, else
+  /// to "cpu", else to "reference". With "reference" first, the graph is not rewritten.
+  std::vector<std::string> backends = {"cpu"};
+  /// Throw Unsupported if a node that does work at run time would go to a backend not named above.
+  bool strict = false;
+  /// Caps the instruction set. When empty, the environment variable JUNCO_ISA does, if it is set.
+  std::string isa = {};
+  /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
+  int max_plans = 32;
+};
+
+JUNCO_API std::vector<std::string> backend_names();
+
+/// The instruction sets that this machine can run, the default one last.
+JUNCO_API std::vector<std::string> available_isas();
+
+/// Such as "0.1.0".
+JUNCO_API std::string version();
+
+}  // namespace junco

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "junco/export.hpp"
+#include "junco/list.hpp"
+#include "junco/model.hpp"
+#include "junco/tensor.hpp"
+
+namespace junco {
+
+namespace runtime {
+class Executor;
+}
+
+/// Runs a model, and owns the memory that a run works in. Cheap to make; use one for each thread.
+///
+/// Tensors are given in the model's order. One that has a quantized port's storage type and no
+/// quantization of its own is taken as stored values. Any other mismatch throws BadInput.
+class JUNCO_API Session {
+ public:
+  explicit Session(const Model& model);
+  Session(Session&& other) noexcept;
+  Session& operator=(Session&& other) noexcept;
+  ~Session();
+
+  /// Returns new tensors, which the caller owns.
+  std::vector<Tensor> run(List<Tensor> inputs);
+
+  /// Writes into `outputs`, which must have the results' types and shapes, and must not overlap
+  /// each other or an input. With the `cpu` backend, a run with the same shapes as the one before
+  /// allocates nothing, unless a shape inside the model depends on data.
+  void run(List<Tensor> inputs, List<Tensor> outputs);
+
+  /// The working memory that the runs so far have needed.
+  std::size_t arena_bytes() const;
+
+ private:
+  std::unique_ptr<runtime::Executor> executor_;
+};
+
+}  // namespace junco

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <new>
+
+namespace junco {
+
+/// A cache line, and the widest vector.
+constexpr std::size_t buffer_alignment = 64;
+
+struct FreeBuffer {
+  void operator()(std::byte* bytes) const {
+    ::operator delete(bytes, std::align_val_t{buffer_alignment});
+  }
+};
+
+using Buffer = std::unique_ptr<std::byte, FreeBuffer>;
+
+/// Aligned memory that is not initialized.
+inline Buffer allocate(std::size_t bytes) {
+  return Buffer(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{buffer_alignment})));
+}
+
+}  // namespace junco

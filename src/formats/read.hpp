@@ -1,0 +1,12 @@
+#pragma once
+
+#include "graph/ir.hpp"
+#include "junco/tensor.hpp"
+
+namespace junco::formats {
+
+/// Reads a model, whose format is told by its content. `file` is an aligned uint8 tensor that owns
+/// its bytes, which constants may share. Throws InvalidModel or Unsupported.
+ir::Graph read_model(const Tensor& file);
+
+}  // namespace junco::formats

@@ -1,0 +1,74 @@
+#include "graph/ir.hpp"
+
+#include "core/check.hpp"
+#include "core/type.hpp"
+#include "ops/dispatch.hpp"
+
+namespace junco::ir {
+
+const Tensor* Graph::constant(ValueId id) const {
+  return id != no_value && values[id].constant ? &values[id].constant : nullptr;
+}
+
+ValueId Graph::add_value(TensorType type) {
+  values.push_back({std::move(type)});
+  return static_cast<ValueId>(values.size() - 1);
+}
+
+ValueId Graph::add_input(std::string name, TensorType type) {
+  with_context<InvalidModel>([&] { return fmt::format("input \"{}\"", name); },
+                             [&] { validate(type); });
+  const ValueId id = add_value(std::move(type));
+  inputs.push_back({std::move(name), id});
+  return id;
+}
+
+ValueId Graph::add_constant(Tensor tensor) {
+  const ValueId id = add_value(tensor.type());
+  values[id].constant = std::move(tensor);
+  return id;
+}
+
+ValueId Graph::add_node(const Op& op, List<ValueId> operands, std::string name) {
+  Node node{op, {operands.begin(), operands.end()}, {}, std::move(name)};
+  const ops::Types types = with_context<InvalidModel>(
+      [&] { return describe(node); }, [&] { return ops::infer(op, operands_of(*this, node)); });
+  for (const TensorType& type : types) node.outputs.push_back(add_value(type));
+  nodes.push_back(std::move(node));
+  return nodes.back().outputs.front();
+}
+
+std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node) {
+  std::vector<ops::Operand> operands;
+  operands.reserve(node.inputs.size());
+  for (const ValueId id : node.inputs) {
+    operands.push_back({id == no_value ? nullptr : &graph.type(id), graph.constant(id)});
+  }
+  return operands;
+}
+
+std::string describe(const Node& node) {
+  const std::string_view label = ops::label(node.op);
+  return node.name.empty() ? std::string(label) : fmt::format("{} \"{}\"", label, node.name);
+}
+
+std::vector<int> count_uses(const Graph& graph) {
+  std::vector<int> uses(graph.values.size());
+  for (const Node& node : graph.nodes) {
+    for (const ValueId id : node.inputs) {
+      if (id != no_value) ++uses[id];
+    }
+  }
+  for (const Port& output : graph.outputs) ++uses[output.value];
+  return uses;
+}
+
+std::vector<int> find_producers(const Graph& graph) {
+  std::vector<int> producers(graph.values.size(), -1);
+  for (int index = 0; index < std::ssize(graph.nodes); ++index) {
+    for (const ValueId id : graph.nodes[index].outputs) producers[id] = index;
+  }
+  return producers;
+}
+
+}  // namespace junco::ir

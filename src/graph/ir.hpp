@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "junco/list.hpp"
+#include "junco/op.hpp"
+#include "junco/tensor.hpp"
+#include "ops/operand.hpp"
+
+// The graph as readers, rewrites and backends see it: plain data.
+
+namespace junco::ir {
+
+/// An index into `Graph::values`.
+using ValueId = std::int32_t;
+/// An optional operand that is left out.
+constexpr ValueId no_value = -1;
+
+struct Value {
+  TensorType type;
+  Tensor constant = {};  ///< converts to false unless the value is a constant; never written to
+};
+
+struct Node {
+  Op op;
+  std::vector<ValueId> inputs;
+  std::vector<ValueId> outputs;
+  std::string name = {};
+  /// The result is the bytes of the first input, so the node becomes no step.
+  bool is_view = false;
+};
+
+struct Port {
+  std::string name;
+  ValueId value;
+};
+
+/// Each value is an input, a constant or the result of one node, and nodes come after those whose
+/// results they use. Rewrites keep ids stable, so values that nothing refers to may remain.
+struct Graph {
+  std::vector<Value> values;
+  std::vector<Node> nodes;
+  std::vector<Port> inputs;
+  std::vector<Port> outputs;
+
+  const TensorType& type(ValueId id) const { return values[id].type; }
+  /// Null for `no_value` and for a value that is not a constant.
+  const Tensor* constant(ValueId id) const;
+
+  // These invalidate references to values. One that throws leaves the graph as it was.
+  ValueId add_value(TensorType type);
+  ValueId add_input(std::string name, TensorType type);
+  /// Shares the tensor's elements.
+  ValueId add_constant(Tensor tensor);
+  /// Infers the results, and returns the first. Throws InvalidModel or Unsupported, naming the
+  /// node.
+  ValueId add_node(const Op& op, List<ValueId> operands, std::string name = {});
+};
+
+std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node);
+
+/// Such as `conv "stem"`.
+std::string describe(const Node& node);
+
+/// For each value, how often it is a node's operand or the graph's output.
+std::vector<int> count_uses(const Graph& graph);
+
+/// For each value, the index of the node that computes it, or -1.
+std::vector<int> find_producers(const Graph& graph);
+
+}  // namespace junco::ir

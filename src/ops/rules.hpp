@@ -1,0 +1,50 @@
+#pragma once
+
+#include "junco/op.hpp"
+#include "ops/operand.hpp"
+
+// What an operator is. Its file specializes `infer` and `reference` for its struct, and the rest of
+// the engine reaches them through ops/dispatch.hpp.
+
+namespace junco::ops::rules {
+
+/// The only validation: throws BadInput or Unsupported, or gives the results' types. It accepts
+/// unknown extents, ranks and values. The shapes are static if the operands' shapes are and the
+/// shape operands' values are known, unless the operator `depends_on_data`.
+template <class T>
+Types infer(const T& op, Operands in);
+
+/// The oracle: slow, obvious, and the definition of each rounding. `infer` has accepted `in`, and
+/// `out` has the types that it gave. Writes every element, or throws before it writes any.
+template <class T>
+void reference(const T& op, Tensors in, Tensors out);
+
+/// A bit for each operand whose values decide a shape.
+template <class T>
+constexpr std::uint32_t shape_operands = 0;
+template <>
+inline constexpr std::uint32_t shape_operands<Reshape> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Squeeze> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Unsqueeze> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Transpose> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Pad> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Resize> = 0b10;
+template <>
+inline constexpr std::uint32_t shape_operands<Reduce> = 0b10;
+
+/// Whether a result's shape is known only by running. Such an operator ends a stage, and has
+/// `evaluate` in place of `reference`.
+template <class T>
+constexpr bool depends_on_data = false;
+template <>
+inline constexpr bool depends_on_data<NonZero> = true;
+
+template <class T>
+std::vector<Tensor> evaluate(const T& op, Tensors in);
+
+}  // namespace junco::ops::rules

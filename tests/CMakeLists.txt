@@ -1,0 +1,25 @@
+set(INSTALL_GTEST OFF)
+junco_require(GTest https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz
+  CONFIG)
+
+junco_glob(sources support/*.cpp)
+add_library(junco_test_support STATIC ${sources})
+target_include_directories(junco_test_support PUBLIC .)
+target_link_libraries(junco_test_support PUBLIC junco_engine GTest::gmock)
+# Tests compile in half the time without optimization; the code under test keeps its own level.
+target_compile_options(junco_test_support PUBLIC -O0)
+
+# junco_add_tests(<folder> [<library>...]): the program <folder>_tests, from the folder's sources.
+function(junco_add_tests folder)
+  junco_glob(sources ${folder}/*.cpp)
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE junco_test_support GTest::gmock_main ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
+endfunction()
+
+foreach(folder core kernels ops graph passes formats backends runtime)
+  junco_add_tests(${folder})
+endforeach()
