@@ -3,13 +3,18 @@ project(junco VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A neural-network infere
 
 option(JUNCO_BUILD_CLI "Build the junco command" ${PROJECT_IS_TOP_LEVEL})
 option(JUNCO_BUILD_TESTS "Build the tests" OFF)
+option(JUNCO_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(JUNCO_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
 
 add_subdirectory(src)
 if(JUNCO_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(JUNCO_INSTALL)
+  include(cmake/install.cmake)
 endif()

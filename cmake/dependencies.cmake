@@ -8,4 +8,8 @@ macro(junco_require package url)
 endmacro()
 
 find_package(Threads REQUIRED)
+# A downloaded fmt is linked into the default, shared library. Otherwise users need it installed.
+if(JUNCO_INSTALL AND DEFINED BUILD_SHARED_LIBS)
+  set(FMT_INSTALL ON)
+endif()
 junco_require(fmt https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz 9)

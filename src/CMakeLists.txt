@@ -1,7 +1,15 @@
-# The engine with its internals visible, for the library, the command and the tests to link.
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/CMakeLists.txt)
+  add_subdirectory(kernels)
+endif()
+# One $<TARGET_OBJECTS:...> for each instruction set, the portable one first.
+get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
+
+# The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp ops/*.cpp graph/*.cpp passes/*.cpp formats/*.cpp backends/*.cpp
   runtime/*.cpp)
-add_library(junco_engine STATIC ${sources})
+add_library(junco_engine STATIC ${sources} ${kernel_objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads)
 set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
+
+junco_add_public_library($<TARGET_OBJECTS:junco_engine> ${kernel_objects})
