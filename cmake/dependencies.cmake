@@ -13,3 +13,12 @@ if(JUNCO_INSTALL AND DEFINED BUILD_SHARED_LIBS)
   set(FMT_INSTALL ON)
 endif()
 junco_require(fmt https://github.com/fmtlib/fmt/archive/refs/tags/9.1.0.tar.gz 9)
+
+# Only the schema compiler and the headers are used, so nothing of FlatBuffers is linked.
+set(FLATBUFFERS_BUILD_FLATHASH OFF)
+set(FLATBUFFERS_BUILD_FLATLIB OFF)
+set(FLATBUFFERS_BUILD_TESTS OFF)
+set(FLATBUFFERS_INSTALL OFF)
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # so that its option() calls respect the lines above
+junco_require(FlatBuffers https://github.com/google/flatbuffers/archive/refs/tags/v2.0.8.tar.gz
+  CONFIG)

@@ -12,4 +12,6 @@ target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threa
 set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 
+add_subdirectory(formats)
+
 junco_add_public_library($<TARGET_OBJECTS:junco_engine> ${kernel_objects})

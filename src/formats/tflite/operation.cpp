@@ -1,0 +1,86 @@
+#include "formats/tflite/operation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/dtype.hpp"
+
+namespace junco::formats::tflite {
+
+ir::ValueId Operation::input(std::size_t index) const {
+  return index < inputs.size() ? inputs[index] : ir::no_value;
+}
+
+std::int64_t Operation::extent(std::size_t index, int axis) const {
+  for (const Shape& shape : {type(index).shape, declared_shapes[index]}) {
+    if (axis < shape.rank() && shape[axis] != Shape::unknown) return shape[axis];
+  }
+  return Shape::unknown;
+}
+
+std::optional<Encoding> Operation::output_encoding() const {
+  Encoding encoding = outputs[0].encoding();
+  if (encoding == type(0).encoding()) return {};
+  return encoding;
+}
+
+ir::ValueId Operation::add(const Op& op, List<ir::ValueId> operands) const {
+  std::size_t given = operands.size();
+  while (given > 0 && operands[given - 1] == ir::no_value) --given;
+  return graph.add_node(op, operands.first(given), name);
+}
+
+const void* Operation::options_table(schema::Options kind, bool is_required) const {
+  const schema::Options found = source.options() ? source.options_type() : schema::Options::NONE;
+  if (found == schema::Options::NONE && !is_required) return nullptr;
+  check<InvalidModel>(found == kind, "expected {}, but found options {}",
+                      schema::EnumNameOptions(kind), name_of(found, schema::EnumNameOptions));
+  return source.options();
+}
+
+const Converter& converter_for(const schema::OperatorCode& code) {
+  const schema::Builtin builtin = builtin_of(code);
+  for (const auto family : {elementwise_converters(), movement_converters(), neural_converters(),
+                            reduction_converters()}) {
+    const auto found = std::ranges::find(family, builtin, &Converter::builtin);
+    if (found != family.end()) return *found;
+  }
+  check<Unsupported>(builtin == schema::Builtin::CUSTOM, "the operator is not implemented");
+  check<Unsupported>(!flatbuffers::GetString(code.custom_name()).starts_with("Flex"),
+                     "a Flex operator needs TensorFlow; convert the model with builtins only");
+  fail<Unsupported>("the custom operator is not known");
+}
+
+Activation activation_of(schema::Activation activation) {
+  using enum schema::Activation;
+  switch (activation) {
+    case NONE: return {};
+    case RELU: return Activation::relu();
+    case RELU_N1_TO_1: return Activation::clamp(-1, 1);
+    case RELU6: return Activation::relu6();
+    case TANH: return {UnaryKind::tanh};
+    default:
+      fail<Unsupported>("fused activation {} is not supported",
+                        name_of(activation, schema::EnumNameActivation));
+  }
+}
+
+ir::ValueId activate(const Operation& op, const Activation& activation, ir::ValueId value) {
+  if (activation.kind == UnaryKind::identity) return value;
+  const TensorType type = op.graph.type(value);
+  if (is_float(type.dtype) || type.quantization) {
+    return op.add(Unary{activation.kind, activation.alpha, activation.beta}, {value});
+  }
+
+  check<Unsupported>(activation.kind == UnaryKind::clamp && is_integer(type.dtype),
+                     "this activation of plain {} is not supported", type.dtype);
+  const auto limit = [&](BinaryKind kind, float bound) {
+    const ir::ValueId real = op.graph.add_constant(Tensor::of<float>({}, {bound}));
+    value = op.add(Binary{kind}, {value, op.add(Cast{type.dtype}, {real})});
+  };
+  limit(BinaryKind::maximum, activation.alpha);
+  if (std::isfinite(activation.beta)) limit(BinaryKind::minimum, activation.beta);
+  return value;
+}
+
+}  // namespace junco::formats::tflite

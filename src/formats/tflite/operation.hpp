@@ -1,0 +1,77 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "formats/tflite/file.hpp"
+#include "graph/ir.hpp"
+
+namespace junco::formats::tflite {
+
+/// One operator of the file, as its converter sees it.
+struct Operation {
+  ir::Graph& graph;
+  const schema::Operator& source;
+  /// Of its first result. Every node that it becomes has this name.
+  std::string name;
+  std::vector<ir::ValueId> inputs = {};
+  /// The shapes that the file declares for `inputs`.
+  std::vector<Shape> declared_shapes = {};
+  /// The types that the file declares for the results.
+  std::vector<TensorType> outputs = {};
+
+  /// `ir::no_value` for an optional operand that is left out.
+  ir::ValueId input(std::size_t index) const;
+  TensorType type(std::size_t index) const { return graph.type(inputs[index]); }
+  /// An operand's extent: the inferred one, else the declared one, else `Shape::unknown`.
+  std::int64_t extent(std::size_t index, int axis) const;
+  /// For an operator's `output` field: the result's encoding, unless it is the first operand's.
+  std::optional<Encoding> output_encoding() const;
+
+  ir::ValueId add(const Op& op, List<ir::ValueId> operands) const;
+
+  /// Null if the operator has no options. Throws InvalidModel if it has another kind.
+  template <class T>
+  const T* find_options() const {
+    return static_cast<const T*>(options_table(schema::OptionsTraits<T>::enum_value, false));
+  }
+  /// Throws InvalidModel unless the operator has these options.
+  template <class T>
+  const T& options() const {
+    return *static_cast<const T*>(options_table(schema::OptionsTraits<T>::enum_value, true));
+  }
+
+ private:
+  const void* options_table(schema::Options kind, bool is_required) const;
+};
+
+using Results = std::vector<ir::ValueId>;
+
+/// How one builtin becomes nodes. `convert` throws Unsupported for what it cannot express, and
+/// leaves the checks of its operands to the nodes that it adds.
+struct Converter {
+  schema::Builtin builtin;
+  Results (*convert)(const Operation&);
+  /// This many operands come first and must be given.
+  int required_inputs = 1;
+  int max_inputs = required_inputs;
+  int outputs = 1;
+};
+
+// One table for each family of operators.
+std::span<const Converter> elementwise_converters();
+std::span<const Converter> movement_converters();
+std::span<const Converter> neural_converters();
+std::span<const Converter> reduction_converters();
+
+/// Throws Unsupported, with the reason, if the operator has no converter.
+const Converter& converter_for(const schema::OperatorCode& code);
+
+Activation activation_of(schema::Activation activation);
+
+/// Adds the nodes that apply a fused activation to `value`, for an operator that cannot hold it.
+ir::ValueId activate(const Operation& op, const Activation& activation, ir::ValueId value);
+
+}  // namespace junco::formats::tflite

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "formats/tflite/file.hpp"
+
+// What a file says of one tensor. Each function throws BadInput or InvalidModel for a description
+// that makes no sense, and Unsupported for a kind of tensor that Junco lacks.
+
+namespace junco::formats::tflite {
+
+/// The type of a tensor that is given or computed at run time. Its extents may be unknown.
+TensorType declared_type(const schema::Tensor& tensor);
+
+/// Whether the file holds the elements, or there are none to hold.
+bool is_constant(const File& file, const schema::Tensor& tensor);
+
+/// Shares the file's bytes where they are aligned.
+Tensor read_constant(const File& file, const schema::Tensor& tensor);
+
+}  // namespace junco::formats::tflite
