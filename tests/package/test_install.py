@@ -1,0 +1,77 @@
+"""Installs the build that holds $JUNCO, moves it, and uses it as another project would."""
+
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("JUNCO", ROOT / "build" / "junco")).resolve().parent
+DEMO = ROOT / "examples" / "demo"
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def same_setting(name):
+    """The flag that gives another project this build's value of a CMake variable."""
+    return "-D" + re.search(rf"^{name}:.*", (BUILD / "CMakeCache.txt").read_text(), re.M)[0]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("package")
+    run("cmake", "--install", BUILD, "--prefix", folder / "installed")
+    return (folder / "installed").rename(folder / "moved")
+
+
+def test_the_example_builds_and_runs_outside_the_checkout(prefix, tmp_path):
+    source, build = shutil.copytree(ROOT / "examples", tmp_path / "source"), tmp_path / "build"
+    settings = [same_setting("CMAKE_CXX_COMPILER"), same_setting("CMAKE_CXX_FLAGS")]
+    run("cmake", "-S", source, "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
+    run("cmake", "--build", build)
+    answer = run(build / "classify", DEMO / "shapes_int8.tflite", DEMO / "labels.txt")
+    label, probability = answer.split()
+    assert label == "ring"
+    assert 0.9 < float(probability) <= 1
+
+
+def test_the_installed_command_names_the_demo_picture(prefix):
+    flags = ["--input", DEMO / "star.png", "--labels", DEMO / "labels.txt"]
+    output = run(prefix / "bin" / "junco", "run", DEMO / "shapes_int8.tflite", *flags)
+    labels = (DEMO / "labels.txt").read_text().split()
+    assert next(word for word in output.split() if word in labels) == "star"
+
+
+def test_the_package_names_no_path_of_the_checkout(prefix):
+    files = list(prefix.rglob("*.cmake"))
+    assert files
+    assert not [file for file in files if str(ROOT) in file.read_text()]
+
+
+def test_installed_headers_include_only_each_other_and_the_standard_library(prefix):
+    text = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
+    names = {name for name in re.findall(r'#include [<"](.+?)[>"]', text) if "." in name}
+    assert "junco/tensor.hpp" in names
+    assert not [name for name in names if not (prefix / "include" / name).exists()]
+
+
+def test_the_shared_library_exports_only_the_public_api(prefix):
+    library = next(prefix.rglob("libjunco.so"), None)
+    if library is None:
+        pytest.skip("this build has no ELF shared library")
+    headers = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
+    marked = set(re.findall(r"(?:class|struct) JUNCO_API (\w+)", headers))
+    marked |= set(re.findall(r"^JUNCO_API [^(]*?(\w+)\(", headers, re.M))
+    symbols = run("nm", "-D", "--demangle", "--defined-only", "--format=just-symbols", library)
+    exported = {
+        re.sub(r"^(?:[a-z ]+ for )?junco::(\w+).*", r"\1", symbol)
+        for symbol in symbols.splitlines()
+    }
+    assert exported == marked
