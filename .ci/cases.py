@@ -1,0 +1,57 @@
+"""cases.py FOLDER: runs FOLDER/cases through build/junco with FOLDER/tools/accuracy.
+
+Every suite runs under each set of flags, and its cases tagged "integer" must give the same bits
+under all of them.
+"""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+# A folder of cases, then the flags of the accuracy tool that select from it.
+SUITES = [
+    ("models", "--tag=first"),
+]
+
+
+def flag_sets() -> list[str]:
+    cpu = Path("/proc/cpuinfo")
+    has_avx2 = cpu.exists() and "avx2" in cpu.read_text().split()
+    return ["", "--backend reference", "--isa avx2 --threads 2" if has_avx2 else "--threads 2"]
+
+
+def run_cases(tool: Path, folder: Path, selection: list[str], flags: str) -> dict[str, str]:
+    """Returns a digest of each case's outputs. Exits if a case fails."""
+    print(folder.name, *selection, flags, flush=True)
+    with tempfile.NamedTemporaryFile("r") as digests:
+        arguments = [str(folder), *selection, f"--flags={flags}", f"--digests={digests.name}"]
+        if subprocess.run([sys.executable, tool, *arguments], check=False).returncode != 0:
+            sys.exit(1)
+        return dict(line.removeprefix(f"{folder.name}/").split() for line in digests)
+
+
+def check_suite(tool: Path, folder: Path, selection: list[str]) -> None:
+    index = json.loads((folder / "index.json").read_text())
+    runs = {flags: run_cases(tool, folder, selection, flags) for flags in flag_sets()}
+    exact = [case for case in runs[""] if "integer" in index[case].get("tags", [])]
+    differences = [
+        f"{case}: the bits change with {flags}"
+        for flags, digests in runs.items()
+        for case in exact
+        if digests[case] != runs[""][case]
+    ]
+    if differences:
+        sys.exit("\n".join(differences))
+    print(f"{len(exact)} integer cases give the same bits under every set of flags")
+
+
+def main() -> None:
+    material = Path(sys.argv[1])
+    for name, *selection in SUITES:
+        check_suite(material / "tools" / "accuracy", material / "cases" / name, selection)
+
+
+if __name__ == "__main__":
+    main()

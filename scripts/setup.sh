@@ -1,0 +1,102 @@
+# shellcheck shell=bash
+# The set-up that the scripts share. Source it; it runs nothing by itself.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+venv=$root/.venv
+
+# Debian 12's packages for each job.
+declare -A debian_packages=(
+  [build]="g++ cmake ninja-build ccache pkg-config libfmt-dev libflatbuffers-dev
+    flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
+    libpng-dev libjpeg62-turbo-dev libexif-dev"
+  [python]="python3-venv"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev binutils"
+  [lint]="clang-format-16 clang-tidy-16 git shellcheck"
+  [clang]="clang-16"
+)
+
+# With paths hashed relative to the checkout, a clone in another folder finds its objects cached.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+has() { command -v "$1" >/dev/null; }
+
+is_debian_12() {
+  grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  if [[ $(id -u) != 0 ]]; then
+    has sudo || fail "sudo is missing. As root, run: apt-get update && apt-get install $*"
+    apt=(sudo "${apt[@]}")
+  fi
+  say "Installing Debian packages: $*"
+  "${apt[@]}" update
+  "${apt[@]}" install --yes --no-install-recommends "$@" >/dev/null
+}
+
+# need_system_packages JOB...: installs what is missing on Debian 12, and lists it elsewhere.
+need_system_packages() {
+  local job package missing=()
+  for job in "$@"; do
+    for package in ${debian_packages[$job]}; do
+      is_installed "$package" || missing+=("$package")
+    done
+  done
+  if ((${#missing[@]} == 0)); then
+    return
+  elif is_debian_12; then
+    apt_install "${missing[@]}"
+  else
+    say "This is not Debian 12, so nothing is installed. If a step fails, install your system's" \
+      "counterparts of these Debian packages: ${missing[*]}"
+  fi
+}
+
+# Prints the pins of the named dependency groups. Debian 12's pip cannot read these itself.
+python_pins() {
+  "$venv/bin/python" - "$root/pyproject.toml" "$@" <<'PYTHON'
+import pathlib, sys, tomllib
+groups = tomllib.loads(pathlib.Path(sys.argv[1]).read_text())["dependency-groups"]
+print(*sorted({pin for name in sys.argv[2:] for pin in groups[name]}), sep="\n")
+PYTHON
+}
+
+# need_python_packages GROUP...: installs what .venv lacks of pyproject.toml's groups.
+need_python_packages() {
+  local pip=("$venv/bin/python" -m pip --disable-pip-version-check) pins present pin missing=()
+  if ! present=$("${pip[@]}" freeze 2>/dev/null | tr 'A-Z_' 'a-z-'); then
+    say "Creating $venv"
+    python3 -m venv "$venv"
+  fi
+  pins=$(python_pins common "$@")
+  for pin in $pins; do
+    grep -qxF "$pin" <<<"$present" || missing+=("$pin")
+  done
+  if ((${#missing[@]} > 0)); then
+    say "Installing Python packages into $venv: ${missing[*]}"
+    "${pip[@]}" install --quiet "${missing[@]}"
+  fi
+}
+
+# build PRESET [TARGET]: builds everything or one target, and sets $build_folder.
+build() {
+  local report
+  has cmake || fail "cmake is missing"
+  say "Building with the preset $1"
+  report=$(cmake -S "$root" --preset "$1" --log-level=WARNING)
+  build_folder=${report##*Build files have been written to: }
+  cmake --build "$build_folder" --target "${2:-all}" >&2
+}
