@@ -9,6 +9,10 @@ namespace junco {
 /// A cache line, and the widest vector.
 constexpr std::size_t buffer_alignment = 64;
 
+constexpr std::size_t aligned_size(std::size_t bytes) {
+  return (bytes + buffer_alignment - 1) / buffer_alignment * buffer_alignment;
+}
+
 struct FreeBuffer {
   void operator()(std::byte* bytes) const {
     ::operator delete(bytes, std::align_val_t{buffer_alignment});

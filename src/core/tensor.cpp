@@ -21,6 +21,10 @@ Tensor uninitialized_tensor(TensorType type) {
   return Tensor::view(std::move(type), data, std::move(bytes));
 }
 
+Tensor tensor_without_elements(TensorType type) {
+  return Tensor::view(std::move(type), &no_elements);
+}
+
 Tensor::Tensor(TensorType type) : Tensor(uninitialized_tensor(std::move(type))) {
   std::memset(mutable_data(), 0, bytes_);
 }

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "backends/step.hpp"
+#include "graph/ir.hpp"
+#include "kernels/simd/isa.hpp"
+
+namespace junco::backends {
+
+struct Settings {
+  kernels::Isa isa = kernels::Isa::portable;
+  int threads = 1;
+};
+
+/// Turns nodes with static shapes into steps. A model has its own instance of each backend, which
+/// may keep what its plans share, and is called by one thread at a time.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+
+  virtual std::string_view name() const = 0;
+
+  virtual bool supports(const ir::Graph& graph, const ir::Node& node) const = 0;
+
+  /// The steps for consecutive nodes that it supports. It may fuse them, and may add values to the
+  /// graph for its own use. `uses` is `ir::count_uses` of the whole graph.
+  virtual std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
+                                  const std::vector<int>& uses) = 0;
+};
+
+/// Runs every node with its operator's `reference`.
+std::unique_ptr<Backend> make_reference_backend(const Settings& settings);
+
+/// Runs the common cases on tuned kernels.
+std::unique_ptr<Backend> make_cpu_backend(const Settings& settings);
+
+}  // namespace junco::backends

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "graph/ir.hpp"
+
+namespace junco::backends {
+
+/// One part of a step, and the memory that it works on.
+struct Task {
+  std::int64_t index;
+  void* const* inputs;  ///< in the step's order; null for an operand that is left out
+  void* const* outputs;
+  std::byte* scratch;  ///< this thread's, aligned, with nothing kept from other tasks
+
+  template <class T = std::byte>
+  const T* input(std::size_t i) const {
+    return static_cast<const T*>(inputs[i]);
+  }
+  template <class T = std::byte>
+  T* output(std::size_t i = 0) const {
+    return static_cast<T*>(outputs[i]);
+  }
+};
+
+/// Work with every shape, kernel and constant bound, so that only addresses are left open.
+struct Step {
+  std::string kernel;
+  std::vector<ir::ValueId> inputs;
+  std::vector<ir::ValueId> outputs;
+  /// Called once for each task, in any order and on any thread. It must not change its captures.
+  std::function<void(const Task&)> run = {};
+  std::int64_t tasks = 1;
+  /// False where waking other threads would cost more than it saves.
+  bool is_parallel = false;
+  std::size_t scratch_bytes = 0;
+  /// A bit for each input that the first output may overwrite exactly.
+  std::uint32_t in_place_inputs = 0;
+  /// The nodes that the step computes, as messages name them.
+  std::string source = {};
+
+  /// Whether the first output may overwrite a buffer, given which inputs `is_that_buffer`.
+  template <class Predicate>
+  bool may_overwrite(const Predicate& is_that_buffer) const {
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (is_that_buffer(i) && (i >= 32 || (in_place_inputs >> i & 1) == 0)) return false;
+    }
+    return true;
+  }
+};
+
+}  // namespace junco::backends

@@ -1,0 +1,75 @@
+#include "graph/propagate.hpp"
+
+#include <algorithm>
+
+#include "core/check.hpp"
+#include "core/tensor.hpp"
+#include "ops/dispatch.hpp"
+
+namespace junco::ir {
+namespace {
+
+bool has_any(const std::vector<ValueId>& ids, const std::vector<bool>& set) {
+  return std::ranges::any_of(ids, [&](ValueId id) { return set[id]; });
+}
+
+/// The node's operands if they are known well enough to run it.
+std::optional<std::vector<Tensor>> known_operands(const Graph& graph, const Node& node) {
+  std::vector<Tensor> operands;
+  for (const ValueId id : node.inputs) {
+    if (id == no_value) {
+      operands.emplace_back();
+    } else if (const Tensor* constant = graph.constant(id)) {
+      operands.push_back(*constant);
+    } else if (node.op.as<ShapeOf>() != nullptr && graph.type(id).shape.is_static()) {
+      operands.push_back(tensor_without_elements(graph.type(id)));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return operands;
+}
+
+bool fold(Graph& graph, const Node& node) {
+  const std::optional<std::vector<Tensor>> operands = known_operands(graph, node);
+  if (!operands) return false;
+  const std::vector<Tensor> results = ops::evaluate(node.op, *operands);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    graph.values[node.outputs[i]] = {results[i].type(), results[i]};
+  }
+  return true;
+}
+
+void infer_again(Graph& graph, const Node& node) {
+  const ops::Types types = ops::infer(node.op, operands_of(graph, node));
+  for (std::size_t i = 0; i < types.size(); ++i) graph.values[node.outputs[i]].type = types[i];
+}
+
+}  // namespace
+
+void propagate(Graph& graph, const std::vector<bool>& wanted) {
+  std::vector<Node> kept;
+  for (Node& node : graph.nodes) {
+    with_context([&] { return describe(node); },
+                 [&] {
+                   if (has_any(node.outputs, wanted) && fold(graph, node)) return;
+                   infer_again(graph, node);
+                   kept.push_back(std::move(node));
+                 });
+  }
+  graph.nodes = std::move(kept);
+}
+
+std::vector<bool> find_shape_values(const Graph& graph) {
+  std::vector<bool> decides(graph.values.size());
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    const bool passes_on = has_any(node->outputs, decides) && node->op.as<ShapeOf>() == nullptr;
+    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
+      const ValueId id = node->inputs[i];
+      if (id != no_value && (passes_on || ops::is_shape_operand(node->op, i))) decides[id] = true;
+    }
+  }
+  return decides;
+}
+
+}  // namespace junco::ir

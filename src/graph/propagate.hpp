@@ -1,0 +1,16 @@
+#pragma once
+
+#include <vector>
+
+#include "graph/ir.hpp"
+
+namespace junco::ir {
+
+/// Infers every node again from its operands as they now are. A node with a `wanted` result that
+/// can be computed before running is replaced by constants. Throws BadInput, naming the node.
+void propagate(Graph& graph, const std::vector<bool>& wanted);
+
+/// For each value, whether its elements have a say in some shape.
+std::vector<bool> find_shape_values(const Graph& graph);
+
+}  // namespace junco::ir

@@ -1,0 +1,53 @@
+#include "kernels/simd/control.hpp"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#elif !defined(__aarch64__)
+#include <cfenv>
+#endif
+
+namespace junco::kernels {
+
+#if defined(__x86_64__)
+
+std::uint64_t enter_float_mode() {
+  constexpr unsigned status_flags = 0x003f;  // kept, since changing them is slow on some cores
+  constexpr unsigned mask_all_and_flush = 0x9fc0;
+  const unsigned previous = _mm_getcsr();
+  _mm_setcsr((previous & status_flags) | mask_all_and_flush);
+  return previous;
+}
+
+void restore_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+
+void pause() { _mm_pause(); }
+
+#elif defined(__aarch64__)
+
+std::uint64_t enter_float_mode() {
+  constexpr std::uint64_t flush_to_zero = 1 << 24;
+  std::uint64_t previous = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(previous));
+  restore_float_mode(flush_to_zero);
+  return previous;
+}
+
+void restore_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
+
+void pause() { asm volatile("isb"); }
+
+#else
+
+std::uint64_t enter_float_mode() {
+  const int previous = std::fegetround();
+  std::fesetround(FE_TONEAREST);
+  return previous;
+}
+
+void restore_float_mode(std::uint64_t mode) { std::fesetround(static_cast<int>(mode)); }
+
+void pause() {}
+
+#endif
+
+}  // namespace junco::kernels

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "graph/ir.hpp"
+
+// Rewrites, one a file. None changes a bit of an integer or quantized result. Each may leave nodes
+// that nothing uses, for `remove_dead_nodes`.
+
+namespace junco::passes {
+
+/// Runs the rewrites that need no shapes: once, when a model is loaded.
+void rewrite_at_load(ir::Graph& graph);
+
+/// Runs the rewrites for a graph whose shapes are all static: once for each plan.
+void rewrite_for_plan(ir::Graph& graph);
+
+/// Replaces each node whose results are known before running with constants.
+void fold_constants(ir::Graph& graph);
+
+/// Removes the nodes that no output needs, and frees the constants that nothing uses.
+void remove_dead_nodes(ir::Graph& graph);
+
+/// Moves a Pad with zeros into the padding of the Conv that follows it.
+void fold_padding(ir::Graph& graph);
+
+/// Moves a Unary into the `activation` of the node before it.
+void fold_activations(ir::Graph& graph);
+
+/// Marks the nodes whose result is the bytes of their first operand. Needs static shapes.
+void make_views(ir::Graph& graph);
+
+}  // namespace junco::passes

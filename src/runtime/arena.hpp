@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace junco::runtime {
+
+/// Memory that is needed from step `first` to step `last`, both included.
+struct Block {
+  std::size_t bytes;
+  int first;
+  int last;
+};
+
+struct ArenaLayout {
+  std::vector<std::size_t> offsets;  ///< aligned; one for each block
+  std::size_t bytes = 0;
+};
+
+/// Places the blocks, largest first, each in the tightest gap among those alive with it.
+ArenaLayout lay_out_arena(std::span<const Block> blocks);
+
+}  // namespace junco::runtime

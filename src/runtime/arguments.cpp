@@ -1,0 +1,66 @@
+#include "runtime/arguments.hpp"
+
+#include <cstdint>
+
+#include "core/check.hpp"
+#include "core/type.hpp"
+
+namespace junco::runtime {
+namespace {
+
+bool suits(const Tensor& tensor, const TensorType& type) {
+  return tensor.dtype() == type.dtype && are_compatible(tensor.shape(), type.shape) &&
+         (!tensor.quantization() || tensor.quantization() == type.quantization);
+}
+
+void check_types(const char* role, std::span<const Port> ports, ops::Tensors tensors) {
+  check(tensors.size() == ports.size(), "expected {} {}s, got {}", ports.size(), role,
+        tensors.size());
+  for (std::size_t i = 0; i < ports.size(); ++i) {
+    const auto& [name, type] = ports[i];
+    if (!tensors[i]) fail("{} \"{}\": expected {}, got no tensor", role, name, type);
+    if (!suits(tensors[i], type)) {
+      fail("{} \"{}\": expected {}, got {}", role, name, type, tensors[i].type());
+    }
+  }
+}
+
+bool overlap(const Tensor& a, const Tensor& b) {
+  const auto a_begin = reinterpret_cast<std::uintptr_t>(a.data());
+  const auto b_begin = reinterpret_cast<std::uintptr_t>(b.data());
+  return a.bytes() > 0 && b.bytes() > 0 && a_begin < b_begin + b.bytes() &&
+         b_begin < a_begin + a.bytes();
+}
+
+}  // namespace
+
+void check_inputs(std::span<const Port> ports, ops::Tensors inputs) {
+  check_types("input", ports, inputs);
+}
+
+void check_outputs(std::span<const Port> ports, ops::Tensors outputs, ops::Tensors inputs) {
+  check_types("output", ports, outputs);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::string& name = ports[i].name;
+    if (!outputs[i].is_writable()) fail("output \"{}\" is read-only", name);
+    for (std::size_t j = 0; j < i; ++j) {
+      if (overlap(outputs[i], outputs[j])) {
+        fail("output \"{}\" overlaps output \"{}\"", name, ports[j].name);
+      }
+    }
+    for (std::size_t j = 0; j < inputs.size(); ++j) {
+      if (overlap(outputs[i], inputs[j])) fail("output \"{}\" overlaps input {}", name, j);
+    }
+  }
+}
+
+void check_output_shapes(std::span<const Port> ports, ops::Tensors outputs,
+                         std::span<const TensorType> results) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (outputs[i].shape() != results[i].shape) {
+      fail("output \"{}\": expected {}, got {}", ports[i].name, results[i], outputs[i].type());
+    }
+  }
+}
+
+}  // namespace junco::runtime

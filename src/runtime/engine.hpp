@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "junco/model.hpp"
+#include "runtime/plan.hpp"
+#include "runtime/plan_cache.hpp"
+
+namespace junco::runtime {
+
+/// What a Model and its sessions share: the graph, the backends and the plans. Thread-safe.
+class Engine {
+ public:
+  /// Rewrites the graph and, if its inputs' types alone select a plan, makes that plan.
+  Engine(ir::Graph graph, const Options& options);
+
+  const Options& options() const { return options_; }
+  const Program& program() const { return program_; }
+  const std::vector<Port>& inputs() const { return inputs_; }
+  const std::vector<Port>& outputs() const { return outputs_; }
+
+  /// The plan for these inputs, whose key `write_plan_key` wrote.
+  std::shared_ptr<const Plan> plan_for(const Program& program, ops::Tensors inputs,
+                                       const std::string& key) const;
+
+ private:
+  void plan_if_static() const;
+  std::shared_ptr<const Plan> find_plan(const std::string& key) const;
+
+  Options options_;
+  Program program_;
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+
+  mutable std::mutex planning_;  // guards the backends; held while the cache stays open to others
+  std::vector<std::unique_ptr<backends::Backend>> backends_;
+  mutable std::mutex caching_;
+  mutable PlanCache plans_;
+};
+
+}  // namespace junco::runtime

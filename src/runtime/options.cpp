@@ -1,0 +1,90 @@
+#include "runtime/options.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <fmt/format.h>
+
+#include "core/check.hpp"
+#include "core/cpu_count.hpp"
+#include "core/thread_pool.hpp"
+
+namespace junco {
+namespace {
+
+struct BackendEntry {
+  std::string_view name;
+  std::unique_ptr<backends::Backend> (*make)(const backends::Settings&);
+};
+
+// In the order in which they are fallen back on.
+constexpr std::array<BackendEntry, 2> backend_table = {{
+    {"cpu", backends::make_cpu_backend},
+    {"reference", backends::make_reference_backend},
+}};
+
+const BackendEntry& backend_named(std::string_view name) {
+  const auto* entry = std::ranges::find(backend_table, name, &BackendEntry::name);
+  if (entry == backend_table.end()) {
+    fail("there is no backend \"{}\"; there are {}", name, fmt::join(backend_names(), ", "));
+  }
+  return *entry;
+}
+
+kernels::Isa host_isa_named(std::string_view name) {
+  const std::optional<kernels::Isa> isa = kernels::isa_named(name);
+  if (isa && std::ranges::count(kernels::host_isas(), *isa) > 0) return *isa;
+  fail<Unsupported>("this processor has no instruction set \"{}\"; it has {}", name,
+                    fmt::join(available_isas(), ", "));
+}
+
+}  // namespace
+
+std::vector<std::string> backend_names() {
+  std::vector<std::string> names;
+  names.reserve(backend_table.size());
+  for (const BackendEntry& entry : backend_table) names.emplace_back(entry.name);
+  return names;
+}
+
+std::vector<std::string> available_isas() {
+  std::vector<std::string> names;
+  for (const kernels::Isa isa : kernels::host_isas()) names.emplace_back(kernels::name_of(isa));
+  return names;
+}
+
+std::string version() { return JUNCO_VERSION; }
+
+namespace runtime {
+
+Options resolve(Options options) {
+  check(options.threads >= 0, "threads is {}, and must be 0 or more", options.threads);
+  check(options.max_plans > 0, "max_plans is {}, and must be 1 or more", options.max_plans);
+  check(!options.backends.empty(), "the list of backends is empty");
+  for (const std::string& name : options.backends) backend_named(name);
+
+  if (options.threads == 0) options.threads = usable_cpus();
+  options.threads = std::min(options.threads, ThreadPool::max_threads);
+
+  const char* from_environment = std::getenv("JUNCO_ISA");
+  if (options.isa.empty() && from_environment != nullptr) options.isa = from_environment;
+  if (options.isa.empty()) options.isa = available_isas().back();
+  host_isa_named(options.isa);
+  return options;
+}
+
+std::vector<std::unique_ptr<backends::Backend>> make_backends(const Options& options) {
+  std::vector<std::string> names = options.backends;
+  for (const BackendEntry& entry : backend_table) {
+    if (std::ranges::count(names, entry.name) == 0) names.emplace_back(entry.name);
+  }
+  const backends::Settings settings{host_isa_named(options.isa), options.threads};
+  std::vector<std::unique_ptr<backends::Backend>> made;
+  made.reserve(names.size());
+  for (const std::string& name : names) made.push_back(backend_named(name).make(settings));
+  return made;
+}
+
+}  // namespace runtime
+}  // namespace junco

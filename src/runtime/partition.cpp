@@ -1,0 +1,59 @@
+#include "runtime/partition.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "core/check.hpp"
+
+namespace junco::runtime {
+namespace {
+
+struct Partition {
+  backends::Backend* backend;
+  std::vector<ir::Node> nodes;
+};
+
+bool does_work(const ir::Graph& graph, const ir::Node& node) {
+  const auto has_elements = [&](ir::ValueId id) { return graph.type(id).shape.elements() > 0; };
+  return !node.is_view && std::ranges::any_of(node.outputs, has_elements);
+}
+
+backends::Backend* place(const ir::Graph& graph, const ir::Node& node, Backends backends,
+                         const Options& options) {
+  // The reference backend is among them, and takes every node.
+  const auto taker = std::ranges::find_if(
+      backends, [&](const auto& backend) { return backend->supports(graph, node); });
+  if (options.strict && taker - backends.begin() >= std::ssize(options.backends)) {
+    fail<Unsupported>("{}: {} cannot run {} on {}, and strict forbids falling back to {}",
+                      ir::describe(node), fmt::join(options.backends, ", "), to_string(node.op),
+                      graph.type(node.inputs.front()), (*taker)->name());
+  }
+  return taker->get();
+}
+
+}  // namespace
+
+std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
+                                                const Options& options) {
+  std::vector<Partition> partitions;
+  for (const ir::Node& node : graph.nodes) {
+    if (!does_work(graph, node)) continue;
+    backends::Backend* backend = place(graph, node, backends, options);
+    if (partitions.empty() || partitions.back().backend != backend) {
+      partitions.push_back({backend, {}});
+    }
+    partitions.back().nodes.push_back(node);
+  }
+
+  const std::vector<int> uses = ir::count_uses(graph);
+  std::vector<backends::Step> steps;
+  for (const Partition& partition : partitions) {
+    std::ranges::move(partition.backend->lower(graph, partition.nodes, uses),
+                      std::back_inserter(steps));
+  }
+  return steps;
+}
+
+}  // namespace junco::runtime

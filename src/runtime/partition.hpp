@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "backends/backend.hpp"
+#include "junco/options.hpp"
+
+namespace junco::runtime {
+
+using Backends = std::span<const std::unique_ptr<backends::Backend>>;
+
+/// Gives each node that does work to the first backend that takes it, and has each backend lower
+/// its runs of consecutive nodes. `backends` is `make_backends(options)`.
+std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
+                                                const Options& options);
+
+}  // namespace junco::runtime

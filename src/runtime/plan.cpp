@@ -1,0 +1,44 @@
+#include "runtime/plan.hpp"
+
+#include <atomic>
+
+#include "graph/stages.hpp"
+#include "passes/passes.hpp"
+
+namespace junco::runtime {
+namespace {
+
+std::int64_t next_serial() {
+  static std::atomic<std::int64_t> last = 0;
+  return ++last;
+}
+
+std::unique_ptr<const Continuation> split(ir::Graph& graph) {
+  std::optional<ir::Remainder> remainder = ir::split_first_stage(graph);
+  if (!remainder) return nullptr;
+  std::vector<ir::ValueId> results;
+  results.reserve(graph.outputs.size());
+  for (const ir::Port& output : graph.outputs) results.push_back(output.value);
+  return std::make_unique<const Continuation>(Continuation{
+      std::move(results), std::move(remainder->boundary), Program(std::move(remainder->rest))});
+}
+
+}  // namespace
+
+Program::Program(ir::Graph source)
+    : graph(std::move(source)), keyed(ir::find_keyed_inputs(graph)), serial(next_serial()) {}
+
+Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
+               const Options& options) {
+  ir::Graph graph = ir::specialize(program.graph, inputs, program.keyed);
+  Plan plan;
+  plan.continuation = split(graph);
+  if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
+
+  std::vector<backends::Step> steps = partition_and_lower(graph, backends, options);
+  plan.schedule = bind_memory(graph, std::move(steps), options.threads);
+  for (const ir::Port& output : graph.outputs) plan.outputs.push_back(graph.type(output.value));
+  return plan;
+}
+
+}  // namespace junco::runtime

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "graph/specialize.hpp"
+#include "runtime/partition.hpp"
+#include "runtime/schedule.hpp"
+
+namespace junco::runtime {
+
+/// A graph that waits for its inputs' shapes: a whole model, or what follows one of its stages.
+struct Program {
+  explicit Program(ir::Graph source);
+
+  ir::Graph graph;
+  std::vector<ir::Keyed> keyed;
+  std::int64_t serial;  ///< tells its plans from those of other programs
+};
+
+/// What a stage that is not the last hands over to.
+struct Continuation {
+  std::vector<ir::ValueId> results;  ///< the stage's outputs, by their ids in `rest`
+  std::vector<ir::Node> boundary;
+  Program rest;
+};
+
+/// One stage of a program, for one key. Immutable, so sessions share it.
+struct Plan {
+  Schedule schedule;
+  std::vector<TensorType> outputs;
+  std::unique_ptr<const Continuation> continuation;  ///< null in the last stage
+};
+
+/// Specializes, rewrites, partitions and lowers the first stage of `program` for these inputs.
+Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
+               const Options& options);
+
+/// The reference backend shows what a graph means as it was written.
+inline bool allows_rewrites(const Options& options) {
+  return options.backends.front() != "reference";
+}
+
+}  // namespace junco::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "backends/step.hpp"
+#include "graph/ir.hpp"
+
+namespace junco::runtime {
+
+/// Where a tensor's bytes are during a run.
+struct Location {
+  enum class Space : std::uint8_t { nowhere, arena, input, output, constant };
+
+  Space space = Space::nowhere;
+  std::size_t index = 0;  ///< the offset in the arena, or the position among the others
+
+  bool operator==(const Location&) const = default;
+};
+
+struct BoundStep {
+  backends::Step step;
+  std::size_t first_operand;  ///< in `Schedule::operands`: its inputs, then its outputs
+  std::size_t scratch_offset = 0;
+  std::size_t scratch_stride = 0;  ///< between two threads' scratch
+};
+
+/// Steps in their order, with a place for everything that they read and write.
+struct Schedule {
+  std::vector<BoundStep> steps;
+  std::vector<Location> operands;
+  std::vector<Tensor> constants;
+  std::size_t arena_bytes = 0;
+  int threads = 1;  ///< 1 unless some step is parallel
+};
+
+/// Plans the memory of a graph's steps. Results go straight into the caller's outputs; a step is
+/// added to copy an output that is also an input, a constant or another output.
+Schedule bind_memory(const ir::Graph& graph, std::vector<backends::Step> steps, int threads);
+
+}  // namespace junco::runtime

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "ops/operand.hpp"
+#include "runtime/schedule.hpp"
+
+namespace junco::runtime {
+
+/// The memory in which one thread runs schedules. It grows to the largest that it has run.
+class Workspace {
+ public:
+  /// The tensors have the types that the schedule was made for.
+  void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
+
+  std::size_t arena_bytes() const { return arena_bytes_; }
+
+ private:
+  void resolve_addresses(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
+
+  Buffer arena_;
+  std::size_t arena_bytes_ = 0;
+  std::vector<void*> addresses_;  // one for each of `Schedule::operands`
+};
+
+}  // namespace junco::runtime
