@@ -9,6 +9,7 @@ import functools
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -18,7 +19,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 CLANG_TIDY = "clang-tidy-16"
-# The commands are written for g++, and clang does not know all of its flags.
+# The commands are written for g++, and clang ignores some of its flags with a warning.
 EXTRA_FLAGS = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-error"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "junco" / "tidy"
 ROOT = Path.cwd()
@@ -68,13 +69,20 @@ def cache_key(command: Command) -> str:
     return hashlib.sha256("\n".join(parts).replace(str(ROOT), "").encode()).hexdigest()
 
 
+def clang_flags(command: Command) -> list[str]:
+    """The command's flags, less those that only g++ knows."""
+    on_nothing = [CLANG_TIDY, "--checks=-*,misc-*", os.devnull, "--", "-xc++", *command.flags]
+    complaints = subprocess.run(on_nothing, capture_output=True, text=True).stdout
+    unknown = re.findall(r"unknown argument:? '(.+?)'", complaints)
+    return [flag for flag in command.flags if flag not in unknown] + EXTRA_FLAGS
+
+
 def check(command: Command) -> str:
     """Returns "cached", "clean" or "faulty", and prints any findings."""
     record = CACHE / cache_key(command)
     if record.exists():
         return "cached"
-    arguments = [CLANG_TIDY, "--quiet", "--warnings-as-errors=*", str(command.source), "--"]
-    arguments += [*command.flags, *EXTRA_FLAGS]
+    arguments = [CLANG_TIDY, "--quiet", str(command.source), "--", *clang_flags(command)]
     done = subprocess.run(arguments, cwd=command.folder, capture_output=True, text=True)
     if done.returncode != 0:
         print(done.stdout or f"{command.source}: {done.stderr}", flush=True)

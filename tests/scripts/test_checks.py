@@ -73,6 +73,7 @@ def test_tidy_skips_only_what_has_passed_unchanged(tmp_path):
     assert tidy("first") == (0, "1 clean")
     assert tidy("second") == (0, "1 cached")
     assert tidy("second", config=configuration + "# changed\n") == (0, "1 clean")
+    assert tidy("second", flags=["-fno-tree-pre"]) == (0, "1 clean")  # a flag that clang rejects
     assert tidy("second", header=bad) == (1, "1 faulty")
     assert tidy("second", header=bad) == (1, "1 faulty")
     wide_only = f"#ifdef WIDE\n{bad}#endif\n"
