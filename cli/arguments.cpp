@@ -1,0 +1,172 @@
+#include "arguments.hpp"
+
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <memory>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "commands.hpp"
+
+namespace junco::cli {
+namespace {
+
+// Every machine's, since naming one that this machine lacks is not a mistake of usage.
+const std::vector<std::string> isa_names = {"portable",   "avx2", "avxvnni", "avx512",
+                                            "avx512vnni", "neon", "dotprod", "i8mm"};
+
+CLI::Validator number(const std::string& expected, bool (*accepts)(float)) {
+  const auto validate = [=](const std::string& text) -> std::string {
+    char* end = nullptr;
+    const float value = std::strtof(text.c_str(), &end);
+    if (!text.empty() && *end == '\0' && std::isfinite(value) && accepts(value)) return {};
+    return fmt::format("expected {}, found \"{}\"", expected, text);
+  };
+  return {validate, ""};
+}
+
+CLI::Validator positive_number() {
+  return number("a number above 0", [](float value) { return value > 0; });
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& flag, std::string& path,
+                      const std::string& help) {
+  const auto validate = [](const std::string& text) -> std::string {
+    return text.empty() ? "expected a file name, found an empty one" : "";
+  };
+  return app.add_option(flag, path, help)->type_name("FILE")->check(validate);
+}
+
+// A list takes one word at a time, so that it cannot swallow the model's path.
+template <class T>
+CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<T>& values,
+                      const std::string& help) {
+  return app.add_option(flag, values, help)->allow_extra_args(false);
+}
+
+template <class T>
+CLI::Option* add_choice(CLI::App& app, const std::string& flag, T& value,
+                        const std::map<std::string, T>& choices, const std::string& help) {
+  const auto choose = [&value, choices](const std::string& name) { value = choices.at(name); };
+  return app.add_option_function<std::string>(flag, choose, help)
+      ->type_name("NAME")
+      ->check(CLI::IsMember(choices));
+}
+
+void add_model_options(CLI::App& app, ModelArguments& model) {
+  Options& options = model.options;
+  add_file(app, "MODEL", model.path, "The model file")->required();
+  add_list(app, "--backend", options.backends, "Backends by preference, with commas between")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->check(CLI::IsMember(backend_names()));
+  app.add_option("--threads", options.threads, "The most threads to use (default 0: all there are)")
+      ->type_name("N")
+      ->check(number("0 or more", [](float value) { return value >= 0; }));
+  app.add_option("--isa", options.isa, "The widest instruction set to use")
+      ->type_name("NAME")
+      ->check(CLI::IsMember(isa_names));
+  app.add_flag("--strict", options.strict, "Fail rather than fall back from the named backends");
+}
+
+void add_input_options(CLI::App& app, InputArguments& inputs) {
+  add_list(app, "--input", inputs.files,
+           "An array (.npy), arrays (.npz) or an image (PNG, JPEG, BMP)")
+      ->type_name("[NAME=]FILE");
+
+  io::Preprocessing& image = inputs.preprocessing;
+  const std::initializer_list<CLI::Option*> image_options = {
+      add_list(app, "--mean", image.mean, "Values are (pixel - mean) / std, for pixels of 0 to 255")
+          ->type_name("X[,X,X]")
+          ->delimiter(',')
+          ->check(number("a number", [](float) { return true; })),
+      add_list(app, "--std", image.deviation, "Like --mean, one number or one for each channel")
+          ->type_name("X[,X,X]")
+          ->delimiter(',')
+          ->check(positive_number()),
+      add_choice(app, "--resize", image.resize,
+                 {{"stretch", io::ResizeMode::stretch},
+                  {"crop", io::ResizeMode::crop},
+                  {"pad", io::ResizeMode::pad}},
+                 "How to meet the model's proportions (default stretch)"),
+      add_choice(app, "--channel-order", image.channel_order,
+                 {{"rgb", io::ChannelOrder::rgb}, {"bgr", io::ChannelOrder::bgr}},
+                 "The order that the model expects (default rgb)"),
+      add_choice(app, "--layout", image.layout,
+                 {{"nhwc", io::Layout::nhwc}, {"nchw", io::Layout::nchw}},
+                 "Channels last or first (default: as the input's shape suggests)"),
+      app.add_flag("--ignore-exif", image.ignore_exif, "Do not turn a photo upright")};
+  for (CLI::Option* option : image_options) option->group("Images");
+}
+
+template <class Arguments>
+struct Subcommand {
+  CLI::App& app;
+  Arguments& arguments;
+};
+
+// If the user chooses this subcommand, `chosen` becomes a call of `function`.
+template <class Arguments>
+Subcommand<Arguments> add_subcommand(CLI::App& parent, const std::string& name,
+                                     const std::string& help, void (*function)(const Arguments&),
+                                     Command& chosen) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& app = *parent.add_subcommand(name, help);
+  app.callback([=, &chosen] { chosen = [=] { function(*arguments); }; });
+  add_model_options(app, arguments->model);
+  return {app, *arguments};
+}
+
+void add_run(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] = add_subcommand(parent, "run", "Run a model once", &run, chosen);
+  add_input_options(app, arguments.inputs);
+  add_file(app, "--output", arguments.output, "Write the outputs to this .npz file");
+  add_file(app, "--labels", arguments.labels, "Print the top five classes; one name a line");
+  app.footer(
+      "Examples:\n"
+      "  junco run mobilenet.tflite --input photo.jpg --labels labels.txt\n"
+      "  junco run model.tflite --input audio=clip.npy --input state=state.npy --output out.npz");
+}
+
+void add_bench(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] = add_subcommand(parent, "bench", "Time a model", &bench, chosen);
+  add_input_options(app, arguments.inputs);
+  app.add_option("--seconds", arguments.seconds, "How long to measure (default 1)")
+      ->type_name("S")
+      ->check(positive_number());
+  app.add_flag("--json", arguments.json, "Print one JSON object");
+  app.footer(
+      "Inputs that are not given are random.\n\nExample:\n"
+      "  junco bench mobilenet.tflite --threads 1 --seconds 5");
+}
+
+Command print(const std::string& text) {
+  return [text] { fmt::print("{}", text); };
+}
+
+}  // namespace
+
+Command parse_arguments(int argc, const char* const* argv) {
+  CLI::App app("Junco runs neural networks.", "junco");
+  app.set_version_flag("--version", "junco " + version(), "Print the version and exit");
+  app.require_subcommand(0, 1);
+  Command chosen;
+  add_run(app, chosen);
+  add_bench(app, chosen);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& request) {
+    return print(fmt::format("{}\n", request.what()));
+  } catch (const CLI::CallForHelp&) {
+    return print(app.help());
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  if (!chosen) throw UsageError("expected a subcommand, such as \"junco run MODEL --input FILE\"");
+  return chosen;
+}
+
+}  // namespace junco::cli

@@ -1,0 +1,29 @@
+#include "messages.hpp"
+
+#include <cstdio>
+
+#include <fmt/core.h>
+
+#include "io/text.hpp"
+
+namespace junco::cli {
+
+void tell(std::string_view subject, std::string_view message) {
+  std::string text = io::printable(subject) + ": ";
+  // Further lines are indented, so that a name with a line break cannot pose as a new message.
+  for (std::size_t end = 0; (end = message.find('\n')) != std::string_view::npos;) {
+    text += io::printable(message.substr(0, end)) + "\n  ";
+    message.remove_prefix(end + 1);
+  }
+  text += io::printable(message) + "\n";
+  std::fputs(text.c_str(), stderr);
+}
+
+std::string format_duration(double seconds) {
+  // Each limit is where three digits would round up to 1000.
+  if (seconds < 999.5e-6) return fmt::format("{:.3g} us", seconds * 1e6);
+  if (seconds < 999.5e-3) return fmt::format("{:.3g} ms", seconds * 1e3);
+  return fmt::format("{:.2f} s", seconds);
+}
+
+}  // namespace junco::cli

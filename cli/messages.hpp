@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "io/convert.hpp"
+#include "junco/error.hpp"
+
+namespace junco::cli {
+
+/// Prints "subject: message" to standard error, with control characters escaped.
+void tell(std::string_view subject, std::string_view message);
+
+/// Such as "12.3 ms".
+std::string format_duration(double seconds);
+
+/// Returns `body(notices)`. Its notices are printed, and they and its errors name `subject`.
+template <class Body>
+auto about(const std::string& subject, const Body& body) {
+  try {
+    io::Notices notices;
+    auto result = body(notices);
+    for (const std::string& notice : notices) tell(subject, notice);
+    return result;
+  } catch (const BadInput& error) {
+    throw BadInput(subject + ": " + error.what());
+  }
+}
+
+}  // namespace junco::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// Results in the forms that are printed. All JSON is written here.
+
+namespace junco::cli {
+
+/// The time of one call, in seconds.
+struct Timing {
+  double min = 0;
+  double median = 0;
+  double p99 = 0;
+  std::int64_t runs = 0;
+  /// Above 1, the times are those of the mean call in each sample.
+  std::int64_t runs_per_sample = 1;
+};
+
+struct BenchReport {
+  std::string model;
+  Timing timing;
+  double load_seconds = 0;
+  double first_run_seconds = 0;
+  std::size_t arena_bytes = 0;
+  std::vector<std::string> backends;
+  std::string isa;
+  int threads = 0;
+};
+
+std::string to_text(const BenchReport& report);
+std::string to_json(const BenchReport& report);
+
+}  // namespace junco::cli

@@ -1,0 +1,38 @@
+# Tensor, image and label files. Only the command links them, so the library needs none of this.
+find_package(PkgConfig REQUIRED)
+set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # variables set here override the options of a download
+
+# Neither of these can be built as part of another CMake project.
+find_package(JPEG REQUIRED)
+pkg_check_modules(libexif REQUIRED IMPORTED_TARGET libexif)
+
+find_package(PNG 1.6.31 QUIET)
+if(PNG_FOUND)
+  set(png_library PNG::PNG)
+else()
+  set(PNG_SHARED OFF)
+  set(PNG_TESTS OFF)
+  set(PNG_TOOLS OFF)
+  set(SKIP_INSTALL_ALL ON)
+  junco_require(libpng https://github.com/pnggroup/libpng/archive/refs/tags/v1.6.50.tar.gz)
+  set(png_library png_static)
+endif()
+
+# Debian's CMake package for libzip fails unless its command-line tools are installed too.
+pkg_check_modules(system_libzip QUIET IMPORTED_TARGET libzip>=1.6)
+if(system_libzip_FOUND)
+  set(zip_library PkgConfig::system_libzip)
+else()
+  foreach(option BUILD_SHARED_LIBS BUILD_TOOLS BUILD_REGRESS BUILD_OSSFUZZ BUILD_EXAMPLES BUILD_DOC
+      LIBZIP_DO_INSTALL)
+    set(${option} OFF)
+  endforeach()
+  junco_require(libzip https://github.com/nih-at/libzip/archive/refs/tags/v1.11.4.tar.gz)
+  set(zip_library libzip::zip)
+endif()
+
+junco_glob(sources *.cpp)
+add_library(junco_io STATIC ${sources})
+target_link_libraries(junco_io
+  PUBLIC junco_engine
+  PRIVATE JPEG::JPEG PkgConfig::libexif ${png_library} ${zip_library})

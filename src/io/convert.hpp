@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "junco/tensor.hpp"
+
+namespace junco::io {
+
+/// What was assumed or changed on the way, in words for the user.
+using Notices = std::vector<std::string>;
+
+/// The stored values as another type, without quantization. Floats may round to floats. Any other
+/// change of a value throws BadInput, which names the first such element.
+Tensor cast(const Tensor& tensor, DType dtype);
+
+/// Encodes real numbers. Quantizing saturates, with a notice; otherwise this is `cast`.
+Tensor encode(const Tensor& reals, const Encoding& encoding, Notices& notices);
+
+/// The numbers that a tensor stands for: dequantized, if it is quantized.
+std::vector<double> real_values(const Tensor& tensor);
+
+/// Makes a user's array into a model's input, or throws BadInput. A batch axis of 1 is added or
+/// removed. For a quantized input, floats are real values and integers are stored values.
+Tensor fit_array(const Tensor& array, const TensorType& input, Notices& notices);
+
+}  // namespace junco::io

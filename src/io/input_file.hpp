@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <variant>
+#include <vector>
+
+#include "io/image.hpp"
+#include "io/npz.hpp"
+
+namespace junco::io {
+
+/// What a file can hold: an array, an archive of arrays, or an image.
+using InputFile = std::variant<Tensor, std::vector<NamedTensor>, Image>;
+
+/// Reads a file or pipe, whose format is recognised by its content. Errors name the path.
+InputFile read_input_file(const std::filesystem::path& path);
+
+}  // namespace junco::io

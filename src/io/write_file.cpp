@@ -1,0 +1,74 @@
+#include "io/write_file.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include <unistd.h>
+
+#include "core/check.hpp"
+
+namespace junco::io {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+void require(bool succeeded) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category());
+}
+
+File open_file(const fs::path& path, const char* mode) {
+  File file(std::fopen(path.c_str(), mode), &std::fclose);
+  require(file != nullptr);
+  return file;
+}
+
+void write_all(const File& file, std::string_view bytes) {
+  require(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+  require(std::fflush(file.get()) == 0);
+}
+
+void replace(const fs::path& path, std::string_view bytes) {
+  const bool exists = fs::exists(path);
+  // Renaming would get around the protection of a read-only file.
+  require(!exists || access(path.c_str(), W_OK) == 0);
+  const fs::path temporary =
+      path.parent_path() / fmt::format(".junco-{:08x}.tmp", std::random_device()());
+  const File file = open_file(temporary, "wbxe");
+  try {
+    if (exists) fs::permissions(temporary, fs::status(path).permissions());
+    write_all(file, bytes);
+    require(fsync(fileno(file.get())) == 0);
+    fs::rename(temporary, path);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
+fs::path follow_links(fs::path path) {
+  while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
+  return path;
+}
+
+}  // namespace
+
+void write_file(const fs::path& path, std::string_view bytes) {
+  try {
+    // A cycle of links throws here.
+    if (fs::exists(path) && !fs::is_regular_file(path)) {
+      write_all(open_file(path, "wbe"), bytes);
+    } else {
+      replace(follow_links(path), bytes);
+    }
+  } catch (const std::system_error& error) {
+    fail<FileError>("{}: cannot write the file: {}", path.string(), error.code().message());
+  }
+}
+
+}  // namespace junco::io
