@@ -31,6 +31,23 @@ struct Quantizer {
   IntegerRange range;
 };
 
+/// The Quantizer of each element of a quantized tensor, whatever the form of its quantization.
+class Quantizers {
+ public:
+  /// The shape is static.
+  explicit Quantizers(const TensorType& type);
+
+  /// For the element at a row-major offset.
+  Quantizer operator[](std::int64_t offset) const;
+
+ private:
+  Quantization quantization_;
+  Quantizer first_;
+  bool has_axis_ = false;
+  std::int64_t extent_ = 1;  // of the quantization's axis
+  std::int64_t stride_ = 1;
+};
+
 /// Requantizes a sum of products. Like the next two, it stops at the largest finite float.
 float product_multiplier(float a_scale, float b_scale, float output_scale);  // (a * b) / output
 /// Requantizes one value, or a plain sum.

@@ -10,12 +10,14 @@ namespace junco::ops::rules {
 
 /// The only validation: throws BadInput or Unsupported, or gives the results' types. It accepts
 /// unknown extents, ranks and values. The shapes are static if the operands' shapes are and the
-/// shape operands' values are known, unless the operator `depends_on_data`.
+/// shape operands' values are known, unless the operator `depends_on_data`. Each enum, DType and
+/// Encoding among the fields has already been found valid in itself.
 template <class T>
 Types infer(const T& op, Operands in);
 
 /// The oracle: slow, obvious, and the definition of each rounding. `infer` has accepted `in`, and
-/// `out` has the types that it gave. Writes every element, or throws before it writes any.
+/// `out` has the types that it gave, not all empty. Writes every element, or throws before it
+/// writes any.
 template <class T>
 void reference(const T& op, Tensors in, Tensors out);
 

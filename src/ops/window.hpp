@@ -27,4 +27,19 @@ using Window = std::vector<WindowAxis>;
 Window window_of(const Conv& conv, const Shape& input, const Shape& weights);
 Window window_of(const Pool& pool, const Shape& input);
 
+/// A place where the window meets the input, and not its padding.
+struct Tap {
+  std::int64_t pixel;   ///< row-major over the input's batch and spatial axes
+  std::int64_t kernel;  ///< row-major over the window
+};
+
+/// The taps of one output pixel, counted like the input's, in the window's row-major order.
+std::vector<Tap> taps_of(const Window& window, std::int64_t pixel);
+
+/// The number of places in the window, padding included.
+std::int64_t area_of(const Window& window);
+
+/// [batch, the window's outputs..., channels]
+Shape windowed_shape(std::int64_t batch, const Window& window, std::int64_t channels);
+
 }  // namespace junco::ops

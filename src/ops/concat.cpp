@@ -1,0 +1,51 @@
+#include "ops/arguments.hpp"
+#include "ops/checks.hpp"
+#include "ops/indexing.hpp"
+#include "ops/moved.hpp"
+#include "ops/rules.hpp"
+#include "ops/shapes.hpp"
+
+namespace junco::ops::rules {
+
+template <>
+Types infer(const Concat& op, Operands in) {
+  check(!in.empty(), "takes at least 1 operand, and was given 0");
+  int rank = -1;
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    check(has(in, i), "operand {} is missing", i);
+    check(in[i].type->encoding() == in[0].type->encoding(),
+          "operand {} must be {} like the first, not {}", i, in[0].type->encoding(),
+          in[i].type->encoding());
+    if (rank < 0) rank = in[i].type->shape.rank();
+  }
+  const TensorType& first = *in[0].type;
+  if (rank < 0) return {moved_type(first, first.shape)};
+
+  const int joined = resolve_axis(op.axis, rank);
+  Shape shape = assume_rank(first.shape, rank);
+  for (std::size_t i = 1; i < in.size(); ++i) {
+    const Shape part = assume_rank(in[i].type->shape, rank);
+    Shape expected = shape;
+    expected[joined] = Shape::unknown;
+    check(are_compatible(part, expected), "operand {} must have shape {}, not {}", i, expected,
+          part);
+    for (int axis = 0; axis < rank; ++axis) {
+      shape[axis] =
+          axis == joined ? add_extents(shape[axis], part[axis]) : merge(shape[axis], part[axis]);
+    }
+  }
+  const std::optional<int> scale_axis = first.quantization.axis();
+  return {moved_type(first, shape, scale_axis == joined ? std::nullopt : scale_axis)};
+}
+
+template <>
+void reference(const Concat& op, Tensors in, Tensors out) {
+  const int joined = resolve_axis(op.axis, out[0].shape().rank());
+  Index corner{};
+  for (const Tensor& part : in) {
+    copy_into(part, out[0], corner);
+    corner[joined] += part.shape()[joined];
+  }
+}
+
+}  // namespace junco::ops::rules

@@ -1,0 +1,86 @@
+#include "ops/dispatch.hpp"
+
+#include <algorithm>
+
+#include "core/check.hpp"
+#include "core/tensor.hpp"
+#include "core/type.hpp"
+#include "ops/fields.hpp"
+#include "ops/names.hpp"
+#include "ops/rules.hpp"
+
+namespace junco::ops {
+namespace {
+
+/// Checks what a field's type alone demands, so that no operator has to.
+template <class T>
+void check_field(std::string_view name, const T& value) {
+  if constexpr (HasFields<T>) {
+    for_each_field(value, [](std::string_view inner, const auto& field, const auto&) {
+      check_field(inner, field);
+    });
+  } else if constexpr (std::is_same_v<T, DType>) {
+    validate({value});
+  } else if constexpr (std::is_same_v<T, Encoding>) {
+    validate(with_shape(value, Shape::unranked()));
+  } else if constexpr (std::is_same_v<T, std::optional<Encoding>>) {
+    if (value) check_field(name, *value);
+  } else if constexpr (std::is_enum_v<T>) {
+    check(!name_of(value).empty(), "{} must be from 0 to {}, not {}", name,
+          names_of(value).size() - 1, static_cast<int>(value));
+  }
+}
+
+}  // namespace
+
+Types infer(const Op& op, Operands in) {
+  Types types = visit_op(op, [&]<class T>(const T& attributes) {
+    check_field(T::name, attributes);
+    return rules::infer(attributes, in);
+  });
+  for (const TensorType& type : types) validate(type);
+  return types;
+}
+
+void reference(const Op& op, Tensors in, Tensors out) {
+  if (std::ranges::all_of(out, [](const Tensor& result) { return result.elements() == 0; })) return;
+  visit_op(op, [&]<class T>(const T& attributes) {
+    if constexpr (rules::depends_on_data<T>) {
+      fail("{} cannot write to a given tensor, since its shape depends on data", T::name);
+    } else {
+      rules::reference(attributes, in, out);
+    }
+  });
+}
+
+std::vector<Tensor> evaluate(const Op& op, Tensors in) {
+  const Types types = infer(op, operands_of(in));
+  return visit_op(op, [&]<class T>([[maybe_unused]] const T& attributes) {
+    if constexpr (rules::depends_on_data<T>) {
+      return rules::evaluate(attributes, in);
+    } else {
+      std::vector<Tensor> results(types.size());
+      std::ranges::transform(types, results.begin(), uninitialized_tensor);
+      reference(op, in, results);
+      return results;
+    }
+  });
+}
+
+bool is_shape_operand(const Op& op, std::size_t index) {
+  const auto bits = visit_op(op, []<class T>(const T&) { return rules::shape_operands<T>; });
+  return index < 32 && (bits >> index & 1) != 0;
+}
+
+bool depends_on_data(const Op& op) {
+  return visit_op(op, []<class T>(const T&) { return rules::depends_on_data<T>; });
+}
+
+std::string_view label(const Op& op) {
+  std::string_view kind;
+  if (const auto* unary = op.as<Unary>()) kind = name_of(unary->kind);
+  if (const auto* binary = op.as<Binary>()) kind = name_of(binary->kind);
+  return kind.empty() ? visit_op(op, []<class T>(const T&) { return T::name; }) : kind;
+}
+
+}  // namespace junco::ops

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string_view>
+
+#include "junco/op.hpp"
+
+// The names of each enum's values, in order. A value without a name is not valid.
+
+namespace junco::ops {
+
+constexpr auto names_of(UnaryKind) {
+  return std::array{"identity", "clamp", "leaky_relu", "sigmoid", "tanh", "hard_swish"};
+}
+constexpr auto names_of(BinaryKind) {
+  return std::array{"add", "subtract", "minimum", "maximum", "prelu"};
+}
+constexpr auto names_of(Padding) { return std::array{"given", "same", "same_lower"}; }
+constexpr auto names_of(PoolKind) { return std::array{"max", "average"}; }
+constexpr auto names_of(Interpolation) { return std::array{"nearest", "linear"}; }
+constexpr auto names_of(Coordinates) {
+  return std::array{"half_pixel", "asymmetric", "align_corners"};
+}
+constexpr auto names_of(Nearest) { return std::array{"half_up", "half_down", "floor", "ceil"}; }
+constexpr auto names_of(ReduceKind) { return std::array{"sum", "mean", "min", "max"}; }
+
+/// Empty for a value that is not valid.
+template <class Enum>
+constexpr std::string_view name_of(Enum value) {
+  constexpr auto names = names_of(Enum{});
+  const auto index = static_cast<std::size_t>(value);
+  return index < names.size() ? names[index] : "";
+}
+
+}  // namespace junco::ops

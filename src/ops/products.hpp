@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ops/elements.hpp"
+#include "ops/operand.hpp"
+
+// What Conv and MatMul share. Their operands are (input, weights, [bias]), and the last axis of
+// the result has the output channels.
+
+namespace junco::ops {
+
+/// Checks the encodings of the weights and the bias against the input's. `channel_axis` is the
+/// weights' axis of output channels, if that is known.
+void check_factors(Operands in, std::optional<int> channel_axis);
+
+/// Checks the bias's shape, and gives what is then known of the number of output channels.
+std::int64_t channels_with_bias(Operands in, std::int64_t channels);
+
+/// `sums[n] += x[k] * weights[k * columns + n]`, for each `k` in order.
+template <class T>
+void add_products(const T* x, const T* weights, std::int64_t depth, std::int64_t columns, T* sums) {
+  for (std::int64_t k = 0; k < depth; ++k) {
+    const T factor = x[k];
+    const T* row = weights + k * columns;
+    for (std::int64_t n = 0; n < columns; ++n) sums[n] = plus(sums[n], times(factor, row[n]));
+  }
+}
+
+/// Adds the bias, and stores the sums rounded, wrapped or requantized.
+void store_sums(std::vector<double> sums, Tensors in, const Tensor& y);
+void store_sums(Ints sums, Tensors in, const Tensor& y);
+
+/// Stores `sums_of(input, weights)`, which takes and gives vectors of doubles or of integers. The
+/// integers come with their zero points taken off.
+template <class Sums>
+void compute_products(Tensors in, const Tensor& y, const Sums& sums_of) {
+  if (is_float(y.dtype())) {
+    store_sums(sums_of(load<double>(in[0]), load<double>(in[1])), in, y);
+  } else {
+    store_sums(sums_of(load_steps(in[0]), load_steps(in[1])), in, y);
+  }
+}
+
+}  // namespace junco::ops
