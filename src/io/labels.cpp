@@ -14,20 +14,23 @@ using Names = std::vector<std::string>;
 using NamesByIndex = std::map<std::size_t, std::string>;
 
 // Lines such as "7 cock" or "7: cock". A name may itself start with a number, as "1 star" does, so
-// numbers count as indices only if every line has one, none repeats, and one is 0.
-std::optional<NamesByIndex> parse_indexed(const Names& lines) {
+// numbers count as indices only if every line has one, none repeats and one is 0. Where there is a
+// line for each class, they must also leave no gap.
+std::optional<NamesByIndex> parse_indexed(const Names& lines, std::size_t classes) {
   NamesByIndex names;
   for (const std::string& line : lines) {
     if (line.empty()) continue;
     std::size_t index = 0;
     const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), index);
-    const std::string_view rest(end, line.data() + line.size());
-    const std::size_t name_start = rest.find_first_not_of(" \t:,;.)");
-    if (error != std::errc() || name_start == 0) return {};
-    const bool has_name = name_start != std::string_view::npos;
-    if (!names.emplace(index, has_name ? rest.substr(name_start) : line).second) return {};
+    std::string_view rest(end, line.data() + line.size());
+    if (rest.starts_with(". ")) rest.remove_prefix(1);
+    const std::size_t name_start = rest.find_first_not_of(" \t:,;)");
+    if (error != std::errc() || name_start == 0 || name_start == std::string_view::npos) return {};
+    if (!names.emplace(index, rest.substr(name_start)).second) return {};
   }
-  return names.contains(0) ? std::optional(names) : std::nullopt;
+  if (!names.contains(0)) return {};
+  if (names.size() == classes && names.rbegin()->first != classes - 1) return {};
+  return names;
 }
 
 Names place_by_index(const NamesByIndex& indexed, std::size_t classes) {
@@ -63,7 +66,7 @@ void match_background(Names& names, std::size_t classes, Notices& notices) {
 }  // namespace
 
 Names fit_labels(Names lines, std::size_t classes, Notices& notices) {
-  const std::optional<NamesByIndex> indexed = parse_indexed(lines);
+  const std::optional<NamesByIndex> indexed = parse_indexed(lines, classes);
   Names names =
       indexed ? place_by_index(*indexed, classes) : place_by_line(std::move(lines), classes);
   match_background(names, classes, notices);

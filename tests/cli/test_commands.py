@@ -1,0 +1,78 @@
+"""Usage, exit codes and `junco bench`."""
+
+import json
+import platform
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from harness import Port, echo_model, junco, saved
+
+
+def test_version_and_help():
+    assert re.fullmatch(r"junco \d+\.\d+\.\d+\n", junco("--version").stdout)
+    assert "bench" in junco("--help").stdout
+    assert "--labels" in junco("run", "--help").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "subcommand"),
+        ("fly", "fly"),
+        ("run", "MODEL"),
+        ("run m --fast", "--fast"),
+        ("run m --input a b", "b"),
+        ("run m --backend cpu,npu", "npu"),
+        ("run m --isa mmx", "mmx"),
+        ("run m --threads -1", "--threads"),
+        ("run m --threads 1.5", "--threads"),
+        ("run m --std 0", "--std"),
+        ("run m --mean nan", "--mean"),
+        ("run m --resize squash", "squash"),
+        ("bench m --seconds 0", "--seconds"),
+        ("bench m --seconds inf", "--seconds"),
+    ],
+)
+def test_bad_usage(line, message):
+    done = junco(*line.split(), status=2)
+    assert message in done.stderr
+    assert done.stdout == ""
+
+
+@pytest.mark.parametrize("command", ["run", "bench"])
+@pytest.mark.parametrize("content", [None, b"", b"not a model", b"\x1c\0\0\0TFL3"])
+def test_a_bad_model(command, content):
+    if content is not None:
+        Path("bad.tflite").write_bytes(content)
+    assert "bad.tflite" in junco(command, "bad.tflite", status=1).stderr
+
+
+def test_an_instruction_set_that_the_machine_lacks():
+    isa = "neon" if platform.machine() == "x86_64" else "avx2"
+    assert isa in junco("bench", echo_model(Port((2,))), "--isa", isa, status=1).stderr
+
+
+def test_bench_json():
+    flags = ["--seconds", "0.05", "--json", "--threads", "1", "--isa", "portable"]
+    model = echo_model(Port((-1,)))
+    done = junco("bench", *flags, "--backend", "cpu,reference", "--input", saved(np.ones(2)), model)
+    report = json.loads(done.stdout)
+    assert 0 < report["min_us"] <= report["median_us"] <= report["p99_us"]
+    assert report["runs"] * report["min_us"] < 5e6
+    assert report["load_ms"] > 0
+    assert report["arena_bytes"] >= 0
+    assert (report["isa"], report["threads"]) == ("portable", 1)
+    assert report["backends"] == ["cpu", "reference"]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float16", "int8", "uint8", "int64", "bool"])
+def test_bench_needs_no_input(dtype):
+    done = junco("bench", echo_model(Port((-1, 8), dtype)), "--seconds", "0.001")
+    assert done.stdout.startswith("median")
+    assert f"random {dtype}[1,8]" in done.stderr
+
+
+def test_bench_does_not_guess_a_size():
+    assert "[1,?] is not fixed" in junco("bench", echo_model(Port((1, -1))), status=1).stderr
