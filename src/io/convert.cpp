@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include <fmt/format.h>
+
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/half.hpp"

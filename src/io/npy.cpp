@@ -7,6 +7,8 @@
 #include <cstring>
 #include <vector>
 
+#include <fmt/format.h>
+
 #include "core/tensor.hpp"
 #include "io/convert.hpp"
 
