@@ -8,8 +8,8 @@ namespace junco::test {
 namespace {
 
 using enum schema::Builtin;
-constexpr auto SAME = schema::Padding::SAME;
-constexpr auto VALID = schema::Padding::VALID;
+constexpr auto same_padding = schema::Padding::SAME;
+constexpr auto valid_padding = schema::Padding::VALID;
 using Fused = schema::Activation;
 
 Tensor f32(const Shape& shape, List<float> values) { return Tensor::of(shape, values); }
@@ -113,12 +113,12 @@ TEST(TfliteOperators, Conversions) {
 }
 
 TEST(TfliteOperators, Convolution) {
-  const FileOptions valid = TFLITE_OPTIONS(Conv2DOptions, VALID, 1, 1);
+  const FileOptions valid = TFLITE_OPTIONS(Conv2DOptions, valid_padding, 1, 1);
   EXPECT_CONVERTS(CONV_2D, {image, ones}, f32({1, 2, 2, 1}, {12, 16, 24, 28}), valid);
   EXPECT_CONVERTS(CONV_2D, {image, ones, Tensor()}, f32({1, 3, 2, 1}, {12, 9, 24, 15, 15, 9}),
-                  TFLITE_OPTIONS(Conv2DOptions, SAME, 2, 1));
+                  TFLITE_OPTIONS(Conv2DOptions, same_padding, 2, 1));
   EXPECT_CONVERTS(CONV_2D, {image, ones, f32({1, 1}, {-19})}, f32({1, 2, 1, 1}, {0, 6}),
-                  TFLITE_OPTIONS(Conv2DOptions, VALID, 1, 1, Fused::RELU6, 2, 1));
+                  TFLITE_OPTIONS(Conv2DOptions, valid_padding, 1, 1, Fused::RELU6, 2, 1));
 
   const Tensor pixel = f32({1, 1, 1, 4}, {1, 2, 3, 4});
   EXPECT_CONVERTS(CONV_2D, {pixel, f32({2, 1, 1, 2}, {1, 1, 10, 10})}, f32({1, 1, 1, 2}, {3, 70}),
@@ -135,7 +135,7 @@ TEST(TfliteOperators, Convolution) {
   EXPECT_REFUSES(InvalidModel, "padding, but found number 9", CONV_2D, {image, ones}, image,
                  TFLITE_OPTIONS(Conv2DOptions, schema::Padding{9}, 1, 1));
   EXPECT_REFUSES(InvalidModel, "strides", CONV_2D, {image, ones}, image,
-                 TFLITE_OPTIONS(Conv2DOptions, SAME, 0, 1));
+                 TFLITE_OPTIONS(Conv2DOptions, same_padding, 0, 1));
 }
 
 TEST(TfliteOperators, DepthwiseConvolution) {
@@ -143,15 +143,16 @@ TEST(TfliteOperators, DepthwiseConvolution) {
   const Tensor weights = f32({1, 1, 2, 4}, {1, 2, 3, 4, 5, 6, 7, 8});
   for (const int multiplier : {2, 0}) {
     EXPECT_CONVERTS(DEPTHWISE_CONV_2D, {x, weights}, f32({1, 1, 1, 4}, {51, 62, 146, 168}),
-                    TFLITE_OPTIONS(DepthwiseConv2DOptions, VALID, 1, 1, multiplier));
+                    TFLITE_OPTIONS(DepthwiseConv2DOptions, valid_padding, 1, 1, multiplier));
   }
-  EXPECT_CONVERTS(DEPTHWISE_CONV_2D, {image, ones, f32({1}, {-19})}, f32({1, 1, 2, 1}, {0, 3}),
-                  TFLITE_OPTIONS(DepthwiseConv2DOptions, VALID, 1, 2, 1, Fused::RELU, 1, 2));
+  EXPECT_CONVERTS(
+      DEPTHWISE_CONV_2D, {image, ones, f32({1}, {-19})}, f32({1, 1, 2, 1}, {0, 3}),
+      TFLITE_OPTIONS(DepthwiseConv2DOptions, valid_padding, 1, 2, 1, Fused::RELU, 1, 2));
   EXPECT_CONVERTS(DEPTHWISE_CONV_2D,
                   {i8({1, 1, 1, 2}, {2, 3}, {1, 0}),
                    i8({1, 1, 1, 2}, {4, 5}, Quantization::per_axis(3, {1, 2}))},
                   i8({1, 1, 1, 2}, {8, 30}, {1, 0}),
-                  TFLITE_OPTIONS(DepthwiseConv2DOptions, SAME, 1, 1, 1));
+                  TFLITE_OPTIONS(DepthwiseConv2DOptions, same_padding, 1, 1, 1));
 }
 
 TEST(TfliteOperators, DepthwiseTakesUnknownChannelsFromTheMultiplier) {
@@ -160,7 +161,7 @@ TEST(TfliteOperators, DepthwiseTakesUnknownChannelsFromTheMultiplier) {
     model.add(DEPTHWISE_CONV_2D,
               {model.input({DType::f32, {1, 1, 1, -1}}),
                model.constant(Tensor({DType::f32, {1, 1, 1, 6}}))},
-              {}, TFLITE_OPTIONS(DepthwiseConv2DOptions, SAME, 1, 1, multiplier));
+              {}, TFLITE_OPTIONS(DepthwiseConv2DOptions, same_padding, 1, 1, multiplier));
     return model.read();
   };
   EXPECT_EQ(read(2).nodes.back().op.as<Conv>()->groups, 3);
@@ -189,9 +190,9 @@ TEST(TfliteOperators, FullyConnected) {
 
 TEST(TfliteOperators, PoolsAndReductions) {
   EXPECT_CONVERTS(AVERAGE_POOL_2D, {image}, f32({1, 3, 2, 1}, {1.5, 3, 4.5, 6, 7.5, 9}),
-                  TFLITE_OPTIONS(Pool2DOptions, SAME, 2, 1, 2, 1));
+                  TFLITE_OPTIONS(Pool2DOptions, same_padding, 2, 1, 2, 1));
   EXPECT_CONVERTS(MAX_POOL_2D, {image}, f32({1, 2, 1, 1}, {3, 6}),
-                  TFLITE_OPTIONS(Pool2DOptions, VALID, 1, 2, 3, 1, Fused::RELU6));
+                  TFLITE_OPTIONS(Pool2DOptions, valid_padding, 1, 2, 3, 1, Fused::RELU6));
   EXPECT_CONVERTS(MEAN, {matrix, i32({1}, {-1})}, f32({2, 1}, {2, 5}),
                   TFLITE_OPTIONS(ReducerOptions, true));
   EXPECT_CONVERTS(SUM, {matrix, i32({3}, {0, 1, 1})}, f32({}, {21}));
