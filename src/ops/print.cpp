@@ -1,7 +1,13 @@
+#include <fmt/format.h>
+
 #include "core/check.hpp"
 #include "ops/arguments.hpp"
 #include "ops/fields.hpp"
 #include "ops/names.hpp"
+
+// ToStringFormatter calls this, which the light <fmt/core.h> declares and does not define.
+template fmt::appender fmt::formatter<fmt::string_view>::format(const fmt::string_view&,
+                                                                fmt::format_context&) const;
 
 namespace junco {
 namespace {
