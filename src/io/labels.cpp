@@ -42,10 +42,14 @@ Names place_by_index(const NamesByIndex& indexed, std::size_t classes) {
 }
 
 // A blank line holds the place of a class without a name, unless the count says otherwise.
-Names place_by_line(Names lines, std::size_t classes) {
+Names place_by_line(Names lines, std::size_t classes, Notices& notices) {
   while (!lines.empty() && lines.back().empty()) lines.pop_back();
   const auto blanks = static_cast<std::size_t>(std::ranges::count(lines, std::string()));
   if (lines.size() != classes && lines.size() - blanks == classes) std::erase(lines, std::string());
+  if (const auto blank = std::ranges::find(lines, std::string()); blank != lines.end()) {
+    notices.push_back(fmt::format("line {} is blank, and is taken as a class without a name",
+                                  blank - lines.begin() + 1));
+  }
   return lines;
 }
 
@@ -67,8 +71,8 @@ void match_background(Names& names, std::size_t classes, Notices& notices) {
 
 Names fit_labels(Names lines, std::size_t classes, Notices& notices) {
   const std::optional<NamesByIndex> indexed = parse_indexed(lines, classes);
-  Names names =
-      indexed ? place_by_index(*indexed, classes) : place_by_line(std::move(lines), classes);
+  Names names = indexed ? place_by_index(*indexed, classes)
+                        : place_by_line(std::move(lines), classes, notices);
   match_background(names, classes, notices);
   check(names.size() == classes, "expected {} labels, one a line for each class, found {}", classes,
         names.size());

@@ -1,6 +1,7 @@
 """Images written by Pillow, compared with what Pillow makes of them."""
 
 import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +54,26 @@ def test_sixteen_bits_keep_their_precision():
     Image.fromarray(levels).save("x.png")
     array, _ = feed(Port((1, 1, 4, 1)), "x.png")
     np.testing.assert_allclose(array[0, :, :, 0], levels / 65535, rtol=1e-6)
+
+
+def grey_png(width, height, interlaced, rows):
+    """In the forms that Pillow does not write."""
+    header = struct.pack(">II5B", width, height, 8, 0, 0, 0, interlaced)
+    data = b"\x89PNG\r\n\x1a\n"
+    for chunk in [b"IHDR" + header, b"IDAT" + zlib.compress(rows), b"IEND"]:
+        data += struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+    Path("x.png").write_bytes(data)
+    return "x.png"
+
+
+def test_an_interlaced_png():
+    file = grey_png(2, 2, True, bytes([0, 10, 0, 20, 0, 30, 40]))
+    assert feed(Port((1, 2, 2), "uint8"), file)[0].tolist() == [[[10, 20], [30, 40]]]
+
+
+def test_a_png_too_small_for_its_size():
+    file = grey_png(16000, 16000, False, bytes(100))
+    assert "cannot hold 16000x16000 pixels" in refusal([ANY_RGB], "--input", file)
 
 
 def bmp(depth, height, rows, compression=0, table=b"", colours=0):

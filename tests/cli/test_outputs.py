@@ -35,6 +35,10 @@ def test_top_five(encoding, newline):
     assert "for the first run" in done.stderr
 
 
+def test_a_blank_line_that_counts_as_a_class_is_pointed_out():
+    assert "line 2 is blank" in classify(b"a\n\nc\nd\ne\nf").stderr
+
+
 def test_each_item_of_a_batch_is_ranked():
     done = classify("\n".join(NAMES).encode(), np.tile(SCORES, (2, 1)))
     assert done.stdout == TOP_FIVE + "\n" + TOP_FIVE
