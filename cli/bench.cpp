@@ -4,8 +4,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "inputs.hpp"
-#include "junco/session.hpp"
+#include "first_run.hpp"
 #include "report.hpp"
 #include "stopwatch.hpp"
 
@@ -55,26 +54,17 @@ Timing measure(const Call& call, double seconds) {
 }  // namespace
 
 void bench(const BenchArguments& arguments) {
-  const Stopwatch loading;
-  const Model model = Model::load(arguments.model.path, arguments.model.options);
-  const double load_seconds = loading.seconds();
-  const std::vector<Tensor> inputs =
-      read_inputs(model.inputs(), arguments.inputs, Missing::is_random);
-
-  Session session(model);
-  const Stopwatch first_run;
-  const std::vector<Tensor> outputs = session.run(inputs);
-  const double first_run_seconds = first_run.seconds();
-
+  FirstRun first = load_and_run(arguments.model, arguments.inputs, Missing::is_random);
+  const Options& options = first.model.options();
   const BenchReport report{
       .model = arguments.model.path,
-      .timing = measure([&] { session.run(inputs, outputs); }, arguments.seconds),
-      .load_seconds = load_seconds,
-      .first_run_seconds = first_run_seconds,
-      .arena_bytes = session.arena_bytes(),
-      .backends = model.options().backends,
-      .isa = model.options().isa,
-      .threads = model.options().threads};
+      .timing = measure([&] { first.session.run(first.inputs, first.outputs); }, arguments.seconds),
+      .load_seconds = first.load_seconds,
+      .first_run_seconds = first.run_seconds,
+      .arena_bytes = first.session.arena_bytes(),
+      .backends = options.backends,
+      .isa = options.isa,
+      .threads = options.threads};
   fmt::print("{}", arguments.json ? to_json(report) : to_text(report));
 }
 

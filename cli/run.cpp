@@ -1,28 +1,19 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
-#include "inputs.hpp"
-#include "junco/session.hpp"
+#include "first_run.hpp"
 #include "messages.hpp"
 #include "outputs.hpp"
-#include "stopwatch.hpp"
 
 namespace junco::cli {
 
 void run(const RunArguments& arguments) {
-  const Stopwatch loading;
-  const Model model = Model::load(arguments.model.path, arguments.model.options);
-  const double load_seconds = loading.seconds();
-  const std::vector<Tensor> inputs =
-      read_inputs(model.inputs(), arguments.inputs, Missing::is_an_error);
-
-  Session session(model);
-  const Stopwatch running;
-  const std::vector<Tensor> results = session.run(inputs);
-  const double run_seconds = running.seconds();
-
+  const FirstRun first = load_and_run(arguments.model, arguments.inputs, Missing::is_an_error);
   std::vector<io::NamedTensor> outputs;
-  for (const Port& port : model.outputs()) outputs.push_back({port.name, results[outputs.size()]});
+  for (const Port& port : first.model.outputs()) {
+    outputs.push_back({port.name, first.outputs[outputs.size()]});
+  }
+
   // Labels that do not fit must fail the run before it replaces a file.
   std::string text;
   if (!arguments.labels.empty()) {
@@ -32,8 +23,9 @@ void run(const RunArguments& arguments) {
   }
   if (!arguments.output.empty()) io::write_npz(arguments.output, outputs);
 
-  tell("time", fmt::format("{} to load, {} for the first run (junco bench times later runs)",
-                           format_duration(load_seconds), format_duration(run_seconds)));
+  tell("time",
+       fmt::format("{} to load, {} for the first run (junco bench times later runs)",
+                   format_duration(first.load_seconds), format_duration(first.run_seconds)));
   fmt::print("{}", text);
 }
 
