@@ -29,9 +29,9 @@ struct Task {
 
 /// Work with every shape, kernel and constant bound, so that only addresses are left open.
 struct Step {
-  std::string kernel;
-  std::vector<ir::ValueId> inputs;
-  std::vector<ir::ValueId> outputs;
+  std::string kernel = {};
+  std::vector<ir::ValueId> inputs = {};
+  std::vector<ir::ValueId> outputs = {};
   /// Called once for each task, in any order and on any thread. It must not change its captures.
   std::function<void(const Task&)> run = {};
   std::int64_t tasks = 1;

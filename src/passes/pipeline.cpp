@@ -13,6 +13,7 @@ void rewrite_at_load(ir::Graph& graph) {
 
 void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
+  fold_padding(graph);
   make_views(graph);
   remove_dead_nodes(graph);
 }

@@ -1,9 +1,74 @@
 #include "backends/backend.hpp"
 
+#include "backends/cpu/formats.hpp"
+#include "backends/cpu/lowering.hpp"
+
 namespace junco::backends {
+namespace cpu {
+namespace {
+
+using Tuned = TypeList<Unary, Binary, Multiply, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
+                       Softmax, Resize, Transpose, Concat, Pad>;
+
+/// Calls `body` with the operator's struct, if that is one of `Ts`.
+template <class... Ts, class Body>
+void visit(const Op& op, TypeList<Ts...>, const Body& body) {
+  ((op.as<Ts>() != nullptr ? body(*op.as<Ts>()) : void()), ...);
+}
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const Settings& settings) : settings_(settings) {}
+
+  std::string_view name() const override { return "cpu"; }
+
+  bool supports(const ir::Graph& graph, const ir::Node& node) const override {
+    bool is_supported = false;
+    visit(node.op, Tuned(), [&](const auto& op) {
+      is_supported = cpu::supports(op, {graph, node});
+    });
+    return is_supported;
+  }
+
+  std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
+                          const std::vector<int>& uses) override {
+    std::vector<Step> steps;
+    for (const Job& job : fuse(graph, nodes, uses)) {
+      if (is_clamp(job.activation)) {
+        lower_job(graph, job, steps);
+      } else {
+        lower_with_function(graph, job, steps);
+      }
+    }
+    return steps;
+  }
+
+ private:
+  void lower_job(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
+    Lowering lowering(graph, job, settings_, weights_, steps);
+    visit(job.node->op, Tuned(), [&](const auto& op) { cpu::lower(op, lowering); });
+  }
+
+  /// An activation that no kernel ends in is a second step, which works in place.
+  void lower_with_function(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
+    const TensorType type = graph.type(job.output);
+    Job first = job;
+    first.activation = {};
+    first.output = graph.add_value(type);
+    lower_job(graph, first, steps);
+    Lowering lowering(graph, job, settings_, weights_, steps);
+    lower_function(job.activation, first.output, type, lowering);
+  }
+
+  Settings settings_;
+  WeightCache weights_;
+};
+
+}  // namespace
+}  // namespace cpu
 
 std::unique_ptr<Backend> make_cpu_backend(const Settings& settings) {
-  return make_reference_backend(settings);
+  return std::make_unique<cpu::CpuBackend>(settings);
 }
 
 }  // namespace junco::backends

@@ -14,7 +14,7 @@ namespace {
 struct IsaInfo {
   Isa isa;
   std::string_view name;
-  Isa includes;
+  Isa extends;
 };
 
 constexpr std::array<IsaInfo, 5> isa_table = {{
@@ -90,10 +90,8 @@ const std::vector<Isa>& host_isas() {
   return isas;
 }
 
-std::vector<Isa> isas_within(Isa isa) {
-  std::vector<Isa> isas = {isa};
-  while (isas.back() != Isa::portable) isas.push_back(info_of(isas.back()).includes);
-  return isas;
+bool includes(Isa isa, Isa other) {
+  return isa == other || (isa != Isa::portable && includes(info_of(isa).extends, other));
 }
 
 }  // namespace junco::kernels

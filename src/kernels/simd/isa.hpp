@@ -15,7 +15,7 @@ std::optional<Isa> isa_named(std::string_view name);
 /// Those that this processor and its operating system can run, in order.
 const std::vector<Isa>& host_isas();
 
-/// `isa`, then each set that it includes, down to `portable`.
-std::vector<Isa> isas_within(Isa isa);
+/// Whether a processor with `isa` always has `other`.
+bool includes(Isa isa, Isa other);
 
 }  // namespace junco::kernels

@@ -1,0 +1,221 @@
+#include "kernels/gemm.hpp"
+
+#include <algorithm>
+
+#include "backends/cpu/conv/epilogue.hpp"
+#include "backends/cpu/conv/packing.hpp"
+#include "backends/cpu/conv/staging.hpp"
+
+namespace junco::backends::cpu {
+namespace {
+
+using Gemm = kernels::Kernel<kernels::GemmArgs>;
+
+// A band of output lines meets each panel of weights in turn. While all the weights fit in the
+// level 2 cache, a band is small enough for level 1; beyond that it is made to fill part of level
+// 2, so that the weights are fetched fewer times. The sizes suit the smallest common caches.
+constexpr std::int64_t small_band_bytes = 24 << 10;
+constexpr std::int64_t cached_weight_bytes = 192 << 10;
+constexpr std::int64_t large_band_bytes = 224 << 10;
+// A multiple of every tile's rows.
+constexpr std::int64_t tile_multiple = 24;
+
+bool is_single(const ops::WindowAxis& axis) {
+  return axis.input == 1 && axis.size == 1 && axis.output == 1 && axis.pad_before == 0;
+}
+
+bool is_pointwise(const ops::WindowAxis& axis) {
+  return axis.size == 1 && axis.stride == 1 && !reads_padding(axis) && axis.output == axis.input;
+}
+
+/// Work is shared out by lines, so this makes as many as there can be.
+void turn_pixels_into_lines(Convolution& convolution) {
+  auto& [y, x] = convolution.plane;
+  if (is_pointwise(y) && is_pointwise(x)) {
+    const std::int64_t pixels = std::exchange(convolution.images, 1) * y.input * x.input;
+    convolution.plane = {{.input = pixels, .output = pixels}, {}};
+  } else if (is_single(y)) {
+    std::swap(y, x);
+  }
+}
+
+Runs runs_of(const Convolution& convolution) {
+  const auto& [y, x] = convolution.plane;
+  const ops::WindowAxis& inner = is_single(x) ? y : x;
+  const bool is_dense = convolution.groups == 1 && inner.dilation == 1;
+  const std::int64_t length = convolution.group_inputs * (is_dense ? inner.size : 1);
+  return {convolution.depth() / length, length};
+}
+
+std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
+                                        const Stager& stager) {
+  const auto& [y, x] = convolution.plane;
+  std::vector<std::ptrdiff_t> offsets;
+  for (std::int64_t run = 0; run < runs.count; ++run) {
+    const std::int64_t tap = run * runs.length / convolution.group_inputs;
+    offsets.push_back(tap / x.size * y.dilation * stager.line_bytes() +
+                      tap % x.size * x.dilation * stager.pixel_bytes());
+  }
+  return offsets;
+}
+
+DType choose_word(const Convolution& convolution, const Lowering& lowering) {
+  if (!convolution.is_quantized()) return DType::f32;
+  const bool has_byte_kernels =
+      static_cast<bool>(lowering.find<kernels::GemmArgs>("v1", DType::u8));
+  return has_byte_kernels && signed_zero_point(convolution.weights) ? DType::u8 : DType::i16;
+}
+
+/// The widest instruction set's kernels, by their vectors less one.
+std::vector<Gemm> find_tiles(DType word, const Lowering& lowering) {
+  std::vector<Gemm> tiles;
+  while (Gemm tile = lowering.find<kernels::GemmArgs>(fmt::format("v{}", tiles.size() + 1), word)) {
+    if (!tiles.empty() && tile.entry->isa != tiles[0].entry->isa) break;
+    tiles.push_back(tile);
+  }
+  return tiles;
+}
+
+/// A task is a band of one image's output lines and a share of the panels.
+class GemmStep {
+ public:
+  GemmStep(const Convolution& convolution, Lowering& lowering)
+      : shape_(convolution),
+        word_(choose_word(convolution, lowering)),
+        runs_(runs_of(convolution)),
+        stager_(convolution, word_, runs_, lowering),
+        run_offsets_(run_offsets(convolution, runs_, stager_)),
+        tiles_(find_tiles(word_, lowering)),
+        lanes_(tiles_[0].entry->lanes),
+        panels_(cut_panels(convolution, runs_, word_, lanes_, std::ssize(tiles_))),
+        packed_(lowering.weights().get(
+            convolution.weights,
+            fmt::format("gemm {} {} {}", runs_.length, shape_.groups, shape_.is_depth_first),
+            [&] { return pack_for_gemm(convolution, runs_, word_, panels_); })),
+        epilogue_(make_epilogue(convolution, *packed_, stager_.zero_point(), lowering)),
+        element_bytes_(convolution.is_quantized() ? 1 : 4) {
+    if (word_ == DType::u8) row_factor_ = -signed_zero_point(convolution.weights).value_or(0);
+    if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
+    share_out(lowering.threads());
+  }
+
+  void emit(Lowering& lowering) && {
+    std::vector<const kernels::Entry*> kernels = {stager_.kernel(), row_sum_.entry};
+    kernels.push_back(tile_for(panels_.front()).entry);
+    kernels.push_back(tile_for(panels_.back()).entry);
+    const std::int64_t terms = row_sum_ ? bands_.items_per_task * shape_.plane.x.output : 0;
+    const Split split{.tasks = shape_.images * bands_.tasks * shares_.tasks,
+                      .is_parallel = is_parallel_};
+    Step step{.inputs = {shape_.input, lowering.job().residual},
+              .scratch_bytes = terms_offset_ + terms * sizeof(std::int32_t),
+              .in_place_inputs = 0b10};
+    step.run = std::move(*this);
+    lowering.emit(std::move(step), split, kernels);
+  }
+
+  void operator()(const Task& task) const {
+    const auto& [y, x] = shape_.plane;
+    const std::int64_t band = task.index % bands_.tasks;
+    const std::int64_t image = task.index / bands_.tasks % shape_.images;
+    const std::int64_t share = task.index / bands_.tasks / shape_.images;
+    const std::int64_t first_line = bands_.begin(band);
+    const std::int64_t lines = bands_.end(band) - first_line;
+    const std::ptrdiff_t image_bytes = y.input * x.input * shape_.input_channels() * element_bytes_;
+    const std::byte* staged =
+        stager_.stage(task.input(0) + image * image_bytes, first_line, lines, task.scratch);
+
+    const std::ptrdiff_t row_stride = shape_.output_channels() * element_bytes_;
+    const std::ptrdiff_t first_row = (image * y.output + first_line) * x.output * row_stride;
+    auto* terms =
+        row_sum_ ? reinterpret_cast<std::int32_t*>(task.scratch + terms_offset_) : nullptr;
+    kernels::GemmArgs args{rows_of(lines), nullptr, 0, 0, terms, epilogue_.view, {}};
+    std::int64_t group_end = 0;
+    for (std::int64_t i = shares_.begin(share); i < shares_.end(share); ++i) {
+      const Panel& panel = panels_[i];
+      if (panel.first_channel >= group_end) {
+        const std::int64_t group = panel.first_channel / shape_.group_outputs;
+        group_end = (group + 1) * shape_.group_outputs;
+        args.rows.data = staged + group * (stager_.pixel_bytes() / shape_.groups);
+        if (row_sum_) row_sum_({args.rows, row_factor_, terms});
+      }
+      args.panel = packed_->words.get() + panel.offset;
+      args.first_channel = panel.first_channel;
+      args.columns = panel.columns;
+      args.destination =
+          destination_of(task, first_row + panel.first_channel * element_bytes_, row_stride);
+      tile_for(panel)(args);
+    }
+  }
+
+ private:
+  const Gemm& tile_for(const Panel& panel) const { return tiles_[panel.width / lanes_ - 1]; }
+
+  kernels::GemmRows rows_of(std::int64_t lines) const {
+    const auto& [y, x] = shape_.plane;
+    const std::ptrdiff_t line_step = y.stride * stager_.line_bytes();
+    const bool is_one_column = x.output == 1;
+    return {.data = nullptr,
+            .count = lines * x.output,
+            .width = is_one_column ? lines : x.output,
+            .step = is_one_column ? line_step : x.stride * stager_.pixel_bytes(),
+            .line_step = line_step,
+            .run_offsets = run_offsets_.data(),
+            .runs = runs_.count,
+            .run_bytes = runs_.length * 4 / word_depth(word_)};
+  }
+
+  void share_out(int threads) {
+    const auto& [y, x] = shape_.plane;
+    const std::int64_t channels = shape_.output_channels();
+    const std::int64_t weight_bytes = shape_.depth() * channels * 4 / word_depth(word_);
+    const std::int64_t line_bytes = checked_multiply(y.stride, stager_.line_bytes());
+    const std::int64_t cached_lines =
+        weight_bytes > cached_weight_bytes
+            ? large_band_bytes / line_bytes
+            : small_band_bytes / (line_bytes + x.output * channels * element_bytes_);
+    const std::int64_t least_lines = std::max(ceil_div(2 * tile_multiple, x.output), y.size - 1);
+    std::int64_t bands = ceil_div(y.output, std::max(cached_lines, least_lines));
+
+    // Threads take lines where the input outweighs the weights, and panels where it does not.
+    const std::int64_t pixels = shape_.images * y.output * x.output;
+    const double cycles_per_pixel =
+        static_cast<double>(weight_bytes + 16 * channels) / (8.0 * lanes_);
+    const std::int64_t tasks = tasks_worth(static_cast<double>(pixels) * cycles_per_pixel, threads);
+    const std::int64_t each = ceil_div(tasks, shape_.images);
+    if (y.output * line_bytes > weight_bytes || std::ssize(panels_) < each) {
+      bands = round_up(bands, each);
+    }
+    bands_ = split_into(y.output, bands, x.output == 1 && bands > 1 ? tile_multiple : 1);
+    const std::int64_t shares = bands_.tasks * 2 > each ? 1 : ceil_div(each, bands_.tasks);
+    shares_ = split_into(std::ssize(panels_), shares);
+    is_parallel_ = tasks > 1;
+    terms_offset_ = aligned_size(stager_.scratch_bytes(bands_.items_per_task));
+  }
+
+  Convolution shape_;
+  DType word_;
+  Runs runs_;
+  Stager stager_;
+  std::vector<std::ptrdiff_t> run_offsets_;
+  std::vector<Gemm> tiles_;
+  int lanes_;
+  std::vector<Panel> panels_;
+  std::shared_ptr<const PackedWeights> packed_;
+  OwnedEpilogue epilogue_;
+  std::ptrdiff_t element_bytes_;
+  std::int32_t row_factor_ = 0;
+  kernels::Kernel<kernels::RowSumArgs> row_sum_;
+  Split bands_;
+  Split shares_;
+  bool is_parallel_ = false;
+  std::size_t terms_offset_ = 0;
+};
+
+}  // namespace
+
+void lower_as_gemm(Convolution convolution, Lowering& lowering) {
+  turn_pixels_into_lines(convolution);
+  GemmStep(convolution, lowering).emit(lowering);
+}
+
+}  // namespace junco::backends::cpu

@@ -1,0 +1,44 @@
+#include "backends/cpu/formats.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "core/dtype.hpp"
+#include "core/type.hpp"
+#include "ops/quantized.hpp"
+
+namespace junco::backends::cpu {
+
+bool is_bytes(const TensorType& type) {
+  const float scale = type.quantization.scale();
+  return is_8_bit(type.dtype) && is_per_tensor(type.quantization) && scale > 1e-15F &&
+         scale < 1e15F;
+}
+
+bool are_floats_or_bytes(std::initializer_list<TensorType> types) {
+  const auto is_float32 = [](const TensorType& type) { return type.dtype == DType::f32; };
+  return std::ranges::all_of(types, is_float32) || std::ranges::all_of(types, is_bytes);
+}
+
+kernels::InputFormat input_format(const TensorType& type) {
+  const std::uint8_t flip = type.dtype == DType::i8 ? 0x80 : 0;
+  return {flip, static_cast<std::uint8_t>(type.quantization.zero_point() + flip)};
+}
+
+kernels::OutputFormat output_format(const TensorType& type, const Activation& activation) {
+  const bool is_clamped = activation.kind == UnaryKind::clamp;
+  if (!type.quantization) {
+    constexpr float infinity = std::numeric_limits<float>::infinity();
+    return {is_clamped ? activation.alpha : -infinity, is_clamped ? activation.beta : infinity, 0,
+            0};
+  }
+  const kernels::InputFormat stored = input_format(type);
+  const ops::Quantizer quantizer(type.encoding());
+  const auto bound = [&](std::int64_t extreme) {
+    return static_cast<float>(ops::apply_quantized(activation, extreme, quantizer, quantizer) +
+                              stored.flip);
+  };
+  return {bound(quantizer.range.min), bound(quantizer.range.max), stored.flip, stored.zero_point};
+}
+
+}  // namespace junco::backends::cpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "junco/op.hpp"
+#include "kernels/formats.hpp"
+
+// From tensors' types to the terms that kernels take.
+
+namespace junco::backends::cpu {
+
+/// Whether a type is 8-bit with one scale, and one so moderate that no product of two overflows.
+bool is_bytes(const TensorType& type);
+
+/// Whether the types are all float32 or all `is_bytes`.
+bool are_floats_or_bytes(std::initializer_list<TensorType> types);
+
+/// The table's name for the elements: u8 for bytes of either sign.
+inline DType kernel_dtype(const TensorType& type) {
+  return type.dtype == DType::i8 ? DType::u8 : type.dtype;
+}
+
+inline bool is_clamp(const Activation& activation) {
+  return activation.kind == UnaryKind::identity || activation.kind == UnaryKind::clamp;
+}
+
+kernels::InputFormat input_format(const TensorType& type);
+
+/// The activation `is_clamp`.
+kernels::OutputFormat output_format(const TensorType& type, const Activation& activation = {});
+
+}  // namespace junco::backends::cpu

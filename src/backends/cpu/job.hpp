@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "graph/ir.hpp"
+
+namespace junco::backends::cpu {
+
+/// A node, with the nodes after it that its kernel's epilogue takes over.
+struct Job {
+  const ir::Node* node;
+  ir::ValueId output;
+  std::string source;
+  // Applied in this order.
+  ir::ValueId residual = ir::no_value;
+  std::vector<float> slopes = {};  ///< of a PReLU, one for each channel
+  Activation activation = {};
+};
+
+/// Groups consecutive nodes into jobs, in an order in which they can run.
+std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
+                      const std::vector<int>& uses);
+
+}  // namespace junco::backends::cpu

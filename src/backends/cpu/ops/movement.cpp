@@ -1,0 +1,106 @@
+
+
+#include "backends/cpu/moves.hpp"
+#include "core/dtype.hpp"
+#include "ops/arguments.hpp"
+
+namespace junco::backends::cpu {
+namespace {
+
+using Strides = std::vector<std::ptrdiff_t>;
+
+Nest nest_over(const Shape& extents, const Strides& output, const Strides& input) {
+  std::vector<Loop> loops;
+  loops.reserve(extents.rank());
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    loops.push_back({extents[axis], {output[axis], input[axis]}});
+  }
+  return Nest(loops);
+}
+
+void lower_node_as(std::vector<ir::ValueId> inputs, std::vector<Move> moves, Lowering& lowering) {
+  const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(lowering.site().output().dtype));
+  lower_moves({.inputs = std::move(inputs)}, std::move(moves), element_bytes, lowering);
+}
+
+/// One element of the type, whose real value is zero.
+Tensor real_zero(const TensorType& type) {
+  const std::int64_t stored = type.quantization.zero_point();
+  Tensor zero({type.dtype, {}});
+  visit_dtype(type.dtype, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) zero.mutable_values<T>()[0] = static_cast<T>(stored);
+  });
+  return zero;
+}
+
+}  // namespace
+
+template <>
+bool supports(const Transpose&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const Transpose& transpose, Lowering& lowering) {
+  const Site site = lowering.site();
+  const Strides dense = strides_of(site.input(0));
+  Strides permuted;
+  for (const int axis : ops::transposed_axes(transpose, site.operands()))
+    permuted.push_back(dense[axis]);
+  lower_node_as({site.id(0)},
+                {{nest_over(site.output().shape, strides_of(site.output()), permuted)}}, lowering);
+}
+
+template <>
+bool supports(const Concat&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const Concat& concat, Lowering& lowering) {
+  const Site site = lowering.site();
+  const int axis = ops::resolve_axis(concat.axis, site.output().shape.rank());
+  const Strides strides = strides_of(site.output());
+  std::vector<Move> moves;
+  std::ptrdiff_t start = 0;
+  for (std::size_t i = 0; i < site.node.inputs.size(); ++i) {
+    const TensorType& part = site.input(i);
+    moves.push_back({nest_over(part.shape, strides, strides_of(part)), {start}, i});
+    start += part.shape[axis] * strides[axis];
+  }
+  lower_node_as(site.node.inputs, std::move(moves), lowering);
+}
+
+template <>
+bool supports(const Pad&, const Site& site) {
+  return !site.output().quantization.axis();
+}
+
+template <>
+void lower(const Pad& pad, Lowering& lowering) {
+  const Site site = lowering.site();
+  const ir::ValueId value =
+      site.id(2) != ir::no_value ? site.id(2) : lowering.add_constant(real_zero(site.output()));
+  const Ints pads = ops::list_argument(pad.pads, site.operands(), 1).value_or(Ints());
+  const Shape& inner = site.input(0).shape;
+  const Strides strides = strides_of(site.output());
+  const Strides repeat(strides.size());
+
+  // Each axis in turn cuts the slabs before and after the input off what is left of the output.
+  std::vector<Move> moves;
+  Shape left = site.output().shape;
+  std::ptrdiff_t start = 0;
+  for (int axis = 0; axis < inner.rank(); ++axis) {
+    const std::size_t pair = std::size_t{2} * axis;
+    left[axis] = pads[pair];
+    moves.push_back({nest_over(left, strides, repeat), {start}, 1});
+    start += pads[pair] * strides[axis];
+    left[axis] = pads[pair + 1];
+    moves.push_back({nest_over(left, strides, repeat), {start + inner[axis] * strides[axis]}, 1});
+    left[axis] = inner[axis];
+  }
+  moves.push_back({nest_over(inner, strides, strides_of(site.input(0))), {start}, 0});
+  lower_node_as({site.id(0), value}, std::move(moves), lowering);
+}
+
+}  // namespace junco::backends::cpu

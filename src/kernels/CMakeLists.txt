@@ -1,0 +1,50 @@
+# Each file in families/ is compiled once for each instruction set, into a namespace of that name.
+junco_glob(family_files families/*.cpp)
+set(all_families)
+foreach(file IN LISTS family_files)
+  cmake_path(GET file STEM family)
+  list(APPEND all_families ${family})
+endforeach()
+list(REMOVE_ITEM all_families families)
+# All that a dot-product extension improves; the rest comes from the set that it extends.
+set(dot_families gemm depthwise)
+
+# junco_list_macro(<variable> <name> <item>...): the flag for "#define name(X) X(item)...".
+function(junco_list_macro variable name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "X(\\1)")
+  list(JOIN ARGN "" body)
+  set(${variable} "-D${name}(X)=${body}" PARENT_SCOPE)
+endfunction()
+
+# junco_add_isa(<name> FAMILIES <family>... FLAGS <flag>...)
+function(junco_add_isa isa)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FAMILIES;FLAGS")
+  list(TRANSFORM arg_FAMILIES REPLACE "(.+)" "families/\\1.cpp" OUTPUT_VARIABLE sources)
+  junco_list_macro(family_list JUNCO_FOR_EACH_FAMILY ${arg_FAMILIES})
+
+  set(target junco_kernels_${isa})
+  add_library(${target} OBJECT families/families.cpp ${sources})
+  target_link_libraries(${target} PRIVATE junco_settings)
+  target_compile_definitions(${target} PRIVATE JUNCO_ISA=${isa})
+  # Optimized in every kind of build: unoptimized, they would be unusably slow.
+  target_compile_options(${target} PRIVATE -O2 ${arg_FLAGS} ${family_list})
+  set_property(GLOBAL APPEND PROPERTY JUNCO_KERNEL_OBJECTS $<TARGET_OBJECTS:${target}>)
+  set_property(GLOBAL APPEND PROPERTY JUNCO_ISAS ${isa})
+endfunction()
+
+junco_add_isa(portable FAMILIES ${all_families})
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(avx2 -mavx2 -mfma -mf16c -mbmi2
+    "$<$<CXX_COMPILER_ID:GNU>:-mno-avx256-split-unaligned-load;-mno-avx256-split-unaligned-store>")
+  # g++ 12 warns about the undefined vectors inside its own AVX-512 intrinsics.
+  set(avx512 ${avx2} -mavx512f -mavx512bw -mavx512dq -mavx512vl -mprefer-vector-width=512
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+  junco_add_isa(avx2 FAMILIES ${all_families} FLAGS ${avx2})
+  junco_add_isa(avxvnni FAMILIES ${dot_families} FLAGS ${avx2} -mavxvnni)
+  junco_add_isa(avx512 FAMILIES ${all_families} FLAGS ${avx512})
+  junco_add_isa(avx512vnni FAMILIES ${dot_families} FLAGS ${avx512} -mavx512vnni)
+endif()
+
+get_property(isas GLOBAL PROPERTY JUNCO_ISAS)
+junco_list_macro(isa_list JUNCO_FOR_EACH_ISA ${isas})
+set_property(SOURCE table.cpp DIRECTORY .. PROPERTY COMPILE_OPTIONS ${isa_list})

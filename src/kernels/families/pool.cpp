@@ -1,0 +1,98 @@
+#include "kernels/pool.hpp"
+
+#include "kernels/families/family.hpp"
+#include "kernels/families/streams.hpp"
+
+namespace junco::kernels::JUNCO_ISA {
+namespace {
+
+struct Max {
+  static JUNCO_INLINE F32 combine(F32 so_far, F32 x) { return max_or_nan(x, so_far); }
+  static JUNCO_INLINE I32 combine(I32 so_far, I32 x) { return max(x, so_far); }
+  static constexpr float float_start = -__builtin_inff();
+  static constexpr std::int32_t integer_start = INT32_MIN;
+};
+
+struct Min {
+  static JUNCO_INLINE F32 combine(F32 so_far, F32 x) { return min_or_nan(x, so_far); }
+  static JUNCO_INLINE I32 combine(I32 so_far, I32 x) { return min(x, so_far); }
+  static constexpr float float_start = __builtin_inff();
+  static constexpr std::int32_t integer_start = INT32_MAX;
+};
+
+struct Sum {
+  template <class V>
+  static JUNCO_INLINE V combine(V so_far, V x) {
+    return so_far + x;
+  }
+  static constexpr float float_start = 0;
+  static constexpr std::int32_t integer_start = 0;
+};
+
+template <class Rule>
+JUNCO_INLINE F32 start(const FloatReader&) {
+  return splat<F32>(Rule::float_start);
+}
+
+template <class Rule>
+JUNCO_INLINE I32 start(const ByteReader&) {
+  return splat<I32>(Rule::integer_start);
+}
+
+JUNCO_INLINE F32 read_exactly(const FloatReader&, const std::byte* from, std::ptrdiff_t count) {
+  return FloatReader::read(from, count);
+}
+
+JUNCO_INLINE I32 read_exactly(const ByteReader& reader, const std::byte* from,
+                              std::ptrdiff_t count) {
+  return reader.read_integers(from, count);
+}
+
+template <class Rule, class Reader, class Writer>
+void pool(const PoolArgs& given) {
+  constexpr std::ptrdiff_t element_bytes = Reader::element_bytes;
+  const PoolArgs args = given;
+  const Reader reader(args.input_format);
+  const Writer writer(args.output_format);
+  for (std::int64_t x = 0; x < args.pixels; ++x) {
+    const PoolSpan span = args.spans[x];
+    std::byte* output = args.output + x * args.channels * element_bytes;
+    for_each_part(args.channels, [&]<int Vectors>(std::int64_t channel,
+                                                  std::ptrdiff_t count) JUNCO_INLINE_LAMBDA {
+      decltype(start<Rule>(reader)) totals[Vectors];
+      JUNCO_UNROLL
+      for (auto& total : totals) total = start<Rule>(reader);
+      for (std::int64_t line = 0; line < args.lines; ++line) {
+        const std::byte* from =
+            args.input + line * args.line_step + span.offset + channel * element_bytes;
+        for (std::int64_t tap = 0; tap < span.taps; ++tap, from += args.tap_step) {
+          JUNCO_UNROLL
+          for (int v = 0; v < Vectors; ++v) {
+            const auto value = read_exactly(reader, from + v * lanes * element_bytes, count);
+            totals[v] = Rule::combine(totals[v], value);
+          }
+        }
+      }
+      F32 results[Vectors];
+      JUNCO_UNROLL
+      for (int v = 0; v < Vectors; ++v) results[v] = convert<F32>(totals[v]) * args.multipliers[x];
+      writer.write(output + channel * element_bytes, results, count);
+    });
+  }
+}
+
+template <class Rule>
+void add_rule(Registry& registry, const char* variant) {
+  add_kernel(registry, variant, DType::f32, pool<Rule, FloatReader, FloatWriter>);
+  add_kernel(registry, variant, DType::u8, pool<Rule, ByteReader, ByteWriter>);
+}
+
+}  // namespace
+
+void add_pool(Registry& registry) {
+  add_rule<Max>(registry, "max");
+  add_rule<Min>(registry, "min");
+  add_rule<Sum>(registry, "sum");
+}
+
+}  // namespace junco::kernels::JUNCO_ISA

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/formats.hpp"
+
+namespace junco::kernels {
+
+/// The taps of one output pixel's window along its line.
+struct PoolSpan {
+  std::ptrdiff_t offset;  ///< of the first one that is not padding
+  std::int64_t taps;      ///< at least 1
+};
+
+/// One output line of pooling. Variants "max", "min" and "sum" combine each window, less the zero
+/// point, and multiply the result. Sums of bytes must fit int32.
+struct PoolArgs {
+  static constexpr const char* family = "pool";
+  const std::byte* input;  ///< the first line under the windows
+  std::int64_t lines;      ///< at least 1
+  std::ptrdiff_t line_step;
+  std::ptrdiff_t tap_step;
+  const PoolSpan* spans;     ///< for each output pixel
+  const float* multipliers;  ///< likewise
+  std::int64_t pixels;
+  std::int64_t channels;
+  std::byte* output;
+  InputFormat input_format;
+  OutputFormat output_format;
+};
+
+}  // namespace junco::kernels

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <immintrin.h>
+
+#include "kernels/simd/vec.hpp"
+
+// The operations of simd/ops.hpp on AVX-512, with and without VNNI. Dot products are written in
+// assembly, since g++ 12 copies and spills accumulators around the intrinsics.
+
+namespace junco::kernels::JUNCO_ISA {
+
+template <class V>
+JUNCO_INLINE __m512i raw(V value) {
+  return bits_as<__m512i>(value);
+}
+
+JUNCO_INLINE __m512i broadcast_16_bytes(const void* from) {
+  return _mm512_broadcast_i32x4(load<__m128i>(from));
+}
+
+JUNCO_INLINE __mmask64 first_bits(std::ptrdiff_t count) {
+  return _bzhi_u64(~0ULL, static_cast<unsigned>(count));
+}
+
+/// Sets the bytes of `into` that `mask` selects: those in lane `i` to byte `i` of the line.
+JUNCO_INLINE __m512i spread_line(__m512i into, __mmask64 mask, const std::byte* line) {
+  const U32 order = U32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x01010101;
+  return _mm512_mask_shuffle_epi8(into, mask, broadcast_16_bytes(line), raw(order));
+}
+
+constexpr __mmask64 first_byte_of_lanes = 0x1111111111111111;
+
+JUNCO_INLINE F32 min(F32 a, F32 b) { return _mm512_min_ps(a, b); }
+JUNCO_INLINE F32 max(F32 a, F32 b) { return _mm512_max_ps(a, b); }
+JUNCO_INLINE F32 mul_add(F32 a, F32 b, F32 c) { return _mm512_fmadd_ps(a, b, c); }
+JUNCO_INLINE I32 round_to_int(F32 x) { return bits_as<I32>(_mm512_cvtps_epi32(x)); }
+
+JUNCO_INLINE I32 load_first_words(const void* from, std::ptrdiff_t bytes) {
+  return bits_as<I32>(_mm512_maskz_loadu_epi8(first_bits(bytes), from));
+}
+
+JUNCO_INLINE void store_first_words(void* to, I32 value, std::ptrdiff_t bytes) {
+  _mm512_mask_storeu_epi8(to, first_bits(bytes), raw(value));
+}
+
+JUNCO_INLINE U8 load_first_bytes(const void* from, std::ptrdiff_t bytes) {
+  return bits_as<U8>(load_first_words(from, bytes));
+}
+
+JUNCO_INLINE I32 load_widened(const void* from) {
+  return bits_as<I32>(_mm512_cvtepu8_epi32(load<__m128i>(from)));
+}
+
+JUNCO_INLINE I16 load_widened_to_halves(const void* from) {
+  return bits_as<I16>(_mm512_cvtepu8_epi16(load<__m256i>(from)));
+}
+
+JUNCO_INLINE I32 interleave_halves(const std::byte* a, const std::byte* b) {
+  const __m512i low = spread_line(_mm512_setzero_si512(), first_byte_of_lanes, a);
+  return bits_as<I32>(spread_line(low, first_byte_of_lanes << 2, b));
+}
+
+#if defined(__AVX512VNNI__)
+
+#define JUNCO_HAS_BYTE_DOT 1
+
+JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
+  asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+
+JUNCO_INLINE I32 dot_bytes(I32 sum, I32 a, I32 b) {
+  asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+
+JUNCO_INLINE I32 interleave_bytes(const std::byte* a, const std::byte* b, const std::byte* c,
+                                  const std::byte* d) {
+  __m512i bytes = spread_line(_mm512_setzero_si512(), ~__mmask64{0}, a);
+  bytes = spread_line(bytes, first_byte_of_lanes << 1, b);
+  bytes = spread_line(bytes, first_byte_of_lanes << 2, c);
+  return bits_as<I32>(spread_line(bytes, first_byte_of_lanes << 3, d));
+}
+
+#else
+
+#define JUNCO_HAS_BYTE_DOT 0  // vpmaddubsw saturates
+
+JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
+  I32 products;
+  asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum), "=&v"(products) : "v"(a), "v"(b));
+  return sum;
+}
+
+#endif
+
+JUNCO_INLINE U8 round_to_bytes(const F32 (&steps)[4], I16 zero_point) {
+  const auto halves = [&](F32 a, F32 b) {
+    const __m512i packed = _mm512_packs_epi32(_mm512_cvtps_epi32(a), _mm512_cvtps_epi32(b));
+    return _mm512_adds_epi16(packed, raw(zero_point));
+  };
+  const __m512i bytes = _mm512_packus_epi16(halves(steps[0], steps[1]), halves(steps[2], steps[3]));
+  const I32 order = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  return bits_as<U8>(_mm512_permutexvar_epi32(raw(order), bytes));
+}
+
+JUNCO_INLINE U8 look_up(const std::uint8_t* table, U8 indices) {
+  // Each permute finds 32 pairs of entries in half of the table; a shift picks from each pair.
+  const auto pairs = [&](__m512i words) {
+    const auto part = [&](int first) {
+      return _mm512_permutex2var_epi16(load<__m512i>(table + first), _mm512_srli_epi16(words, 1),
+                                       load<__m512i>(table + first + 64));
+    };
+    const __mmask32 is_upper = _mm512_test_epi16_mask(words, _mm512_set1_epi16(128));
+    const __m512i shift = _mm512_slli_epi16(words & _mm512_set1_epi16(1), 3);
+    return _mm512_srlv_epi16(_mm512_mask_blend_epi16(is_upper, part(0), part(128)), shift);
+  };
+  const __m512i even = pairs(raw(indices));
+  const __m512i odd = _mm512_slli_epi16(pairs(_mm512_srli_epi16(raw(indices), 8)), 8);
+  return bits_as<U8>(_mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaa, even, odd));
+}
+
+}  // namespace junco::kernels::JUNCO_ISA
