@@ -7,6 +7,7 @@ the machine's speed reaches them all and no idle thread spins. Run nothing else 
 import argparse
 import json
 import multiprocessing
+import os
 import platform
 import re
 import statistics
@@ -59,8 +60,13 @@ def time_peer_here(peer: Peer, model: Path, inputs: Arrays, args: argparse.Names
     return max(whole - call, whole / 2)
 
 
+def silence_logs() -> None:
+    """A peer's log lines would land inside the table. Its errors still arrive as exceptions."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
 def time_peer(peer: Peer, model: Path, inputs: Arrays, args: argparse.Namespace) -> float:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), silence_logs) as process:
         return process.submit(time_peer_here, peer, model, inputs, args).result()
 
 
