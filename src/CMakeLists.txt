@@ -1,12 +1,10 @@
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/CMakeLists.txt)
-  add_subdirectory(kernels)
-endif()
+add_subdirectory(kernels)
 # One $<TARGET_OBJECTS:...> for each instruction set, the portable one first.
 get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
 
 # The engine with its internals visible, for the command and the tests to link.
-junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp passes/*.cpp formats/*.cpp backends/*.cpp
-  runtime/*.cpp)
+junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp
+  passes/*.cpp formats/*.cpp backends/*.cpp runtime/*.cpp)
 add_library(junco_engine STATIC ${sources} ${kernel_objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads)
 set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS

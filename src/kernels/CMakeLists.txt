@@ -22,12 +22,18 @@ function(junco_add_isa isa)
   list(TRANSFORM arg_FAMILIES REPLACE "(.+)" "families/\\1.cpp" OUTPUT_VARIABLE sources)
   junco_list_macro(family_list JUNCO_FOR_EACH_FAMILY ${arg_FAMILIES})
 
+  add_library(junco_isa_${isa} INTERFACE)
+  target_link_libraries(junco_isa_${isa} INTERFACE junco_settings)
+  target_compile_definitions(junco_isa_${isa} INTERFACE JUNCO_ISA=${isa})
+  # Optimized in every kind of build: unoptimized, kernels would be unusably slow.
+  target_compile_options(junco_isa_${isa} INTERFACE -O2 ${arg_FLAGS})
+
   set(target junco_kernels_${isa})
   add_library(${target} OBJECT families/families.cpp ${sources})
-  target_link_libraries(${target} PRIVATE junco_settings)
-  target_compile_definitions(${target} PRIVATE JUNCO_ISA=${isa})
-  # Optimized in every kind of build: unoptimized, they would be unusably slow.
-  target_compile_options(${target} PRIVATE -O2 ${arg_FLAGS} ${family_list})
+  target_link_libraries(${target} PRIVATE junco_isa_${isa})
+  # Only the list's own file depends on it.
+  set_property(SOURCE families/families.cpp APPEND PROPERTY COMPILE_OPTIONS
+    "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${family_list}>")
   set_property(GLOBAL APPEND PROPERTY JUNCO_KERNEL_OBJECTS $<TARGET_OBJECTS:${target}>)
   set_property(GLOBAL APPEND PROPERTY JUNCO_ISAS ${isa})
 endfunction()

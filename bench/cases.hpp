@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "junco/junco.hpp"
+
+namespace junco::bench {
+
+/// One operator on operands of these types, and then these constants.
+struct Case {
+  std::string name;
+  Op op;
+  std::vector<Tensor> inputs;
+  std::vector<Tensor> constants = {};
+  /// The multiply-adds in each element of the result; 0 for a case that memory limits.
+  std::int64_t depth = 0;
+};
+
+std::vector<Case> all_cases();
+
+}  // namespace junco::bench

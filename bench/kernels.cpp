@@ -1,0 +1,90 @@
+// Times single operators on one thread, for each instruction set that the machine has. "limit_%"
+// compares products with the core's measured peak, and the rest with a plain copy that moves as
+// many bytes as the operator reads and writes.
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+#include <benchmark/benchmark.h>
+
+#include "cases.hpp"
+#include "peak.hpp"
+
+namespace junco::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+Model model_of(const Case& one, const std::string& isa) {
+  Graph graph;
+  std::vector<Value> operands;
+  operands.reserve(one.inputs.size() + one.constants.size());
+  for (const Tensor& input : one.inputs) {
+    operands.push_back(graph.input(std::to_string(operands.size()), input.type()));
+  }
+  for (const Tensor& constant : one.constants) operands.push_back(graph.constant(constant));
+  graph.output("result", graph.add(one.op, operands));
+  return Model(graph, {.threads = 1, .strict = true, .isa = isa});
+}
+
+double seconds_to_copy(std::size_t bytes) {
+  const std::vector<char> from(bytes, 1);
+  std::vector<char> to(bytes);
+  double best = 1;
+  for (int attempt = 0; attempt < 50; ++attempt) {
+    const Clock::time_point start = Clock::now();
+    std::memcpy(to.data(), from.data(), bytes);
+    benchmark::DoNotOptimize(to.data());
+    best = std::min(best, seconds_since(start));
+  }
+  return best;
+}
+
+void time_case(benchmark::State& state, const Case& one, const std::string& isa) {
+  Session session(model_of(one, isa));
+  const std::vector<Tensor> outputs = session.run(one.inputs);
+  const Peak peak = peak_of(isa);
+
+  const Clock::time_point start = Clock::now();
+  while (state.KeepRunning()) session.run(one.inputs, outputs);
+  const double seconds = seconds_since(start) / static_cast<double>(state.iterations());
+
+  if (one.depth > 0) {
+    const double rate = static_cast<double>(outputs[0].elements() * one.depth) / seconds;
+    state.counters["GMAC/s"] = rate / 1e9;
+    state.counters["limit_%"] = 100 * rate / (outputs[0].quantization() ? peak.bytes : peak.floats);
+  } else {
+    std::size_t bytes = outputs[0].bytes();
+    for (const Tensor& input : one.inputs) bytes += input.bytes();
+    const double copy = seconds_to_copy(bytes / 2);
+    state.counters["copy_us"] = copy * 1e6;
+    state.counters["limit_%"] = 100 * copy / seconds;
+  }
+}
+
+}  // namespace
+}  // namespace junco::bench
+
+int main(int argc, char** argv) {
+  using namespace junco;
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  const std::vector<bench::Case> cases = bench::all_cases();
+  for (const std::string& isa : available_isas()) {
+    const bench::Peak peak = bench::peak_of(isa);
+    benchmark::AddCustomContext("peak GMAC/s, " + isa,
+                                std::to_string(peak.floats / 1e9) + " float32, " +
+                                    std::to_string(peak.bytes / 1e9) + " int8");
+    for (const bench::Case& one : cases) {
+      const std::string name = isa + '/' + to_string(one.inputs[0].dtype()) + '/' + one.name;
+      benchmark::RegisterBenchmark(name.c_str(), bench::time_case, one, isa)
+          ->Unit(benchmark::kMicrosecond);
+    }
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}
