@@ -1,6 +1,8 @@
 #include "graph/specialize.hpp"
 
+#include "core/check.hpp"
 #include "core/dtype.hpp"
+#include "core/type.hpp"
 #include "graph/propagate.hpp"
 #include "ops/dispatch.hpp"
 
@@ -39,6 +41,9 @@ Graph specialize(Graph graph, ops::Tensors inputs, const std::vector<Keyed>& key
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     Value& value = graph.values[graph.inputs[i].value];
     value.type.shape = inputs[i].shape();
+    // Stored values bring no scales of their own, and the port's may not fit their shape.
+    with_context([&] { return fmt::format("input \"{}\"", graph.inputs[i].name); },
+                 [&] { validate(value.type); });
     if (is_keyed(keyed[i], inputs[i])) value.constant = inputs[i].clone().reinterpret(value.type);
   }
   propagate(graph, find_shape_values(graph));
