@@ -20,16 +20,20 @@ bool does_work(const ir::Graph& graph, const ir::Node& node) {
   return !node.is_view && std::ranges::any_of(node.outputs, has_elements);
 }
 
+void check_strict(const ir::Graph& graph, const ir::Node& node, std::string_view backend,
+                  const Options& options) {
+  if (!options.strict || std::ranges::count(options.backends, backend) > 0) return;
+  fail<Unsupported>("{}: {} cannot run {} on {}, and strict forbids falling back to {}",
+                    ir::describe(node), fmt::join(options.backends, ", "), to_string(node.op),
+                    graph.type(node.inputs.front()), backend);
+}
+
 backends::Backend* place(const ir::Graph& graph, const ir::Node& node, Backends backends,
                          const Options& options) {
   // The reference backend is among them, and takes every node.
   const auto taker = std::ranges::find_if(
       backends, [&](const auto& backend) { return backend->supports(graph, node); });
-  if (options.strict && taker - backends.begin() >= std::ssize(options.backends)) {
-    fail<Unsupported>("{}: {} cannot run {} on {}, and strict forbids falling back to {}",
-                      ir::describe(node), fmt::join(options.backends, ", "), to_string(node.op),
-                      graph.type(node.inputs.front()), (*taker)->name());
-  }
+  check_strict(graph, node, (*taker)->name(), options);
   return taker->get();
 }
 
@@ -54,6 +58,11 @@ std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backe
                       std::back_inserter(steps));
   }
   return steps;
+}
+
+void check_boundary(const ir::Graph& graph, std::span<const ir::Node> nodes,
+                    const Options& options) {
+  for (const ir::Node& node : nodes) check_strict(graph, node, "reference", options);
 }
 
 }  // namespace junco::runtime

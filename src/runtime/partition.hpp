@@ -16,4 +16,8 @@ using Backends = std::span<const std::unique_ptr<backends::Backend>>;
 std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
                                                 const Options& options);
 
+/// The nodes between two stages run on their reference, which `strict` may forbid.
+void check_boundary(const ir::Graph& graph, std::span<const ir::Node> nodes,
+                    const Options& options);
+
 }  // namespace junco::runtime

@@ -33,6 +33,7 @@ Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
   ir::Graph graph = ir::specialize(program.graph, inputs, program.keyed);
   Plan plan;
   plan.continuation = split(graph);
+  if (plan.continuation) check_boundary(graph, plan.continuation->boundary, options);
   if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
 
   std::vector<backends::Step> steps = partition_and_lower(graph, backends, options);
