@@ -39,6 +39,13 @@ kernels::Isa host_isa_named(std::string_view name) {
                     fmt::join(available_isas(), ", "));
 }
 
+kernels::Isa default_isa() {
+  constexpr const char* variable = "JUNCO_ISA";
+  const char* name = std::getenv(variable);
+  if (name == nullptr || *name == '\0') return kernels::host_isas().back();
+  return with_context([&] { return variable; }, [&] { return host_isa_named(name); });
+}
+
 }  // namespace
 
 std::vector<std::string> backend_names() {
@@ -67,10 +74,7 @@ Options resolve(Options options) {
   if (options.threads == 0) options.threads = usable_cpus();
   options.threads = std::min(options.threads, ThreadPool::max_threads);
 
-  const char* from_environment = std::getenv("JUNCO_ISA");
-  if (options.isa.empty() && from_environment != nullptr) options.isa = from_environment;
-  if (options.isa.empty()) options.isa = available_isas().back();
-  host_isa_named(options.isa);
+  options.isa = kernels::name_of(options.isa.empty() ? default_isa() : host_isa_named(options.isa));
   return options;
 }
 
