@@ -63,7 +63,7 @@ void ThreadPool::run(const Job& job, int threads) {
   }
 
   work(0);
-  for (int looks = 1; unfinished_.load(std::memory_order_acquire) > 0; ++looks) {
+  for (std::int64_t looks = 1; unfinished_.load(std::memory_order_acquire) > 0; ++looks) {
     looks % looks_per_yield == 0 ? std::this_thread::yield() : hooks_.pause();
   }
   if (has_failed_) {
