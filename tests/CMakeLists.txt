@@ -23,6 +23,8 @@ endfunction()
 foreach(folder core kernels ops graph passes formats backends runtime)
   junco_add_tests(${folder})
 endforeach()
+target_compile_definitions(runtime_tests PRIVATE
+  JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
 if(JUNCO_BUILD_CLI)
   junco_add_tests(io junco_io)
 endif()

@@ -1,0 +1,157 @@
+#include "core/buffer.hpp"
+#include "runtime/arena.hpp"
+#include "runtime/executor.hpp"
+#include "support/interpret.hpp"
+#include "support/tensors.hpp"
+
+namespace junco::test {
+namespace {
+
+using ir::ValueId;
+
+TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
+  Random random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<runtime::Block> blocks(pick(random, 0, 30));
+    for (runtime::Block& block : blocks) {
+      block.bytes = pick(random, 0, pick(random, {1, 200, 5000}));
+      block.first = static_cast<int>(pick(random, 0, 15));
+      block.last = block.first + static_cast<int>(pick(random, 0, 5));
+    }
+    const auto [offsets, bytes] = runtime::lay_out_arena(blocks);
+    for (std::size_t a = 0; a < blocks.size(); ++a) {
+      ASSERT_EQ(offsets[a] % buffer_alignment, 0);
+      ASSERT_LE(offsets[a] + blocks[a].bytes, bytes);
+      for (std::size_t b = 0; b < a; ++b) {
+        if (blocks[a].last < blocks[b].first || blocks[b].last < blocks[a].first) continue;
+        ASSERT_TRUE(offsets[a] + blocks[a].bytes <= offsets[b] ||
+                    offsets[b] + blocks[b].bytes <= offsets[a]);
+      }
+    }
+  }
+}
+
+TEST(Arena, ServesAChainWithOneBlockInPlaceAndTwoOtherwise) {
+  const Tensor x({DType::f32, {32, 32}});
+  for (const auto& [backend, blocks] : {std::pair{"cpu", 1}, {"reference", 2}}) {
+    Graph graph;
+    Value value = graph.input("x", x.type());
+    for (int i = 0; i < 5; ++i) {
+      value = graph.add(Reshape{{-1, 1 << i}}, {graph.add(Binary{}, {value, value})});
+    }
+    graph.output("y", value);
+    Session session(Model(graph, {.backends = {backend}}));
+    session.run({x});
+    EXPECT_EQ(session.arena_bytes(), blocks * x.bytes()) << backend;
+  }
+}
+
+/// A graph of quantized cubes, so that any node can take any earlier value.
+class RandomGraph {
+ public:
+  explicit RandomGraph(Random& random)
+      : random_(random),
+        side_(pick(random, {2, 5, 5, 16})),
+        type_{pick(random, {DType::i8, DType::u8}), {1, side_, side_, side_}, {0.05F, 100}} {
+    for (const char* name : {"a", "b"}) {
+      cubes_.push_back(graph.add_input(name, type_));
+      inputs.push_back(random_tensor(random, type_));
+    }
+    cubes_.push_back(graph.add_constant(random_tensor(random, type_)));
+    for (auto left = pick(random, 0, 14); left > 0; --left) cubes_.push_back(add_some_nodes());
+    graph.outputs.push_back({"last", cubes_.back()});
+    for (auto left = pick(random, 0, 3); left > 0; --left) graph.outputs.push_back({"", any()});
+  }
+
+  ir::Graph graph;
+  std::vector<Tensor> inputs;
+
+ private:
+  /// Favours the latest, for long chains.
+  ValueId any() {
+    const std::int64_t last = std::ssize(cubes_) - 1;
+    return cubes_[std::min(pick(random_, 0, 2 * last), last)];
+  }
+
+  ValueId add(const Op& op, List<ValueId> operands) { return graph.add_node(op, operands); }
+  ValueId cube_of(ValueId id) { return add(Reshape{{1, side_, side_, side_}}, {id}); }
+
+  ValueId weights(std::int64_t window, std::int64_t depth) {
+    const TensorType type = {DType::i8, {side_, window, window, depth}, {0.002F, 0}};
+    return graph.add_constant(random_tensor(random_, type));
+  }
+
+  ValueId add_some_nodes() {
+    const ValueId a = any();
+    const ValueId b = any();
+    switch (pick(random_, 0, 11)) {
+      case 0: return add(Binary{BinaryKind::subtract}, {a, b});
+      case 1: return add(Binary{}, {cube_of(b), a});
+      case 2: return add(Binary{}, {add(Reduce{ReduceKind::max, {1, 2}, true}, {b}), a});
+      case 3: return add(Unary{UnaryKind::leaky_relu, 0.5F}, {a});
+      case 4: return cube_of(add(Reshape{{-1}}, {a}));
+      case 5: return add(Transpose{{0, 3, 1, 2}}, {a});
+      case 6: return add(Conv{}, {a, weights(1, side_)});
+      case 7: return add(Conv{.padding = Padding::same, .groups = side_}, {a, weights(3, 1)});
+      case 8: return add(Pool{.window = {side_ + 1, 1}}, {add(Concat{1}, {a, b})});
+      case 9: return add(Pool{.window = {2, 2}}, {add(Pad{{0, 0, 1, 0, 0, 1, 0, 0}}, {a})});
+      case 10: return add(Quantize{type_.encoding()}, {add(Dequantize{}, {a})});
+      default: return add(MatMul{}, {a, b});  // falls back, unless `b` is a constant matrix
+    }
+  }
+
+  Random& random_;
+  std::int64_t side_;
+  TensorType type_;
+  std::vector<ValueId> cubes_;
+};
+
+TEST(MemoryPlan, KeepsEveryBitOfRandomGraphs) {
+  for (int seed = 0; seed < 200; ++seed) {
+    SCOPED_TRACE(seed);
+    Random random(seed);
+    const RandomGraph made(random);
+    const std::vector<Tensor> inputs = {made.inputs[0].clone(), made.inputs[1].clone()};
+    const std::vector<Tensor> expected = interpret(made.graph, made.inputs);
+    for (const Options& options : {Options{.threads = 1 + seed % 3}, {.backends = {"reference"}}}) {
+      runtime::Executor executor(std::make_shared<runtime::Engine>(made.graph, options));
+      executor.run(std::vector{inputs[1], inputs[0]});  // leaves other values in the arena
+      const std::vector<Tensor> outputs = executor.run(inputs);
+      for (std::size_t i = 0; i < outputs.size(); ++i) ASSERT_TRUE(same(outputs[i], expected[i]));
+      for (std::size_t i = 0; i < inputs.size(); ++i) ASSERT_TRUE(same(inputs[i], made.inputs[i]));
+    }
+  }
+}
+
+TEST(PlanCache, DropsTheLeastRecentlyUsedPlanButNotFromUnderASession) {
+  ir::Graph graph;
+  const ValueId x = graph.add_input("x", {DType::f32, {Shape::unknown}});
+  graph.outputs = {{"y", graph.add_node(Binary{}, {x, x})}};
+  const auto engine = std::make_shared<runtime::Engine>(graph, Options{.max_plans = 2});
+  const auto plan_for = [&](std::int64_t length) -> std::weak_ptr<const runtime::Plan> {
+    const std::vector inputs = {Tensor({DType::f32, {length}})};
+    std::string key;
+    runtime::write_plan_key(engine->program(), inputs, key);
+    return engine->plan_for(engine->program(), inputs, key);
+  };
+
+  const auto one = plan_for(1);
+  const auto two = plan_for(2);
+  EXPECT_EQ(plan_for(1).lock(), one.lock());
+  plan_for(3);
+  EXPECT_FALSE(one.expired());
+  EXPECT_TRUE(two.expired());
+
+  std::optional<runtime::Executor> executor(engine);
+  executor->run(std::vector{Tensor::of<float>({1}, {1})});
+  plan_for(4);
+  plan_for(5);
+  EXPECT_EQ(one.use_count(), 1);
+  EXPECT_TRUE(same(executor->run(std::vector{Tensor::of<float>({1}, {4})})[0],
+                   Tensor::of<float>({1}, {8})));
+  executor.reset();
+  EXPECT_TRUE(one.expired());
+}
+
+}  // namespace
+}  // namespace junco::test
