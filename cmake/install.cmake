@@ -13,7 +13,7 @@ install(EXPORT junco-targets NAMESPACE junco:: DESTINATION ${package_folder})
 get_target_property(library_type junco TYPE)
 configure_package_config_file(cmake/junco-config.cmake.in junco-config.cmake
   INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(junco-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(junco-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/junco-config.cmake
   ${PROJECT_BINARY_DIR}/junco-config-version.cmake
