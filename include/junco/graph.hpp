@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "junco/export.hpp"
 #include "junco/list.hpp"
@@ -44,6 +45,8 @@ class JUNCO_API Graph {
   Value constant(const Tensor& tensor);
   /// Adds an operator and returns its result. The name appears in errors.
   Value add(const Op& op, List<Value> operands, std::string name = {});
+  /// The same for an operator with any number of results.
+  std::vector<Value> add_all(const Op& op, List<Value> operands, std::string name = {});
   void output(std::string name, Value value);
 
   TensorType type(Value value) const;

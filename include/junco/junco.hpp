@@ -1,6 +1,7 @@
 #pragma once
 
 #include "junco/error.hpp"
+#include "junco/function.hpp"
 #include "junco/graph.hpp"
 #include "junco/model.hpp"
 #include "junco/op.hpp"

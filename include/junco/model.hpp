@@ -28,7 +28,7 @@ class JUNCO_API Model {
  public:
   explicit Model(const Graph& graph, const Options& options = {});
 
-  /// Reads a TFLite model. Throws FileError, InvalidModel or Unsupported.
+  /// Reads a TFLite or ONNX model. Throws FileError, InvalidModel or Unsupported.
   static Model load(const std::filesystem::path& path, const Options& options = {});
   static Model from_bytes(std::span<const std::byte> bytes, const Options& options = {});
 
@@ -38,6 +38,7 @@ class JUNCO_API Model {
   const Options& options() const;
 
  private:
+  friend class Function;
   friend class Session;
   explicit Model(std::shared_ptr<const runtime::Engine> engine);
   std::shared_ptr<const runtime::Engine> engine_;

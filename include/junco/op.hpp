@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "junco/export.hpp"
+#include "junco/ops/custom.hpp"
 #include "junco/ops/elementwise.hpp"
+#include "junco/ops/indexing.hpp"
 #include "junco/ops/movement.hpp"
 #include "junco/ops/neural.hpp"
 #include "junco/ops/reduction.hpp"
@@ -30,7 +32,8 @@ struct TypeList {
 /// Every operator. The list is only ever appended to.
 using Operators =
     TypeList<Unary, Binary, Multiply, Cast, Quantize, Dequantize, Conv, MatMul, Pool, Softmax,
-             Resize, Reduce, NonZero, Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, ShapeOf>;
+             Resize, Reduce, NonZero, Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, ShapeOf,
+             Reinterpret, ArgMax, ArgMin, Slice, StridedSlice, ScatterNd, ScatterElements, Custom>;
 
 /// Holds any operator's struct. Immutable, and cheap to copy.
 class Op {

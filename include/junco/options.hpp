@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "junco/export.hpp"
+#include "junco/ops/custom.hpp"
 
 namespace junco {
 
@@ -19,6 +20,8 @@ struct Options {
   std::string isa = {};
   /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
   int max_plans = 32;
+  /// Operators that a model file uses and Junco lacks.
+  std::vector<Custom> operators = {};
 };
 
 JUNCO_API std::vector<std::string> backend_names();

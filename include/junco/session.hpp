@@ -29,9 +29,10 @@ class JUNCO_API Session {
   /// Returns new tensors, which the caller owns.
   std::vector<Tensor> run(List<Tensor> inputs);
 
-  /// Writes into `outputs`, which must have the results' types and shapes, and must not overlap
-  /// each other or an input. With the `cpu` backend, a run with the same shapes as the one before
-  /// allocates nothing, unless a shape inside the model depends on data.
+  /// Writes into `outputs`, which must have the results' types and shapes. An output may be exactly
+  /// an input, to work in place; any other overlap with an output throws BadInput. With the `cpu`
+  /// backend, a run like the one before allocates nothing, unless the model has a custom operator
+  /// or a shape that depends on data.
   void run(List<Tensor> inputs, List<Tensor> outputs);
 
   /// The working memory that the runs so far have needed.

@@ -13,9 +13,10 @@ namespace junco {
 
 /// Formats a value through its `to_string`.
 template <class T>
-struct ToStringFormatter : fmt::formatter<std::string_view> {
+struct ToStringFormatter {
+  constexpr auto parse(fmt::format_parse_context& context) { return context.begin(); }
   auto format(const T& value, fmt::format_context& context) const {
-    return fmt::formatter<std::string_view>::format(to_string(value), context);
+    return fmt::format_to(context.out(), "{}", to_string(value));
   }
 };
 

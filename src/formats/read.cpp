@@ -55,7 +55,7 @@ std::string printable(std::string_view bytes) {
 
 }  // namespace
 
-ir::Graph read_model(const Tensor& file) {
+ir::Graph read_model(const Tensor& file, std::span<const Custom>) {
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
   if (tflite::identifier_of(bytes) != tflite::identifier) refuse(bytes);
   return tflite::read(file);

@@ -28,8 +28,9 @@ struct Node {
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   std::string name = {};
-  /// The result is the bytes of the first input, so the node becomes no step.
+  /// The result is the bytes of the first input from `view_offset` on, so the node becomes no step.
   bool is_view = false;
+  std::size_t view_offset = 0;
 };
 
 struct Port {

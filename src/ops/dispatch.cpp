@@ -68,7 +68,7 @@ std::vector<Tensor> evaluate(const Op& op, Tensors in) {
 }
 
 bool is_shape_operand(const Op& op, std::size_t index) {
-  const auto bits = visit_op(op, []<class T>(const T&) { return rules::shape_operands<T>; });
+  const auto bits = visit_op(op, [](const auto& held) { return rules::shape_operands(held); });
   return index < 32 && (bits >> index & 1) != 0;
 }
 
@@ -78,6 +78,7 @@ bool depends_on_data(const Op& op) {
 
 std::string_view label(const Op& op) {
   std::string_view kind;
+  if (const auto* custom = op.as<Custom>()) kind = custom->op_name;
   if (const auto* unary = op.as<Unary>()) kind = name_of(unary->kind);
   if (const auto* binary = op.as<Binary>()) kind = name_of(binary->kind);
   return kind.empty() ? visit_op(op, []<class T>(const T&) { return T::name; }) : kind;

@@ -11,11 +11,20 @@
 namespace junco::ops {
 
 constexpr auto names_of(UnaryKind) {
-  return std::array{"identity", "clamp", "leaky_relu", "sigmoid", "tanh", "hard_swish"};
+  return std::array{"identity",   "clamp",       "leaky_relu", "sigmoid", "tanh",
+                    "hard_swish", "scaled_tanh", "softplus",   "elu",     "swish",
+                    "gelu",       "linear",      "abs",        "square",  "sqrt"};
 }
 constexpr auto names_of(BinaryKind) {
-  return std::array{"add", "subtract", "minimum", "maximum", "prelu"};
+  return std::array{"add",   "subtract", "minimum",           "maximum",
+                    "prelu", "divide",   "squared_difference"};
 }
+constexpr auto names_of(Overflow) { return std::array{"wrap", "saturate"}; }
+constexpr auto names_of(Rounding) { return std::array{"toward_zero", "half_up", "half_even"}; }
+constexpr auto names_of(Combine) {
+  return std::array{"update", "add", "subtract", "multiply", "max", "min"};
+}
+constexpr auto names_of(OutOfRange) { return std::array{"refuse", "skip", "wrap"}; }
 constexpr auto names_of(Padding) { return std::array{"given", "same", "same_lower"}; }
 constexpr auto names_of(PoolKind) { return std::array{"max", "average"}; }
 constexpr auto names_of(Interpolation) { return std::array{"nearest", "linear"}; }

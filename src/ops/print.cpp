@@ -5,16 +5,27 @@
 #include "ops/fields.hpp"
 #include "ops/names.hpp"
 
-// ToStringFormatter calls this, which the light <fmt/core.h> declares and does not define.
-template fmt::appender fmt::formatter<fmt::string_view>::format(const fmt::string_view&,
-                                                                fmt::format_context&) const;
-
 namespace junco {
 namespace {
 
 std::string text_of(const Ints& list) { return ops::list_text(list); }
 std::string text_of(DType dtype) { return to_string(dtype); }
 std::string text_of(const Encoding& encoding) { return to_string(encoding); }
+
+std::string text_of(const std::vector<Attribute>& attributes) {
+  std::string names;
+  for (const Attribute& attribute : attributes)
+    names += (names.empty() ? "" : ",") + attribute.name;
+  return '[' + names + ']';
+}
+
+template <class T>
+bool is_default(const T& field, const T& usual) {
+  return field == usual;
+}
+bool is_default(const std::vector<Attribute>& field, const std::vector<Attribute>&) {
+  return field.empty();
+}
 
 template <class T>
 std::string text_of(const std::optional<T>& value) {
@@ -26,7 +37,7 @@ std::string text_of(const T& value) {
   if constexpr (ops::HasFields<T>) {
     std::string text;
     ops::for_each_field(value, [&](std::string_view name, const auto& field, const auto& usual) {
-      if (field == usual) return;
+      if (is_default(field, usual)) return;
       text += fmt::format("{}{}={}", text.empty() ? "" : ", ", name, text_of(field));
     });
     return '{' + text + '}';

@@ -23,21 +23,13 @@ void reference(const T& op, Tensors in, Tensors out);
 
 /// A bit for each operand whose values decide a shape.
 template <class T>
-constexpr std::uint32_t shape_operands = 0;
-template <>
-inline constexpr std::uint32_t shape_operands<Reshape> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Squeeze> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Unsqueeze> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Transpose> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Pad> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Resize> = 0b10;
-template <>
-inline constexpr std::uint32_t shape_operands<Reduce> = 0b10;
+std::uint32_t shape_operands([[maybe_unused]] const T& op) {
+  using ByOneList =
+      TypeList<Reshape, Squeeze, Unsqueeze, Transpose, Pad, Resize, Reduce, ArgMax, ArgMin>;
+  if constexpr (std::is_same_v<T, ScatterNd>) return op.onto_zeros ? 0b1 : 0;
+  if constexpr (TypeList<Slice, StridedSlice>::contains<T>) return 0b11110;
+  return ByOneList::contains<T> ? 0b10 : 0;
+}
 
 /// Whether a result's shape is known only by running. Such an operator ends a stage, and has
 /// `evaluate` in place of `reference`.

@@ -10,7 +10,8 @@ namespace junco {
 namespace {
 
 std::shared_ptr<const runtime::Engine> engine_from(const Tensor& file, const Options& options) {
-  return std::make_shared<const runtime::Engine>(formats::read_model(file), options);
+  return std::make_shared<const runtime::Engine>(formats::read_model(file, options.operators),
+                                                 options);
 }
 
 }  // namespace

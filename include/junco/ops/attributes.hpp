@@ -32,7 +32,16 @@ enum class UnaryKind {
   leaky_relu,  ///< x < 0 ? alpha * x : x
   sigmoid,     ///< 1 / (1 + exp(-x))
   tanh,
-  hard_swish,  ///< x * clamp(x + 3, 0, 6) / 6
+  hard_swish,   ///< x * clamp(x + 3, 0, 6) / 6
+  scaled_tanh,  ///< alpha * tanh(beta * x)
+  softplus,     ///< log(1 + exp(x))
+  elu,          ///< x < 0 ? alpha * (exp(x) - 1) : x
+  swish,        ///< x * sigmoid(alpha * x)
+  gelu,         ///< x * (1 + erf(x / sqrt(2))) / 2
+  linear,       ///< alpha * x + beta
+  abs,
+  square,
+  sqrt,
 };
 
 /// A function applied to an operator's result, exactly as a following Unary would apply it.

@@ -4,7 +4,8 @@
 
 namespace junco {
 
-/// (x). Applies a function to each element of a float or quantized tensor.
+/// (x). Applies a function to each element of a float or quantized tensor. Plain integers
+/// take identity and clamp.
 struct Unary {
   static constexpr std::string_view name = "unary";
   UnaryKind kind = UnaryKind::identity;
@@ -14,29 +15,50 @@ struct Unary {
   JUNCO_FIELDS(kind, alpha, beta, output)
 };
 
+/// What becomes of a plain integer result that its type cannot hold.
+enum class Overflow { wrap, saturate };
+
+/// How a scaled product of plain integers becomes an integer.
+enum class Rounding {
+  toward_zero,
+  half_up,  ///< floor(v + 0.5)
+  half_even,
+};
+
+// Binary and Multiply broadcast as NumPy does. Plain integers may differ in type: the result is
+// worked out exactly, and then fitted to `output`, or else to the wider operand's type.
+
 enum class BinaryKind {
   add,
   subtract,
   minimum,  ///< NaN if either is
   maximum,  ///< NaN if either is
   prelu,    ///< a < 0 ? a * b : a
+  divide,   ///< plain integers round toward zero, and give 0 when b is 0
+  squared_difference,
 };
 
-/// (a, b). Combines two tensors, broadcast as in NumPy. Plain integers wrap.
+/// (a, b). Combines two tensors.
 struct Binary {
   static constexpr std::string_view name = "binary";
   BinaryKind kind = BinaryKind::add;
+  Overflow overflow = Overflow::wrap;
   Activation activation = {};
   std::optional<Encoding> output = {};
-  JUNCO_FIELDS(kind, activation, output)
+  JUNCO_FIELDS(kind, overflow, activation, output)
 };
 
-/// (a, b). Multiplies two tensors, broadcast as in NumPy.
+/// (a, b). `a * b * scale`. `overflow` and `rounding` are for plain integer results, for which a
+/// scale of `1.f / 255` means exactly that fraction. Quantized results saturate and round half to
+/// even. Quantized operands with a plain integer `output` count as `stored - zero_point`.
 struct Multiply {
   static constexpr std::string_view name = "multiply";
+  float scale = 1;
+  Overflow overflow = Overflow::wrap;
+  Rounding rounding = Rounding::toward_zero;
   Activation activation = {};
   std::optional<Encoding> output = {};
-  JUNCO_FIELDS(activation, output)
+  JUNCO_FIELDS(scale, overflow, rounding, activation, output)
 };
 
 /// (x). Converts a tensor that is not quantized. Floats round to nearest even. A float becomes an
@@ -58,6 +80,13 @@ struct Quantize {
 struct Dequantize {
   static constexpr std::string_view name = "dequantize";
   DType to = DType::f32;
+  JUNCO_FIELDS(to)
+};
+
+/// (x). The same bytes in another encoding of the same size, for instance with or without scales.
+struct Reinterpret {
+  static constexpr std::string_view name = "reinterpret";
+  Encoding to = {};
   JUNCO_FIELDS(to)
 };
 

@@ -17,6 +17,28 @@ struct Reduce {
   JUNCO_FIELDS(kind, axes, keep_axes, output)
 };
 
+/// (x, [axis]). The index of the greatest element along `axis`, which the operand replaces. NaN
+/// beats every number, the two zeros are equal, and quantized elements compare as they are stored.
+struct ArgMax {
+  static constexpr std::string_view name = "arg_max";
+  std::int64_t axis = -1;
+  bool keep_axis = false;
+  /// Among equal elements, or among NaNs, takes the last and not the first.
+  bool last = false;
+  DType index_type = DType::i64;  ///< int32, uint32 or int64
+  JUNCO_FIELDS(axis, keep_axis, last, index_type)
+};
+
+/// (x, [axis]). As ArgMax, for the least element. NaN still beats every number.
+struct ArgMin {
+  static constexpr std::string_view name = "arg_min";
+  std::int64_t axis = -1;
+  bool keep_axis = false;
+  bool last = false;
+  DType index_type = DType::i64;
+  JUNCO_FIELDS(axis, keep_axis, last, index_type)
+};
+
 /// (x) -> int64 [count, rank]. The indices of the elements that are not zero, in row-major order.
 struct NonZero {
   static constexpr std::string_view name = "non_zero";
