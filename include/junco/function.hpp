@@ -52,13 +52,12 @@ class JUNCO_API Function {
   std::span<const Port> outputs() const { return model_.outputs(); }
 
   /// As `Session::run`.
-  std::vector<Tensor> run(List<Tensor> inputs);
-  void run(List<Tensor> inputs, List<Tensor> outputs);
+  std::vector<Tensor> run(List<Tensor> inputs) { return session_.run(inputs); }
+  void run(List<Tensor> inputs, List<Tensor> outputs) { session_.run(inputs, outputs); }
 
  private:
   Model model_;
   Session session_;
-  std::string label_;
 };
 
 // Questions that run nothing and allocate no tensor. They apply the rules that a run applies.

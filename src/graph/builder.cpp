@@ -36,9 +36,20 @@ Value Graph::constant(const Tensor& tensor) {
 }
 
 Value Graph::add(const Op& op, List<Value> operands, std::string name) {
+  const std::vector<Value> results = add_all(op, operands, std::move(name));
+  if (results.size() == 1) return results[0];
+  const std::string node = ir::describe(graph_->nodes.back());
+  graph_->nodes.pop_back();
+  fail<InvalidModel>("{}: it has {} results, so add it with add_all", node, results.size());
+}
+
+std::vector<Value> Graph::add_all(const Op& op, List<Value> operands, std::string name) {
   std::vector<ir::ValueId> ids;
   for (const Value operand : operands) ids.push_back(operand ? id_of(operand) : ir::no_value);
-  return {serial_, graph_->add_node(op, ids, std::move(name))};
+  graph_->add_node(op, ids, std::move(name));
+  std::vector<Value> results;
+  for (const ir::ValueId id : graph_->nodes.back().outputs) results.push_back({serial_, id});
+  return results;
 }
 
 void Graph::output(std::string name, Value value) {

@@ -1,6 +1,7 @@
 #include "runtime/arguments.hpp"
 
 #include <cstdint>
+#include <utility>
 
 #include "core/check.hpp"
 #include "core/type.hpp"
@@ -25,11 +26,14 @@ void check_types(const char* role, std::span<const Port> ports, ops::Tensors ten
   }
 }
 
+std::intptr_t address_of(const Tensor& tensor) {
+  return reinterpret_cast<std::intptr_t>(tensor.data());
+}
+
 bool overlap(const Tensor& a, const Tensor& b) {
-  const auto a_begin = reinterpret_cast<std::uintptr_t>(a.data());
-  const auto b_begin = reinterpret_cast<std::uintptr_t>(b.data());
-  return a.bytes() > 0 && b.bytes() > 0 && a_begin < b_begin + b.bytes() &&
-         b_begin < a_begin + a.bytes();
+  const std::intptr_t distance = address_of(b) - address_of(a);
+  return a.bytes() > 0 && b.bytes() > 0 &&
+         (distance >= 0 ? std::cmp_less(distance, a.bytes()) : std::cmp_less(-distance, b.bytes()));
 }
 
 }  // namespace
@@ -49,7 +53,15 @@ void check_outputs(std::span<const Port> ports, ops::Tensors outputs, ops::Tenso
       }
     }
     for (std::size_t j = 0; j < inputs.size(); ++j) {
-      if (overlap(outputs[i], inputs[j])) fail("output \"{}\" overlaps input {}", name, j);
+      const bool is_in_place =
+          outputs[i].data() == inputs[j].data() && outputs[i].bytes() == inputs[j].bytes();
+      if (!is_in_place && overlap(outputs[i], inputs[j])) {
+        fail(
+            "output \"{}\" overlaps input {} in part: it has {} bytes from offset {} of the "
+            "input's {}",
+            name, j, outputs[i].bytes(), address_of(outputs[i]) - address_of(inputs[j]),
+            inputs[j].bytes());
+      }
     }
   }
 }

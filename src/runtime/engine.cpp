@@ -34,8 +34,9 @@ std::vector<Port> typed_ports(const ir::Graph& graph, const std::vector<ir::Port
 
 }  // namespace
 
-Engine::Engine(ir::Graph graph, const Options& options)
-    : options_(resolve(options)),
+Engine::Engine(ir::Graph graph, const Options& options, std::string subject)
+    : subject_(std::move(subject)),
+      options_(resolve(options)),
       program_(rewritten(std::move(graph), options_)),
       inputs_(typed_ports(program_.graph, program_.graph.inputs)),
       outputs_(typed_ports(program_.graph, program_.graph.outputs)),

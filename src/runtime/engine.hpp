@@ -15,8 +15,10 @@ namespace junco::runtime {
 class Engine {
  public:
   /// Rewrites the graph and, if its inputs' types alone select a plan, makes that plan.
-  Engine(ir::Graph graph, const Options& options);
+  /// `subject` goes before errors in a run's arguments; a model has none.
+  Engine(ir::Graph graph, const Options& options, std::string subject = {});
 
+  const std::string& subject() const { return subject_; }
   const Options& options() const { return options_; }
   const Program& program() const { return program_; }
   const std::vector<Port>& inputs() const { return inputs_; }
@@ -30,6 +32,7 @@ class Engine {
   void plan_if_static() const;
   std::shared_ptr<const Plan> find_plan(const std::string& key) const;
 
+  std::string subject_;
   Options options_;
   Program program_;
   std::vector<Port> inputs_;

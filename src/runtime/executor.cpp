@@ -36,10 +36,16 @@ std::vector<Tensor> cross_boundary(const Continuation& next, ops::Tensors result
   return inputs;
 }
 
+template <class Checks>
+void check_arguments(const Engine& engine, const Checks& checks) {
+  if (engine.subject().empty()) return checks();
+  with_context([&] { return engine.subject(); }, checks);
+}
+
 }  // namespace
 
 std::vector<Tensor> Executor::run(ops::Tensors inputs) {
-  check_inputs(engine_->inputs(), inputs);
+  check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
   const kernels::FloatModeGuard float_mode;
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(inputs, held);
@@ -47,12 +53,15 @@ std::vector<Tensor> Executor::run(ops::Tensors inputs) {
 }
 
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
-  check_inputs(engine_->inputs(), inputs);
-  check_outputs(engine_->outputs(), outputs, inputs);
+  check_arguments(*engine_, [&] {
+    check_inputs(engine_->inputs(), inputs);
+    check_outputs(engine_->outputs(), outputs, inputs);
+  });
   const kernels::FloatModeGuard float_mode;
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(inputs, held);
-  check_output_shapes(engine_->outputs(), outputs, plan.outputs);
+  check_arguments(*engine_,
+                  [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
   workspace_.run(plan.schedule, inputs, outputs);
 }
 

@@ -23,6 +23,7 @@ bool does_work(const ir::Graph& graph, const ir::Node& node) {
 void check_strict(const ir::Graph& graph, const ir::Node& node, std::string_view backend,
                   const Options& options) {
   if (!options.strict || std::ranges::count(options.backends, backend) > 0) return;
+  if (node.op.as<Custom>() != nullptr) return;  // the user's own code, on any backend
   fail<Unsupported>("{}: {} cannot run {} on {}, and strict forbids falling back to {}",
                     ir::describe(node), fmt::join(options.backends, ", "), to_string(node.op),
                     graph.type(node.inputs.front()), backend);
@@ -58,6 +59,12 @@ std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backe
                       std::back_inserter(steps));
   }
   return steps;
+}
+
+void check_placement(const ir::Graph& graph, Backends backends, const Options& options) {
+  for (const ir::Node& node : graph.nodes) {
+    if (does_work(graph, node)) place(graph, node, backends, options);
+  }
 }
 
 void check_boundary(const ir::Graph& graph, std::span<const ir::Node> nodes,

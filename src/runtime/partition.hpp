@@ -16,6 +16,9 @@ using Backends = std::span<const std::unique_ptr<backends::Backend>>;
 std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
                                                 const Options& options);
 
+/// Throws what `partition_and_lower` would on account of `strict`, and lowers nothing.
+void check_placement(const ir::Graph& graph, Backends backends, const Options& options);
+
 /// The nodes between two stages run on their reference, which `strict` may forbid.
 void check_boundary(const ir::Graph& graph, std::span<const ir::Node> nodes,
                     const Options& options);

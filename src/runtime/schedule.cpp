@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <numeric>
+#include <utility>
 
 #include "core/buffer.hpp"
 #include "runtime/arena.hpp"
@@ -30,10 +31,13 @@ class Binder {
       : graph_(graph),
         steps_(std::move(steps)),
         owner_(graph.values.size()),
+        offset_(graph.values.size()),
         locations_(graph.values.size()) {
     std::iota(owner_.begin(), owner_.end(), 0);
     for (const ir::Node& node : graph.nodes) {
-      if (node.is_view) owner_[node.outputs[0]] = owner_[node.inputs[0]];
+      if (!node.is_view) continue;
+      owner_[node.outputs[0]] = owner_[node.inputs[0]];
+      offset_[node.outputs[0]] = offset_[node.inputs[0]] + node.view_offset;
     }
   }
 
@@ -48,6 +52,10 @@ class Binder {
  private:
   Location& location(ir::ValueId id) { return locations_[owner_[id]]; }
 
+  bool is_whole(ir::ValueId id) const {
+    return graph_.type(id).bytes() == graph_.type(owner_[id]).bytes();
+  }
+
   void place_inputs() {
     for (std::size_t i = 0; i < graph_.inputs.size(); ++i) {
       location(graph_.inputs[i].value) = {Space::input, i};
@@ -57,11 +65,13 @@ class Binder {
   void place_outputs() {
     for (std::size_t i = 0; i < graph_.outputs.size(); ++i) {
       const ir::ValueId id = graph_.outputs[i].value;
-      if (location(id).space == Space::nowhere && graph_.constant(owner_[id]) == nullptr) {
+      if (location(id).space == Space::nowhere && graph_.constant(owner_[id]) == nullptr &&
+          is_whole(id)) {
         location(id) = {Space::output, i};
       } else if (const std::size_t bytes = graph_.type(id).bytes(); bytes > 0) {
         const auto copy = static_cast<ir::ValueId>(owner_.size());
         owner_.push_back(copy);
+        offset_.push_back(0);
         locations_.push_back({Space::output, i});
         steps_.push_back(copy_step(id, copy, bytes));
       }
@@ -85,7 +95,8 @@ class Binder {
       constants_.push_back(*constant);
     } else {
       location(id) = {Space::arena, blocks_.size()};
-      blocks_.push_back({graph_.type(id).bytes(), step, std::max(step, last_use_[owner_[id]])});
+      blocks_.push_back(
+          {graph_.type(owner_[id]).bytes(), step, std::max(step, last_use_[owner_[id]])});
     }
   }
 
@@ -94,9 +105,11 @@ class Binder {
     const Step& step = steps_[index];
     const ir::ValueId input = step.inputs[i];
     if (input == ir::no_value || location(input).space != Space::arena) return false;
-    return last_use_[owner_[input]] == index && step.may_overwrite([&](std::size_t other) {
-      return step.inputs[other] != ir::no_value && owner_[step.inputs[other]] == owner_[input];
-    });
+    return last_use_[owner_[input]] == index && is_whole(input) &&
+           step.may_overwrite([&](std::size_t other) {
+             return step.inputs[other] != ir::no_value &&
+                    owner_[step.inputs[other]] == owner_[input];
+           });
   }
 
   void place_operands(int index) {
@@ -127,7 +140,8 @@ class Binder {
 
     const auto add_operand = [&](ir::ValueId id) {
       Location at = id == ir::no_value ? Location{} : location(id);
-      if (at.space == Space::arena) at.index = arena.offsets[at.index];
+      if (at.space == Space::arena) at.offset = arena.offsets[std::exchange(at.index, 0)];
+      if (at.space != Space::nowhere) at.offset += offset_[id];
       schedule.operands.push_back(at);
     };
     for (Step& step : steps_) {
@@ -144,6 +158,7 @@ class Binder {
   const ir::Graph& graph_;
   std::vector<Step> steps_;
   std::vector<ir::ValueId> owner_;
+  std::vector<std::size_t> offset_;  // in the owner
   std::vector<Location> locations_;  // by owner
   std::vector<int> last_use_;        // by owner
   std::vector<Block> blocks_;
@@ -154,6 +169,29 @@ class Binder {
 
 Schedule bind_memory(const ir::Graph& graph, std::vector<Step> steps, int threads) {
   return Binder(graph, std::move(steps)).bind(threads);
+}
+
+bool can_run_in_place(const Schedule& schedule, std::size_t output, const void* address,
+                      std::span<const void* const> inputs) {
+  bool is_overwritten = false;
+  for (const BoundStep& bound : schedule.steps) {
+    const Step& step = bound.step;
+    const Location* operands = &schedule.operands[bound.first_operand];
+    const auto is_shared = [&](std::size_t i) {
+      return operands[i].space == Space::input && inputs[operands[i].index] == address;
+    };
+    bool reads = false;
+    for (std::size_t i = 0; i < step.inputs.size(); ++i) reads |= is_shared(i);
+    if (reads && is_overwritten) return false;
+
+    for (std::size_t i = 0; i < step.outputs.size(); ++i) {
+      const Location& result = operands[step.inputs.size() + i];
+      if (result.space != Space::output || result.index != output) continue;
+      if (reads && (i > 0 || !step.may_overwrite(is_shared))) return false;
+      is_overwritten = true;
+    }
+  }
+  return true;
 }
 
 }  // namespace junco::runtime

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "backends/step.hpp"
@@ -14,9 +15,8 @@ struct Location {
   enum class Space : std::uint8_t { nowhere, arena, input, output, constant };
 
   Space space = Space::nowhere;
-  std::size_t index = 0;  ///< the offset in the arena, or the position among the others
-
-  bool operator==(const Location&) const = default;
+  std::size_t index = 0;  ///< among the inputs, the outputs or the constants
+  std::size_t offset = 0;
 };
 
 struct BoundStep {
@@ -38,5 +38,10 @@ struct Schedule {
 /// Plans the memory of a graph's steps. Results go straight into the caller's outputs; a step is
 /// added to copy an output that is also an input, a constant or another output.
 Schedule bind_memory(const ir::Graph& graph, std::vector<backends::Step> steps, int threads);
+
+/// Whether the results are still right when the caller's output is the same memory as each input
+/// for which `inputs` has that output's address.
+bool can_run_in_place(const Schedule& schedule, std::size_t output, const void* address,
+                      std::span<const void* const> inputs);
 
 }  // namespace junco::runtime

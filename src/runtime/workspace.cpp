@@ -1,5 +1,7 @@
 #include "runtime/workspace.hpp"
 
+#include <cstring>
+
 #include "core/check.hpp"
 #include "core/thread_pool.hpp"
 #include "kernels/simd/control.hpp"
@@ -31,12 +33,41 @@ void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, 
 
 }  // namespace
 
-void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors inputs,
-                                  ops::Tensors outputs) {
-  const auto address_of = [&](const Location& at) -> const void* {
+void Workspace::reserve(std::size_t bytes) {
+  if (bytes <= arena_bytes_) return;
+  arena_ = allocate(bytes);
+  arena_bytes_ = bytes;
+}
+
+void Workspace::place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs) {
+  inputs_.resize(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) inputs_[i] = inputs[i].data();
+
+  endangered_.clear();
+  std::size_t bytes = schedule.arena_bytes;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    for (std::size_t output = 0; output < outputs.size() && inputs[i].bytes() > 0; ++output) {
+      if (outputs[output].data() == inputs_[i] &&
+          !can_run_in_place(schedule, output, inputs_[i], inputs_)) {
+        endangered_.push_back(i);
+        bytes += aligned_size(inputs[i].bytes());
+      }
+    }
+  }
+  reserve(bytes);
+
+  std::byte* spare = arena_.get() + schedule.arena_bytes;
+  for (const std::size_t i : endangered_) {
+    inputs_[i] = std::memcpy(spare, inputs_[i], inputs[i].bytes());
+    spare += aligned_size(inputs[i].bytes());
+  }
+}
+
+void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors outputs) {
+  const auto start_of = [&](const Location& at) -> const void* {
     switch (at.space) {
-      case Location::Space::arena: return arena_.get() + at.index;
-      case Location::Space::input: return inputs[at.index].data();
+      case Location::Space::arena: return arena_.get();
+      case Location::Space::input: return inputs_[at.index];
       case Location::Space::output: return outputs[at.index].data();
       case Location::Space::constant: return schedule.constants[at.index].data();
       case Location::Space::nowhere: break;
@@ -45,16 +76,14 @@ void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors inputs,
   };
   addresses_.resize(schedule.operands.size());
   for (std::size_t i = 0; i < addresses_.size(); ++i) {
-    addresses_[i] = const_cast<void*>(address_of(schedule.operands[i]));
+    const Location& at = schedule.operands[i];
+    addresses_[i] = static_cast<std::byte*>(const_cast<void*>(start_of(at))) + at.offset;
   }
 }
 
 void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs) {
-  if (schedule.arena_bytes > arena_bytes_) {
-    arena_ = allocate(schedule.arena_bytes);
-    arena_bytes_ = schedule.arena_bytes;
-  }
-  resolve_addresses(schedule, inputs, outputs);
+  place_inputs(schedule, inputs, outputs);
+  resolve_addresses(schedule, outputs);
 
   Team team(shared_pool(), schedule.threads);
   for (const BoundStep& bound : schedule.steps) {

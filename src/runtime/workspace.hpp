@@ -12,17 +12,23 @@ namespace junco::runtime {
 /// The memory in which one thread runs schedules. It grows to the largest that it has run.
 class Workspace {
  public:
-  /// The tensors have the types that the schedule was made for.
+  /// The tensors have the types that the schedule was made for. An output overlaps no input, or is
+  /// exactly the same memory.
   void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
 
   std::size_t arena_bytes() const { return arena_bytes_; }
 
  private:
-  void resolve_addresses(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
+  void reserve(std::size_t bytes);
+  /// Sizes the arena, and copies into it each input that an output would overwrite too early.
+  void place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
+  void resolve_addresses(const Schedule& schedule, ops::Tensors outputs);
 
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
-  std::vector<void*> addresses_;  // one for each of `Schedule::operands`
+  std::vector<const void*> inputs_;
+  std::vector<std::size_t> endangered_;  // positions among the inputs
+  std::vector<void*> addresses_;         // one for each of `Schedule::operands`
 };
 
 }  // namespace junco::runtime
