@@ -48,6 +48,31 @@ double power_of_two(int exponent) {
   return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
 }
 
+/// log(1 + x) for x from 0 to 1, as 2 atanh(s) with s at most 1/3.
+double log1p_to_one(double x) {
+  const double s = x / (2 + x);
+  double tail = 0;
+  for (int n = 37; n >= 3; n -= 2) tail = (tail + 1.0 / n) * (s * s);
+  return x - s * (x - 2 * tail);  // 2 s = x - s x, whose larger term is exact
+}
+
+/// By its Taylor series, for x within 1 of zero.
+double erf_near_zero(double x) {
+  double series = 0;
+  for (int n = 20; n >= 1; --n) series = (series + 1.0 / (2 * n + 1)) * (-x * x / n);
+  return 2 * std::numbers::inv_sqrtpi * (x + x * series);
+}
+
+/// By Laplace's continued fraction, for x of 1 or more.
+double erfc_tail(double x) {
+  if (x > 28) return 0;
+  // Cut off at depth n, the fraction is wrong by about exp(-2 x sqrt(2 n)).
+  double fraction = x;
+  for (int n = 16 + static_cast<int>(200 / (x * x)); n >= 1; --n) fraction = x + 0.5 * n / fraction;
+  const double head = static_cast<float>(x);  // short, so that its square is exact
+  return std::numbers::inv_sqrtpi / fraction * exp((head - x) * (head + x)) * exp(-head * head);
+}
+
 }  // namespace
 
 double exp(double x) {
@@ -76,6 +101,13 @@ double tanh(double x) {
 double sigmoid(double x) {
   const double decay = exp(-std::abs(x));
   return (x < 0 ? decay : 1) / (1 + decay);
+}
+
+double softplus(double x) { return (x > 0 ? x : 0) + log1p_to_one(exp(-std::abs(x))); }
+
+double erfc(double x) {
+  if (x >= 1) return erfc_tail(x);
+  return x <= -1 ? 2 - erfc_tail(-x) : 1 - erf_near_zero(x);
 }
 
 }  // namespace junco::math

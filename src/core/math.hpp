@@ -11,5 +11,9 @@ double expm1(double x);
 double tanh(double x);
 /// 1 / (1 + exp(-x))
 double sigmoid(double x);
+/// log(1 + exp(x))
+double softplus(double x);
+/// 1 - erf(x), within 32 units in the last place.
+double erfc(double x);
 
 }  // namespace junco::math

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "core/math.hpp"
 #include "ops/checks.hpp"
@@ -25,11 +26,16 @@ void clamp_integers(const Activation& clamp, const Tensor& x, const Tensor& y) {
   });
 }
 
+/// `x * gate`, where a closed gate stops an infinity too.
+double gated(double x, double gate) { return gate == 0 ? std::copysign(0.0, x) : x * gate; }
+
 }  // namespace
 
 void check_function(const Activation& function, const Encoding& encoding) {
   const auto [kind, alpha, beta] = function;
   const bool is_plain_integer = numbers_of(encoding) == Numbers::integers;
+  check(encoding.dtype != DType::boolean || kind == UnaryKind::identity, "{} needs numbers, not {}",
+        name_of(kind), encoding);
   if (kind == UnaryKind::clamp) {
     check(alpha <= beta, "clamp needs alpha <= beta, and has {} and {}", alpha, beta);
     check(!is_plain_integer || std::ceil(alpha) <= beta, "no {} lies between {} and {}", encoding,
@@ -42,13 +48,24 @@ void check_function(const Activation& function, const Encoding& encoding) {
 }
 
 double apply_real(const Activation& function, double x) {
+  const double alpha = function.alpha;
+  const double beta = function.beta;
   switch (function.kind) {
     case UnaryKind::identity: break;
-    case UnaryKind::clamp: return std::clamp<double>(x, function.alpha, function.beta);
-    case UnaryKind::leaky_relu: return x < 0 ? function.alpha * x : x;
+    case UnaryKind::clamp: return std::clamp(x, alpha, beta);
+    case UnaryKind::leaky_relu: return x < 0 ? alpha * x : x;
     case UnaryKind::sigmoid: return math::sigmoid(x);
     case UnaryKind::tanh: return math::tanh(x);
-    case UnaryKind::hard_swish: return x * std::clamp(x + 3, 0.0, 6.0) / 6;
+    case UnaryKind::hard_swish: return x >= 3 ? x : gated(x, std::max(x + 3, 0.0)) / 6;
+    case UnaryKind::scaled_tanh: return alpha * math::tanh(beta * x);
+    case UnaryKind::softplus: return math::softplus(x);
+    case UnaryKind::elu: return x < 0 ? alpha * math::expm1(x) : x;
+    case UnaryKind::swish: return gated(x, math::sigmoid(alpha * x));
+    case UnaryKind::gelu: return gated(x, math::erfc(-x / std::numbers::sqrt2) / 2);
+    case UnaryKind::linear: return alpha * x + beta;
+    case UnaryKind::abs: return std::abs(x);
+    case UnaryKind::square: return x * x;
+    case UnaryKind::sqrt: return std::sqrt(x);
   }
   return x;
 }

@@ -1,7 +1,9 @@
 #include "ops/activation.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
+#include "ops/exact.hpp"
 #include "ops/indexing.hpp"
+#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 #include "ops/rules.hpp"
 #include "ops/shapes.hpp"
@@ -9,22 +11,23 @@
 namespace junco::ops::rules {
 namespace {
 
-template <class T>
-Types infer_pair(const T& op, Operands in, bool b_may_be_per_axis) {
-  check_operands(in, {"a", "b"});
-  const Encoding a = in[0].type->encoding();
-  Encoding b = in[1].type->encoding();
-  check_computable("a", a, {Numbers::floats, Numbers::integers, Numbers::quantized});
-  if (a.quantization) {
-    if (b_may_be_per_axis && b.quantization.axis() && b.quantization.block_size() == 0) {
-      b.quantization = {b.quantization.scale(), b.quantization.zero_point()};
-    }
-    check_computable("b", b, {Numbers::quantized});
-  } else {
+/// Checks that the operands are numbers of one sort, and gives the result's encoding.
+Encoding encoding_of_pair(const Encoding& a, const Encoding& b,
+                          const std::optional<Encoding>& output) {
+  const Numbers sort = numbers_of(a);
+  check_computable("a", a, {sort});
+  if (sort == Numbers::floats || sort == Numbers::booleans) {
     check(a == b, "b must be {} like a, not {}", a, b);
   }
-  const Encoding result = result_encoding(a, op.output);
-  check_function(op.activation, result);
+  check_computable("b", b, {sort});
+  if (sort != Numbers::integers) return result_encoding(a, output);
+  if (!output) return size_of(b.dtype) > size_of(a.dtype) ? b : a;
+  check_numbers("output", *output, {Numbers::integers});
+  return *output;
+}
+
+Types broadcast_result(const Encoding& result, const Activation& activation, Operands in) {
+  check_function(activation, result);
   return {with_shape(result, broadcast(in[0].type->shape, in[1].type->shape))};
 }
 
@@ -36,14 +39,27 @@ void generate_pairs(Tensors in, const Tensor& y, const Element& element) {
   generate(y, [&](std::int64_t i) { return element(a_offsets[i], b_offsets[i]); });
 }
 
-/// Stores `function(a, b)` of wide numbers. A double's sum or product of two narrower floats rounds
-/// to the same value as their own would.
+/// Stores `function(a, b)` of doubles for float64, and of floats for the narrower types.
 template <class Function>
-void combine_plain(Tensors in, const Tensor& y, const Function& function) {
-  visit_wide(y.dtype(), [&]<class T>(T) {
+void combine_floats(Tensors in, const Tensor& y, const Function& function) {
+  const auto combine_as = [&]<class T>(T) {
     const std::vector<T> a = load<T>(in[0]);
     const std::vector<T> b = load<T>(in[1]);
     generate_pairs(in, y, [&](std::int64_t i, std::int64_t j) { return function(a[i], b[j]); });
+  };
+  y.dtype() == DType::f64 ? combine_as(double{}) : combine_as(float{});
+}
+
+/// Stores the Exact `function(a, b)` of integers less their zero points, or of booleans.
+template <class Function>
+void combine_integers(Tensors in, const Tensor& y, Overflow overflow, const Function& function) {
+  const std::array operands = {load_steps(in[0]), load_steps(in[1])};
+  const auto value = [&](std::size_t side, std::int64_t i) {
+    const std::int64_t bits = operands[side][i];
+    return in[side].dtype() == DType::u64 ? Int128{static_cast<std::uint64_t>(bits)} : Int128{bits};
+  };
+  generate_pairs(in, y, [&](std::int64_t i, std::int64_t j) {
+    return fit(function(value(0, i), value(1, j)), y.dtype(), overflow);
   });
 }
 
@@ -71,13 +87,15 @@ void combine_quantized(Tensors in, const Tensor& y, const Function& function) {
 template <class T>
 T compute(BinaryKind kind, T a, T b) {
   switch (kind) {
-    case BinaryKind::add: return plus(a, b);
-    case BinaryKind::subtract: return minus(a, b);
+    case BinaryKind::add: return a + b;
+    case BinaryKind::subtract: return a - b;
     case BinaryKind::minimum: return lesser(a, b);
     case BinaryKind::maximum: return greater(a, b);
-    case BinaryKind::prelu: break;
+    case BinaryKind::prelu: return a < 0 ? a * b : a;
+    case BinaryKind::divide: return a / b;
+    case BinaryKind::squared_difference: break;
   }
-  return a < T{} ? times(a, b) : a;
+  return (a - b) * (a - b);
 }
 
 std::int64_t compute_quantized(BinaryKind kind, Scaled a, Scaled b, const Quantizer& to) {
@@ -92,7 +110,15 @@ std::int64_t compute_quantized(BinaryKind kind, Scaled a, Scaled b, const Quanti
 
 template <>
 Types infer(const Binary& op, Operands in) {
-  return infer_pair(op, in, op.kind == BinaryKind::prelu);
+  check_operands(in, {"a", "b"});
+  const Encoding a = in[0].type->encoding();
+  Encoding b = in[1].type->encoding();
+  if (op.kind == BinaryKind::prelu && b.quantization.axis() && b.quantization.block_size() == 0) {
+    b.quantization = {b.quantization.scale(), b.quantization.zero_point()};
+  }
+  const bool is_logical = op.kind == BinaryKind::minimum || op.kind == BinaryKind::maximum;
+  check(a.dtype != DType::boolean || is_logical, "{} needs numbers, not {}", name_of(op.kind), a);
+  return broadcast_result(encoding_of_pair(a, b, op.output), op.activation, in);
 }
 
 template <>
@@ -101,25 +127,41 @@ void reference(const Binary& op, Tensors in, Tensors out) {
     combine_quantized(in, out[0], [&](Scaled a, Scaled b, const Quantizer& to) {
       return compute_quantized(op.kind, a, b, to);
     });
+  } else if (is_float(out[0].dtype())) {
+    combine_floats(in, out[0], [&](auto a, auto b) { return compute(op.kind, a, b); });
   } else {
-    combine_plain(in, out[0], [&](auto a, auto b) { return compute(op.kind, a, b); });
+    combine_integers(in, out[0], op.overflow,
+                     [&](Int128 a, Int128 b) { return exact_result(op.kind, a, b); });
   }
   activate(op.activation, out[0]);
 }
 
 template <>
 Types infer(const Multiply& op, Operands in) {
-  return infer_pair(op, in, false);
+  check_operands(in, {"a", "b"});
+  const Encoding a = in[0].type->encoding();
+  check(std::isfinite(op.scale), "scale must be finite, not {}", op.scale);
+  check(a.dtype != DType::boolean || op.scale == 1, "scale must be 1 for {}, not {}", a, op.scale);
+  const bool counts_steps =
+      a.quantization && op.output && numbers_of(*op.output) == Numbers::integers;
+  const Encoding usual =
+      encoding_of_pair(a, in[1].type->encoding(), counts_steps ? std::nullopt : op.output);
+  return broadcast_result(counts_steps ? *op.output : usual, op.activation, in);
 }
 
 template <>
 void reference(const Multiply& op, Tensors in, Tensors out) {
   if (out[0].quantization()) {
-    combine_quantized(in, out[0], [](Scaled a, Scaled b, const Quantizer& to) {
-      return to.requantize(a.steps * b.steps, product_multiplier(a.scale, b.scale, to.scale));
+    combine_quantized(in, out[0], [&](Scaled a, Scaled b, const Quantizer& to) {
+      return to.requantize(a.steps * b.steps,
+                           product_multiplier(a.scale, b.scale, to.scale, op.scale));
     });
+  } else if (is_float(out[0].dtype())) {
+    combine_floats(in, out[0], [&](auto a, auto b) { return a * b * op.scale; });
   } else {
-    combine_plain(in, out[0], [](auto a, auto b) { return times(a, b); });
+    const Fraction scale(op.scale);
+    combine_integers(in, out[0], op.overflow,
+                     [&](Int128 a, Int128 b) { return exact_product(a, b, scale, op.rounding); });
   }
   activate(op.activation, out[0]);
 }

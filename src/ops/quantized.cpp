@@ -13,7 +13,10 @@ namespace junco::ops {
 namespace {
 
 /// An infinite multiplier would make NaN of a zero.
-float capped(float multiplier) { return std::min(multiplier, std::numeric_limits<float>::max()); }
+float capped(float multiplier) {
+  constexpr float largest = std::numeric_limits<float>::max();
+  return std::clamp(multiplier, -largest, largest);
+}
 
 }  // namespace
 
@@ -51,8 +54,8 @@ Quantizer Quantizers::operator[](std::int64_t offset) const {
   return quantizer;
 }
 
-float product_multiplier(float a_scale, float b_scale, float output_scale) {
-  return capped(a_scale * b_scale / output_scale);
+float product_multiplier(float a_scale, float b_scale, float output_scale, float factor) {
+  return capped(a_scale * b_scale * factor / output_scale);
 }
 
 float rescale_multiplier(float scale, float output_scale) { return capped(scale / output_scale); }

@@ -48,8 +48,9 @@ class Quantizers {
   std::int64_t stride_ = 1;
 };
 
-/// Requantizes a sum of products. Like the next two, it stops at the largest finite float.
-float product_multiplier(float a_scale, float b_scale, float output_scale);  // (a * b) / output
+/// Requantizes a sum of products: `((a * b) * factor) / output`. Like the next two, it stops at the
+/// largest finite float.
+float product_multiplier(float a_scale, float b_scale, float output_scale, float factor = 1);
 /// Requantizes one value, or a plain sum.
 float rescale_multiplier(float scale, float output_scale);  // scale / output
 /// Requantizes the sum of `count` values to their mean.

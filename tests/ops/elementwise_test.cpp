@@ -43,7 +43,8 @@ TEST(Binary, BroadcastsBothOperands) {
   expect_result(Binary{BinaryKind::minimum}, {a, b}, floats({2, 3}, {-2, -2, no, 1, 3, no}));
   expect_result(Binary{BinaryKind::maximum}, {b, a}, floats({2, 3}, {1, 4, no, 3, 4, no}));
   expect_result(Binary{BinaryKind::prelu}, {a, b}, floats({2, 3}, {-2, -8, no, 3, 3, 3}));
-  expect_result(Multiply{Activation::relu6()}, {a, b}, floats({2, 3}, {0, 0, no, 3, 6, no}));
+  expect_result(Multiply{.activation = Activation::relu6()}, {a, b},
+                floats({2, 3}, {0, 0, no, 3, 6, no}));
   expect_result(Binary{}, {a, floats({0}, {})}, floats({2, 0}, {}));
   expect_result(Binary{}, {floats({}, {1}), floats({}, {2})}, floats({}, {3}));
 }
@@ -64,10 +65,13 @@ TEST(Binary, GivesEachQuantizedOperandItsOwnEncoding) {
   const Tensor b = tensor(int16(0.25, -4), {1}, {4});              // 2
   const Encoding y = int8(1, 5);
   expect_result(Binary{.output = y}, {a, b}, tensor(y, {4}, {7, 9, 4, 127}));
-  expect_result(Binary{BinaryKind::subtract, {}, y}, {a, b}, tensor(y, {4}, {3, 5, 0, 125}));
-  expect_result(Binary{BinaryKind::minimum, {}, y}, {a, b}, tensor(y, {4}, {5, 7, 2, 7}));
-  expect_result(Multiply{{}, y}, {a, b}, tensor(y, {4}, {6, 8, -1, 127}));
-  expect_result(Multiply{Activation::relu6(), y}, {a, b}, tensor(y, {4}, {6, 8, 5, 11}));
+  expect_result(Binary{.kind = BinaryKind::subtract, .output = y}, {a, b},
+                tensor(y, {4}, {3, 5, 0, 125}));
+  expect_result(Binary{.kind = BinaryKind::minimum, .output = y}, {a, b},
+                tensor(y, {4}, {5, 7, 2, 7}));
+  expect_result(Multiply{.output = y}, {a, b}, tensor(y, {4}, {6, 8, -1, 127}));
+  expect_result(Multiply{.activation = Activation::relu6(), .output = y}, {a, b},
+                tensor(y, {4}, {6, 8, 5, 11}));
 }
 
 TEST(Binary, TakesASlopeForEachChannel) {

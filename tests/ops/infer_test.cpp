@@ -64,7 +64,7 @@ TEST(Infer, RefusesWrongOperandCountsAndFields) {
   refuses(Conv{}, {x}, "operand 1 (weights) is missing");
   refuses(Concat{}, {}, "takes at least 1 operand");
   refuses(Binary{static_cast<BinaryKind>(99)}, {x, x}, "kind must be from 0 to");
-  refuses(Multiply{{static_cast<UnaryKind>(-1)}}, {x, x}, ", not -1");
+  refuses(Multiply{.activation = {static_cast<UnaryKind>(-1)}}, {x, x}, ", not -1");
   refuses(Cast{static_cast<DType>(99)}, {x}, "99 is not a DType");
   refuses(Quantize{uint8(1, -1)}, {x}, "zero point -1 does not fit uint8");
 }

@@ -26,8 +26,8 @@ std::string_view variant_of(BinaryKind kind) {
     case BinaryKind::minimum: return "minimum";
     case BinaryKind::maximum: return "maximum";
     case BinaryKind::prelu: return "prelu";
+    default: return {};
   }
-  return {};
 }
 
 /// Over the output and both operands.
@@ -90,8 +90,8 @@ bool has_kernel_types(const Site& site) {
 }  // namespace
 
 template <>
-bool supports(const Binary&, const Site& site) {
-  return has_kernel_types(site);
+bool supports(const Binary& binary, const Site& site) {
+  return !variant_of(binary.kind).empty() && has_kernel_types(site);
 }
 
 template <>
@@ -105,8 +105,8 @@ void lower(const Binary& binary, Lowering& lowering) {
 }
 
 template <>
-bool supports(const Multiply&, const Site& site) {
-  return has_kernel_types(site);
+bool supports(const Multiply& multiply, const Site& site) {
+  return multiply.scale == 1 && has_kernel_types(site);
 }
 
 template <>

@@ -26,8 +26,8 @@ std::string_view float_variant(UnaryKind kind) {
     case UnaryKind::sigmoid: return "sigmoid";
     case UnaryKind::tanh: return "tanh";
     case UnaryKind::hard_swish: return "hard_swish";
+    default: return {};
   }
-  return {};
 }
 
 Table table_of(const Activation& function, const TensorType& from, const TensorType& to) {
@@ -84,8 +84,8 @@ void lower_function(const Activation& function, ir::ValueId input, const TensorT
 }
 
 template <>
-bool supports(const Unary&, const Site& site) {
-  return are_floats_or_bytes({site.input(0), site.output()});
+bool supports(const Unary& unary, const Site& site) {
+  return !float_variant(unary.kind).empty() && are_floats_or_bytes({site.input(0), site.output()});
 }
 
 template <>
