@@ -1,5 +1,7 @@
 #include "cases.hpp"
 
+#include <algorithm>
+#include <numeric>
 #include <random>
 
 #include <fmt/core.h>
@@ -75,14 +77,61 @@ std::vector<Case> network_cases(DType dtype) {
   };
 }
 
+/// `count` different indices into the first `rank` axes of a tensor whose extents are all `side`.
+Tensor random_indices(std::int64_t count, int rank, std::int64_t side) {
+  std::vector<std::int64_t> cells(rank == 1 ? side : side * side);
+  std::iota(cells.begin(), cells.end(), 0);
+  std::shuffle(cells.begin(), cells.end(), std::mt19937());
+  std::vector<std::int64_t> indices;
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (rank == 2) indices.push_back(cells[i] / side);
+    indices.push_back(cells[i] % side);
+  }
+  return Tensor::of<std::int64_t>({count, rank}, indices);
+}
+
+std::vector<Case> library_cases() {
+  const auto floats = [](const Shape& shape) { return random_tensor(DType::f32, shape); };
+  const auto bytes = [](const Shape& shape) { return random_tensor(DType::u8, shape); };
+  const auto plain = [&](const Shape& shape) { return bytes(shape).reinterpret({DType::u8, shape}); };
+  const Multiply blend{.scale = 1.F / 255, .overflow = Overflow::saturate, .rounding = Rounding::half_up};
+  return {
+      {"argmax_classes_last", ArgMax{.axis = 3}, {floats({1, 257, 257, 21})}},
+      {"argmax_classes_first", ArgMax{.axis = 1}, {floats({1, 21, 257, 257})}},
+      {"argmax_vocabulary", ArgMax{.axis = 1}, {floats({8, 50257})}},
+      {"argmin_uint8", ArgMin{.axis = 3}, {plain({1, 513, 513, 21})}},
+      {"slice_every_second_pixel", Slice{{1, 0}, {640, 640}, {2, 2}, {2, 3}}, {floats({1, 3, 640, 640})}},
+      {"slice_channels", Slice{{5}, {85}, {1}, {3}}, {floats({1, 80, 80, 255})}},
+      {"slice_reverse_uint8", Slice{{-1}, {-4}, {-1}, {3}}, {plain({1, 720, 1280, 3})}},
+      {"scatter_add_rows", ScatterNd{.combine = Combine::add},
+       {floats({4096, 128}), random_indices(3000, 1, 4096), floats({3000, 128})}},
+      {"scatter_elements", ScatterNd{}, {floats({512, 512}), random_indices(50000, 2, 512), floats({50000})}},
+      {"multiply", Multiply{}, {floats({1, 56, 56, 96}), floats({1, 56, 56, 96})}},
+      {"multiply_3_channels", Multiply{}, {floats({1, 360, 640, 3}), floats({3})}},
+      {"multiply_uint8", Multiply{}, {bytes({1, 112, 112, 96}), bytes({1, 1, 1, 96})}},
+      {"multiply_by_255ths", blend, {plain({720, 1280}), plain({720, 1280})}},
+  };
+}
+
 }  // namespace
 
 std::vector<Case> all_cases() {
-  std::vector<Case> cases;
+  std::vector<Case> cases = library_cases();
   for (const DType dtype : {DType::f32, DType::i8}) {
     for (Case& one : network_cases(dtype)) cases.push_back(std::move(one));
   }
   return cases;
+}
+
+std::vector<Case> small_cases() {
+  const auto square = [] { return random_tensor(DType::f32, {4, 4}); };
+  return {
+      {"multiply", Multiply{}, {square(), square()}},
+      {"argmax", ArgMax{}, {square()}},
+      {"slice", Slice{{-1}, {INT64_MIN}, {-1}, {1}}, {square()}},
+      {"scatter", ScatterNd{.combine = Combine::add},
+       {square(), random_indices(4, 2, 4), random_tensor(DType::f32, {4})}},
+  };
 }
 
 }  // namespace junco::bench

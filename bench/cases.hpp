@@ -19,4 +19,7 @@ struct Case {
 
 std::vector<Case> all_cases();
 
+/// Each family of the compute library on 16 elements, where the call is the cost.
+std::vector<Case> small_cases();
+
 }  // namespace junco::bench

@@ -20,16 +20,12 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-Model model_of(const Case& one, const std::string& isa) {
-  Graph graph;
-  std::vector<Value> operands;
+Function function_of(const Case& one, const std::string& isa) {
+  std::vector<Operand> operands;
   operands.reserve(one.inputs.size() + one.constants.size());
-  for (const Tensor& input : one.inputs) {
-    operands.push_back(graph.input(std::to_string(operands.size()), input.type()));
-  }
-  for (const Tensor& constant : one.constants) operands.push_back(graph.constant(constant));
-  graph.output("result", graph.add(one.op, operands));
-  return Model(graph, {.threads = 1, .strict = true, .isa = isa});
+  for (const Tensor& input : one.inputs) operands.emplace_back(input.type());
+  for (const Tensor& constant : one.constants) operands.emplace_back(constant);
+  return {one.op, operands, {.threads = 1, .strict = true, .isa = isa}};
 }
 
 double seconds_to_copy(std::size_t bytes) {
@@ -46,12 +42,12 @@ double seconds_to_copy(std::size_t bytes) {
 }
 
 void time_case(benchmark::State& state, const Case& one, const std::string& isa) {
-  Session session(model_of(one, isa));
-  const std::vector<Tensor> outputs = session.run(one.inputs);
+  Function function = function_of(one, isa);
+  const std::vector<Tensor> outputs = function.run(one.inputs);
   const Peak peak = peak_of(isa);
 
   const Clock::time_point start = Clock::now();
-  while (state.KeepRunning()) session.run(one.inputs, outputs);
+  while (state.KeepRunning()) function.run(one.inputs, outputs);
   const double seconds = seconds_since(start) / static_cast<double>(state.iterations());
 
   if (one.depth > 0) {
@@ -61,10 +57,17 @@ void time_case(benchmark::State& state, const Case& one, const std::string& isa)
   } else {
     std::size_t bytes = outputs[0].bytes();
     for (const Tensor& input : one.inputs) bytes += input.bytes();
+    if (one.op.as<Slice>() != nullptr) bytes = 2 * outputs[0].bytes();  // it reads only what it keeps
     const double copy = seconds_to_copy(bytes / 2);
     state.counters["copy_us"] = copy * 1e6;
     state.counters["limit_%"] = 100 * copy / seconds;
   }
+}
+
+void time_call(benchmark::State& state, const Case& one) {
+  Function function = function_of(one, "");
+  const std::vector<Tensor> outputs = function.run(one.inputs);
+  while (state.KeepRunning()) function.run(one.inputs, outputs);
 }
 
 }  // namespace
@@ -85,6 +88,9 @@ int main(int argc, char** argv) {
       benchmark::RegisterBenchmark(name.c_str(), bench::time_case, one, isa)
           ->Unit(benchmark::kMicrosecond);
     }
+  }
+  for (const bench::Case& one : bench::small_cases()) {
+    benchmark::RegisterBenchmark(("call/" + one.name).c_str(), bench::time_call, one);
   }
   benchmark::RunSpecifiedBenchmarks();
 }

@@ -25,6 +25,11 @@ foreach(folder core kernels ops graph passes formats backends runtime)
 endforeach()
 target_compile_definitions(runtime_tests PRIVATE
   JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
+
+# Needs 5 GB of memory, so only `.ci/run --full` runs it.
+add_executable(large_tests large/large_test.cpp)
+target_link_libraries(large_tests PRIVATE junco_test_support GTest::gmock_main)
+
 if(JUNCO_BUILD_CLI)
   junco_add_tests(io junco_io)
 endif()

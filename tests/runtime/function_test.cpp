@@ -47,7 +47,7 @@ TEST_P(EachBackend, TheThreeWaysAgree) {
   const Tensor b = floats({2}, {10, 100});
   const Tensor expected = floats({2, 2}, {5, 100, 15, 200});
 
-  EXPECT_TRUE(same(apply(op, {a, b}, options()), expected));
+  EXPECT_TRUE(same(junco::apply(op, {a, b}, options()), expected));
   EXPECT_TRUE(same(Function(op, {a.type(), b.type()}, options()).run({a, b})[0], expected));
   Graph graph;
   graph.output("y", graph.add(op, {graph.input("a", a.type()), graph.constant(b)}));
@@ -60,7 +60,7 @@ TEST_P(EachBackend, CopiesItsConstantsAndSkipsAbsentOperands) {
   value.mutable_values<float>()[0] = 0;
   EXPECT_EQ(pad.inputs().size(), 1);
   EXPECT_THAT(pad.run({floats({1}, {2})})[0].values<float>(), ElementsAre(9, 2));
-  EXPECT_THAT(apply(Pad{.pads = {0, 1}}, {floats({1}, {2}), {}, value}, options()).values<float>(),
+  EXPECT_THAT(junco::apply(Pad{.pads = {0, 1}}, {floats({1}, {2}), {}, value}, options()).values<float>(),
               ElementsAre(2, 0));
 }
 
@@ -160,7 +160,7 @@ TEST(Function, RefusesACustomOperatorThatBreaksTheRules) {
   Graph graph;
   EXPECT_THAT([&] { graph.add(shift_and_count(1), {graph.constant(x)}); },
               throws<InvalidModel>("add_all"));
-  EXPECT_THAT([&] { apply(shift_and_count(1), {x}); }, throws<BadInput>("2 results"));
+  EXPECT_THAT([&] { junco::apply(shift_and_count(1), {x}); }, throws<BadInput>("2 results"));
   EXPECT_THAT(why_invalid(shift_and_count(1), {ints({1}, {1})}),
               Optional(std::string("shift_and_count: floats only")));
   EXPECT_THAT(why_invalid(Custom{.op_name = "empty"}, {x}), Optional(HasSubstr("needs both")));
@@ -207,7 +207,7 @@ TEST(Function, QuestionsGetTheAnswersThatACallWould) {
     const Op& op = call.first;
     const std::vector<Operand> operands(call.second.begin(), call.second.end());
     const std::string reason = why_invalid(op, operands).value_or("valid");
-    EXPECT_THAT([&] { apply(op, call.second); }, throws<BadInput>(reason));
+    EXPECT_THAT([&] { junco::apply(op, call.second); }, throws<BadInput>(reason));
     EXPECT_THAT([&] { Function(op, operands); }, throws<BadInput>(reason));
     EXPECT_THAT([&] { result_types(op, operands); }, throws<BadInput>(reason));
     EXPECT_EQ(why_unsupported("reference", op, operands), reason);
