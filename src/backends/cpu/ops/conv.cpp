@@ -25,8 +25,10 @@ Tensor bias_of(const Site& site) {
 }  // namespace
 
 template <>
-bool supports(const Conv&, const Site& site) {
-  return site.input(0).shape.rank() <= 4 && has_packable_weights(site);
+bool supports(const Conv& conv, const Site& site) {
+  const Shape& input = site.input(0).shape;
+  return input.rank() <= 4 && has_packable_weights(site) &&
+         is_moderate(plane_of(ops::window_of(conv, input, site.input(1).shape)));
 }
 
 template <>

@@ -37,7 +37,8 @@ bool can_run(const Pooling& pooling, const Site& site) {
   const auto& [y, x] = pooling.plane;
   return are_floats_or_bytes({site.input(0), site.output()}) &&
          site.input(0).shape.elements() > 0 && y.size <= most_taps / x.size &&
-         has_input_under_every_window(y) && has_input_under_every_window(x);
+         is_moderate(pooling.plane) && has_input_under_every_window(y) &&
+         has_input_under_every_window(x);
 }
 
 float multiplier_for(const Pooling& pooling, std::int64_t taps, const Site& site) {
