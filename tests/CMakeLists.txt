@@ -8,6 +8,7 @@ target_include_directories(junco_test_support PUBLIC .)
 target_link_libraries(junco_test_support PUBLIC junco_engine GTest::gmock)
 # Tests compile in half the time without optimization; the code under test keeps its own level.
 target_compile_options(junco_test_support PUBLIC -O0)
+set_property(SOURCE support/tensors.cpp PROPERTY COMPILE_OPTIONS -O1)  # it loops over elements
 
 # junco_add_tests(<folder> [<library>...]): the program <folder>_tests, from the folder's sources.
 function(junco_add_tests folder)

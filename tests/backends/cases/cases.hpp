@@ -1,0 +1,30 @@
+#pragma once
+
+#include "support/differential.hpp"
+
+// Random cases that the cpu backend runs with no fall-back.
+
+namespace junco::test {
+
+/// Small cases have sizes around the kernels' tiles; large ones are split into tasks.
+enum class Size { small, large };
+
+Case conv_case(Random& random, Size size);
+Case depthwise_case(Random& random, Size size);
+Case matmul_case(Random& random, Size size);
+/// A float product, and then a residual, a PReLU or both.
+Case fusion_case(Random& random, Size size);
+Case pool_case(Random& random, Size size);
+
+Case reduce_case(Random& random, Size size);
+Case unary_case(Random& random, Size size);
+Case binary_case(Random& random, Size size);
+/// Quantize or Dequantize.
+Case conversion_case(Random& random, Size size);
+Case softmax_case(Random& random, Size size);
+Case resize_case(Random& random, Size size);
+Case transpose_case(Random& random, Size size);
+Case concat_case(Random& random, Size size);
+Case pad_case(Random& random, Size size);
+
+}  // namespace junco::test

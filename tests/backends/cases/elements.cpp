@@ -1,0 +1,153 @@
+#include <algorithm>
+#include <numeric>
+
+#include "backends/cases/choices.hpp"
+
+namespace junco::test {
+namespace {
+
+constexpr double function_tolerance = 1e-6;
+
+/// Elements of every size, for the operators that only move them.
+Encoding pick_any_encoding(Random& random) {
+  if (one_in(random, 2)) return pick_floats_or_bytes(random);
+  return {pick(random, {DType::boolean, DType::f16, DType::i32, DType::i64})};
+}
+
+/// Broadcasts to `shape`.
+Shape pick_part_of(Random& random, const Shape& shape) {
+  if (one_in(random, 2)) return shape;
+  Shape part;
+  for (auto axis = static_cast<int>(pick(random, 0, shape.rank())); axis < shape.rank(); ++axis) {
+    part.push_back(one_in(random, 3) ? 1 : shape[axis]);
+  }
+  return part;
+}
+
+/// Like `case_of`, but the operator works in the arena, and so in place
+/// where it can.
+Case between_transposes(const Op& op, List<Tensor> operands, double tolerance) {
+  Case test{.tolerance = tolerance};
+  std::vector<ir::ValueId> ids;
+  for (const Tensor& x : operands) ids.push_back(test.add(Transpose{}, {test.input(x)}));
+  test.output(test.add(Transpose{}, {test.add(op, ids)}));
+  return test;
+}
+
+}  // namespace
+
+Case reduce_case(Random& random, Size size) {
+  const Shape shape = pick_shape(random, size, 0, false);
+  const Encoding encoding = pick_floats_or_bytes(random);
+  Reduce reduce{.kind = static_cast<ReduceKind>(pick(random, 0, 3)),
+                .keep_axes = one_in(random, 2)};
+  std::int64_t terms = 1;
+  auto axis = static_cast<int>(pick(random, 0, std::max(shape.rank() - 1, 0)));
+  for (std::int64_t left = pick(random, 1, 3); left > 0 && axis < shape.rank(); --left, ++axis) {
+    reduce.axes.push_back(axis);
+    terms *= shape[axis];
+  }
+  const bool is_sum = reduce.kind == ReduceKind::sum;
+  reduce.output = pick_like(random, encoding, is_sum ? 0.03F * static_cast<float>(terms) : 0.03F);
+  if (is_sum || reduce.kind == ReduceKind::mean) {
+    return case_of(reduce, {pick_tensor(random, encoding, shape)},
+                   sum_tolerance(is_sum ? terms : 1));
+  }
+  return case_of(reduce, {pick_wild_tensor(random, encoding, shape, 1)});
+}
+
+Case unary_case(Random& random, Size size) {
+  const Encoding encoding = pick_floats_or_bytes(random);
+  const auto [kind, alpha, beta] = pick_function(random);
+  const Unary unary{kind, alpha, beta, pick_like(random, encoding, 0.01F)};
+  const Tensor x = pick_wild_tensor(random, encoding, pick_shape(random, size), 12);
+  return (one_in(random, 4) ? between_transposes : case_of)(unary, {x}, function_tolerance);
+}
+
+Case binary_case(Random& random, Size size) {
+  const Encoding encoding = pick_floats_or_bytes(random);
+  const Activation activation = pick_activation(random);
+  const Encoding output = pick_like(random, encoding, 0.06F);
+  const Op op = one_in(random, 6)
+                    ? Op(Multiply{activation, output})
+                    : Op(Binary{static_cast<BinaryKind>(pick(random, 0, 4)), activation, output});
+  const Shape shape = pick_shape(random, size);
+  const Tensor a = pick_wild_tensor(random, encoding, pick_part_of(random, shape), 4);
+  const Shape b_shape = pick_part_of(random, shape);
+  const Tensor b = pick_wild_tensor(random, pick_like(random, encoding), b_shape, 4);
+  const double tolerance = activation.kind <= UnaryKind::leaky_relu ? 0 : function_tolerance;
+  const bool may_transpose = a.shape().rank() == b.shape().rank();
+  return (may_transpose && one_in(random, 3) ? between_transposes : case_of)(op, {a, b}, tolerance);
+}
+
+Case conversion_case(Random& random, Size size) {
+  const Encoding from = pick_floats_or_bytes(random);
+  const Tensor x = pick_wild_tensor(random, from, pick_shape(random, size), 6);
+  if (from.quantization && one_in(random, 2)) return case_of(Dequantize{}, {x});
+  const Encoding to = pick_like(random, pick_bytes(random));
+  if (!from.quantization) {  // halfway between two steps, where a reciprocal would round otherwise
+    const std::span<float> values = x.mutable_values<float>();
+    for (std::size_t i = 1; i < values.size(); i += 2) {
+      values[i] = (static_cast<float>(pick(random, -200, 200)) + 0.5F) * to.quantization.scale();
+    }
+  }
+  return case_of(Quantize{to}, {x});
+}
+
+Case softmax_case(Random& random, Size size) {
+  const Encoding encoding = pick_floats_or_bytes(random);
+  const Shape shape = pick_shape(random, size, 1);
+  const Softmax softmax{encoding.quantization ? -1 : pick(random, 0, shape.rank() - 1),
+                        pick(random, {1.0F, 0.3F, 4.0F}), pick_like(random, encoding, 1.0F / 512)};
+  return case_of(softmax, {pick_wild_tensor(random, encoding, shape, 5)}, function_tolerance);
+}
+
+Case resize_case(Random& random, Size size) {
+  const bool is_linear = one_in(random, 2);
+  const Shape shape = pick_shape(random, size, 2, false);
+  const auto y = static_cast<int>(pick(random, 0, shape.rank() - 2));
+  const Resize resize{{y, y + 1},
+                      {pick(random, 1, 2 * shape[y] + 1), pick(random, 1, 2 * shape[y + 1] + 1)},
+                      is_linear ? Interpolation::linear : Interpolation::nearest,
+                      static_cast<Coordinates>(pick(random, 0, 2)),
+                      static_cast<Nearest>(pick(random, 0, 3))};
+  const Encoding encoding = is_linear ? pick_floats_or_bytes(random) : pick_any_encoding(random);
+  return case_of(resize, {pick_wild_tensor(random, encoding, shape, 1)});
+}
+
+Case transpose_case(Random& random, Size size) {
+  const Shape shape = pick_shape(random, size);
+  Ints order(shape.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  return case_of(Transpose{order}, {pick_tensor(random, pick_any_encoding(random), shape)});
+}
+
+Case concat_case(Random& random, Size size) {
+  const Encoding encoding = pick_any_encoding(random);
+  Shape shape = pick_shape(random, size, 1);
+  const auto axis = static_cast<int>(pick(random, 0, shape.rank() - 1));
+  std::vector<Tensor> parts(pick(random, 1, 4));
+  for (Tensor& part : parts) {
+    part = pick_tensor(random, encoding, shape);
+    shape[axis] = pick(random, 0, shape[axis] + 2);
+  }
+  return case_of(Concat{axis}, parts);
+}
+
+Case pad_case(Random& random, Size size) {
+  const Encoding encoding = pick_any_encoding(random);
+  const Shape shape = pick_shape(random, size);
+  Pad pad{Ints(2 * shape.rank())};
+  for (std::int64_t& amount : pad.pads) amount = pick(random, {0, 0, 1, 2});
+  Case test;
+  std::vector<ir::ValueId> operands = {test.input(pick_tensor(random, encoding, shape))};
+  if (one_in(random, 2)) {
+    operands.push_back(ir::no_value);
+    operands.push_back(test.input(pick_tensor(random, encoding, {})));
+  }
+  test.output(test.add(pad, operands));
+  return test;
+}
+
+}  // namespace junco::test

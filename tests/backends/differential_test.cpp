@@ -1,0 +1,89 @@
+#include <algorithm>
+#include <set>
+
+#include "backends/cases/cases.hpp"
+#include "kernels/table.hpp"
+
+namespace junco::test {
+namespace {
+
+struct Family {
+  const char* name;
+  Case (*make)(Random&, Size);
+  int small_cases;
+  int large_cases;
+
+  int count(Size size) const { return size == Size::small ? small_cases : large_cases; }
+
+  /// Each case has its own seed, which --gtest_random_seed shifts.
+  Case case_at(Size size, int index) const {
+    Random random(index + 10000 * GTEST_FLAG_GET(random_seed));
+    return make(random, size);
+  }
+};
+
+constexpr Family families[] = {
+    {"conv", conv_case, 300, 20},
+    {"depthwise", depthwise_case, 250, 10},
+    {"matmul", matmul_case, 100, 10},
+    {"fusion", fusion_case, 80, 6},
+    {"pool", pool_case, 80, 6},
+    {"reduce", reduce_case, 100, 6},
+    {"unary", unary_case, 100, 4},
+    {"binary", binary_case, 200, 10},
+    {"conversion", conversion_case, 60, 6},
+    {"softmax", softmax_case, 80, 8},
+    {"resize", resize_case, 80, 8},
+    {"transpose", transpose_case, 50, 6},
+    {"concat", concat_case, 50, 6},
+    {"pad", pad_case, 50, 6},
+};
+
+class Differential : public testing::TestWithParam<Family> {};
+
+TEST_P(Differential, SmallCasesMatchTheReference) {
+  for (int i = 0; i < GetParam().small_cases; ++i) {
+    ASSERT_TRUE(matches_reference(GetParam().case_at(Size::small, i))) << "case " << i;
+  }
+}
+
+TEST_P(Differential, LargeCasesRunInParallelAndMatchTheReference) {
+  bool is_parallel = false;
+  for (int i = 0; i < GetParam().large_cases; ++i) {
+    const Case test = GetParam().case_at(Size::large, i);
+    ASSERT_TRUE(matches_reference(test)) << "case " << i;
+    is_parallel = is_parallel || schedule_of(test, {.threads = 4}).threads > 1;
+  }
+  EXPECT_TRUE(is_parallel);
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, Differential, testing::ValuesIn(families),
+                         [](const auto& test) { return test.param.name; });
+
+TEST(KernelTable, EveryKernelIsInSomeCase) {
+  const std::vector<std::string> isas = tested_isas();
+  std::set<std::string> unused;
+  for (const kernels::Entry& entry : kernels::kernel_table()) {
+    if (std::ranges::count(isas, name_of(entry.isa)) > 0) unused.insert(name_of(entry));
+  }
+  ASSERT_FALSE(unused.empty());
+
+  const auto strike_off = [&](const Case& test, const std::string& isa) {
+    for (const runtime::BoundStep& bound : schedule_of(test, {.threads = 1, .isa = isa}).steps) {
+      std::istringstream names(bound.step.kernel);
+      for (std::string name; names >> name;) unused.erase(name);
+    }
+  };
+  for (const Size size : {Size::small, Size::large}) {
+    for (const Family& family : families) {
+      for (int i = 0; i < family.count(size) && !unused.empty(); ++i) {
+        const Case test = family.case_at(size, i);
+        for (const std::string& isa : isas) strike_off(test, isa);
+      }
+    }
+  }
+  EXPECT_THAT(unused, testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace junco::test

@@ -1,0 +1,141 @@
+#include <malloc.h>
+
+#include "backends/backend.hpp"
+#include "backends/cases/choices.hpp"
+#include "junco/error.hpp"
+
+namespace junco::test {
+namespace {
+
+std::size_t steps_in(const Case& test) { return schedule_of(test, {.strict = true}).steps.size(); }
+
+class Fusion : public testing::Test {
+ protected:
+  ir::ValueId input(const Shape& shape) { return test.input(pick_tensor(random, {}, shape)); }
+  ir::ValueId constant(const Shape& shape) { return test.constant(pick_tensor(random, {}, shape)); }
+
+  void expect_steps(ir::ValueId result, std::size_t steps) {
+    test.output(result);
+    EXPECT_EQ(steps_in(test), steps);
+    EXPECT_TRUE(matches_reference(test));
+  }
+
+  Random random{1};
+  Case test{.tolerance = sum_tolerance(9)};
+  ir::ValueId x = input({1, 5, 7, 9});
+  ir::ValueId product = test.add(Conv{}, {x, constant({9, 1, 1, 9})});
+};
+
+const Binary add{BinaryKind::add};
+const Binary prelu{BinaryKind::prelu};
+
+TEST_F(Fusion, TakesAResidualAndThenAPrelu) {
+  expect_steps(test.add(prelu, {test.add(add, {x, product}), constant({9})}), 1);
+}
+
+TEST_F(Fusion, TakesALeakyRelu) {
+  expect_steps(test.add(Unary{UnaryKind::leaky_relu, 0.2F}, {product}), 1);
+}
+
+TEST_F(Fusion, LeavesAResidualAfterAPrelu) {
+  expect_steps(test.add(add, {test.add(prelu, {product, constant({9})}), x}), 2);
+}
+
+TEST_F(Fusion, LeavesAProductThatIsAnOutput) {
+  test.output(product);
+  expect_steps(test.add(add, {product, x}), 2);
+}
+
+TEST_F(Fusion, LeavesAProductWithTwoUsers) {
+  test.output(test.add(prelu, {product, constant({9})}));
+  expect_steps(test.add(add, {product, x}), 3);
+}
+
+TEST_F(Fusion, LeavesAProductAddedToItself) { expect_steps(test.add(add, {product, product}), 2); }
+
+TEST_F(Fusion, LeavesABroadcastResidual) { expect_steps(test.add(add, {product, input({9})}), 2); }
+
+TEST_F(Fusion, LeavesSlopesThatAreNotConstant) {
+  expect_steps(test.add(prelu, {product, input({9})}), 2);
+}
+
+TEST_F(Fusion, LeavesSlopesAlongAnotherAxis) {
+  expect_steps(test.add(prelu, {product, constant({7, 1})}), 2);
+}
+
+Case conv_of(const Conv& conv, const Shape& input, const Shape& weights) {
+  Random random(1);
+  Case test{.tolerance = sum_tolerance(weights.elements() / weights[0])};
+  test.output(test.add(conv, {test.input(pick_tensor(random, {}, input)),
+                              test.constant(pick_tensor(random, {}, weights))}));
+  return test;
+}
+
+void expect_fall_back(const Case& test) {
+  EXPECT_THAT([&] { steps_in(test); }, throws<Unsupported>("falling back")) << describe(test);
+  EXPECT_TRUE(matches_reference(test, {}));
+}
+
+TEST(Windows, ThatDwarfTheirTensorsFallBack) {
+  Random random(1);
+  const Shape shape = {1, 3, 3, 16};
+  for (const std::int64_t huge : {1LL << 20, 1LL << 40, 1LL << 61}) {
+    for (const std::int64_t groups : {1, 16}) {
+      const Shape point = {16, 1, 1, 16 / groups};
+      const Shape square = {16, 3, 3, 16 / groups};
+      for (const Ints& list : {Ints{huge, 1}, Ints{1, huge}}) {
+        expect_fall_back(conv_of({.strides = list, .groups = groups}, shape, square));
+        expect_fall_back(conv_of({.dilations = list, .groups = groups}, shape, point));
+        expect_fall_back(conv_of({.dilations = list, .padding = Padding::same, .groups = groups},
+                                 shape, square));
+      }
+    }
+    const Ints both = {huge, huge};
+    expect_fall_back(conv_of({.strides = both, .pads_before = both}, shape, {4, 1, 1, 16}));
+    expect_fall_back(case_of(Pool{.window = {3, 3}, .dilations = both, .padding = Padding::same},
+                             {pick_tensor(random, {}, shape)}));
+  }
+}
+
+TEST(Windows, WithTheDilationsOfRealModelsStayOnTheKernels) {
+  const Conv atrous{.dilations = {36, 36}, .padding = Padding::same};
+  EXPECT_TRUE(matches_reference(conv_of(atrous, {1, 9, 9, 4}, {4, 3, 3, 4})));
+}
+
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+
+std::int64_t allocated_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+TEST(PackedWeights, AreSharedBetweenPlans) {
+  struct Layer {
+    std::int64_t groups;
+    Shape weights;
+  };
+  for (const auto& [groups, weights] : {Layer{1, {256, 3, 3, 128}}, Layer{4096, {4096, 9, 9, 1}}}) {
+    const auto cpu = backends::make_cpu_backend({kernels::host_isas().back(), 1});
+    const Tensor constant({DType::f32, weights});
+    std::vector<std::vector<backends::Step>> plans;
+    const auto bytes_for_plan = [&, groups = groups](std::int64_t extent) {
+      ir::Graph graph;
+      const Shape shape = {1, extent, extent, groups * constant.shape()[3]};
+      graph.add_node(Conv{.padding = Padding::same, .groups = groups},
+                     {graph.add_input("x", {DType::f32, shape}), graph.add_constant(constant)});
+      const std::int64_t before = allocated_bytes();
+      plans.push_back(cpu->lower(graph, graph.nodes, ir::count_uses(graph)));
+      return allocated_bytes() - before;
+    };
+    const auto bytes = static_cast<std::int64_t>(constant.bytes());
+    EXPECT_GE(bytes_for_plan(10), bytes);
+    EXPECT_LT(bytes_for_plan(23), bytes / 8);
+    plans.clear();
+    EXPECT_GE(bytes_for_plan(10), bytes) << "the cache kept weights that no plan used";
+  }
+}
+
+#endif
+
+}  // namespace
+}  // namespace junco::test
