@@ -1,4 +1,5 @@
 #include "core/buffer.hpp"
+#include "core/type.hpp"
 #include "runtime/arena.hpp"
 #include "runtime/executor.hpp"
 #include "support/interpret.hpp"
@@ -52,14 +53,19 @@ class RandomGraph {
   explicit RandomGraph(Random& random)
       : random_(random),
         side_(pick(random, {2, 5, 5, 16})),
-        type_{pick(random, {DType::i8, DType::u8}), {1, side_, side_, side_}, {0.05F, 100}} {
+        type_(with_shape(
+            pick<Encoding>(random, {{DType::i8, {0.05F, -7}}, {DType::u8, {0.05F, 120}}}),
+            {1, side_, side_, side_})) {
     for (const char* name : {"a", "b"}) {
       cubes_.push_back(graph.add_input(name, type_));
       inputs.push_back(random_tensor(random, type_));
     }
     cubes_.push_back(graph.add_constant(random_tensor(random, type_)));
     for (auto left = pick(random, 0, 14); left > 0; --left) cubes_.push_back(add_some_nodes());
-    graph.outputs.push_back({"last", cubes_.back()});
+    const std::vector<int> uses = ir::count_uses(graph);
+    for (const ValueId id : cubes_) {
+      if (uses[id] == 0) graph.outputs.push_back({"", id});  // so that no node is dead
+    }
     for (auto left = pick(random, 0, 3); left > 0; --left) graph.outputs.push_back({"", any()});
   }
 
@@ -107,7 +113,7 @@ class RandomGraph {
 };
 
 TEST(MemoryPlan, KeepsEveryBitOfRandomGraphs) {
-  for (int seed = 0; seed < 200; ++seed) {
+  for (int seed = 0; seed < 400; ++seed) {
     SCOPED_TRACE(seed);
     Random random(seed);
     const RandomGraph made(random);

@@ -1,3 +1,4 @@
+#include <array>
 #include <cfenv>
 #include <cstdlib>
 #include <limits>
@@ -178,9 +179,9 @@ TEST(Model, BlamesItselfForWhatFailsBeforeAnyInput) {
 
 TEST(Model, ServesManyThreadsWhileItsPlansComeAndGo) {
   const Model model(adder(), {.threads = 2, .max_plans = 2});
-  std::vector<std::jthread> threads;
-  for (int seed = 0; seed < 6; ++seed) {
-    threads.emplace_back([&model, seed] {
+  std::array<std::jthread, 6> threads;
+  for (int seed = 0; seed < std::ssize(threads); ++seed) {
+    threads[seed] = std::jthread([&model, seed] {
       Random random(seed);
       Session session(model);
       for (int round = 0; round < 30; ++round) {
