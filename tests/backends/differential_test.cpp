@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "backends/cases/cases.hpp"
 #include "kernels/table.hpp"
@@ -21,6 +22,8 @@ struct Family {
     return make(random, size);
   }
 };
+
+void PrintTo(const Family& family, std::ostream* out) { *out << family.name; }
 
 constexpr Family families[] = {
     {"conv", conv_case, 300, 20},
@@ -58,7 +61,7 @@ TEST_P(Differential, LargeCasesRunInParallelAndMatchTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Cpu, Differential, testing::ValuesIn(families),
-                         [](const auto& test) { return test.param.name; });
+                         testing::PrintToStringParamName());
 
 TEST(KernelTable, EveryKernelIsInSomeCase) {
   const std::vector<std::string> isas = tested_isas();

@@ -102,6 +102,46 @@ TEST(Windows, WithTheDilationsOfRealModelsStayOnTheKernels) {
   EXPECT_TRUE(matches_reference(conv_of(atrous, {1, 9, 9, 4}, {4, 3, 3, 4})));
 }
 
+TEST(Windows, NeedNoScratchForAStrideThatIsNeverTaken) {
+  const Conv framing{.strides = {160, 160}, .padding = Padding::same};
+  EXPECT_TRUE(matches_reference(conv_of(framing, {1, 1, 16000, 1}, {8, 1, 400, 1})));
+
+  const Case column =
+      conv_of({.strides = {10000, 1}, .pads_before = {1, 0}}, {1, 2, 1, 512}, {512, 3, 1, 512});
+  EXPECT_LT(schedule_of(column, {.threads = 4, .strict = true}).arena_bytes, 1U << 20);
+}
+
+TEST(Kernels, LeaveToTheReferenceWhatTheyCannotDo) {
+  Random random(1);
+  const auto of = [&](const Shape& shape, const Encoding& encoding = {}) {
+    return pick_tensor(random, encoding, shape);
+  };
+  const Encoding bytes{DType::i8, {0.1F, 3}};
+  const Encoding by_channel{DType::i8, Quantization::per_axis(0, {0.1F, 0.2F})};
+  for (const Encoding& encoding : {Encoding{DType::i8},
+                                   Encoding{DType::f16},
+                                   Encoding{DType::i16, {0.1F, 0}},
+                                   {DType::u8, {1e-20F, 0}}}) {
+    expect_fall_back(case_of(add, {of({9}, encoding), of({9}, encoding)}));
+  }
+  for (const Case& test : {
+           conv_of({}, {1, 3, 3, 3, 2}, {4, 2, 2, 2, 2}),
+           conv_of({}, {1, 3, 3, 0}, {4, 1, 1, 0}),
+           case_of(Conv{}, {of({1, 3, 3, 2}), of({4, 1, 1, 2})}),
+           case_of(MatMul{.transpose_a = true}, {of({3, 2}), of({3, 4})}),
+           case_of(prelu, {of({5, 2}, bytes), of({2}, by_channel)}),
+           case_of(Dequantize{}, {of({2, 5}, by_channel)}),
+           case_of(Pool{.window = {2}, .pads_before = {2}}, {of({1, 4, 3})}),
+           case_of(Reduce{.axes = {0, 2}}, {of({2, 3, 4})}),
+           case_of(Reduce{.axes = {0}}, {of({0, 3})}),
+           case_of(Softmax{.beta = -1}, {of({2, 3})}),
+           case_of(Softmax{.axis = 0}, {of({2, 3}, bytes)}),
+           case_of(Resize{.axes = {0, 2}, .sizes = {3, 3}}, {of({2, 2, 2})}),
+       }) {
+    expect_fall_back(test);
+  }
+}
+
 #if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
 
 std::int64_t allocated_bytes() {

@@ -28,21 +28,27 @@ inline bool reads_padding(const ops::WindowAxis& axis) {
   return axis.pad_before > 0 || reach_of(axis, axis.output) > axis.input;
 }
 
-/// Whether the padded input, and a stride or a dilation beyond it, is in proportion to the tensors.
-/// Then no offset overflows, and a padded copy is affordable. Operators accept far wider windows.
+/// The inputs along an axis, with the padding that is read.
+inline std::int64_t padded_extent(const ops::WindowAxis& axis) {
+  return std::max(axis.pad_before + axis.input, reach_of(axis, axis.output));
+}
+
+/// Whether the window is in proportion to its tensors. Then no offset overflows, and a padded copy
+/// of the input is affordable. Operators accept far wider windows.
 inline bool is_moderate(const Plane& plane) {
   constexpr double most_growth = 16;
-  constexpr double spare_pixels = 1 << 14;  // for wide dilations over small images
+  constexpr std::int64_t spare_pixels = 1 << 14;  // for wide dilations over small images
   const auto area = [](std::int64_t height, std::int64_t width) {
     return static_cast<double>(height) * static_cast<double>(width);
   };
-  const auto span = [](const ops::WindowAxis& axis) {
-    return std::max(
-        {axis.pad_before + axis.input, reach_of(axis, axis.output), axis.stride, axis.dilation});
+  // The padded extent does not bound a stride or a dilation that is never taken.
+  const auto has_short_steps = [](const ops::WindowAxis& axis) {
+    return std::max(axis.stride, axis.dilation) - spare_pixels <= axis.input;
   };
   const auto& [y, x] = plane;
   const double held = area(y.input, x.input) + area(y.output, x.output) + area(y.size, x.size);
-  return area(span(y), span(x)) <= most_growth * held + spare_pixels;
+  return has_short_steps(y) && has_short_steps(x) &&
+         area(padded_extent(y), padded_extent(x)) <= most_growth * held + spare_pixels;
 }
 
 /// The taps of one output that are not padding.

@@ -12,7 +12,7 @@ Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowe
       channels_(convolution.input_channels()),
       input_pixel_bytes_(channels_ * static_cast<int>(size_of(convolution.input_type.dtype))),
       pixel_bytes_(channels_ * static_cast<int>(size_of(word))),
-      width_(std::max(plane_.x.pad_before + plane_.x.input, reach_of(plane_.x, plane_.x.output))),
+      width_(padded_extent(plane_.x)),
       format_(input_format(convolution.input_type)),
       zero_point_(word == DType::u8 ? format_.zero_point : 0) {
   if (convolution.input_type.dtype != word)
@@ -24,7 +24,8 @@ Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowe
 std::size_t Stager::scratch_bytes(std::int64_t lines) const {
   if (!copies_) return 0;
   constexpr std::int64_t rest_of_last_word = 3;
-  const std::int64_t pixels = checked_multiply(reach_of(plane_.y, lines), width_);
+  const std::int64_t height = reach_of(plane_.y, std::min(lines, plane_.y.output));
+  const std::int64_t pixels = checked_multiply(height, width_);
   return checked_add(checked_multiply(pixels, pixel_bytes_), rest_of_last_word);
 }
 
