@@ -13,6 +13,8 @@ declare -A debian_packages=(
   [python]="python3-venv"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev binutils"
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
+  [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
+    genisoimage cpio"
   [clang]="clang-16"
 )
 
