@@ -11,7 +11,8 @@ struct PoolSpan {
 };
 
 /// One output line of pooling. Variants "max", "min" and "sum" combine each window, less the zero
-/// point, and multiply the result. Sums of bytes must fit int32.
+/// point, and multiply the result. Sums of bytes must fit int32. "long_sum" (f32) loses fewer
+/// digits over thousands of taps.
 struct PoolArgs {
   static constexpr const char* family = "pool";
   const std::byte* input;  ///< the first line under the windows

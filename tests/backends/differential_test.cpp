@@ -32,6 +32,7 @@ constexpr Family families[] = {
     {"fusion", fusion_case, 80, 6},
     {"pool", pool_case, 80, 6},
     {"reduce", reduce_case, 100, 6},
+    {"long_mean", long_mean_case, 5, 1},
     {"unary", unary_case, 100, 4},
     {"binary", binary_case, 200, 10},
     {"conversion", conversion_case, 60, 6},

@@ -29,15 +29,38 @@ struct Sum {
   static constexpr std::int32_t integer_start = 0;
 };
 
+/// Adds in blocks, since a float total soon grows too large to take in one more term.
+struct LongSum {
+  struct Total {
+    F32 earlier;
+    F32 block;
+    std::uint32_t terms;
+  };
+
+  static JUNCO_INLINE Total combine(Total so_far, F32 x) {
+    const F32 block = so_far.block + x;
+    if (++so_far.terms % 1024 == 0) return {so_far.earlier + block, F32{}, so_far.terms};
+    return {so_far.earlier, block, so_far.terms};
+  }
+};
+
 template <class Rule>
-JUNCO_INLINE F32 start(const FloatReader&) {
-  return splat<F32>(Rule::float_start);
+JUNCO_INLINE auto start(const FloatReader&) {
+  if constexpr (requires { typename Rule::Total; }) {
+    return typename Rule::Total{};
+  } else {
+    return splat<F32>(Rule::float_start);
+  }
 }
 
 template <class Rule>
 JUNCO_INLINE I32 start(const ByteReader&) {
   return splat<I32>(Rule::integer_start);
 }
+
+JUNCO_INLINE F32 as_floats(F32 total) { return total; }
+JUNCO_INLINE F32 as_floats(I32 total) { return convert<F32>(total); }
+JUNCO_INLINE F32 as_floats(LongSum::Total total) { return total.earlier + total.block; }
 
 JUNCO_INLINE F32 read_exactly(const FloatReader&, const std::byte* from, std::ptrdiff_t count) {
   return FloatReader::read(from, count);
@@ -75,7 +98,7 @@ void pool(const PoolArgs& given) {
       }
       F32 results[Vectors];
       JUNCO_UNROLL
-      for (int v = 0; v < Vectors; ++v) results[v] = convert<F32>(totals[v]) * args.multipliers[x];
+      for (int v = 0; v < Vectors; ++v) results[v] = as_floats(totals[v]) * args.multipliers[x];
       writer.write(output + channel * element_bytes, results, count);
     });
   }
@@ -93,6 +116,7 @@ void add_pool(Registry& registry) {
   add_rule<Max>(registry, "max");
   add_rule<Min>(registry, "min");
   add_rule<Sum>(registry, "sum");
+  add_kernel(registry, "long_sum", DType::f32, pool<LongSum, FloatReader, FloatWriter>);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

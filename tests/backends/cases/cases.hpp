@@ -17,6 +17,8 @@ Case fusion_case(Random& random, Size size);
 Case pool_case(Random& random, Size size);
 
 Case reduce_case(Random& random, Size size);
+/// The mean of so many equal floats that adding them in turn would drift.
+Case long_mean_case(Random& random, Size size);
 Case unary_case(Random& random, Size size);
 Case binary_case(Random& random, Size size);
 /// Quantize or Dequantize.

@@ -56,6 +56,13 @@ Case reduce_case(Random& random, Size size) {
   return case_of(reduce, {pick_wild_tensor(random, encoding, shape, 1)});
 }
 
+Case long_mean_case(Random& random, Size size) {
+  const std::int64_t terms = size == Size::small ? pick(random, 1023, 2050) : 100000;
+  const Tensor x({DType::f32, {3, terms, pick(random, 1, size == Size::small ? 70 : 3)}});
+  std::ranges::fill(x.mutable_values<float>(), 0.9F);
+  return case_of(Reduce{.kind = ReduceKind::mean, .axes = {1}}, {x}, 2e-5);
+}
+
 Case unary_case(Random& random, Size size) {
   const Encoding encoding = pick_floats_or_bytes(random);
   const auto [kind, alpha, beta] = pick_function(random);

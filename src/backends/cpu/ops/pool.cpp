@@ -79,8 +79,11 @@ void lower_pooling(const Pooling& pooling, Lowering& lowering) {
   const auto& [y, x] = pooling.plane;
   const std::ptrdiff_t pixel_bytes =
       pooling.channels * static_cast<int>(size_of(site.output().dtype));
+  const DType dtype = kernel_dtype(site.output());
+  const bool is_long_sum =
+      dtype == DType::f32 && pooling.variant == "sum" && y.size * x.size > 1024;
   const auto kernel =
-      lowering.find<kernels::PoolArgs>(pooling.variant, kernel_dtype(site.output()));
+      lowering.find<kernels::PoolArgs>(is_long_sum ? "long_sum" : pooling.variant, dtype);
   const auto vectors_per_line =
       static_cast<double>(x.output * ceil_div(pooling.channels, kernel.entry->lanes));
   const Split split =
