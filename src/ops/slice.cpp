@@ -4,7 +4,6 @@
 
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
-#include "ops/indexing.hpp"
 #include "ops/moved.hpp"
 #include "ops/rules.hpp"
 #include "ops/shapes.hpp"
@@ -46,7 +45,8 @@ struct Bounds {
 
 /// What is known of the lists' common length, given that of one more.
 std::int64_t merge_lengths(std::int64_t count, std::string_view role, std::int64_t length) {
-  check(may_match(count, length), "{} has {} entries, and begin has {}", role, length, count);
+  check(may_match(count, length), "{} has {} entries, and the lists before it have {}", role,
+        length, count);
   return merge(count, length);
 }
 
@@ -119,8 +119,16 @@ std::optional<Subscript> subscript_of(const StridedSlice& op, Operands in) {
   return items;
 }
 
-SliceAxis resolve_range(std::int64_t begin, std::int64_t end, std::int64_t stride,
-                        std::int64_t length) {
+/// `start + i * stride`, for `i` below `extent`. With an extent below 2 the stride is 1, so that a
+/// huge one overflows no product.
+struct Indices {
+  std::int64_t start;
+  std::int64_t stride;
+  std::int64_t extent;
+};
+
+Indices resolve_range(std::int64_t begin, std::int64_t end, std::int64_t stride,
+                      std::int64_t length) {
   const std::int64_t lowest = stride > 0 ? 0 : -1;
   const auto clamped = [&](std::int64_t bound) {
     return std::clamp(bound < 0 ? bound + length : bound, lowest, lowest + length);
@@ -134,14 +142,14 @@ SliceAxis resolve_range(std::int64_t begin, std::int64_t end, std::int64_t strid
 }
 
 /// What a range or an index takes from an axis of `x`, if that is known.
-std::optional<SliceAxis> resolve(const Item& item, const Shape& x, int axis) {
+std::optional<Indices> resolve(const Item& item, const Shape& x, int axis) {
   const std::int64_t length = x[axis];
   if (!is_known(length) || !item.begin || !item.end || !item.stride) return {};
   const std::int64_t begin = *item.begin;
   if (item.kind == Item::Kind::range) return resolve_range(begin, *item.end, *item.stride, length);
   check(begin >= -length && begin < length, "index {} is out of range for axis {} of {}", begin,
         axis, x);
-  return SliceAxis{begin < 0 ? begin + length : begin, 1, 1};
+  return Indices{begin < 0 ? begin + length : begin, 1, 1};
 }
 
 /// The scales that `item` takes from those along an axis of `x`. A range puts them on `new_axis`.
@@ -150,7 +158,7 @@ Quantization sliced_scales(const TensorType& x, const Item& item, int new_axis) 
   const int axis = all.axis().value();
   Shape shape = x.shape;
   shape[axis] = std::ssize(all.scales());
-  const std::optional<SliceAxis> taken = resolve(item, shape, axis);
+  const std::optional<Indices> taken = resolve(item, shape, axis);
   if (!taken) {
     fail<Unsupported>("the bounds along axis {} of {} must be constant, since it has scales", axis,
                       x.shape);
@@ -175,7 +183,7 @@ TensorType sliced_type(const TensorType& x, const std::optional<Subscript>& item
       y.shape.push_back(1);
       continue;
     }
-    const std::optional<SliceAxis> taken = resolve(item, x.shape, axis);
+    const std::optional<Indices> taken = resolve(item, x.shape, axis);
     if (axis++ == x.quantization.axis()) y.quantization = sliced_scales(x, item, y.shape.rank());
     if (item.kind == Item::Kind::range) y.shape.push_back(taken ? taken->extent : Shape::unknown);
   }
@@ -183,26 +191,22 @@ TensorType sliced_type(const TensorType& x, const std::optional<Subscript>& item
 }
 
 Region region_within(const Shape& x, const Subscript& items) {
-  Region region;
+  Region region{0, {}, strides_of(x)};
   for (const Item& item : items) {
     if (item.kind == Item::Kind::new_axis) continue;
-    region.push_back(resolve(item, x, static_cast<int>(region.size())).value());
+    const int axis = region.extents.rank();
+    const Indices taken = resolve(item, x, axis).value();
+    region.first += taken.start * region.strides[axis];
+    region.strides[axis] *= taken.stride;
+    region.extents.push_back(taken.extent);
   }
   return region;
 }
 
 void copy_region(const Tensor& x, const Region& region, const Tensor& y) {
-  Strides strides = strides_of(x.shape());
-  Shape extents;
-  std::int64_t first = 0;
-  for (const SliceAxis& taken : region) {
-    first += taken.start * strides[extents.rank()];
-    strides[extents.rank()] *= taken.stride;
-    extents.push_back(taken.extent);
-  }
   const std::size_t size = size_of(x.dtype());
-  copy_strided(extents, size, static_cast<const std::byte*>(x.data()) + first * size, strides,
-               y.mutable_data(), strides_of(extents));
+  copy_strided(region.extents, size, static_cast<const std::byte*>(x.data()) + region.first * size,
+               region.strides, y.mutable_data(), strides_of(region.extents));
 }
 
 }  // namespace

@@ -1,25 +1,22 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "junco/op.hpp"
+#include "ops/indexing.hpp"
 #include "ops/operand.hpp"
 
 namespace junco::ops {
 
-/// The indices `start + i * stride`, for `i` below `extent`, along one axis of the input. With an
-/// extent below 2 the stride is 1, and with an extent of 0 the start is 0.
-struct SliceAxis {
-  std::int64_t start;
-  std::int64_t stride;
-  std::int64_t extent;
+/// What both slicing operators come down to: the input's elements at `first + index . strides`,
+/// for each index of `extents`, which has the input's rank. Offsets count elements.
+struct Region {
+  std::int64_t first;
+  Shape extents;
+  Strides strides;
 };
 
-/// The one plain slice that both operators come down to: an entry for each axis of the input.
-using Region = std::vector<SliceAxis>;
-
-/// For operands that `infer` accepts, with a static shape and known bounds.
+/// For operands that `infer` accepts, with known bounds and a static result that has elements.
 Region region_of(const Slice& slice, Operands in);
 Region region_of(const StridedSlice& slice, Operands in);
 

@@ -26,21 +26,15 @@ struct Family {
 void PrintTo(const Family& family, std::ostream* out) { *out << family.name; }
 
 constexpr Family families[] = {
-    {"conv", conv_case, 300, 20},
-    {"depthwise", depthwise_case, 250, 10},
-    {"matmul", matmul_case, 100, 10},
-    {"fusion", fusion_case, 80, 6},
-    {"pool", pool_case, 80, 6},
-    {"reduce", reduce_case, 100, 6},
-    {"long_mean", long_mean_case, 5, 1},
-    {"unary", unary_case, 100, 4},
-    {"binary", binary_case, 200, 10},
-    {"conversion", conversion_case, 60, 6},
-    {"softmax", softmax_case, 80, 8},
-    {"resize", resize_case, 80, 8},
-    {"transpose", transpose_case, 50, 6},
-    {"concat", concat_case, 50, 6},
-    {"pad", pad_case, 50, 6},
+    {"conv", conv_case, 300, 20},         {"depthwise", depthwise_case, 250, 10},
+    {"matmul", matmul_case, 100, 10},     {"fusion", fusion_case, 80, 6},
+    {"pool", pool_case, 80, 6},           {"reduce", reduce_case, 100, 6},
+    {"long_mean", long_mean_case, 5, 1},  {"unary", unary_case, 100, 4},
+    {"binary", binary_case, 200, 10},     {"conversion", conversion_case, 60, 6},
+    {"softmax", softmax_case, 80, 8},     {"resize", resize_case, 80, 8},
+    {"transpose", transpose_case, 50, 6}, {"matrix_transpose", matrix_transpose_case, 60, 10},
+    {"slice", slice_case, 500, 24},       {"strided_slice", strided_slice_case, 200, 10},
+    {"concat", concat_case, 50, 6},       {"pad", pad_case, 50, 6},
 };
 
 class Differential : public testing::TestWithParam<Family> {};

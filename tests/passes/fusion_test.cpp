@@ -177,6 +177,33 @@ TEST(MakeViews, MarksNodesThatChangeNoByte) {
   EXPECT_TRUE(is_view(Quantize{bytes}));
   EXPECT_TRUE(is_view(Concat{1}));
   EXPECT_TRUE(is_view(Pad{Ints(8)}));
+  EXPECT_TRUE(is_view(Reinterpret{{DType::u8}}));
+}
+
+/// Where a slice of float32[4,3,2] starts, in bytes, if it becomes a view.
+std::optional<std::size_t> view_offset(const Op& op) {
+  Fixture f(floats, {4, 3, 2});
+  f.rewrite(passes::make_views, {f.add(op, {f.x})});
+  const ir::Node& node = f.graph.nodes[0];
+  return node.is_view ? std::optional(node.view_offset) : std::nullopt;
+}
+
+TEST(MakeViews, MarksSlicesThatAreOneRun) {
+  EXPECT_EQ(view_offset(Slice{}), 0);
+  EXPECT_EQ(view_offset(Slice{{1}, {3}}), 24);
+  EXPECT_EQ(view_offset(Slice{{3, 1}, {0, 3}, {-7, 1}}), 80);
+  EXPECT_EQ(view_offset(StridedSlice{.begin = {1, 2, 1}, .end = {0, 0, 0}, .shrink_mask = 7}), 44);
+  EXPECT_EQ(view_offset(Slice{{1, 1}, {3, 3}}), std::nullopt);
+  EXPECT_EQ(view_offset(Slice{{0}, {4}, {2}}), std::nullopt);
+  EXPECT_EQ(view_offset(Slice{{1, 1, 1}, {2, 2, -3}, {1, 1, -1}}), std::nullopt);
+}
+
+TEST(MakeViews, LeavesASliceWhoseIndexIsUnknown) {
+  Fixture f(floats);
+  f.add(StridedSlice{.end = {0}, .shrink_mask = 1},
+        {f.x, f.graph.add_input("i", {DType::i32, {1}})});
+  passes::make_views(f.graph);
+  EXPECT_FALSE(f.graph.nodes[0].is_view);
 }
 
 TEST(MakeViews, LeavesTheRest) {

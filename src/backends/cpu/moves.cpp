@@ -1,80 +1,175 @@
 #include "backends/cpu/moves.hpp"
 
+#include <cstdlib>
+
+#include "backends/cpu/shuffle_pattern.hpp"
 #include "kernels/copy.hpp"
 
 namespace junco::backends::cpu {
 namespace {
 
+using kernels::CopyArgs;
+using Loops = std::vector<Loop>;
+
 constexpr double cycles_per_byte = 0.1;
-// A row of one repeated element is copied from a pattern of up to this size.
-constexpr std::ptrdiff_t pattern_bytes = 512;
+// A row of one repeated element is copied from a run of them of up to this size.
+constexpr std::ptrdiff_t fill_bytes = 512;
+// A dense row of up to this size is one unit, so that a kernel runs the two loops around it.
+constexpr std::ptrdiff_t longest_unit = 256;
+
+enum class Method { rows, fill, units, transpose, shuffle };
+
+/// How a move is made. The nest's elements are units, each some consecutive bytes of the output.
+struct Route {
+  Method method;
+  Nest nest;
+  std::ptrdiff_t unit_bytes;
+  kernels::ShufflePattern pattern = {};
+  Offsets start = {};
+  std::size_t input = 0;
+  std::ptrdiff_t input_bytes = 0;
+};
+
+/// If the input is dense along an outer loop, pairs that with the innermost.
+std::optional<Route> as_transpose(Loops loops, std::ptrdiff_t element_bytes) {
+  const auto dense =
+      std::ranges::find(loops, element_bytes, [](const Loop& loop) { return loop.strides[1]; });
+  if (dense >= loops.end() - 1 || loops.back().strides[0] != element_bytes) return {};
+  if (std::min(dense->extent, loops.back().extent) * element_bytes < CopyArgs::tile_bytes)
+    return {};
+  std::rotate(dense, dense + 1, loops.end());
+  // Tasks take whole rows, so the longer loop goes outside.
+  Loop& rows = loops[loops.size() - 2];
+  if (rows.extent < loops.back().extent) std::swap(rows, loops.back());
+  return Route{Method::transpose, Nest(loops), element_bytes};
+}
+
+/// Makes a unit of as many of the innermost loops as a pattern can hold.
+std::optional<Route> as_shuffle(const Loops& loops, std::ptrdiff_t element_bytes) {
+  for (auto row = loops.begin(); row != loops.end(); ++row) {
+    if (const auto pattern = find_pattern(*row, {row + 1, loops.end()}, element_bytes)) {
+      return Route{Method::shuffle, Nest({loops.begin(), row + 1}), row->strides[0], *pattern};
+    }
+  }
+  return {};
+}
+
+Route route_for(const Nest& nest, std::ptrdiff_t element_bytes, bool can_shuffle) {
+  const Loops& loops = nest.loops();
+  const Offsets& strides = nest.row().strides;
+  const std::ptrdiff_t row_bytes = nest.row().extent * element_bytes;
+  if (strides == Offsets{element_bytes, 0} && nest.rows().strides[1] == 0) {
+    return {Method::fill, nest, element_bytes};
+  }
+  const bool is_dense = strides == Offsets{element_bytes, element_bytes};
+  if (is_dense && (row_bytes > longest_unit || nest.rows().extent == 1)) {
+    return {Method::rows, nest, element_bytes};
+  }
+  if (const auto route = as_transpose(loops, element_bytes)) return *route;
+  if (const auto route = can_shuffle ? as_shuffle(loops, element_bytes) : std::nullopt)
+    return *route;
+  if (is_dense) return {Method::units, Nest({loops.begin(), loops.end() - 1}), row_bytes};
+  return {Method::units, nest, element_bytes};
+}
+
+Split split_route(const Route& route, int threads) {
+  const Loop& row = route.nest.row();
+  const bool is_transpose = route.method == Method::transpose;
+  // Units that lie apart cost the cache lines that they are read from.
+  const auto gap = std::min<std::ptrdiff_t>(std::abs(row.strides[1]), buffer_alignment);
+  const auto bytes = static_cast<double>(std::max(route.unit_bytes, is_transpose ? 0 : gap));
+  const std::int64_t granule = buffer_alignment * (is_transpose ? row.extent : 1);
+  return split_work(route.nest.elements(), cycles_per_byte * bytes, threads, granule);
+}
 
 struct Piece {
-  std::size_t move;
+  std::size_t route;
   std::int64_t begin;
   std::int64_t end;
 };
 
 struct MovesStep {
-  kernels::Kernel<kernels::CopyArgs> copy;
-  std::ptrdiff_t element_bytes;
-  std::vector<Move> moves;
-  std::vector<Piece> pieces;
+  kernels::Kernel<CopyArgs> copy;
+  kernels::Kernel<CopyArgs> transpose;
+  kernels::Kernel<kernels::ShuffleArgs> shuffle;
+  std::vector<Route> routes = {};
+  std::vector<Piece> pieces = {};
+
+  const kernels::Entry* kernel_of(Method method) const {
+    if (method == Method::shuffle) return shuffle.entry;
+    return method == Method::transpose ? transpose.entry : copy.entry;
+  }
 
   void operator()(const Task& task) const {
     const Piece& piece = pieces[task.index];
-    const Move& move = moves[piece.move];
-    move.nest.walk(piece.begin, piece.end,
-                   [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
-                     std::byte* to = task.output() + move.start[0] + at[0];
-                     const std::byte* from = task.input(move.input) + move.start[1] + at[1];
-                     move_rows(move.nest, to, from, rows, count, task.scratch);
-                   });
+    const Route& route = routes[piece.route];
+    route.nest.walk(piece.begin, piece.end,
+                    [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
+                      move_block(task, route, at, rows, count);
+                    });
   }
 
-  void move_rows(const Nest& nest, std::byte* to, const std::byte* from, std::int64_t rows,
-                 std::int64_t count, std::byte* pattern) const {
-    const Offsets& row_strides = nest.rows().strides;
-    const Offsets& strides = nest.row().strides;
-    const std::ptrdiff_t row_bytes = count * element_bytes;
-    const bool is_dense = strides[0] == element_bytes;
-    if (is_dense && strides[1] == element_bytes) {
-      copy({from, row_strides[1], to, row_strides[0], rows, row_bytes});
-    } else if (is_dense && strides[1] == 0 && row_strides[1] == 0) {
-      const std::ptrdiff_t length = std::min(row_bytes, pattern_bytes);
-      copy({from, 0, pattern, element_bytes, length / element_bytes, element_bytes});
-      for (std::ptrdiff_t done = 0; done < row_bytes; done += length) {
-        copy({pattern, 0, to + done, row_strides[0], rows, std::min(length, row_bytes - done)});
-      }
-    } else {
-      for (std::int64_t row = 0; row < rows; ++row) {
-        copy({from + row * row_strides[1], strides[1], to + row * row_strides[0], strides[0], count,
-              element_bytes});
-      }
+  void move_block(const Task& task, const Route& route, const Offsets& at, std::int64_t rows,
+                  std::int64_t count) const {
+    const Offsets& across = route.nest.row().strides;
+    const Offsets& down = route.nest.rows().strides;
+    const std::ptrdiff_t unit = route.unit_bytes;
+    const std::ptrdiff_t first = route.start[1] + at[1];
+    const std::byte* input = task.input(route.input);
+    std::byte* to = task.output() + route.start[0] + at[0];
+    const CopyArgs as_rows{input + first, down[1], to, down[0], rows, count * unit};
+    const CopyArgs as_units{input + first, across[1], to,      across[0], count,
+                            unit,          rows,      down[1], down[0]};
+    switch (route.method) {
+      case Method::rows: return copy(as_rows);
+      case Method::fill: return fill(as_rows, unit, task.scratch);
+      case Method::units: return copy(as_units);
+      case Method::transpose: return transpose(as_units);
+      case Method::shuffle:
+        return shuffle({&route.pattern, input, route.input_bytes, first, down[1], to, down[0], rows,
+                        count * unit});
+    }
+  }
+
+  /// Fills the output's chunks with the input's first element.
+  void fill(const CopyArgs& rows, std::ptrdiff_t element_bytes, std::byte* run) const {
+    const std::ptrdiff_t length = std::min(rows.chunk_bytes, fill_bytes);
+    copy({rows.input, 0, run, element_bytes, length / element_bytes, element_bytes});
+    for (std::ptrdiff_t done = 0; done < rows.chunk_bytes; done += length) {
+      copy({run, 0, rows.output + done, rows.output_stride, rows.count,
+            std::min(length, rows.chunk_bytes - done)});
     }
   }
 };
 
 }  // namespace
 
-void lower_moves(Step step, std::vector<Move> moves, std::ptrdiff_t element_bytes,
+void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t element_bytes,
                  Lowering& lowering) {
-  std::vector<Piece> pieces;
+  MovesStep run{lowering.find<CopyArgs>("chunks", DType::u8),
+                lowering.find<CopyArgs>("transpose", DType::u8),
+                lowering.find<kernels::ShuffleArgs>("bytes", DType::u8)};
+  std::vector<const kernels::Entry*> used;
   bool is_parallel = false;
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const Split split =
-        split_work(moves[i].nest.elements(), cycles_per_byte * static_cast<double>(element_bytes),
-                   lowering.threads(), buffer_alignment);
+  for (const Move& move : moves) {
+    if (move.nest.elements() == 0) continue;
+    Route route = route_for(move.nest, element_bytes, static_cast<bool>(run.shuffle));
+    route.start = move.start;
+    route.input = move.input;
+    route.input_bytes =
+        static_cast<std::ptrdiff_t>(lowering.site().graph.type(step.inputs[move.input]).bytes());
+    const Split split = split_route(route, lowering.threads());
     for (std::int64_t task = 0; task < split.tasks; ++task) {
-      pieces.push_back({i, split.begin(task), split.end(task)});
+      run.pieces.push_back({run.routes.size(), split.begin(task), split.end(task)});
     }
     is_parallel |= split.is_parallel;
+    used.push_back(run.kernel_of(route.method));
+    run.routes.push_back(std::move(route));
   }
-  const auto copy = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
-  const Split split{.tasks = std::ssize(pieces), .is_parallel = is_parallel};
-  step.run = MovesStep{copy, element_bytes, std::move(moves), std::move(pieces)};
-  step.scratch_bytes = pattern_bytes;
-  lowering.emit(std::move(step), split, {copy.entry});
+  const Split split{.tasks = std::ssize(run.pieces), .is_parallel = is_parallel};
+  step.run = std::move(run);
+  step.scratch_bytes = fill_bytes;
+  lowering.emit(std::move(step), split, used);
 }
 
 }  // namespace junco::backends::cpu

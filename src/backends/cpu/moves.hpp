@@ -16,7 +16,7 @@ struct Move {
 
 /// Adds a step that makes the moves, whose regions of the output are disjoint. `step` names the
 /// inputs, and the output unless that is the job's.
-void lower_moves(Step step, std::vector<Move> moves, std::ptrdiff_t element_bytes,
+void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t element_bytes,
                  Lowering& lowering);
 
 }  // namespace junco::backends::cpu

@@ -27,6 +27,7 @@ class Nest {
   /// Takes the outermost loop first. Drops loops of one turn, and merges those that run on.
   explicit Nest(const std::vector<Loop>& loops);
 
+  const std::vector<Loop>& loops() const { return loops_; }
   const Loop& row() const { return loops_.back(); }
   const Loop& rows() const { return loops_[loops_.size() - 2]; }
   std::int64_t elements() const { return elements_; }

@@ -5,44 +5,177 @@
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
+constexpr int line_bytes = 64;
+constexpr std::int64_t chunks_ahead = 8;
 // From here on the C library's copy repays its call.
 constexpr std::ptrdiff_t long_chunk = 1024;
+// A row of fewer chunks spends longer on its loop than on copying.
+constexpr std::int64_t short_row = 8;
+// The rows that are worked on together, whose cache lines are each used more than once.
+constexpr std::int64_t band_rows = 64;
+
+/// The same copy, with its two loops exchanged.
+JUNCO_INLINE CopyArgs exchanged(const CopyArgs& a) {
+  return {a.input, a.input_row_stride, a.output,       a.output_row_stride, a.rows, a.chunk_bytes,
+          a.count, a.input_stride,     a.output_stride};
+}
+
+JUNCO_INLINE CopyArgs band_from(CopyArgs args, std::int64_t row) {
+  args.input += row * args.input_row_stride;
+  args.output += row * args.output_row_stride;
+  args.rows = min(args.rows - row, band_rows);
+  return args;
+}
 
 template <class CopyChunk>
 JUNCO_INLINE void for_each_chunk(CopyArgs args, const CopyChunk& copy_chunk) {
-  for (std::int64_t i = 0; i < args.count; ++i) {
-    copy_chunk(args.output + i * args.output_stride, args.input + i * args.input_stride);
+  for (std::int64_t row = 0; row < args.rows; ++row) {
+    std::byte* to = args.output + row * args.output_row_stride;
+    const std::byte* from = args.input + row * args.input_row_stride;
+#pragma GCC unroll 2
+    for (std::int64_t i = 0; i < args.count; ++i) {
+      copy_chunk(to + i * args.output_stride, from + i * args.input_stride);
+    }
   }
 }
 
+/// In whole vectors, which g++ would not use for a `memcpy`.
 template <int Bytes>
-void copy_elements(const CopyArgs& args) {
+JUNCO_INLINE void copy_bytes(std::byte* to, const std::byte* from) {
+  using Part = Vec<std::uint8_t, (Bytes < vector_bytes ? Bytes : vector_bytes)>;
+  JUNCO_UNROLL
+  for (std::size_t i = 0; i < Bytes; i += sizeof(Part)) store(to + i, load<Part>(from + i));
+}
+
+/// Chunks of fewer than `2 * Bytes`, each as one move or as two that overlap.
+template <int Bytes>
+void copy_short_chunks(const CopyArgs& args) {
+  const std::ptrdiff_t rest = args.chunk_bytes - Bytes;
+  if constexpr (Bytes > 1) {
+    if (rest < 0) return copy_short_chunks<Bytes / 2>(args);
+    if (rest > 0) {
+      return for_each_chunk(args, [rest](std::byte* to, const std::byte* from) {
+        copy_bytes<Bytes>(to, from);
+        copy_bytes<Bytes>(to + rest, from + rest);
+      });
+    }
+  }
+  for_each_chunk(args, [](std::byte* to, const std::byte* from) { copy_bytes<Bytes>(to, from); });
+}
+
+/// Chunks of more than a cache line. The processor does not foresee the jumps between them.
+void copy_lines(const CopyArgs& args) {
+  const std::ptrdiff_t ahead = chunks_ahead * args.input_stride;
+  const std::ptrdiff_t last = args.chunk_bytes - line_bytes;
+  const auto copy_line = [=](std::byte* to, const std::byte* from) JUNCO_INLINE_LAMBDA {
+    __builtin_prefetch(from + ahead);
+    copy_bytes<line_bytes>(to, from);
+  };
+  for_each_chunk(args, [=](std::byte* to, const std::byte* from) JUNCO_INLINE_LAMBDA {
+    for (std::ptrdiff_t i = 0; i < last; i += line_bytes) copy_line(to + i, from + i);
+    copy_line(to + last, from + last);
+  });
+}
+
+void copy_rows(const CopyArgs& args) {
+  const std::ptrdiff_t bytes = args.chunk_bytes;
+  if (bytes == 0) return;
+  if (bytes <= line_bytes) return copy_short_chunks<line_bytes>(args);
+  if (bytes < long_chunk) return copy_lines(args);
   for_each_chunk(args,
-                 [](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, Bytes); });
+                 [=](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, bytes); });
 }
 
 void copy_chunks(const CopyArgs& args) {
-  const std::ptrdiff_t bytes = args.chunk_bytes;
-  if (bytes == 1) return copy_elements<1>(args);
-  if (bytes == 2) return copy_elements<2>(args);
-  if (bytes == 4) return copy_elements<4>(args);
-  if (bytes == 8) return copy_elements<8>(args);
-  if (bytes < vector_bytes) {
-    for_each_chunk(args,
-                   [=](std::byte* to, const std::byte* from) { copy_short(to, from, bytes); });
-  } else if (bytes < long_chunk) {
-    for_each_chunk(args, [last = bytes - vector_bytes](std::byte* to, const std::byte* from) {
-      for (std::ptrdiff_t i = 0; i < last; i += vector_bytes) store(to + i, load<U8>(from + i));
-      store(to + last, load<U8>(from + last));
-    });
+  if (args.count >= short_row || args.rows <= args.count) return copy_rows(args);
+  for (std::int64_t row = 0; row < args.rows; row += band_rows) {
+    copy_rows(exchanged(band_from(args, row)));
+  }
+}
+
+/// Elements `First` on of `a` and `b`, alternately.
+template <int First, class V, int... I>
+JUNCO_INLINE V interleave(V a, V b) {
+  constexpr int count = sizeof(V) / sizeof(a[0]);
+  if constexpr (sizeof...(I) == count) {
+    return __builtin_shufflevector(a, b, (First + I / 2 + I % 2 * count)...);
   } else {
-    for_each_chunk(
-        args, [=](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, bytes); });
+    return interleave<First, V, I..., sizeof...(I)>(a, b);
+  }
+}
+
+template <class T>
+JUNCO_INLINE void transpose_tile(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
+                                 std::ptrdiff_t from_stride) {
+  constexpr int side = CopyArgs::tile_bytes / sizeof(T);
+  using Line = Vec<T, side>;
+  Line lines[side];
+  JUNCO_UNROLL
+  for (int i = 0; i < side; ++i) lines[i] = load<Line>(from + i * from_stride);
+  // Each round rotates the bits of an element's index in the tile by one.
+  JUNCO_UNROLL
+  for (int round = 1; round < side; round *= 2) {
+    Line next[side];
+    JUNCO_UNROLL
+    for (int i = 0; i < side / 2; ++i) {
+      next[2 * i] = interleave<0>(lines[i], lines[i + side / 2]);
+      next[2 * i + 1] = interleave<side / 2>(lines[i], lines[i + side / 2]);
+    }
+    JUNCO_UNROLL
+    for (int i = 0; i < side; ++i) lines[i] = next[i];
+  }
+  JUNCO_UNROLL
+  for (int i = 0; i < side; ++i) store(to + i * to_stride, lines[i]);
+}
+
+/// A tile that would pass the end of a loop
+/// overlaps the one before it instead.
+template <class T>
+JUNCO_INLINE void transpose_block(const CopyArgs& args, std::int64_t top, std::int64_t left) {
+  constexpr std::int64_t size = sizeof(T);
+  constexpr std::int64_t side = CopyArgs::tile_bytes / size;
+  const std::int64_t bottom = min(top + band_rows, args.rows);
+  const std::int64_t right = min(left + line_bytes / size, args.count);
+  for (std::int64_t r = top; r < bottom; r += side) {
+    const std::int64_t row = min(r, args.rows - side);
+    for (std::int64_t c = left; c < right; c += side) {
+      const std::int64_t column = min(c, args.count - side);
+      transpose_tile<T>(args.output + row * args.output_row_stride + column * size,
+                        args.output_row_stride,
+                        args.input + column * args.input_stride + row * size, args.input_stride);
+    }
+  }
+}
+
+/// For dense rows of the output. A block is a band of rows, one cache line wide.
+template <class T>
+void transpose_elements(CopyArgs args) {
+  if (min(args.rows, args.count) * args.chunk_bytes < CopyArgs::tile_bytes)
+    return copy_chunks(args);
+  for (std::int64_t top = 0; top < args.rows; top += band_rows) {
+    for (std::int64_t left = 0; left < args.count; left += line_bytes / sizeof(T)) {
+      transpose_block<T>(args, top, left);
+    }
+  }
+}
+
+void transpose(const CopyArgs& given) {
+  const bool is_upright =
+      given.output_stride == given.chunk_bytes && given.input_row_stride == given.chunk_bytes;
+  const CopyArgs args = is_upright ? given : exchanged(given);
+  switch (args.chunk_bytes) {
+    case 1: return transpose_elements<std::uint8_t>(args);
+    case 2: return transpose_elements<std::uint16_t>(args);
+    case 4: return transpose_elements<std::uint32_t>(args);
+    default: return transpose_elements<std::uint64_t>(args);
   }
 }
 
 }  // namespace
 
-void add_copy(Registry& registry) { add_kernel(registry, "chunks", DType::u8, copy_chunks); }
+void add_copy(Registry& registry) {
+  add_kernel(registry, "chunks", DType::u8, copy_chunks);
+  add_kernel(registry, "transpose", DType::u8, transpose);
+}
 
 }  // namespace junco::kernels::JUNCO_ISA

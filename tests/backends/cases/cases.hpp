@@ -26,6 +26,10 @@ Case conversion_case(Random& random, Size size);
 Case softmax_case(Random& random, Size size);
 Case resize_case(Random& random, Size size);
 Case transpose_case(Random& random, Size size);
+/// Large enough for several tiles of the transposing kernel.
+Case matrix_transpose_case(Random& random, Size size);
+Case slice_case(Random& random, Size size);
+Case strided_slice_case(Random& random, Size size);
 Case concat_case(Random& random, Size size);
 Case pad_case(Random& random, Size size);
 

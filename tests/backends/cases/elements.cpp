@@ -76,8 +76,8 @@ Case binary_case(Random& random, Size size) {
   const Activation activation = pick_activation(random);
   const Encoding output = pick_like(random, encoding, 0.06F);
   const Op op = one_in(random, 6)
-                    ? Op(Multiply{activation, output})
-                    : Op(Binary{static_cast<BinaryKind>(pick(random, 0, 4)), activation, output});
+                    ? Op(Multiply{.activation = activation, .output = output})
+                    : Op(Binary{.kind = static_cast<BinaryKind>(pick(random, 0, 4)), .activation = activation, .output = output});
   const Shape shape = pick_shape(random, size);
   const Tensor a = pick_wild_tensor(random, encoding, pick_part_of(random, shape), 4);
   const Shape b_shape = pick_part_of(random, shape);

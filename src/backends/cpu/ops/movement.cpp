@@ -1,8 +1,7 @@
-
-
 #include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
 #include "ops/arguments.hpp"
+#include "ops/slice.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -18,9 +17,20 @@ Nest nest_over(const Shape& extents, const Strides& output, const Strides& input
   return Nest(loops);
 }
 
-void lower_node_as(std::vector<ir::ValueId> inputs, std::vector<Move> moves, Lowering& lowering) {
+void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<Move>& moves,
+                   Lowering& lowering) {
   const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(lowering.site().output().dtype));
-  lower_moves({.inputs = std::move(inputs)}, std::move(moves), element_bytes, lowering);
+  lower_moves({.inputs = std::move(inputs)}, moves, element_bytes, lowering);
+}
+
+void lower_region(const ops::Region& region, Lowering& lowering) {
+  const Site site = lowering.site();
+  const DType dtype = site.output().dtype;
+  const auto size = static_cast<std::ptrdiff_t>(size_of(dtype));
+  Strides strides;
+  for (const std::int64_t stride : region.strides) strides.push_back(stride * size);
+  const Nest nest = nest_over(region.extents, strides_of({dtype, region.extents}), strides);
+  lower_node_as({site.id(0)}, {{nest, {0, region.first * size}}}, lowering);
 }
 
 /// One element of the type, whose real value is zero.
@@ -52,6 +62,26 @@ void lower(const Transpose& transpose, Lowering& lowering) {
 }
 
 template <>
+bool supports(const Slice&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const Slice& slice, Lowering& lowering) {
+  lower_region(ops::region_of(slice, lowering.site().operands()), lowering);
+}
+
+template <>
+bool supports(const StridedSlice&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const StridedSlice& slice, Lowering& lowering) {
+  lower_region(ops::region_of(slice, lowering.site().operands()), lowering);
+}
+
+template <>
 bool supports(const Concat&, const Site&) {
   return true;
 }
@@ -68,7 +98,7 @@ void lower(const Concat& concat, Lowering& lowering) {
     moves.push_back({nest_over(part.shape, strides, strides_of(part)), {start}, i});
     start += part.shape[axis] * strides[axis];
   }
-  lower_node_as(site.node.inputs, std::move(moves), lowering);
+  lower_node_as(site.node.inputs, moves, lowering);
 }
 
 template <>
@@ -100,7 +130,7 @@ void lower(const Pad& pad, Lowering& lowering) {
     left[axis] = inner[axis];
   }
   moves.push_back({nest_over(inner, strides, strides_of(site.input(0))), {start}, 0});
-  lower_node_as({site.id(0), value}, std::move(moves), lowering);
+  lower_node_as({site.id(0), value}, moves, lowering);
 }
 
 }  // namespace junco::backends::cpu
