@@ -19,6 +19,9 @@ Case pool_case(Random& random, Size size);
 Case reduce_case(Random& random, Size size);
 /// The mean of so many equal floats that adding them in turn would drift.
 Case long_mean_case(Random& random, Size size);
+Case arg_extreme_case(Random& random, Size size);
+/// ArgMax or ArgMin with fewer lines than threads.
+Case long_axis_case(Random& random, Size size);
 Case unary_case(Random& random, Size size);
 Case binary_case(Random& random, Size size);
 /// Quantize or Dequantize.
