@@ -35,6 +35,7 @@ constexpr Family families[] = {
     {"transpose", transpose_case, 50, 6}, {"matrix_transpose", matrix_transpose_case, 60, 10},
     {"slice", slice_case, 500, 24},       {"strided_slice", strided_slice_case, 200, 10},
     {"concat", concat_case, 50, 6},       {"pad", pad_case, 50, 6},
+{"scatter_nd", scatter_nd_case, 500, 24}, {"scatter_elements", scatter_elements_case, 250, 8},
 {"arg_extreme", arg_extreme_case, 400, 20}, {"long_axis", long_axis_case, 0, 40},
 };
 

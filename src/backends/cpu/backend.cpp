@@ -8,7 +8,7 @@ namespace cpu {
 namespace {
 
 using Tuned = TypeList<Unary, Binary, Multiply, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
-                       Softmax, Resize, Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin>;
+                       Softmax, Resize, Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements>;
 
 /// Calls `body` with the operator's struct, if that is one of `Ts`.
 template <class... Ts, class Body>

@@ -35,5 +35,7 @@ Case slice_case(Random& random, Size size);
 Case strided_slice_case(Random& random, Size size);
 Case concat_case(Random& random, Size size);
 Case pad_case(Random& random, Size size);
+Case scatter_nd_case(Random& random, Size size);
+Case scatter_elements_case(Random& random, Size size);
 
 }  // namespace junco::test
