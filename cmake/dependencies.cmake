@@ -22,3 +22,12 @@ set(FLATBUFFERS_INSTALL OFF)
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # so that its option() calls respect the lines above
 junco_require(FlatBuffers https://github.com/google/flatbuffers/archive/refs/tags/v2.0.8.tar.gz
   CONFIG)
+
+# protozero is only headers, and installs no CMake package. Its own project is not configured.
+find_path(JUNCO_PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp)
+if(NOT JUNCO_PROTOZERO_INCLUDE_DIR)
+  FetchContent_Declare(protozero DOWNLOAD_EXTRACT_TIMESTAMP OFF SOURCE_SUBDIR include
+    URL https://github.com/mapbox/protozero/archive/refs/tags/v1.7.1.tar.gz)
+  FetchContent_MakeAvailable(protozero)
+  set(JUNCO_PROTOZERO_INCLUDE_DIR ${protozero_SOURCE_DIR}/include)
+endif()

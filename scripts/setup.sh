@@ -9,7 +9,7 @@ venv=$root/.venv
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build ccache pkg-config libfmt-dev libflatbuffers-dev
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
-    libpng-dev libjpeg62-turbo-dev libexif-dev"
+    libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev"
   [python]="python3-venv"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev binutils"
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"

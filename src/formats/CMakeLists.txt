@@ -18,4 +18,5 @@ add_custom_command(OUTPUT ${header} DEPENDS ${schema} ${flatc} VERBATIM
   COMMAND ${flatc} --cpp --scoped-enums --no-warnings -o ${generated}/formats/tflite ${schema})
 add_custom_target(junco_schemas DEPENDS ${header})
 add_dependencies(junco_engine junco_schemas)
-target_include_directories(junco_engine SYSTEM PUBLIC ${generated} ${headers})
+target_include_directories(junco_engine SYSTEM PUBLIC ${generated} ${headers}
+  ${JUNCO_PROTOZERO_INCLUDE_DIR})

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/check.hpp"
+#include "formats/onnx/read.hpp"
 #include "formats/tflite/read.hpp"
 
 namespace junco::formats {
@@ -38,27 +39,25 @@ std::string printable(std::string_view bytes) {
 }
 
 [[noreturn]] void refuse(std::string_view bytes) {
-  check<InvalidModel>(!bytes.empty(), "expected a TFLite model, but the file is empty");
+  check<InvalidModel>(!bytes.empty(), "expected a TFLite or ONNX model, but the file is empty");
   const std::string_view text =
       bytes.substr(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
   for (const auto& [start, description] : foreign_files) {
-    check<InvalidModel>(!text.starts_with(start), "expected a TFLite model, but found {}",
+    check<InvalidModel>(!text.starts_with(start), "expected a TFLite or ONNX model, but found {}",
                         description);
   }
-  check<InvalidModel>(bytes.size() >= tflite::header_size,
-                      "the file is truncated: a TFLite header has {} bytes, and the file has {}",
-                      tflite::header_size, bytes.size());
-  fail<InvalidModel>(R"(not a TFLite model: expected "{}" at byte {}, but found "{}")",
-                     tflite::identifier, tflite::identifier_offset,
-                     printable(tflite::identifier_of(bytes)));
+  constexpr std::size_t shown = 16;
+  fail<InvalidModel>(R"(expected a TFLite or ONNX model, but found {} bytes that start with "{}")",
+                     bytes.size(), printable(bytes.substr(0, shown)));
 }
 
 }  // namespace
 
-ir::Graph read_model(const Tensor& file, std::span<const Custom>) {
+ir::Graph read_model(const Tensor& file, std::span<const Custom> operators) {
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
-  if (tflite::identifier_of(bytes) != tflite::identifier) refuse(bytes);
-  return tflite::read(file);
+  if (tflite::is_identified(bytes)) return tflite::read(file, operators);
+  if (onnx::is_likely(bytes)) return onnx::read(bytes, operators);
+  refuse(bytes);
 }
 
 }  // namespace junco::formats

@@ -30,6 +30,13 @@ std::optional<std::vector<Tensor>> known_operands(const Graph& graph, const Node
   return operands;
 }
 
+void infer_again(Graph& graph, const Node& node) {
+  const ops::Types types = ops::infer(node.op, operands_of(graph, node));
+  for (std::size_t i = 0; i < types.size(); ++i) graph.values[node.outputs[i]].type = types[i];
+}
+
+}  // namespace
+
 bool fold(Graph& graph, const Node& node) {
   const std::optional<std::vector<Tensor>> operands = known_operands(graph, node);
   if (!operands) return false;
@@ -39,13 +46,6 @@ bool fold(Graph& graph, const Node& node) {
   }
   return true;
 }
-
-void infer_again(Graph& graph, const Node& node) {
-  const ops::Types types = ops::infer(node.op, operands_of(graph, node));
-  for (std::size_t i = 0; i < types.size(); ++i) graph.values[node.outputs[i]].type = types[i];
-}
-
-}  // namespace
 
 void propagate(Graph& graph, const std::vector<bool>& wanted) {
   std::vector<Node> kept;

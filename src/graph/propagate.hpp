@@ -6,6 +6,9 @@
 
 namespace junco::ir {
 
+/// Makes the node's results constants, if its operands are known well enough to compute them.
+bool fold(Graph& graph, const Node& node);
+
 /// Infers every node again from its operands as they now are. A node with a `wanted` result that
 /// can be computed before running is replaced by constants. Throws BadInput, naming the node.
 void propagate(Graph& graph, const std::vector<bool>& wanted);

@@ -25,6 +25,31 @@ Results leaky_relu(const Operation& op) {
   return unary(op, {UnaryKind::leaky_relu, op.options<schema::LeakyReluOptions>().alpha()});
 }
 
+Results elu(const Operation& op) { return unary(op, {UnaryKind::elu, 1}); }
+
+Results gelu(const Operation& op) {
+  const auto* options = op.find_options<schema::GeluOptions>();
+  check<Unsupported>(!options || !options->approximate(),
+                     "the tanh approximation is not supported");
+  return unary(op, {UnaryKind::gelu});
+}
+
+bool is_plain_integer(const TensorType& type) {
+  return is_integer(type.dtype) && !type.quantization;
+}
+
+Results absolute(const Operation& op) {
+  if (!is_plain_integer(op.type(0))) return unary(op, {UnaryKind::abs});
+  const ir::ValueId zero = op.graph.add_constant(Tensor(TensorType{op.type(0).dtype}));
+  const ir::ValueId negated = op.add(Binary{BinaryKind::subtract}, {zero, op.input(0)});
+  return {op.add(Binary{BinaryKind::maximum}, {op.input(0), negated})};
+}
+
+Results square(const Operation& op) {
+  if (!is_plain_integer(op.type(0))) return unary(op, {UnaryKind::square});
+  return {op.add(Multiply{}, {op.input(0), op.input(0)})};
+}
+
 template <BinaryKind kind>
 Results binary(const Operation& op) {
   return {op.add(Binary{.kind = kind, .output = op.output_encoding()}, op.inputs)};
@@ -35,9 +60,8 @@ template <class Options, class Node>
 Results arithmetic(const Operation& op, Node node) {
   const Options* options = op.find_options<Options>();
   const Activation activation = options ? activation_of(options->activation()) : Activation{};
-  const TensorType& result = op.outputs[0];
   node.output = op.output_encoding();
-  if (!is_float(result.dtype) && !result.quantization) {
+  if (is_plain_integer(op.outputs[0])) {
     return {activate(op, activation, op.add(node, op.inputs))};
   }
   node.activation = activation;
@@ -54,10 +78,12 @@ Results subtract(const Operation& op) {
 
 Results multiply(const Operation& op) { return arithmetic<schema::MulOptions>(op, Multiply{}); }
 
+Results divide(const Operation& op) {
+  return arithmetic<schema::DivOptions>(op, Binary{BinaryKind::divide});
+}
+
 Results cast(const Operation& op) {
-  check<Unsupported>(!op.type(0).quantization && !op.outputs[0].quantization,
-                     "a cast from or to a quantized tensor is not supported");
-  return {op.add(Cast{op.outputs[0].dtype}, op.inputs)};
+  return {op.add(Cast{op.outputs[0].dtype}, {op.with_quantization(op.input(0), {})})};
 }
 
 Results quantize(const Operation& op) {
@@ -80,9 +106,16 @@ constexpr Converter converters[] = {
     {LOGISTIC, function<UnaryKind::sigmoid>},
     {TANH, function<UnaryKind::tanh>},
     {HARD_SWISH, function<UnaryKind::hard_swish>},
+    {ELU, elu},
+    {GELU, gelu},
+    {ABS, absolute},
+    {SQUARE, square},
+    {SQRT, function<UnaryKind::sqrt>},
     {ADD, add, 2},
     {SUB, subtract, 2},
     {MUL, multiply, 2},
+    {DIV, divide, 2},
+    {SQUARED_DIFFERENCE, binary<BinaryKind::squared_difference>, 2},
     {MAXIMUM, binary<BinaryKind::maximum>, 2},
     {MINIMUM, binary<BinaryKind::minimum>, 2},
     {PRELU, binary<BinaryKind::prelu>, 2},

@@ -36,15 +36,23 @@ File::File(const Tensor& bytes)
 std::span<const std::uint8_t> File::buffer(std::uint32_t index) const {
   if (index == 0) return {};  // the format reserves it for tensors without data
   const schema::Buffer& buffer = table_at(model_->buffers(), index, "buffer");
-  const std::uint64_t offset = buffer.offset();
-  if (offset <= 1) return items(buffer.data());
+  if (buffer.offset() <= 1) return items(buffer.data());
+  return appended(buffer.offset(), buffer.size(), fmt::format("buffer {}", index));
+}
 
+std::span<const std::uint8_t> File::custom_options(const schema::Operator& op) const {
+  if (op.custom_options_offset() <= 1) return items(op.custom_options());
+  return appended(op.custom_options_offset(), op.custom_options_size(), "custom_options");
+}
+
+std::span<const std::uint8_t> File::appended(std::uint64_t offset, std::uint64_t size,
+                                             std::string_view what) const {
   const auto bytes = bytes_->values<std::uint8_t>();
   check<InvalidModel>(
-      offset <= bytes.size() && buffer.size() <= bytes.size() - offset,
-      "the file is truncated or damaged: buffer {} has {} bytes at offset {}, and the file has {}",
-      index, buffer.size(), offset, bytes.size());
-  return bytes.subspan(offset, buffer.size());
+      offset <= bytes.size() && size <= bytes.size() - offset,
+      "the file is truncated or damaged: {} has {} bytes at offset {}, and the file has {}", what,
+      size, offset, bytes.size());
+  return bytes.subspan(offset, size);
 }
 
 schema::Builtin builtin_of(const schema::OperatorCode& code) {

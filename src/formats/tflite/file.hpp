@@ -49,10 +49,15 @@ class File {
   const schema::Model& model() const { return *model_; }
   /// Empty for a tensor that has no stored elements.
   std::span<const std::uint8_t> buffer(std::uint32_t index) const;
+  std::span<const std::uint8_t> custom_options(const schema::Operator& op) const;
   /// Keeps the buffers alive.
   const std::shared_ptr<const Tensor>& owner() const { return bytes_; }
 
  private:
+  /// Bytes that are stored after the FlatBuffer. `what` names them for the error.
+  std::span<const std::uint8_t> appended(std::uint64_t offset, std::uint64_t size,
+                                         std::string_view what) const;
+
   std::shared_ptr<const Tensor> bytes_;
   const schema::Model* model_;
 };

@@ -1,5 +1,4 @@
-#include <limits>
-
+#include "formats/common.hpp"
 #include "formats/tflite/operation.hpp"
 
 namespace junco::formats::tflite {
@@ -38,6 +37,14 @@ Results expand_dims(const Operation& op) {
   return direct<Unsqueeze>(op);
 }
 
+/// TFLite copies the stored values, and pads with the zero point of the result.
+Results pad(const Operation& op) {
+  const auto as_result = [&](ir::ValueId id) {
+    return id == ir::no_value ? id : op.with_quantization(id, op.outputs[0].quantization);
+  };
+  return {op.add(Pad{}, {as_result(op.input(0)), op.input(1), as_result(op.input(2))})};
+}
+
 Results concatenation(const Operation& op) {
   const auto& options = op.options<schema::ConcatenationOptions>();
   const Encoding result = op.outputs[0].encoding();
@@ -61,9 +68,9 @@ constexpr Converter converters[] = {
     {SQUEEZE, squeeze},
     {EXPAND_DIMS, expand_dims, 2},
     {TRANSPOSE, direct<Transpose>, 2},
-    {PAD, direct<Pad>, 2, 3},
-    {PADV2, direct<Pad>, 2, 3},
-    {CONCATENATION, concatenation, 1, std::numeric_limits<int>::max()},
+    {PAD, pad, 2, 3},
+    {PADV2, pad, 2, 3},
+    {CONCATENATION, concatenation, 1, any_number},
     {SHAPE, shape},
 };
 

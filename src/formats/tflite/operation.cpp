@@ -1,15 +1,10 @@
 #include "formats/tflite/operation.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/dtype.hpp"
 
 namespace junco::formats::tflite {
-
-ir::ValueId Operation::input(std::size_t index) const {
-  return index < inputs.size() ? inputs[index] : ir::no_value;
-}
 
 std::int64_t Operation::extent(std::size_t index, int axis) const {
   for (const Shape& shape : {type(index).shape, declared_shapes[index]}) {
@@ -24,12 +19,6 @@ std::optional<Encoding> Operation::output_encoding() const {
   return encoding;
 }
 
-ir::ValueId Operation::add(const Op& op, List<ir::ValueId> operands) const {
-  std::size_t given = operands.size();
-  while (given > 0 && operands[given - 1] == ir::no_value) --given;
-  return graph.add_node(op, operands.first(given), name);
-}
-
 const void* Operation::options_table(schema::Options kind, bool is_required) const {
   const schema::Options found = source.options() ? source.options_type() : schema::Options::NONE;
   if (found == schema::Options::NONE && !is_required) return nullptr;
@@ -40,8 +29,8 @@ const void* Operation::options_table(schema::Options kind, bool is_required) con
 
 const Converter& converter_for(const schema::OperatorCode& code) {
   const schema::Builtin builtin = builtin_of(code);
-  for (const auto family : {elementwise_converters(), movement_converters(), neural_converters(),
-                            reduction_converters()}) {
+  for (const auto family : {elementwise_converters(), indexing_converters(), movement_converters(),
+                            neural_converters(), reduction_converters()}) {
     const auto found = std::ranges::find(family, builtin, &Converter::builtin);
     if (found != family.end()) return *found;
   }
@@ -68,19 +57,10 @@ Activation activation_of(schema::Activation activation) {
 ir::ValueId activate(const Operation& op, const Activation& activation, ir::ValueId value) {
   if (activation.kind == UnaryKind::identity) return value;
   const TensorType type = op.graph.type(value);
-  if (is_float(type.dtype) || type.quantization) {
-    return op.add(Unary{activation.kind, activation.alpha, activation.beta}, {value});
-  }
-
-  check<Unsupported>(activation.kind == UnaryKind::clamp && is_integer(type.dtype),
-                     "this activation of plain {} is not supported", type.dtype);
-  const auto limit = [&](BinaryKind kind, float bound) {
-    const ir::ValueId real = op.graph.add_constant(Tensor::of<float>({}, {bound}));
-    value = op.add(Binary{kind}, {value, op.add(Cast{type.dtype}, {real})});
-  };
-  limit(BinaryKind::maximum, activation.alpha);
-  if (std::isfinite(activation.beta)) limit(BinaryKind::minimum, activation.beta);
-  return value;
+  check<Unsupported>(
+      activation.kind == UnaryKind::clamp || is_float(type.dtype) || type.quantization,
+      "this activation of plain {} is not supported", type.dtype);
+  return op.add(Unary{activation.kind, activation.alpha, activation.beta}, {value});
 }
 
 }  // namespace junco::formats::tflite

@@ -2,35 +2,25 @@
 
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "formats/emitter.hpp"
 #include "formats/tflite/file.hpp"
-#include "graph/ir.hpp"
 
 namespace junco::formats::tflite {
 
-/// One operator of the file, as its converter sees it.
-struct Operation {
-  ir::Graph& graph;
+/// One operator of the file, as its converter sees it. Its name is that of its first result.
+struct Operation : Emitter {
   const schema::Operator& source;
-  /// Of its first result. Every node that it becomes has this name.
-  std::string name;
-  std::vector<ir::ValueId> inputs = {};
   /// The shapes that the file declares for `inputs`.
   std::vector<Shape> declared_shapes = {};
   /// The types that the file declares for the results.
   std::vector<TensorType> outputs = {};
 
-  /// `ir::no_value` for an optional operand that is left out.
-  ir::ValueId input(std::size_t index) const;
-  TensorType type(std::size_t index) const { return graph.type(inputs[index]); }
   /// An operand's extent: the inferred one, else the declared one, else `Shape::unknown`.
   std::int64_t extent(std::size_t index, int axis) const;
   /// For an operator's `output` field: the result's encoding, unless it is the first operand's.
   std::optional<Encoding> output_encoding() const;
-
-  ir::ValueId add(const Op& op, List<ir::ValueId> operands) const;
 
   /// Null if the operator has no options. Throws InvalidModel if it has another kind.
   template <class T>
@@ -47,8 +37,6 @@ struct Operation {
   const void* options_table(schema::Options kind, bool is_required) const;
 };
 
-using Results = std::vector<ir::ValueId>;
-
 /// How one builtin becomes nodes. `convert` throws Unsupported for what it cannot express, and
 /// leaves the checks of its operands to the nodes that it adds.
 struct Converter {
@@ -62,6 +50,7 @@ struct Converter {
 
 // One table for each family of operators.
 std::span<const Converter> elementwise_converters();
+std::span<const Converter> indexing_converters();
 std::span<const Converter> movement_converters();
 std::span<const Converter> neural_converters();
 std::span<const Converter> reduction_converters();

@@ -1,7 +1,8 @@
 #include "formats/tflite/read.hpp"
 
-#include <set>
-
+#include "formats/blockers.hpp"
+#include "formats/common.hpp"
+#include "formats/tflite/custom.hpp"
 #include "formats/tflite/results.hpp"
 #include "formats/tflite/tensors.hpp"
 
@@ -14,28 +15,22 @@ constexpr std::int32_t no_tensor = -1;
 using Indices = std::span<const std::int32_t>;
 
 void check_counts(const Converter& converter, Indices inputs, Indices outputs) {
-  check(std::ssize(inputs) >= converter.required_inputs,
-        "expected at least {} operands, but found {}", converter.required_inputs, inputs.size());
-  check(std::ssize(inputs) <= converter.max_inputs, "expected at most {} operands, but found {}",
-        converter.max_inputs, inputs.size());
+  check_count("operands", inputs.size(), converter.required_inputs, converter.max_inputs);
   for (int i = 0; i < converter.required_inputs; ++i) {
     check(inputs[i] != no_tensor, "operand {} is required, but is left out", i);
   }
-  check(std::ssize(outputs) == converter.outputs, "expected {} results, but found {}",
-        converter.outputs, outputs.size());
-}
-
-/// Ports are found by name, but a file may repeat a name, or list a tensor twice.
-std::string unique_name(std::string name, std::set<std::string>& taken) {
-  while (!taken.insert(name).second) name += fmt::format("_{}", taken.size());
-  return name;
+  check_count("results", outputs.size(), converter.outputs, converter.outputs);
 }
 
 /// Converts one subgraph. It goes on after an operator that cannot run, to find the others.
 class SubgraphReader {
  public:
-  SubgraphReader(const File& file, const schema::Subgraph& subgraph)
-      : file_(file), subgraph_(subgraph), slots_(count(subgraph.tensors())) {}
+  SubgraphReader(const File& file, const schema::Subgraph& subgraph,
+                 std::span<const Custom> operators)
+      : file_(file),
+        subgraph_(subgraph),
+        operators_(operators),
+        slots_(count(subgraph.tensors())) {}
 
   ir::Graph read() && {
     read_inputs();
@@ -43,7 +38,7 @@ class SubgraphReader {
       read_operator(index);
     }
     read_outputs();
-    check<Unsupported>(blockers_.empty(), "the model cannot run:{}", blockers_);
+    blockers_.check_none();
     return std::move(graph_);
   }
 
@@ -53,19 +48,6 @@ class SubgraphReader {
     bool is_written = false;
     ir::ValueId value = ir::no_value;
   };
-
-  /// Runs one part of the reading. Something unsupported in it is noted, and a fault is thrown.
-  template <class Where, class Body>
-  void attempt(const Where& where, const Body& body) {
-    try {
-      with_context<InvalidModel>(where, body);
-    } catch (const Unsupported& error) {
-      blockers_ += fmt::format("\n  {}", error.what());
-    } catch (const InvalidModel&) {
-      // After a blocker, types come from declarations that may be stale, so the fault may be ours.
-      if (blockers_.empty()) throw;
-    }
-  }
 
   const schema::Tensor& tensor(std::int32_t index) const {
     return table_at(subgraph_.tensors(), index, "tensor");
@@ -110,7 +92,7 @@ class SubgraphReader {
     std::set<std::string> names;
     for (const std::int32_t index : items(subgraph_.inputs())) {
       const auto where = [] { return "input"; };
-      attempt(where, [&] {
+      blockers_.attempt(where, [&] {
         mark_written(index);
         const std::string name = unique_name(tensor_name(index), names);
         slots_[index].value = graph_.add_input(name, with_tensor(index, declared_type));
@@ -123,7 +105,7 @@ class SubgraphReader {
     std::set<std::string> names;
     for (const std::int32_t index : items(subgraph_.outputs())) {
       const auto where = [] { return "output"; };
-      attempt(where, [&] {
+      blockers_.attempt(where, [&] {
         graph_.outputs.push_back({unique_name(tensor_name(index), names), value_of(index)});
       });
     }
@@ -140,11 +122,11 @@ class SubgraphReader {
     };
 
     Results results;
-    attempt(where, [&] {
+    blockers_.attempt(where, [&] {
       code = &table_at(file_.model().operator_codes(), source.code_index(), "operator code");
-      results = convert(converter_for(*code), {graph_, source, name});
+      results = convert(*code, {{graph_, name}, source});
     });
-    attempt(where, [&] {
+    blockers_.attempt(where, [&] {
       for (std::size_t i = 0; i < outputs.size(); ++i) {
         mark_written(outputs[i]);
         if (!results.empty()) slots_[outputs[i]].value = results[i];
@@ -152,23 +134,39 @@ class SubgraphReader {
     });
   }
 
-  Results convert(const Converter& converter, Operation op) {
-    const Indices inputs = items(op.source.inputs());
-    const Indices outputs = items(op.source.outputs());
-    check_counts(converter, inputs, outputs);
-    for (const std::int32_t index : inputs) add_operand(op, index);
-    for (const std::int32_t index : outputs) {
+  Results convert(const schema::OperatorCode& code, Operation op) {
+    Results results;
+    if (const Custom* custom = find_custom(code)) {
+      read_tensors(op);
+      results = op.add_custom(*custom, custom_attributes(file_.custom_options(op.source)));
+      check(results.size() == op.outputs.size(),
+            "the file declares {} results, but the operator gives {}", op.outputs.size(),
+            results.size());
+    } else {
+      const Converter& converter = converter_for(code);
+      check_counts(converter, items(op.source.inputs()), items(op.source.outputs()));
+      read_tensors(op);
+      results = converter.convert(op);
+    }
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      results[i] = conform(op, results[i], op.outputs[i]);
+    }
+    return results;
+  }
+
+  const Custom* find_custom(const schema::OperatorCode& code) const {
+    if (builtin_of(code) != schema::Builtin::CUSTOM) return nullptr;
+    return find_operator(operators_, flatbuffers::GetString(code.custom_name()));
+  }
+
+  void read_tensors(Operation& op) {
+    for (const std::int32_t index : items(op.source.inputs())) add_operand(op, index);
+    for (const std::int32_t index : items(op.source.outputs())) {
       op.outputs.push_back(with_tensor(index, [&](const schema::Tensor& found) {
         check(file_.buffer(found.buffer()).empty(), "it is a constant, but is written");
         return declared_type(found);
       }));
     }
-
-    Results results = converter.convert(op);
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      results[i] = conform(op, results[i], op.outputs[i]);
-    }
-    return results;
   }
 
   void add_operand(Operation& op, std::int32_t index) {
@@ -183,17 +181,17 @@ class SubgraphReader {
 
   const File& file_;
   const schema::Subgraph& subgraph_;
+  std::span<const Custom> operators_;
   std::vector<Slot> slots_;
   ir::Graph graph_;
-  /// A line for each thing that keeps the model from running.
-  std::string blockers_;
+  Blockers blockers_;
 };
 
 }  // namespace
 
-ir::Graph read(const Tensor& bytes) {
+ir::Graph read(const Tensor& bytes, std::span<const Custom> operators) {
   const File file(bytes);
-  return SubgraphReader(file, table_at(file.model().subgraphs(), 0, "subgraph")).read();
+  return SubgraphReader(file, table_at(file.model().subgraphs(), 0, "subgraph"), operators).read();
 }
 
 }  // namespace junco::formats::tflite

@@ -1,23 +1,21 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string_view>
 
 #include "graph/ir.hpp"
 
 namespace junco::formats::tflite {
 
-constexpr std::string_view identifier = "TFL3";
-constexpr std::size_t identifier_offset = 4;
-constexpr std::size_t header_size = identifier_offset + identifier.size();
-
-/// The bytes where a TFLite file has its identifier; none if the file is too short.
-constexpr std::string_view identifier_of(std::string_view file) {
-  return file.size() < header_size ? "" : file.substr(identifier_offset, identifier.size());
+/// Whether the file has TFLite's identifier.
+constexpr bool is_identified(std::string_view file) {
+  constexpr std::size_t offset = 4;
+  return file.size() > offset && file.substr(offset).starts_with("TFL3");
 }
 
 /// Converts the file's first subgraph. Throws InvalidModel, or one Unsupported that lists all that
 /// keeps the model from running.
-ir::Graph read(const Tensor& bytes);
+ir::Graph read(const Tensor& bytes, std::span<const Custom> operators);
 
 }  // namespace junco::formats::tflite

@@ -13,8 +13,7 @@ Results reduce(const Operation& op) {
 
 Results where(const Operation& op) {
   // TFLite tests the stored value, and NonZero the real one.
-  check<Unsupported>(!op.type(0).quantization, "a quantized condition is not supported");
-  return {op.add(NonZero{}, op.inputs)};
+  return {op.add(NonZero{}, {op.with_quantization(op.input(0), {})})};
 }
 
 using enum schema::Builtin;

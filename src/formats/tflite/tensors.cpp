@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/dtype.hpp"
-#include "core/tensor.hpp"
 #include "core/type.hpp"
+#include "formats/common.hpp"
 
 namespace junco::formats::tflite {
 namespace {
@@ -113,18 +113,7 @@ Tensor read_constant(const File& file, const schema::Tensor& tensor) {
   TensorType type = plain_type(tensor);
   // A wider constant is a list of indices, or a bias, whose scale its operator implies.
   if (size_of(type.dtype) <= 2) type.quantization = quantization_of(tensor.quantization(), type);
-
-  const auto bytes = file.buffer(tensor.buffer());
-  check(bytes.size() == type.bytes(), "{} needs {} bytes, but buffer {} has {}", type, type.bytes(),
-        tensor.buffer(), bytes.size());
-  check(type.dtype != DType::boolean || std::ranges::all_of(bytes, [](int b) { return b <= 1; }),
-        "a boolean is neither 0 nor 1");
-  if (reinterpret_cast<std::uintptr_t>(bytes.data()) % size_of(type.dtype) == 0) {
-    return Tensor::view(std::move(type), bytes.data(), file.owner());
-  }
-  Tensor copy = uninitialized_tensor(std::move(type));
-  std::ranges::copy(bytes, static_cast<std::uint8_t*>(copy.mutable_data()));
-  return copy;
+  return tensor_from(std::move(type), file.buffer(tensor.buffer()), file.owner());
 }
 
 }  // namespace junco::formats::tflite

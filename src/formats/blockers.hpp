@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "core/check.hpp"
+
+namespace junco::formats {
+
+/// Gathers all that keeps a model from running, so that one error can list it.
+class Blockers {
+ public:
+  /// Runs one part of the reading. Something unsupported in it is noted, and a fault is thrown.
+  template <class Where, class Body>
+  void attempt(const Where& where, const Body& body) {
+    try {
+      with_context<InvalidModel>(where, body);
+    } catch (const Unsupported& error) {
+      lines_ += fmt::format("\n  {}", error.what());
+    } catch (const InvalidModel&) {
+      // After a blocker, types come from declarations that may be stale, so the fault may be ours.
+      if (lines_.empty()) throw;
+    }
+  }
+
+  /// Throws Unsupported if any was noted.
+  void check_none() const { check<Unsupported>(lines_.empty(), "the model cannot run:{}", lines_); }
+
+ private:
+  std::string lines_;
+};
+
+}  // namespace junco::formats

@@ -1,0 +1,168 @@
+#include "formats/onnx/proto.hpp"
+
+#include <algorithm>
+
+#include "formats/onnx/message.hpp"
+
+// Each case is a field's number in onnx.proto. A message that is given twice is merged, as
+// protobuf requires, by parsing into the same struct.
+
+namespace junco::formats::onnx::proto {
+namespace {
+
+std::string_view domain_of(Message& field) {
+  const std::string_view domain = field.bytes();
+  return domain == "ai.onnx" ? "" : domain;
+}
+
+Tensor parse_sparse_tensor(Bytes bytes) {
+  Tensor tensor{.is_sparse = true};
+  Message::for_each_field("SparseTensorProto", bytes, [&](Message& field) {
+    if (field.number() == 1) tensor.name = parse_tensor(field.bytes()).name;
+  });
+  return tensor;
+}
+
+/// Reads a field that may hold an attribute's value, and returns the type that this implies.
+AttributeType read_value(Message& field, Attribute& attribute) {
+  using enum AttributeType;
+  switch (field.number()) {
+    case 2: attribute.real = field.scalar<float>(); return real;
+    case 3: attribute.integer = field.scalar<std::int64_t>(); return integer;
+    case 4: attribute.bytes = field.bytes(); return string;
+    case 5: attribute.bytes = field.bytes(); return tensor;
+    case 6: attribute.bytes = field.bytes(); return graph;
+    case 7: field.append_to(attribute.reals); return reals;
+    case 8: field.append_to(attribute.integers); return integers;
+    default: return undefined;
+  }
+}
+
+Attribute parse_attribute(Bytes bytes) {
+  Attribute attribute;
+  AttributeType implied = AttributeType::undefined;
+  Message::for_each_field("AttributeProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: attribute.name = field.bytes(); break;
+      case 20: attribute.type = AttributeType{field.scalar<int>()}; break;
+      case 21: attribute.is_reference = !field.bytes().empty(); break;
+      default: implied = std::max(implied, read_value(field, attribute));
+    }
+  });
+  if (attribute.type == AttributeType::undefined) attribute.type = implied;  // the oldest files
+  return attribute;
+}
+
+Node parse_node(Bytes bytes) {
+  Node node;
+  Message::for_each_field("NodeProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: node.inputs.push_back(field.bytes()); break;
+      case 2: node.outputs.push_back(field.bytes()); break;
+      case 3: node.name = field.bytes(); break;
+      case 4: node.op_type = field.bytes(); break;
+      case 5: node.attributes.push_back(parse_attribute(field.bytes())); break;
+      case 7: node.domain = domain_of(field); break;
+    }
+  });
+  return node;
+}
+
+std::int64_t parse_dimension(Bytes bytes) {
+  std::int64_t extent = -1;
+  Message::for_each_field("Dimension", bytes, [&](Message& field) {
+    if (field.number() == 1) extent = field.scalar<std::int64_t>();
+  });
+  return std::max<std::int64_t>(extent, -1);  // some exporters write a negative for a symbol
+}
+
+void parse_tensor_type(Bytes bytes, ValueInfo& info) {
+  Message::for_each_field("TypeProto.Tensor", bytes, [&](Message& field) {
+    if (field.number() == 1) info.elem_type = field.scalar<std::int64_t>();
+    if (field.number() != 2) return;
+    if (!info.dims) info.dims.emplace();
+    Message::for_each_field("TensorShapeProto", field.bytes(), [&](Message& dim) {
+      if (dim.number() == 1) info.dims->push_back(parse_dimension(dim.bytes()));
+    });
+  });
+}
+
+void parse_type(Bytes bytes, ValueInfo& info) {
+  Message::for_each_field("TypeProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: parse_tensor_type(field.bytes(), info); break;
+      case 4: info.other_kind = "a sequence"; break;
+      case 5: info.other_kind = "a map"; break;
+      case 7: info.other_kind = "an opaque value"; break;
+      case 8: info.other_kind = "a sparse tensor"; break;
+      case 9: info.other_kind = "an optional value"; break;
+    }
+  });
+}
+
+ValueInfo parse_value_info(Bytes bytes) {
+  ValueInfo info;
+  Message::for_each_field("ValueInfoProto", bytes, [&](Message& field) {
+    if (field.number() == 1) info.name = field.bytes();
+    if (field.number() == 2) parse_type(field.bytes(), info);
+  });
+  return info;
+}
+
+void parse_graph(Bytes bytes, Graph& graph) {
+  Message::for_each_field("GraphProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: graph.nodes.push_back(parse_node(field.bytes())); break;
+      case 5: graph.initializers.push_back(parse_tensor(field.bytes())); break;
+      case 11: graph.inputs.push_back(parse_value_info(field.bytes())); break;
+      case 12: graph.outputs.push_back(parse_value_info(field.bytes())); break;
+      case 13: graph.value_infos.push_back(parse_value_info(field.bytes())); break;
+      case 15: graph.initializers.push_back(parse_sparse_tensor(field.bytes())); break;
+    }
+  });
+}
+
+Opset parse_opset(Bytes bytes) {
+  Opset opset;
+  Message::for_each_field("OperatorSetIdProto", bytes, [&](Message& field) {
+    if (field.number() == 1) opset.domain = domain_of(field);
+    if (field.number() == 2) opset.version = field.scalar<std::int64_t>();
+  });
+  return opset;
+}
+
+}  // namespace
+
+Tensor parse_tensor(Bytes bytes) {
+  Tensor tensor;
+  Message::for_each_field("TensorProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: field.append_to(tensor.dims); break;
+      case 2: tensor.data_type = field.scalar<std::int64_t>(); break;
+      case 3: tensor.is_segment = true; break;
+      case 4: field.append_to(tensor.float_data); break;
+      case 5: field.append_to(tensor.int32_data); break;
+      case 7: field.append_to(tensor.int64_data); break;
+      case 8: tensor.name = field.bytes(); break;
+      case 9: tensor.raw_data = field.bytes(); break;
+      case 10: field.append_to(tensor.double_data); break;
+      case 11: field.append_to(tensor.uint64_data); break;
+      case 14: tensor.is_external = field.scalar<bool>(); break;
+    }
+  });
+  return tensor;
+}
+
+Model parse_model(Bytes bytes) {
+  Model model;
+  Message::for_each_field("ModelProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: model.ir_version = field.scalar<std::int64_t>(); break;
+      case 7: parse_graph(field.bytes(), model.graph ? *model.graph : model.graph.emplace()); break;
+      case 8: model.opsets.push_back(parse_opset(field.bytes())); break;
+    }
+  });
+  return model;
+}
+
+}  // namespace junco::formats::onnx::proto

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+// The part of ONNX's messages that the reader uses, as the file has them: well formed, but free to
+// say anything. Text and bytes point into the file. A message that could nest without end is left
+// as bytes for its user to parse, so parsing never recurses.
+
+namespace junco::formats::onnx::proto {
+
+using Bytes = std::string_view;
+
+struct Tensor {
+  std::string_view name = {};
+  std::int64_t data_type = 0;
+  std::vector<std::int64_t> dims = {};
+  std::optional<Bytes> raw_data = {};
+  std::vector<float> float_data = {};
+  std::vector<double> double_data = {};
+  /// Also holds the narrower integers, booleans, and the bits of 16-bit floats.
+  std::vector<std::int32_t> int32_data = {};
+  std::vector<std::int64_t> int64_data = {};
+  /// Also holds uint32.
+  std::vector<std::uint64_t> uint64_data = {};
+  bool is_external = false;
+  bool is_segment = false;
+  bool is_sparse = false;  ///< then only the name is read
+};
+
+/// The values are the format's.
+enum class AttributeType {
+  undefined,
+  real,
+  integer,
+  string,
+  tensor,
+  graph,
+  reals,
+  integers,
+  strings,
+  tensors,
+  graphs,
+  sparse_tensor,
+  sparse_tensors,
+  type,
+  types,
+};
+
+struct Attribute {
+  std::string_view name;
+  AttributeType type = AttributeType::undefined;
+  float real = 0;
+  std::int64_t integer = 0;
+  Bytes bytes;  ///< of a string, a tensor or a graph
+  std::vector<float> reals;
+  std::vector<std::int64_t> integers;
+  /// Stands for an attribute of the function that holds the node.
+  bool is_reference = false;
+};
+
+struct Node {
+  std::string_view name;
+  std::string_view domain;  ///< empty for the default one
+  std::string_view op_type;
+  /// An empty name is an optional operand or result that is left out.
+  std::vector<std::string_view> inputs;
+  std::vector<std::string_view> outputs;
+  std::vector<Attribute> attributes;
+};
+
+struct ValueInfo {
+  std::string_view name;
+  /// Empty for a dense tensor; else such as "a sequence".
+  std::string_view other_kind;
+  std::int64_t elem_type = 0;
+  /// Empty if the rank is unknown. An extent that is symbolic or missing is -1.
+  std::optional<std::vector<std::int64_t>> dims;
+};
+
+struct Graph {
+  std::vector<Node> nodes;
+  std::vector<Tensor> initializers;
+  std::vector<ValueInfo> inputs;
+  std::vector<ValueInfo> outputs;
+  std::vector<ValueInfo> value_infos;
+};
+
+struct Opset {
+  std::string_view domain;  ///< empty for the default one
+  std::int64_t version = 0;
+};
+
+struct Model {
+  std::int64_t ir_version = 0;
+  std::vector<Opset> opsets;
+  std::optional<Graph> graph;
+};
+
+// These throw InvalidModel for bytes that are not such a message.
+Model parse_model(Bytes bytes);
+Tensor parse_tensor(Bytes bytes);
+
+}  // namespace junco::formats::onnx::proto

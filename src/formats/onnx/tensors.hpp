@@ -1,0 +1,20 @@
+#pragma once
+
+#include "formats/onnx/proto.hpp"
+#include "junco/tensor.hpp"
+
+// What a file says of one tensor. Each function throws BadInput for a description that makes no
+// sense, and Unsupported for a kind of value that Junco lacks.
+
+namespace junco::formats::onnx {
+
+/// From a number of the format's `DataType`.
+DType dtype_from(std::int64_t data_type);
+
+/// The type of a tensor that is given or computed at run time. Its shape may be unknown.
+TensorType declared_type(const proto::ValueInfo& info);
+
+/// Copies the elements: most are not aligned in the file, which need then not be kept.
+Tensor read_constant(const proto::Tensor& tensor);
+
+}  // namespace junco::formats::onnx

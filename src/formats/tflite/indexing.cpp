@@ -1,0 +1,163 @@
+#include <algorithm>
+
+#include "formats/int_list.hpp"
+#include "formats/tflite/operation.hpp"
+#include "ops/arguments.hpp"
+
+namespace junco::formats::tflite {
+namespace {
+
+template <class Node>
+Results arg_extreme(const Operation& op) {
+  return {op.add(Node{.index_type = op.outputs[0].dtype}, op.inputs)};
+}
+
+/// The size that takes the rest of an axis.
+constexpr std::int64_t the_rest = -1;
+
+/// A SLICE's ends, if all that needs checking is known when loading.
+std::optional<Ints> known_ends(const Shape& shape, const Ints& begin, const Ints& size) {
+  if (!shape.has_rank()) return {};
+  Ints ends;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const bool is_known = shape[axis] != Shape::unknown;
+    const std::int64_t extent = is_known ? shape[axis] : INT64_MAX;
+    check(begin[axis] >= 0 && begin[axis] <= extent && size[axis] >= the_rest &&
+              size[axis] <= extent - begin[axis],
+          "begin {} and size {} do not fit {}", ops::list_text(begin), ops::list_text(size), shape);
+    if (!is_known && (begin[axis] != 0 || size[axis] != the_rest)) return {};
+    ends.push_back(size[axis] == the_rest ? extent : begin[axis] + size[axis]);
+  }
+  return ends;
+}
+
+/// A zero that cannot be computed if any margin is negative, for that is then an index out of
+/// range.
+IntList checked_zero(const Operation& op, const IntList& margins) {
+  const Emitter guard{op.graph, op.name + ", whose begin and size must fit its input"};
+  const IntList zero(op, Ints{0});
+  const ir::ValueId excess = margins.min(zero).id();
+  return {op, guard.add(ScatterElements{}, {zero.id(), excess, excess})};
+}
+
+Results slice(const Operation& op) {
+  const Shape shape = op.type(0).shape;
+  for (const Shape& list : {op.type(1).shape, op.type(2).shape}) {
+    check(!shape.has_rank() || !list.is_static() || list.elements() == shape.rank(),
+          "begin and size need an entry for each axis of {}, but one has shape {}", shape, list);
+  }
+  const std::optional<Ints> known_begin = op.known_list(1);
+  const std::optional<Ints> known_size = op.known_list(2);
+  if (known_begin && known_size) {
+    if (const std::optional<Ints> ends = known_ends(shape, *known_begin, *known_size)) {
+      return {op.add(Slice{*known_begin, *ends}, {op.input(0)})};
+    }
+  }
+
+  const IntList begin(op, op.input(1));
+  const IntList size(op, op.input(2));
+  const IntList rest = IntList::shape_of(op, op.input(0)) - begin;
+  const IntList length = size + size.is_negative() * (rest + 1);
+  const IntList margins = begin.min(size + 1).min(rest).min(rest - length);
+  const IntList end = begin + length + checked_zero(op, margins);
+  return {op.add(Slice{}, {op.input(0), begin.id(), end.id()})};
+}
+
+/// Turns the bounds of a STRIDED_SLICE into NumPy's, in the few cases where they differ.
+class Subscript {
+ public:
+  Subscript(const Operation& op, const StridedSlice& masks)
+      : op_(op), masks_(masks), count_(op.type(1).shape.elements()) {
+    check<Unsupported>(count_ != Shape::unknown, "the length of begin must be known");
+    check(count_ <= 32, "the masks have 32 bits, but begin has {} entries", count_);
+  }
+
+  /// For an index: one that is before the first element, or has its begin mask, means the first.
+  IntList begin() const {
+    const IntList given(op_, op_.input(1));
+    const IntList floors = -extents(masks_.shrink_mask, INT64_MAX);
+    return given.max(floors) * bits(~(masks_.shrink_mask & masks_.begin_mask));
+  }
+
+  /// With the option `offset`, the end counts from where the slice starts.
+  IntList end_from_offset() const {
+    const IntList given(op_, op_.input(1));
+    const IntList extent = extents(~0, 0);
+    const IntList backwards = IntList(op_, op_.input(3)).is_negative();
+    const IntList clamped =
+        (given + given.is_negative() * extent).min(extent - backwards).max(-backwards);
+    const IntList start =
+        clamped * bits(~masks_.begin_mask) + backwards * (extent + -1) * bits(masks_.begin_mask);
+    const IntList end = start + IntList(op_, op_.input(2));
+    return end - end.is_negative() * extent;  // so that it does not count from the other end
+  }
+
+ private:
+  static bool has_bit(std::int64_t mask, std::int64_t item) { return (mask >> item & 1) != 0; }
+
+  IntList bits(std::int64_t mask) const {
+    Ints list;
+    for (std::int64_t item = 0; item < count_; ++item) list.push_back(has_bit(mask, item) ? 1 : 0);
+    return {op_, list};
+  }
+
+  /// The extent of the axis that each item in `mask` takes, and `otherwise` for the others.
+  IntList extents(std::int64_t mask, std::int64_t otherwise) const {
+    const std::int64_t takes_axis = ~(masks_.ellipsis_mask | masks_.new_axis_mask);
+    Ints axes(count_, INT64_MAX);
+    const auto place = [&](std::int64_t item, std::int64_t step, std::int64_t axis) {
+      for (; item >= 0 && item < count_ && !has_bit(masks_.ellipsis_mask, item); item += step) {
+        if (has_bit(takes_axis & mask, item)) axes[item] = axis;
+        if (has_bit(takes_axis, item)) axis += step;
+      }
+    };
+    place(count_ - 1, -1, -1);  // items after an ellipsis count from the last axis
+    place(0, 1, 0);
+    return IntList::shape_of(op_, op_.input(0)).at({op_, axes}, {op_, Ints(count_, otherwise)});
+  }
+
+  const Operation& op_;
+  const StridedSlice& masks_;
+  std::int64_t count_;
+};
+
+bool may_clamp_an_index(const Operation& op, const StridedSlice& masks) {
+  const std::optional<Ints> begin = op.known_list(1);
+  const auto is_always_inside = [](std::int64_t index) { return index >= -1; };
+  return (masks.shrink_mask & masks.begin_mask) != 0 ||
+         (masks.shrink_mask != 0 && !(begin && std::ranges::all_of(*begin, is_always_inside)));
+}
+
+Results strided_slice(const Operation& op) {
+  const auto* options = op.find_options<schema::StridedSliceOptions>();
+  if (!options) return {op.add(StridedSlice{}, op.inputs)};
+  const StridedSlice node{.begin_mask = options->begin_mask(),
+                          .end_mask = options->end_mask(),
+                          .shrink_mask = options->shrink_axis_mask(),
+                          .new_axis_mask = options->new_axis_mask(),
+                          .ellipsis_mask = options->ellipsis_mask()};
+  std::vector<ir::ValueId> operands = op.inputs;
+  if (may_clamp_an_index(op, node)) operands[1] = Subscript(op, node).begin().id();
+  if (options->offset()) operands[2] = Subscript(op, node).end_from_offset().id();
+  return {op.add(node, operands)};
+}
+
+/// TFLite adds the stored values onto stored zeros, whatever their quantization.
+Results scatter_nd(const Operation& op) {
+  const Combine combine = op.type(1).dtype == DType::boolean ? Combine::max : Combine::add;
+  return {op.add(ScatterNd{.combine = combine, .onto_zeros = true},
+                 {op.input(2), op.input(0), op.with_quantization(op.input(1), {})})};
+}
+
+using enum schema::Builtin;
+
+constexpr Converter converters[] = {
+    {ARG_MAX, arg_extreme<ArgMax>, 2}, {ARG_MIN, arg_extreme<ArgMin>, 2}, {SLICE, slice, 3},
+    {STRIDED_SLICE, strided_slice, 4}, {SCATTER_ND, scatter_nd, 3},
+};
+
+}  // namespace
+
+std::span<const Converter> indexing_converters() { return converters; }
+
+}  // namespace junco::formats::tflite
