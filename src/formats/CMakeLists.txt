@@ -20,3 +20,6 @@ add_custom_target(junco_schemas DEPENDS ${header})
 add_dependencies(junco_engine junco_schemas)
 target_include_directories(junco_engine SYSTEM PUBLIC ${generated} ${headers}
   ${JUNCO_PROTOZERO_INCLUDE_DIR})
+# Keeps FlatBuffers to its headers. The locale serves only to parse numbers from text.
+set_property(SOURCE tflite/custom.cpp DIRECTORY .. PROPERTY COMPILE_DEFINITIONS
+  FLATBUFFERS_LOCALE_INDEPENDENT=0)

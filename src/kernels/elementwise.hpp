@@ -2,47 +2,108 @@
 
 #include "kernels/formats.hpp"
 
-// In all of these, the output may be exactly an input whose elements have the same size.
+// Kernels over dense arrays. In all but ExpandArgs, the output may be exactly an input whose
+// elements have the same size.
 
 namespace junco::kernels {
 
 /// A function of each element, by variant:
-/// - f32: "clamp", "leaky_relu" (by alpha), "sigmoid", "tanh", "hard_swish", and "quantize", which
-///   divides by alpha and writes bytes.
+/// - f32: each UnaryKind but identity, by its name, and "quantize", which divides by alpha and
+///   writes bytes.
 /// - u8: "dequantize" (times alpha, to floats), "requantize" (times alpha), and "look_up".
+/// - Plain integers: "clamp", to `bounds`.
 struct MapArgs {
   static constexpr const char* family = "map";
   const std::byte* input;
   std::byte* output;
   std::int64_t count;
   float alpha;
+  float beta;
   const std::uint8_t* table;  ///< 256 stored bytes, by stored byte
+  std::uint64_t bounds[2];    ///< in their low bits
   InputFormat input_format;
   OutputFormat output_format;
 };
 
-struct BinaryOperand {
-  const std::byte* data;
-  std::ptrdiff_t row_stride;
-  bool is_repeated;  ///< one element stands for the whole row
-  float scale;       ///< for bytes
-  InputFormat format;
+/// How an integer product is scaled: by `numerator / 2^shift`, or by 1/255.
+struct IntegerScale {
+  std::int64_t numerator = 1;
+  int shift = 0;  ///< from 1 to two less than the bits that the product is computed in
+  // Added before the shift, to round. For 1/255, `bias` is added to the magnitude.
+  std::int64_t bias = 0;
+  std::int64_t bias_if_negative = 0;
+  std::int64_t bias_if_odd = 0;  ///< 0 or 1, where the unrounded result is odd
 };
 
-/// Combines rows of two operands into a dense output. The variants are "add", "subtract",
-/// "multiply", "minimum", "maximum" and "prelu". For bytes, less their zero points:
-/// - add and subtract combine each operand times its scale;
-/// - multiply scales the product by `scale`;
-/// - the others combine each operand times its scale, and divide by `scale`.
+/// The constants of a binary kernel.
+struct Arithmetic {
+  float a_scale = 1;
+  float b_scale = 1;
+  float scale = 1;
+  InputFormat a_format = {};
+  InputFormat b_format = {};
+  OutputFormat format = {};
+  IntegerScale integer_scale = {};
+  bool saturates = false;
+};
+
+/// Combines two arrays. The variants are "multiply" and the name of each BinaryKind.
+/// - f32 and f64 have them all, multiply the product by `scale`, and clamp.
+/// - Plain integers wrap. All have add, subtract, multiply, minimum and maximum; i32 and i64 have
+///   the rest too.
 struct BinaryArgs {
   static constexpr const char* family = "binary";
-  BinaryOperand a;
-  BinaryOperand b;
+  const std::byte* a;
+  const std::byte* b;
   std::byte* output;
-  std::int64_t rows;
-  std::int64_t count;  ///< in a row
+  std::int64_t count;
+  const Arithmetic* arithmetic;
+};
+
+// More variants of BinaryArgs:
+//
+// Quantized bytes (u8), less their zero points:
+// - "quantized_add" and "quantized_subtract" combine each operand times its scale;
+// - "quantized_minimum", "quantized_maximum" and "quantized_prelu" then divide by `scale` too;
+// - "quantized_multiply" multiplies the product by `scale`, whose magnitude is at most 512.
+//   "quantized_multiply_factors" takes `b` from the conversion "to_factors".
+//
+// Scaled products of plain integers, named for `a`'s dtype. FORM is "whole", "shifted" or "255th".
+// - "product_FORM": u8, i16, i32 and i64, all three alike. The last two have a numerator, and their
+//   product must not overflow; the others have none, and may saturate, as may these:
+// - "wide_product_FORM": u8 by u8 to i16, and i16 by i16 to i32;
+// - "byte_product_FORM": i16 by u8 to i16.
+
+/// Converts between a stored dtype, which names the kernel, and a type to compute in.
+/// - "to_int32", "to_int64": from narrower integers, less the zero point.
+/// - "from_int32", "from_int64": to narrower integers, and to the unsigned one of the same size.
+/// - "to_float32", "from_float32": for f16 and bf16, and quantized integers of 8 and 16 bits.
+/// - "to_factors": quantized bytes (u8), as four bytes each in a layout of the kernels' own, padded
+///   to a multiple of 64 elements.
+struct ConvertArgs {
+  static constexpr const char* family = "convert";
+  const std::byte* input;
+  std::byte* output;
+  std::int64_t count;
   float scale;
-  OutputFormat format;
+  std::int32_t zero_point;
+  std::int32_t low;  ///< the range of stored quantized results
+  std::int32_t high;
+  InputFormat format;  ///< for "to_factors"
+  bool saturates;      ///< for plain integer results
+};
+
+/// Writes out a broadcast operand as dense rows. The variant "copy" (u8) takes each row from its
+/// offset, and "repeat" (u8, u16, u32, u64) fills it with the one element there. Either may write
+/// `overrun` bytes past the last row.
+struct ExpandArgs {
+  static constexpr const char* family = "expand";
+  static constexpr std::ptrdiff_t overrun = 64;
+  const std::byte* input;
+  std::byte* output;
+  const std::int32_t* offsets;  ///< in bytes
+  std::int64_t rows;
+  std::ptrdiff_t row_bytes;
 };
 
 }  // namespace junco::kernels

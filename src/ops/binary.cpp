@@ -55,8 +55,7 @@ template <class Function>
 void combine_integers(Tensors in, const Tensor& y, Overflow overflow, const Function& function) {
   const std::array operands = {load_steps(in[0]), load_steps(in[1])};
   const auto value = [&](std::size_t side, std::int64_t i) {
-    const std::int64_t bits = operands[side][i];
-    return in[side].dtype() == DType::u64 ? Int128{static_cast<std::uint64_t>(bits)} : Int128{bits};
+    return value_of(operands[side][i], in[side].dtype());
   };
   generate_pairs(in, y, [&](std::int64_t i, std::int64_t j) {
     return fit(function(value(0, i), value(1, j)), y.dtype(), overflow);

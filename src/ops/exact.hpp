@@ -11,6 +11,11 @@ namespace junco::ops {
 /// Holds every value of every integer dtype.
 using Int128 = __int128_t;
 
+/// The number that a dtype means by the bits of an int64 that it was converted to.
+inline Int128 value_of(std::int64_t bits, DType dtype) {
+  return dtype == DType::u64 ? Int128{static_cast<std::uint64_t>(bits)} : Int128{bits};
+}
+
 /// A scale as `numerator / 2^shift`, or as `1 / 255`.
 struct Fraction {
   /// The scale is finite.

@@ -1,6 +1,6 @@
-#include <sys/mman.h>
-
 #include <cstring>
+
+#include <sys/mman.h>
 
 #include "backends/cases/choices.hpp"
 #include "core/type.hpp"
@@ -18,7 +18,8 @@ Function prepare(const Op& op, List<Tensor> operands, const Options& options) {
 std::vector<Options> every_way_to_run() {
   std::vector<Options> ways = {{.backends = {"reference"}}};
   for (const std::string& isa : tested_isas()) {
-    for (const int threads : {1, 3}) ways.push_back({.threads = threads, .strict = true, .isa = isa});
+    for (const int threads : {1, 3})
+      ways.push_back({.threads = threads, .strict = true, .isa = isa});
   }
   return ways;
 }
@@ -68,7 +69,9 @@ void expect_refusal(const Op& op, List<Tensor> in, const std::string& message) {
     const Tensor other = in[0].clone();
     std::memset(other.mutable_data(), 0, other.bytes());
     Function function = prepare(op, in, options);
-    const auto run_into = [&](const Tensor& result) { function.run({base, in[1], in[2]}, {result}); };
+    const auto run_into = [&](const Tensor& result) {
+      function.run({base, in[1], in[2]}, {result});
+    };
     EXPECT_THAT([&] { run_into(base); }, throws<BadInput>(message)) << options.isa;
     EXPECT_THAT([&] { run_into(other); }, throws<BadInput>(message)) << options.isa;
     EXPECT_TRUE(same(base, in[0]));
@@ -80,14 +83,15 @@ TEST(Scatter, RefusesTheFirstBadIndexBeforeItWrites) {
   Random random(1);
   const Tensor base = random_tensor(random, {DType::f32, {5, 7}});
   const Tensor updates = random_tensor(random, {DType::f32, {20001}});
-  for (const std::int64_t bad : {INT64_MIN, std::int64_t{-8}, std::int64_t{7}, std::int64_t{1} << 32, INT64_MAX}) {
+  for (const std::int64_t bad :
+       {INT64_MIN, std::int64_t{-8}, std::int64_t{7}, std::int64_t{1} << 32, INT64_MAX}) {
     for (const std::int64_t row : {2, 12000, 20000}) {
       const Tensor at({DType::i64, {20001, 2}});
       at.mutable_values<std::int64_t>().back() = 9;
       at.mutable_values<std::int64_t>()[2 * row + 1] = bad;
       expect_refusal(ScatterNd{.negative_from_end = true}, {base, at, updates},
-                     "scatter_nd: indices[" + std::to_string(row) + ",1] is " + std::to_string(bad) +
-                         ", which is out of range for axis 1 of extent 7");
+                     "scatter_nd: indices[" + std::to_string(row) + ",1] is " +
+                         std::to_string(bad) + ", which is out of range for axis 1 of extent 7");
     }
   }
   const Tensor at({DType::i32, {4000, 6}});

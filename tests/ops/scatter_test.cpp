@@ -33,9 +33,9 @@ TEST(ScatterNd, CombinesDuplicatesInOrder) {
     Combine combine;
     std::vector<double> onto_base;
     std::vector<double> onto_zeros;
-  } cases[] = {{update, {-5, 2, 2}, {-5, 0, 2}},      {add, {-4, 2, 15}, {-5, 0, 12}},
-               {subtract, {6, 2, -9}, {5, 0, -12}},   {multiply, {-5, 2, 144}, {0, 0, 0}},
-               {max, {1, 2, 6}, {0, 0, 6}},           {min, {-5, 2, 2}, {-5, 0, 0}}};
+  } cases[] = {{update, {-5, 2, 2}, {-5, 0, 2}},    {add, {-4, 2, 15}, {-5, 0, 12}},
+               {subtract, {6, 2, -9}, {5, 0, -12}}, {multiply, {-5, 2, 144}, {0, 0, 0}},
+               {max, {1, 2, 6}, {0, 0, 6}},         {min, {-5, 2, 2}, {-5, 0, 0}}};
   const Tensor indices = at({4, 1}, {2, 0, 2, 2});
   for (const Encoding& e : {Encoding{f32}, Encoding{f16}, Encoding{i32}, int16(1, 0)}) {
     const Tensor updates = tensor(e, {4}, {4, -5, 6, 2});
@@ -69,7 +69,8 @@ TEST(ScatterNd, TakesAnyRankOfBatchAndSlice) {
 
 TEST(ScatterNd, SkipsOrWrapsWhatIsOutOfRange) {
   const std::vector<Tensor> in = {
-      floats({3}, {0, 0, 0}), Tensor::of<std::int64_t>({6, 1}, {-1, 3, -4, 1, largest, -largest - 1}),
+      floats({3}, {0, 0, 0}),
+      Tensor::of<std::int64_t>({6, 1}, {-1, 3, -4, 1, largest, -largest - 1}),
       floats({6}, {1, 2, 4, 8, 16, 32})};
   expect_result(ScatterNd{add, false, OutOfRange::skip}, in, floats({3}, {0, 8, 0}));
   expect_result(ScatterNd{add, false, OutOfRange::skip, true}, in, floats({3}, {0, 8, 1}));
@@ -81,11 +82,13 @@ TEST(ScatterNd, SkipsOrWrapsWhatIsOutOfRange) {
 }
 
 /// Combines each of `updates` with one element.
-void expect_combined(Combine combine, DType dtype, double base, List<double> updates, double result) {
+void expect_combined(Combine combine, DType dtype, double base, List<double> updates,
+                     double result) {
   const auto count = std::ssize(updates);
-  expect_result(ScatterNd{combine},
-                {tensor({dtype}, {}, {base}), at({count, 0}, {}), tensor({dtype}, {count}, updates)},
-                tensor({dtype}, {}, {result}));
+  expect_result(
+      ScatterNd{combine},
+      {tensor({dtype}, {}, {base}), at({count, 0}, {}), tensor({dtype}, {count}, updates)},
+      tensor({dtype}, {}, {result}));
 }
 
 TEST(ScatterNd, ComputesInTheElementsOwnType) {
@@ -109,7 +112,8 @@ TEST(ScatterNd, ComputesInTheElementsOwnType) {
   const std::vector<Tensor> in = {bools({0, 0, 1, 1}), ints({}), bools({0, 1, 0, 1})};
   expect_result(ScatterNd{}, in, bools({0, 1, 0, 1}));
   for (const Combine either : {add, max}) expect_result(ScatterNd{either}, in, bools({0, 1, 1, 1}));
-  for (const Combine both : {multiply, min}) expect_result(ScatterNd{both}, in, bools({0, 0, 0, 1}));
+  for (const Combine both : {multiply, min})
+    expect_result(ScatterNd{both}, in, bools({0, 0, 0, 1}));
 }
 
 TEST(ScatterNd, RoundsQuantizedResultsOnce) {
@@ -159,7 +163,8 @@ TEST(ScatterNd, RefusesBadOperands) {
   refuses(op, {base, one}, "operand 2 (updates) is missing");
   refuses(op, {base, ramp({1}, {i16}), row}, "indices must be int32 or int64, not int16");
   refuses(op, {base, at({}, {0}), row}, "indices must have rank 1 or more, not shape []");
-  refuses(op, {base, ints({0, 0, 0}), row}, "indices [3] address 3 axes, and the result [2,3] has 2");
+  refuses(op, {base, ints({0, 0, 0}), row},
+          "indices [3] address 3 axes, and the result [2,3] has 2");
   refuses(op, {base, at({2, 1}, {0, 1}), ramp({1, 3})},
           "updates must have shape [2,3] for indices [2,1] into [2,3], not [1,3]");
   refuses(op, {base, one, ramp({3}, {f16})}, "updates must be float32 like the base, not float16");

@@ -8,7 +8,8 @@ namespace cpu {
 namespace {
 
 using Tuned = TypeList<Unary, Binary, Multiply, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
-                       Softmax, Resize, Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements>;
+                       Softmax, Resize, Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin,
+                       ScatterNd, ScatterElements>;
 
 /// Calls `body` with the operator's struct, if that is one of `Ts`.
 template <class... Ts, class Body>
@@ -34,7 +35,7 @@ class CpuBackend final : public Backend {
                           const std::vector<int>& uses) override {
     std::vector<Step> steps;
     for (const Job& job : fuse(graph, nodes, uses)) {
-      if (is_clamp(job.activation)) {
+      if (kernels_end_in(job.activation, graph.type(job.output))) {
         lower_job(graph, job, steps);
       } else {
         lower_with_function(graph, job, steps);

@@ -20,6 +20,11 @@ bool are_floats_or_bytes(std::initializer_list<TensorType> types) {
   return std::ranges::all_of(types, is_float32) || std::ranges::all_of(types, is_bytes);
 }
 
+bool kernels_end_in(const Activation& activation, const TensorType& type) {
+  if (activation.kind == UnaryKind::identity) return true;
+  return activation.kind == UnaryKind::clamp && (is_float(type.dtype) || type.quantization);
+}
+
 kernels::InputFormat input_format(const TensorType& type) {
   const std::uint8_t flip = type.dtype == DType::i8 ? 0x80 : 0;
   return {flip, static_cast<std::uint8_t>(type.quantization.zero_point() + flip)};

@@ -20,13 +20,12 @@ inline DType kernel_dtype(const TensorType& type) {
   return type.dtype == DType::i8 ? DType::u8 : type.dtype;
 }
 
-inline bool is_clamp(const Activation& activation) {
-  return activation.kind == UnaryKind::identity || activation.kind == UnaryKind::clamp;
-}
+/// Whether the kernels that write `type` can apply the activation on their way.
+bool kernels_end_in(const Activation& activation, const TensorType& type);
 
 kernels::InputFormat input_format(const TensorType& type);
 
-/// The activation `is_clamp`.
+/// The activation is identity or a clamp.
 kernels::OutputFormat output_format(const TensorType& type, const Activation& activation = {});
 
 }  // namespace junco::backends::cpu

@@ -49,9 +49,9 @@ class Nest {
     }
   }
 
- private:
   Offsets offsets_of(std::int64_t element) const;
 
+ private:
   std::vector<Loop> loops_;  // at least two
   std::int64_t elements_ = 1;
 };

@@ -20,8 +20,8 @@ constexpr int most_digit_bits = 12;
 
 /// Over the updates: the slices that their own places give, and their numbers.
 Nest nest_of(const ops::Scatter& scatter) {
-  std::vector<Loop> loops = {{scatter.count / std::max<std::int64_t>(scatter.places.elements(), 1),
-                              {0, 1}}};
+  std::vector<Loop> loops = {
+      {scatter.count / std::max<std::int64_t>(scatter.places.elements(), 1), {0, 1}}};
   const ops::Strides slices = ops::strides_of(scatter.result);
   const ops::Strides updates = ops::strides_of(scatter.places);
   for (int axis = 0; axis < scatter.places.rank(); ++axis) {
@@ -76,7 +76,9 @@ struct LocateStep {
 /// A stable radix sort, from the lowest digit.
 struct SortStep {
   explicit SortStep(const ops::Scatter& scatter) : count(scatter.count) {
-    const auto bits_of = [](std::uint64_t number) { return static_cast<int>(std::bit_width(number)); };
+    const auto bits_of = [](std::uint64_t number) {
+      return static_cast<int>(std::bit_width(number));
+    };
     // Counters that far outnumber the updates would cost more than another pass.
     const int most_bits = std::clamp(bits_of(count) + 1, 4, most_digit_bits);
     const int key_bits = std::max(bits_of(scatter.slices() - 1), 1);
@@ -114,10 +116,16 @@ struct SortStep {
     if (passes % 2 == 0) std::swap(sorted, spare);  // so that the last pass writes the output
 
     const auto* targets = task.input<std::int64_t>(0);
-    sort_by_digit(0, [=](std::int64_t i) { return Placement{targets[i], i}; }, starts, sorted);
+    sort_by_digit(
+        0,
+        [=](std::int64_t i) {
+          return Placement{targets[i], i};
+        },
+        starts, sorted);
     for (int pass = 1; pass < passes; ++pass) {
       std::swap(sorted, spare);
-      sort_by_digit(pass, [=](std::int64_t i) { return spare[i]; }, starts, sorted);
+      sort_by_digit(
+          pass, [=](std::int64_t i) { return spare[i]; }, starts, sorted);
     }
   }
 

@@ -59,8 +59,7 @@ constexpr int first_row_of(int vector) { return vector / 2 * 2 * pieces_per_vect
 /// Walks four vectors. `Steps` is the walk's, or 0 to leave them to run time.
 template <int Steps, class Order>
 JUNCO_INLINE void walk_rows(Order& order, const Walk<typename Order::Int>& walk,
-                            const std::byte* input, std::ptrdiff_t row_bytes,
-                            Tagged<Order>* best) {
+                            const std::byte* input, std::ptrdiff_t row_bytes, Tagged<Order>* best) {
   Keys<Order> keys[4];
   const auto load_step = [&](int step) JUNCO_INLINE_LAMBDA {
     JUNCO_UNROLL
@@ -156,7 +155,8 @@ JUNCO_INLINE void search_batch(Order& order, const Walk<typename Order::Int>& wa
   } else {
     JUNCO_UNROLL
     for (int first = 0; first < count; first += 4) {
-      walk_rows<Steps>(order, walk, input + first_row_of(first) * row_bytes, row_bytes, best + first);
+      walk_rows<Steps>(order, walk, input + first_row_of(first) * row_bytes, row_bytes,
+                       best + first);
     }
     JUNCO_UNROLL
     for (int first = 0; first < count; first += tree_size<Order>) {

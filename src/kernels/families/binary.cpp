@@ -1,106 +1,93 @@
-#include "kernels/elementwise.hpp"
+#include "kernels/families/arrays.hpp"
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
-/// One row of an operand. A repeated element is spread over a vector, which every index then reads.
-template <class Reader>
-class Row {
- public:
-  explicit Row(const BinaryOperand& operand)
-      : operand_(operand), reader_(operand.format), mask_(operand.is_repeated ? 0 : -1) {}
+// Functions of two vectors, which serve every type that has them.
+constexpr auto plus = [](auto a, auto b) { return a + b; };
+constexpr auto minus = [](auto a, auto b) { return a - b; };
+constexpr auto times = [](auto a, auto b) { return a * b; };
+constexpr auto squared_difference = [](auto a, auto b) { return (a - b) * (a - b); };
+constexpr auto leak = [](auto a, auto b) { return prelu(a, b); };
+constexpr auto least = [](auto a, auto b) { return min(a, b); };
+constexpr auto greatest = [](auto a, auto b) { return max(a, b); };
+constexpr auto least_or_nan = [](auto a, auto b) { return min_or_nan(a, b); };
+constexpr auto greatest_or_nan = [](auto a, auto b) { return max_or_nan(a, b); };
+constexpr auto float_quotient = [](auto a, auto b) { return a / b; };
+constexpr auto integer_quotient = [](auto a, auto b) { return b == 0 ? b : a / (b | (b == 0)); };
 
-  JUNCO_INLINE void seek(std::int64_t row) {
-    data_ = operand_.data + row * operand_.row_stride;
-    if (!operand_.is_repeated) return;
-    if constexpr (Reader::element_bytes == 1) {
-      repeated_ = splat<U8>(load<std::uint8_t>(data_));
-    } else {
-      repeated_ = bits_as<U8>(splat<I32>(load<std::int32_t>(data_)));
-    }
-    data_ = reinterpret_cast<const std::byte*>(&repeated_);
-  }
+template <class T, const auto& Function, bool IsScaled = false>
+void floats(const BinaryArgs& args) {
+  using V = Vec<T>;
+  const auto scale = splat<V>(T{args.arithmetic->scale});
+  const auto low = splat<V>(T{args.arithmetic->format.low});
+  const auto high = splat<V>(T{args.arithmetic->format.high});
+  combine<V>(args, [&](V a, V b) JUNCO_INLINE_LAMBDA {
+    return clamp(IsScaled ? Function(a, b) * scale : Function(a, b), low, high);
+  });
+}
 
-  JUNCO_INLINE F32 read(std::int64_t i, std::ptrdiff_t count) const {
-    return reader_.read(data_ + (i & mask_) * Reader::element_bytes, count);
-  }
+template <class T>
+void add_floats(Registry& registry, DType dtype) {
+  add_kernel(registry, "add", dtype, floats<T, plus>);
+  add_kernel(registry, "subtract", dtype, floats<T, minus>);
+  add_kernel(registry, "multiply", dtype, floats<T, times, true>);
+  add_kernel(registry, "minimum", dtype, floats<T, least_or_nan>);
+  add_kernel(registry, "maximum", dtype, floats<T, greatest_or_nan>);
+  add_kernel(registry, "prelu", dtype, floats<T, leak>);
+  add_kernel(registry, "divide", dtype, floats<T, float_quotient>);
+  add_kernel(registry, "squared_difference", dtype, floats<T, squared_difference>);
+}
 
- private:
-  BinaryOperand operand_;
-  Reader reader_;
-  std::int64_t mask_;
-  const std::byte* data_ = nullptr;
-  U8 repeated_{};
-};
+template <class T, const auto& Function>
+void integers(const BinaryArgs& args) {
+  combine<Vec<T>>(args, Function);
+}
 
-struct Scales {
-  F32 a;
-  F32 b;
-  F32 result;
-};
-
-template <class Reader, class Writer, class Function>
-void binary(const BinaryArgs& args) {
-  Row<Reader> a(args.a);
-  Row<Reader> b(args.b);
-  const Writer writer(args.format);
-  const Scales scales{splat<F32>(args.a.scale), splat<F32>(args.b.scale), splat<F32>(args.scale)};
-  const std::int64_t count = args.count;
-  for (std::int64_t row = 0; row < args.rows; ++row) {
-    a.seek(row);
-    b.seek(row);
-    write_run(writer, args.output + row * count * Writer::element_bytes, count,
-              [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-                return Function::apply(a.read(i, n), b.read(i, n), scales);
-              });
+template <class T>
+void add_integers(Registry& registry, DType dtype) {
+  using Wrapping = Unsigned<sizeof(T)>;
+  add_kernel(registry, "add", dtype, integers<Wrapping, plus>);
+  add_kernel(registry, "subtract", dtype, integers<Wrapping, minus>);
+  add_kernel(registry, "multiply", dtype, integers<Wrapping, times>);
+  add_kernel(registry, "minimum", dtype, integers<T, least>);
+  add_kernel(registry, "maximum", dtype, integers<T, greatest>);
+  if constexpr (is_signed<T> && sizeof(T) >= 4) {
+    add_kernel(registry, "prelu", dtype, integers<T, leak>);
+    add_kernel(registry, "divide", dtype, integers<T, integer_quotient>);
+    add_kernel(registry, "squared_difference", dtype, integers<Wrapping, squared_difference>);
   }
 }
 
-// How a function of real numbers is applied to what the readers give.
-
-template <class Function>
-struct Plain {
-  static JUNCO_INLINE F32 apply(F32 a, F32 b, const Scales&) { return Function()(a, b); }
-};
-
-template <class Function>
-struct ScaledOperands {
-  static JUNCO_INLINE F32 apply(F32 a, F32 b, const Scales& scales) {
-    return Function()(a * scales.a, b * scales.b);
-  }
-};
-
-template <class Function>
-struct ScaledResult {
-  static JUNCO_INLINE F32 apply(F32 a, F32 b, const Scales& scales) {
-    return Function()(a, b) * scales.result;
-  }
-};
-
-template <class Function>
-struct Dequantized {
-  static JUNCO_INLINE F32 apply(F32 a, F32 b, const Scales& scales) {
-    return Function()(a * scales.a, b * scales.b) / scales.result;
-  }
-};
-
-template <template <class> class OnBytes, class Function>
-void add_function(Registry& registry, const char* variant, Function) {
-  add_kernel(registry, variant, DType::f32, binary<FloatReader, FloatWriter, Plain<Function>>);
-  add_kernel(registry, variant, DType::u8, binary<ByteReader, ByteWriter, OnBytes<Function>>);
+template <const auto& Function, bool Divides>
+void quantized(const BinaryArgs& args) {
+  const Arithmetic& arithmetic = *args.arithmetic;
+  const ByteReader a_reader(arithmetic.a_format);
+  const ByteReader b_reader(arithmetic.b_format);
+  const auto a_scale = splat<F32>(arithmetic.a_scale);
+  const auto b_scale = splat<F32>(arithmetic.b_scale);
+  const auto scale = splat<F32>(arithmetic.scale);
+  write_run(ByteWriter(arithmetic.format), args.output, args.count,
+            [&, a = args.a, b = args.b](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+              const F32 y =
+                  Function(a_reader.read(a + i, n) * a_scale, b_reader.read(b + i, n) * b_scale);
+              return Divides ? y / scale : y;
+            });
 }
 
 }  // namespace
 
 void add_binary(Registry& registry) {
-  add_function<ScaledOperands>(registry, "add", [](F32 a, F32 b) { return a + b; });
-  add_function<ScaledOperands>(registry, "subtract", [](F32 a, F32 b) { return a - b; });
-  add_function<ScaledResult>(registry, "multiply", [](F32 a, F32 b) { return a * b; });
-  add_function<Dequantized>(registry, "minimum", [](F32 a, F32 b) { return min_or_nan(a, b); });
-  add_function<Dequantized>(registry, "maximum", [](F32 a, F32 b) { return max_or_nan(a, b); });
-  add_function<Dequantized>(registry, "prelu", [](F32 a, F32 b) { return prelu(a, b); });
+  add_floats<float>(registry, DType::f32);
+  add_floats<double>(registry, DType::f64);
+  for_each_integer([&]<class T>(T, DType dtype) { add_integers<T>(registry, dtype); });
+  add_kernel(registry, "quantized_add", DType::u8, quantized<plus, false>);
+  add_kernel(registry, "quantized_subtract", DType::u8, quantized<minus, false>);
+  add_kernel(registry, "quantized_minimum", DType::u8, quantized<least, true>);
+  add_kernel(registry, "quantized_maximum", DType::u8, quantized<greatest, true>);
+  add_kernel(registry, "quantized_prelu", DType::u8, quantized<leak, true>);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -27,7 +27,9 @@ JUNCO_INLINE V where_negative(V value) {
   return -(value >> 63);
 }
 
-JUNCO_INLINE std::uint64_t times(std::uint64_t index, std::int64_t stride) { return index * stride; }
+JUNCO_INLINE std::uint64_t times(std::uint64_t index, std::int64_t stride) {
+  return index * stride;
+}
 
 /// Right only for a product below 2^32, and several times as fast as the whole one.
 JUNCO_INLINE U64 times(U64 index, std::int64_t stride) {
@@ -80,7 +82,8 @@ std::uint64_t locate_vectors(const LocateArgs& given, std::int64_t count) {
   const IndexedAxis inner = row.axes[Depth - 1];
   const std::uint64_t from_end = from_end_mask(row);
   U64 origins{};
-  for (int lane = 0; lane < wide_lanes; ++lane) origins[lane] = row.origin + lane * row.column_stride;
+  for (int lane = 0; lane < wide_lanes; ++lane)
+    origins[lane] = row.origin + lane * row.column_stride;
 
   U64 any{};
   for (std::int64_t i = 0; i < count; i += wide_lanes) {

@@ -1,6 +1,7 @@
-#include "kernels/elementwise.hpp"
+#include "kernels/families/arrays.hpp"
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
+#include "kernels/simd/activations.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -26,8 +27,37 @@ void map_by_table(const MapArgs& given) {
 }
 
 template <class Function>
-void add_float_function(Registry& registry, const char* variant, Function) {
-  add_kernel(registry, variant, DType::f32, map<FloatReader, FloatWriter, Function>);
+void map_floats(const MapArgs& args) {
+  const auto alpha = splat<F32>(args.alpha);
+  const auto beta = splat<F32>(args.beta);
+  transform<F32>(args, [&](F32 x) JUNCO_INLINE_LAMBDA { return Function()(x, alpha, beta); });
+}
+
+template <class T>
+void clamp_integers(const MapArgs& args) {
+  const auto low = splat<Vec<T>>(static_cast<T>(args.bounds[0]));
+  const auto high = splat<Vec<T>>(static_cast<T>(args.bounds[1]));
+  transform<Vec<T>>(args, [&](Vec<T> x) JUNCO_INLINE_LAMBDA { return clamp(x, low, high); });
+}
+
+void add_float_functions(Registry& registry) {
+  const auto add = [&]<class Function>(const char* variant, Function) {
+    add_kernel(registry, variant, DType::f32, map_floats<Function>);
+  };
+  add("clamp", [](F32 x, F32 low, F32 high) { return clamp(x, low, high); });
+  add("leaky_relu", [](F32 x, F32 alpha, F32) { return prelu(x, alpha); });
+  add("sigmoid", [](F32 x, F32, F32) { return sigmoid(x); });
+  add("tanh", [](F32 x, F32, F32) { return tanh(x); });
+  add("hard_swish", [](F32 x, F32, F32) { return hard_swish(x); });
+  add("scaled_tanh", [](F32 x, F32 alpha, F32 beta) { return alpha * tanh(beta * x); });
+  add("softplus", [](F32 x, F32, F32) { return softplus(x); });
+  add("elu", [](F32 x, F32 alpha, F32) { return elu(x, alpha); });
+  add("swish", [](F32 x, F32 alpha, F32) { return swish(x, alpha); });
+  add("gelu", [](F32 x, F32, F32) { return gelu(x); });
+  add("linear", [](F32 x, F32 alpha, F32 beta) { return mul_add(alpha, x, beta); });
+  add("abs", [](F32 x, F32, F32) { return magnitude_of(x); });
+  add("square", [](F32 x, F32, F32) { return x * x; });
+  add("sqrt", [](F32 x, F32, F32) { return square_root(x); });
 }
 
 struct Times {
@@ -41,11 +71,9 @@ struct InSteps {
 }  // namespace
 
 void add_map(Registry& registry) {
-  add_float_function(registry, "clamp", [](F32 x, F32) { return x; });
-  add_float_function(registry, "leaky_relu", [](F32 x, F32 alpha) { return prelu(x, alpha); });
-  add_float_function(registry, "sigmoid", [](F32 x, F32) { return sigmoid(x); });
-  add_float_function(registry, "tanh", [](F32 x, F32) { return tanh(x); });
-  add_float_function(registry, "hard_swish", [](F32 x, F32) { return hard_swish(x); });
+  add_float_functions(registry);
+  for_each_integer(
+      [&]<class T>(T, DType dtype) { add_kernel(registry, "clamp", dtype, clamp_integers<T>); });
   add_kernel(registry, "quantize", DType::f32, map<FloatReader, ByteWriter, InSteps>);
   add_kernel(registry, "dequantize", DType::u8, map<ByteReader, FloatWriter, Times>);
   add_kernel(registry, "requantize", DType::u8, map<ByteReader, ByteWriter, Times>);

@@ -162,7 +162,9 @@ JUNCO_INLINE void scatter_short_slices(ScatterArgs args, std::ptrdiff_t width) {
   std::byte* const first = args.output + args.begin * bytes;
   for (std::int64_t i = 0; i < args.count; ++i) {
     const auto slice = static_cast<std::uint64_t>(args.targets[i] - args.begin);
-    std::byte* to = reinterpret_cast<std::byte*>(choose(slice < slices, reinterpret_cast<std::uintptr_t>(first) + slice * bytes, reinterpret_cast<std::uintptr_t>(spare) + (i & (spare_slices - 1)) * bytes));
+    std::byte* to = reinterpret_cast<std::byte*>(
+        choose(slice < slices, reinterpret_cast<std::uintptr_t>(first) + slice * bytes,
+               reinterpret_cast<std::uintptr_t>(spare) + (i & (spare_slices - 1)) * bytes));
     const std::byte* update = args.updates + i * bytes;
 #ifdef VEC
     combine_some<Elements, operation>(to, to, update, width);
@@ -204,7 +206,8 @@ JUNCO_INLINE void quantize(F32 real, const QuantizedFormat& format, std::byte* d
                           low + (format.bytes == 1 ? 255.0F : 65535.0F));
   const auto stored = convert<Halves>((round_to_int(steps) + format.zero_point) ^ format.flip);
   if (format.bytes == 1) {
-    store_some<std::uint8_t, lanes>(data + offset, convert<Vec<std::uint8_t, lanes>>(stored), count);
+    store_some<std::uint8_t, lanes>(data + offset, convert<Vec<std::uint8_t, lanes>>(stored),
+                                    count);
   } else {
     store_some<std::uint16_t, lanes>(data + offset * 2, stored, count);
   }

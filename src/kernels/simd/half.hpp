@@ -1,20 +1,21 @@
 #pragma once
 
-#include "kernels/simd/ops.hpp"
+#include "kernels/simd/numbers.hpp"
 
-// Between float32 and the bits of 16-bit floats, as core/half.hpp converts them. NaN gives some NaN.
+// Between float32 and the bits of 16-bit floats, as core/half.hpp converts them. NaN gives some
+// NaN.
 
 namespace junco::kernels::JUNCO_ISA {
 
 using Halves = Vec<std::uint16_t, lanes>;
 
-JUNCO_INLINE F32 from_bfloat16(Halves bits) { return bits_as<F32>(convert<U32>(bits) << 16); }
+JUNCO_INLINE F32 from_bfloat16(Halves x) { return bits_as<F32>(resize<std::uint32_t>(x) << 16); }
 
 JUNCO_INLINE Halves to_bfloat16(F32 x) {
   const auto bits = bits_as<U32>(x);
   const U32 rounded = bits + 0x7fff + (bits >> 16 & 1);
-  const I32 is_number = bits_as<I32>(bits & 0x7fffffff) <= 0x7f800000;
-  return convert<Halves>((is_number != 0 ? rounded : bits | 0x400000) >> 16);
+  const auto magnitude = bits_as<I32>(bits & 0x7fffffff);
+  return resize<std::uint16_t>((magnitude > 0x7f800000 ? bits | 0x400000 : rounded) >> 16);
 }
 
 #if defined(__AVX512F__)
@@ -35,26 +36,24 @@ JUNCO_INLINE Halves to_float16(F32 x) {
 
 #else
 
-constexpr std::int32_t float16_rebias = (127 - 15) << 23;
+/// What turns a half's exponent field, once shifted into place, into a float's.
+constexpr std::int32_t half_rebias = (127 - 15) << 23;
 
-JUNCO_INLINE F32 from_float16(Halves bits) {
-  const I32 wide = convert<I32>(bits);
-  const I32 magnitude = wide & 0x7fff;
-  const I32 subnormal = bits_as<I32>(convert<F32>(magnitude) * 0x1p-24F);
-  const I32 normal = (magnitude << 13) + float16_rebias + ((magnitude >= 0x7c00) & float16_rebias);
-  const auto sign = bits_as<I32>(bits_as<U32>(wide ^ magnitude) << 16);
-  return bits_as<F32>(sign | (magnitude < 0x400 ? subnormal : normal));
+JUNCO_INLINE F32 from_float16(Halves x) {
+  const I32 bits = resize<std::int32_t>(x);
+  const I32 magnitude = bits & 0x7fff;
+  const I32 normal = (magnitude << 13) + half_rebias + ((magnitude >= 0x7c00) & half_rebias);
+  const auto subnormal = bits_as<I32>(convert<F32>(magnitude) * 0x1p-24F);
+  return bits_as<F32>((magnitude < 0x400 ? subnormal : normal) | (bits & 0x8000) << 16);
 }
 
 JUNCO_INLINE Halves to_float16(F32 x) {
   const I32 magnitude = bits_as<I32>(x) & 0x7fffffff;
-  const F32 finite = min(bits_as<F32>(magnitude), splat<F32>(0x1p16F));  // which becomes infinity
-  const auto bits = bits_as<I32>(finite);
-  const I32 normal = (bits - float16_rebias + 0xfff + (bits >> 13 & 1)) >> 13;
-  const I32 subnormal = round_to_int(finite * 0x1p24F);
+  const I32 normal = (magnitude - half_rebias + 0xfff + (magnitude >> 13 & 1)) >> 13;
+  const I32 subnormal = round_to_int(min(bits_as<F32>(magnitude), splat<F32>(1.F)) * 0x1p24F);
+  const I32 rounded = normal < 0x400 ? subnormal : min(normal, splat<I32>(0x7c00));
   const I32 quiet = (magnitude > 0x7f800000) & 0x200;
-  const I32 sign = bits_as<I32>(x) >> 16 & 0x8000;
-  return convert<Halves>(sign | quiet | (finite < 0x1p-14F ? subnormal : normal));
+  return resize<std::uint16_t>(rounded | quiet | (bits_as<I32>(x) >> 16 & 0x8000));
 }
 
 #endif

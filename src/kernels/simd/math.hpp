@@ -6,23 +6,34 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
-JUNCO_INLINE F32 clamp(F32 x, F32 low, F32 high) { return min(high, max(low, x)); }
+template <class V>
+JUNCO_INLINE V clamp(V x, V low, V high) {
+  return min(high, max(low, x));
+}
 
 JUNCO_INLINE F32 clamp(F32 x, float low, float high) {
   return clamp(x, splat<F32>(low), splat<F32>(high));
 }
 
-JUNCO_INLINE I32 is_nan(F32 x) { return x != x; }  // NOLINT(misc-redundant-expression)
+template <class V>
+JUNCO_INLINE auto is_nan(V x) {
+  return x != x;
+}  // NOLINT(misc-redundant-expression)
 
-JUNCO_INLINE F32 min_or_nan(F32 a, F32 b) {
-  return bits_as<F32>(bits_as<I32>(min(a, b)) | is_nan(a));
+template <class V>
+JUNCO_INLINE V min_or_nan(V a, V b) {
+  return bits_as<V>(bits_as<decltype(is_nan(a))>(min(a, b)) | is_nan(a));
 }
 
-JUNCO_INLINE F32 max_or_nan(F32 a, F32 b) {
-  return bits_as<F32>(bits_as<I32>(max(a, b)) | is_nan(a));
+template <class V>
+JUNCO_INLINE V max_or_nan(V a, V b) {
+  return bits_as<V>(bits_as<decltype(is_nan(a))>(max(a, b)) | is_nan(a));
 }
 
-JUNCO_INLINE F32 prelu(F32 x, F32 slope) { return x < 0.0F ? x * slope : x; }
+template <class V>
+JUNCO_INLINE V prelu(V x, V slope) {
+  return x < 0 ? x * slope : x;
+}
 
 /// exp(x) as `scale * (1 + fraction)`, for x up to 88. The scale is 0 below about -87.7.
 struct ExpParts {
@@ -55,13 +66,16 @@ JUNCO_INLINE F32 exp(F32 x) {
 
 JUNCO_INLINE F32 sigmoid(F32 x) { return 1.0F / (1.0F + exp(-x)); }
 
-JUNCO_INLINE F32 tanh(F32 x) {
-  const auto [scale, fraction] = exp_parts(x + x);
-  const F32 exp_less_one = mul_add(scale, fraction, scale - 1.0F);  // keeps its digits near 0
-  return exp_less_one / (exp_less_one + 2.0F);
+/// exp(x) - 1, which keeps its digits near 0.
+JUNCO_INLINE F32 exp_less_one(F32 x) {
+  const auto [scale, fraction] = exp_parts(x);
+  return mul_add(scale, fraction, scale - 1.0F);
 }
 
-JUNCO_INLINE F32 hard_swish(F32 x) { return x * (clamp(x + 3.0F, 0.0F, 6.0F) * (1.0F / 6)); }
+JUNCO_INLINE F32 tanh(F32 x) {
+  const F32 rise = exp_less_one(x + x);
+  return rise / (rise + 2.0F);
+}
 
 /// Combines a vector's elements, in a tree.
 template <class V, class Combine>

@@ -102,9 +102,9 @@ Case arg_extreme_case(Random& random, Size size) {
       size == Size::small ? pick(random, 1, 12'000) : pick_large_count(random, encoding);
   const std::int64_t blocks = 1 + count / (length * stride);
   const bool is_one_block = stride > 1 && one_in(random, 3);
-  return search_case(random, encoding,
-                     is_one_block ? Shape{1, length, stride * blocks} : Shape{blocks, length, stride},
-                     1);
+  return search_case(
+      random, encoding,
+      is_one_block ? Shape{1, length, stride * blocks} : Shape{blocks, length, stride}, 1);
 }
 
 Case long_axis_case(Random& random, Size) {

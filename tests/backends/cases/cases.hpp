@@ -23,7 +23,12 @@ Case arg_extreme_case(Random& random, Size size);
 /// ArgMax or ArgMin with fewer lines than threads.
 Case long_axis_case(Random& random, Size size);
 Case unary_case(Random& random, Size size);
+/// Binary or Multiply, on floats or quantized numbers.
 Case binary_case(Random& random, Size size);
+Case integer_binary_case(Random& random, Size size);
+Case integer_multiply_case(Random& random, Size size);
+/// Quantized bytes times a factor for each channel.
+Case byte_gate_case(Random& random, Size size);
 /// Quantize or Dequantize.
 Case conversion_case(Random& random, Size size);
 Case softmax_case(Random& random, Size size);

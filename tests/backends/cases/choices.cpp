@@ -51,12 +51,8 @@ Encoding pick_like(Random& random, const Encoding& encoding, float scale_near) {
 }
 
 Activation pick_function(Random& random) {
-  return pick<Activation>(random, {{},
-                                   Activation::clamp(-0.5F, 0.75F),
-                                   {UnaryKind::leaky_relu, 0.1F},
-                                   {UnaryKind::sigmoid},
-                                   {UnaryKind::tanh},
-                                   {UnaryKind::hard_swish}});
+  const auto kind = static_cast<UnaryKind>(pick(random, 0, static_cast<int>(UnaryKind::sqrt)));
+  return {kind, kind == UnaryKind::clamp ? -0.5F : pick(random, {0.1F, 1.F}), 0.75F};
 }
 
 Activation pick_activation(Random& random) {

@@ -14,26 +14,6 @@ Encoding pick_any_encoding(Random& random) {
   return {pick(random, {DType::boolean, DType::f16, DType::i32, DType::i64})};
 }
 
-/// Broadcasts to `shape`.
-Shape pick_part_of(Random& random, const Shape& shape) {
-  if (one_in(random, 2)) return shape;
-  Shape part;
-  for (auto axis = static_cast<int>(pick(random, 0, shape.rank())); axis < shape.rank(); ++axis) {
-    part.push_back(one_in(random, 3) ? 1 : shape[axis]);
-  }
-  return part;
-}
-
-/// Like `case_of`, but the operator works in the arena, and so in place
-/// where it can.
-Case between_transposes(const Op& op, List<Tensor> operands, double tolerance) {
-  Case test{.tolerance = tolerance};
-  std::vector<ir::ValueId> ids;
-  for (const Tensor& x : operands) ids.push_back(test.add(Transpose{}, {test.input(x)}));
-  test.output(test.add(Transpose{}, {test.add(op, ids)}));
-  return test;
-}
-
 }  // namespace
 
 Case reduce_case(Random& random, Size size) {
@@ -61,44 +41,6 @@ Case long_mean_case(Random& random, Size size) {
   const Tensor x({DType::f32, {3, terms, pick(random, 1, size == Size::small ? 70 : 3)}});
   std::ranges::fill(x.mutable_values<float>(), 0.9F);
   return case_of(Reduce{.kind = ReduceKind::mean, .axes = {1}}, {x}, 2e-5);
-}
-
-Case unary_case(Random& random, Size size) {
-  const Encoding encoding = pick_floats_or_bytes(random);
-  const auto [kind, alpha, beta] = pick_function(random);
-  const Unary unary{kind, alpha, beta, pick_like(random, encoding, 0.01F)};
-  const Tensor x = pick_wild_tensor(random, encoding, pick_shape(random, size), 12);
-  return (one_in(random, 4) ? between_transposes : case_of)(unary, {x}, function_tolerance);
-}
-
-Case binary_case(Random& random, Size size) {
-  const Encoding encoding = pick_floats_or_bytes(random);
-  const Activation activation = pick_activation(random);
-  const Encoding output = pick_like(random, encoding, 0.06F);
-  const Op op = one_in(random, 6)
-                    ? Op(Multiply{.activation = activation, .output = output})
-                    : Op(Binary{.kind = static_cast<BinaryKind>(pick(random, 0, 4)), .activation = activation, .output = output});
-  const Shape shape = pick_shape(random, size);
-  const Tensor a = pick_wild_tensor(random, encoding, pick_part_of(random, shape), 4);
-  const Shape b_shape = pick_part_of(random, shape);
-  const Tensor b = pick_wild_tensor(random, pick_like(random, encoding), b_shape, 4);
-  const double tolerance = activation.kind <= UnaryKind::leaky_relu ? 0 : function_tolerance;
-  const bool may_transpose = a.shape().rank() == b.shape().rank();
-  return (may_transpose && one_in(random, 3) ? between_transposes : case_of)(op, {a, b}, tolerance);
-}
-
-Case conversion_case(Random& random, Size size) {
-  const Encoding from = pick_floats_or_bytes(random);
-  const Tensor x = pick_wild_tensor(random, from, pick_shape(random, size), 6);
-  if (from.quantization && one_in(random, 2)) return case_of(Dequantize{}, {x});
-  const Encoding to = pick_like(random, pick_bytes(random));
-  if (!from.quantization) {  // halfway between two steps, where a reciprocal would round otherwise
-    const std::span<float> values = x.mutable_values<float>();
-    for (std::size_t i = 1; i < values.size(); i += 2) {
-      values[i] = (static_cast<float>(pick(random, -200, 200)) + 0.5F) * to.quantization.scale();
-    }
-  }
-  return case_of(Quantize{to}, {x});
 }
 
 Case softmax_case(Random& random, Size size) {

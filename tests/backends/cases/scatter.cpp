@@ -80,7 +80,8 @@ Case scatter_nd_case(Random& random, Size size) {
   const Shape result = pick_result_shape(random, size, 0);
   ScatterNd op{.onto_zeros = one_in(random, 5)};
   const Encodings encodings = pick_attributes(random, op, result);
-  const std::int64_t depth = pick(random, one_in(random, 3) ? 0 : std::min(result.rank(), 1), result.rank());
+  const std::int64_t depth =
+      pick(random, one_in(random, 3) ? 0 : std::min(result.rank(), 1), result.rank());
   const Ints addressed(result.begin(), result.begin() + depth);
   const Ints slice(result.begin() + depth, result.end());
 
@@ -92,9 +93,9 @@ Case scatter_nd_case(Random& random, Size size) {
     all.insert(all.end(), extents.begin(), extents.end());
     return Shape(all);
   };
-  const Tensor first = op.onto_zeros
-                           ? Tensor::of<std::int64_t>({result.rank()}, Ints(result.begin(), result.end()))
-                           : pick_elements(random, encodings.base, result);
+  const Tensor first =
+      op.onto_zeros ? Tensor::of<std::int64_t>({result.rank()}, Ints(result.begin(), result.end()))
+                    : pick_elements(random, encodings.base, result);
   return case_of(op, {first, pick_indices(random, op, after_batch({depth}), addressed),
                       pick_elements(random, encodings.updates, after_batch(slice))});
 }

@@ -200,7 +200,8 @@ Case fusion_case(Random& random, Size size) {
     const Activation activation = left == 1 ? pick_activation(random) : Activation{};
     if (one_in(random, 2)) {
       const Shape slopes = pick<Shape>(random, {{channels}, {1, 1, channels}, {}, {extents[1], 1}});
-      y = test.add(Binary{.kind = BinaryKind::prelu, .activation = activation}, {y, constant(slopes)});
+      y = test.add(Binary{.kind = BinaryKind::prelu, .activation = activation},
+                   {y, constant(slopes)});
     } else {
       const ir::ValueId other = one_in(random, 2) ? computed() : pick(random, {x, x, product});
       const Binary add{.kind = BinaryKind::add, .activation = activation};

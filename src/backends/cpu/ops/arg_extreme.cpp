@@ -71,8 +71,9 @@ Cuts cut(const Args& search, int threads, std::int64_t granule) {
   const Split blocks = split_into(search.blocks, wanted, granule);
   if (search.blocks >= wanted) return {blocks, 1, split_into(search.length, 1)};
 
-  const std::int64_t strips = std::clamp<std::int64_t>(
-      search.stride * element_bytes(search) / fewest_strip_bytes, 1, ceil_div(wanted, blocks.tasks));
+  const std::int64_t strips =
+      std::clamp<std::int64_t>(search.stride * element_bytes(search) / fewest_strip_bytes, 1,
+                               ceil_div(wanted, blocks.tasks));
   // Parts cost a second step, so they are only for threads that would otherwise be idle.
   const std::int64_t tasks = blocks.tasks * strips;
   const std::int64_t parts =

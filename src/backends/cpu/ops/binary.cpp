@@ -1,17 +1,22 @@
+#include <algorithm>
+#include <string>
+
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/lowering.hpp"
-#include "backends/cpu/nest.hpp"
-#include "kernels/elementwise.hpp"
+#include "backends/cpu/integer_pipelines.hpp"
+#include "core/dtype.hpp"
+#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {
 
-/// What kernels/elementwise.hpp multiplies quantized operands and results by.
+using kernels::BinaryArgs;
+
+/// What a quantized function multiplies each operand's steps by, and divides its result by.
 struct Scales {
-  float a;
-  float b;
-  float result;
+  float a = 1;
+  float b = 1;
+  float result = 1;
 };
 
 Scales scales_of(const Site& site) {
@@ -19,101 +24,132 @@ Scales scales_of(const Site& site) {
           site.output().quantization.scale()};
 }
 
-std::string_view variant_of(BinaryKind kind) {
-  switch (kind) {
-    case BinaryKind::add: return "add";
-    case BinaryKind::subtract: return "subtract";
-    case BinaryKind::minimum: return "minimum";
-    case BinaryKind::maximum: return "maximum";
-    case BinaryKind::prelu: return "prelu";
-    default: return {};
-  }
+bool are_bytes(const Site& site) {
+  return is_bytes(site.input(0)) && is_bytes(site.input(1)) && is_bytes(site.output());
 }
 
-/// Over the output and both operands.
-Nest broadcast_nest(const Site& site) {
-  const Shape& shape = site.output().shape;
-  std::vector<Loop> loops;
-  for (const std::int64_t extent : shape) loops.push_back({extent, {}});
-  const std::array types = {&site.output(), &site.input(0), &site.input(1)};
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    const std::vector<std::ptrdiff_t> strides = strides_of(*types[i]);
-    const Shape& own = types[i]->shape;
-    for (int axis = 0; axis < own.rank(); ++axis) {
-      if (own[axis] != 1) loops[axis + shape.rank() - own.rank()].strides[i] = strides[axis];
-    }
-  }
-  return Nest(loops);
-}
-
-void lower_binary(std::string_view variant, const Scales& scales, Lowering& lowering) {
+/// For floats, of which the narrow ones compute in float32.
+Pipeline float_pipeline(std::string_view variant, const Lowering& lowering) {
   const Site site = lowering.site();
-  const Nest nest = broadcast_nest(site);
-  const auto operand = [&](std::size_t i, float scale) {
-    return kernels::BinaryOperand{nullptr, nest.rows().strides[i + 1],
-                                  nest.row().strides[i + 1] == 0, scale,
-                                  input_format(site.input(i))};
-  };
-  const auto kernel = lowering.find<kernels::BinaryArgs>(variant, kernel_dtype(site.output()));
-  const kernels::BinaryArgs fixed{operand(0, scales.a),
-                                  operand(1, scales.b),
-                                  nullptr,
-                                  0,
-                                  0,
-                                  scales.result,
-                                  output_format(site.output(), lowering.job().activation)};
-  const Split split = split_work(nest.elements(), 0.3, lowering.threads(), buffer_alignment);
-  const auto run = [=](const Task& task) {
-    kernels::BinaryArgs args = fixed;
-    nest.walk(split.begin(task.index), split.end(task.index),
-              [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
-                args.output = task.output() + at[0];
-                args.a.data = task.input(0) + at[1];
-                args.b.data = task.input(1) + at[2];
-                args.rows = rows;
-                args.count = count;
-                kernel(args);
-              });
-  };
-  const auto in_place = [&](std::size_t i) {
-    return site.input(i).shape.elements() == nest.elements() ? 1U << i : 0U;
-  };
-  lowering.emit(
-      {.inputs = site.node.inputs, .run = run, .in_place_inputs = in_place(0) | in_place(1)}, split,
-      {kernel.entry});
+  const DType dtype = site.output().dtype == DType::f64 ? DType::f64 : DType::f32;
+  return {.kernel = lowering.find<BinaryArgs>(variant, dtype),
+          .arithmetic = {.format = output_format({dtype}, lowering.job().activation)},
+          .widen = {conversion(lowering, "to_float32", site.input(0)),
+                    conversion(lowering, "to_float32", site.input(1))},
+          .narrow = conversion(lowering, "from_float32", site.output()),
+          .element_bytes = size_of(dtype)};
 }
 
-bool has_kernel_types(const Site& site) {
-  return are_floats_or_bytes({site.input(0), site.input(1), site.output()});
+/// For quantized numbers of any size, as floats.
+Pipeline dequantized_pipeline(std::string_view variant, const Scales& scales,
+                              const Lowering& lowering) {
+  Pipeline pipeline = float_pipeline(variant, lowering);
+  pipeline.arithmetic.format = output_format({DType::f32});
+  pipeline.widen[0].constants.scale = scales.a;
+  pipeline.widen[1].constants.scale = scales.b;
+  pipeline.cycles = 1;
+  kernels::ConvertArgs& narrow = pipeline.narrow.constants;
+  narrow.scale = scales.result;
+  if (const Activation& clamp = lowering.job().activation; clamp.kind == UnaryKind::clamp) {
+    const kernels::OutputFormat format = output_format(lowering.site().output(), clamp);
+    narrow.low = static_cast<std::int32_t>(format.low) - format.flip;
+    narrow.high = static_cast<std::int32_t>(format.high) - format.flip;
+  }
+  return pipeline;
+}
+
+Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Lowering& lowering) {
+  const Site site = lowering.site();
+  return {.kernel = lowering.find<BinaryArgs>("quantized_" + std::string(variant), DType::u8),
+          .arithmetic = {scales.a, scales.b, scales.result, input_format(site.input(0)),
+                         input_format(site.input(1)),
+                         output_format(site.output(), lowering.job().activation)}};
+}
+
+Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {
+  const std::string_view variant = ops::name_of(binary.kind);
+  Scales scales = scales_of(lowering.site());
+  if (binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract) {
+    scales = {ops::rescale_multiplier(scales.a, scales.result),
+              ops::rescale_multiplier(scales.b, scales.result)};
+  }
+  if (are_bytes(lowering.site())) {
+    if (Pipeline direct = byte_pipeline(variant, scales, lowering); direct.kernel) return direct;
+  }
+  return dequantized_pipeline(variant, scales, lowering);
+}
+
+/// An operand whose blocks serve again and again is converted to factors, once for each task.
+Pipeline byte_product(float multiplier, const Lowering& lowering) {
+  // From here on every product but zero saturates, and up to here none overflows an int32.
+  constexpr float saturating = 512;
+  const Scales scales{.result = std::clamp(multiplier, -saturating, saturating)};
+  constexpr std::size_t factor_bytes = 4;
+  const bool is_a_reused = is_reused(lowering.site(), 0, factor_bytes);
+  if (!is_a_reused && !is_reused(lowering.site(), 1, factor_bytes))
+    return byte_pipeline("multiply", scales, lowering);
+
+  Pipeline pipeline = byte_pipeline("multiply_factors", scales, lowering);
+  pipeline.is_swapped = is_a_reused;
+  if (is_a_reused) std::swap(pipeline.arithmetic.a_format, pipeline.arithmetic.b_format);
+  pipeline.widen[1] = conversion(lowering, "to_factors", {DType::u8});
+  pipeline.widen[1].constants.format = pipeline.arithmetic.b_format;
+  pipeline.element_bytes = factor_bytes;
+  return pipeline;
+}
+
+Pipeline logical_pipeline(std::string_view variant, const Lowering& lowering) {
+  return {.kernel = lowering.find<BinaryArgs>(variant, DType::u8)};
+}
+
+Pipeline pipeline_of(const Binary& binary, const Lowering& lowering) {
+  const TensorType& result = lowering.site().output();
+  if (result.quantization) return quantized_pipeline(binary, lowering);
+  if (is_integer(result.dtype)) return integer_pipeline(binary, lowering);
+  const std::string_view variant = ops::name_of(binary.kind);
+  return is_float(result.dtype) ? float_pipeline(variant, lowering)
+                                : logical_pipeline(variant, lowering);
+}
+
+Pipeline pipeline_of(const Multiply& multiply, const Lowering& lowering) {
+  const Site site = lowering.site();
+  const auto scaled = [](Pipeline pipeline, float scale) {
+    pipeline.arithmetic.scale = scale;
+    return pipeline;
+  };
+  if (site.output().quantization) {
+    const auto [a, b, result] = scales_of(site);
+    const float multiplier = ops::product_multiplier(a, b, result, multiply.scale);
+    if (are_bytes(site)) return byte_product(multiplier, lowering);
+    // The float product of two operands' steps is their exact product, rounded.
+    return scaled(dequantized_pipeline("multiply", {}, lowering), multiplier);
+  }
+  if (is_integer(site.output().dtype)) return integer_pipeline(multiply, lowering);
+  if (is_float(site.output().dtype))
+    return scaled(float_pipeline("multiply", lowering), multiply.scale);
+  return logical_pipeline("minimum", lowering);
 }
 
 }  // namespace
 
 template <>
-bool supports(const Binary& binary, const Site& site) {
-  return !variant_of(binary.kind).empty() && has_kernel_types(site);
+bool supports(const Binary&, const Site& site) {
+  return !site.input(1).quantization.axis();
 }
 
 template <>
 void lower(const Binary& binary, Lowering& lowering) {
-  Scales scales = scales_of(lowering.site());
-  if (binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract) {
-    scales.a = ops::rescale_multiplier(scales.a, scales.result);
-    scales.b = ops::rescale_multiplier(scales.b, scales.result);
-  }
-  lower_binary(variant_of(binary.kind), scales, lowering);
+  lower_pipeline(pipeline_of(binary, lowering), lowering);
 }
 
 template <>
-bool supports(const Multiply& multiply, const Site& site) {
-  return multiply.scale == 1 && has_kernel_types(site);
+bool supports(const Multiply&, const Site&) {
+  return true;
 }
 
 template <>
-void lower(const Multiply&, Lowering& lowering) {
-  Scales scales = scales_of(lowering.site());
-  scales.result = ops::product_multiplier(scales.a, scales.b, scales.result);
-  lower_binary("multiply", scales, lowering);
+void lower(const Multiply& multiply, Lowering& lowering) {
+  lower_pipeline(pipeline_of(multiply, lowering), lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -190,8 +190,9 @@ void split_tasks(ScatterStep& step, int threads) {
 
   const auto line = static_cast<std::int64_t>(buffer_alignment);
   step.splits_columns = tasks > 1 && slice_bytes / tasks >= long_run_bytes;
-  step.split = step.splits_columns ? split_into(scatter.width, tasks, line)
-                                   : split_into(scatter.slices(), tasks, ceil_div(line, slice_bytes));
+  step.split = step.splits_columns
+                   ? split_into(scatter.width, tasks, line)
+                   : split_into(scatter.slices(), tasks, ceil_div(line, slice_bytes));
 }
 
 template <class Attributes>
