@@ -10,9 +10,14 @@ import sys
 import tempfile
 from pathlib import Path
 
+COMPUTE_FAMILIES = "--only=^(scatter|arg|slice|strided_slice|mul)"
+
 # A folder of cases, then the flags of the accuracy tool that select from it.
 SUITES = [
     ("models", "--tag=first"),
+    ("tflite-ops", COMPUTE_FAMILIES),
+    ("onnx-ops", COMPUTE_FAMILIES),
+    ("traps", COMPUTE_FAMILIES),
 ]
 
 

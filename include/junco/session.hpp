@@ -31,8 +31,8 @@ class JUNCO_API Session {
 
   /// Writes into `outputs`, which must have the results' types and shapes. An output may be exactly
   /// an input, to work in place; any other overlap with an output throws BadInput. With the `cpu`
-  /// backend, a run like the one before allocates nothing, unless the model has a custom operator
-  /// or a shape that depends on data.
+  /// backend, a run with the same shapes as the one before allocates nothing, unless a node falls
+  /// back to `reference` (which `Options::strict` rules out) or is a custom operator.
   void run(List<Tensor> inputs, List<Tensor> outputs);
 
   /// The working memory that the runs so far have needed.

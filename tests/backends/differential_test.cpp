@@ -35,7 +35,7 @@ constexpr Family families[] = {
     {"long_mean", long_mean_case, 5, 1},
     {"unary", unary_case, 300, 4},
     {"binary", binary_case, 500, 10},
-    {"integer_binary", integer_binary_case, 900, 6},
+    {"integer_binary", integer_binary_case, 1300, 6},
     {"integer_multiply", integer_multiply_case, 700, 6},
     {"byte_gate", byte_gate_case, 20, 2},
     {"conversion", conversion_case, 150, 6},
@@ -82,8 +82,9 @@ TEST(KernelTable, EveryKernelIsInSomeCase) {
   }
   ASSERT_FALSE(unused.empty());
 
-  const auto strike_off = [&](const Case& test, const std::string& isa) {
-    for (const runtime::BoundStep& bound : schedule_of(test, {.threads = 1, .isa = isa}).steps) {
+  const auto strike_off = [&](const Case& test, const std::string& isa, int threads) {
+    for (const runtime::BoundStep& bound :
+         schedule_of(test, {.threads = threads, .isa = isa}).steps) {
       std::istringstream names(bound.step.kernel);
       for (std::string name; names >> name;) unused.erase(name);
     }
@@ -92,7 +93,7 @@ TEST(KernelTable, EveryKernelIsInSomeCase) {
     for (const Family& family : families) {
       for (int i = 0; i < family.count(size) && !unused.empty(); ++i) {
         const Case test = family.case_at(size, i);
-        for (const std::string& isa : isas) strike_off(test, isa);
+        for (const std::string& isa : isas) strike_off(test, isa, size == Size::small ? 1 : 4);
       }
     }
   }

@@ -118,12 +118,6 @@ TEST(Kernels, LeaveToTheReferenceWhatTheyCannotDo) {
   };
   const Encoding bytes{DType::i8, {0.1F, 3}};
   const Encoding by_channel{DType::i8, Quantization::per_axis(0, {0.1F, 0.2F})};
-  for (const Encoding& encoding : {Encoding{DType::i8},
-                                   Encoding{DType::f16},
-                                   Encoding{DType::i16, {0.1F, 0}},
-                                   {DType::u8, {1e-20F, 0}}}) {
-    expect_fall_back(case_of(add, {of({9}, encoding), of({9}, encoding)}));
-  }
   for (const Case& test : {
            conv_of({}, {1, 3, 3, 3, 2}, {4, 2, 2, 2, 2}),
            conv_of({}, {1, 3, 3, 0}, {4, 1, 1, 0}),

@@ -52,8 +52,9 @@ void expect_errors(List<Damage> cases) {
 TEST(TfliteFile, TellsWhatItFoundInsteadOfAModel) {
   const std::pair<std::string_view, const char*> cases[] = {
       {"", "the file is empty"},
-      {"abc", "truncated: a TFLite header has 8 bytes, and the file has 3"},
-      {"abcd\x01xyz", R"(expected "TFL3" at byte 4, but found "\x01xyz")"},
+      {"abc", R"(found 3 bytes that start with "abc")"},
+      {"abcd\x01xyz",
+       R"(expected a TFLite or ONNX model, but found 8 bytes that start with "abcd\x01)"},
       {"abcdTFL3", "truncated or damaged"},
       {"version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"},
       {"\n\n<!DOCTYPE html>", "web page"},
@@ -78,7 +79,7 @@ TEST(TfliteFile, RefusesWhatMakesNoSense) {
       {"tensor 9 does not exist", [](Model& m) { m.operators[0].outputs = {9}; }},
       {"operator code 1 does not exist", [](Model& m) { m.operators[0].code_index = 1; }},
       {R"("t1": buffer 2 does not exist)", [](Model& m) { m.tensors[1].buffer = 2; }},
-      {"needs 8 bytes, but buffer 1 has 7", [](Model& m) { m.buffers[1].data.pop_back(); }},
+      {"needs 8 bytes, but has 7", [](Model& m) { m.buffers[1].data.pop_back(); }},
       {"8 bytes at offset 9999",
        [](Model& m) {
          m.buffers[1] = {{}, 9999, 8};

@@ -39,7 +39,7 @@ auto write(Builder& builder, const FileCode& code) {
 auto write(Builder& builder, const FileOperator& op) {
   const auto options = op.options.write ? op.options.write(builder) : 0;
   return schema::CreateOperatorDirect(builder, op.code_index, &op.inputs, &op.outputs,
-                                      op.options.kind, options);
+                                      op.options.kind, options, &op.custom_options);
 }
 
 template <class T>

@@ -59,6 +59,7 @@ struct FileOperator {
   Int32s inputs;
   Int32s outputs;
   FileOptions options = {};
+  Bytes custom_options = {};
 };
 
 struct TfliteModel {

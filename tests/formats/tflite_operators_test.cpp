@@ -109,7 +109,7 @@ TEST(TfliteOperators, Conversions) {
   EXPECT_CONVERTS(DEQUANTIZE, {stored}, ramp);
   EXPECT_CONVERTS(DEQUANTIZE, {Tensor::of<Float16>({1}, {{0x3e00}})}, f32({1}, {1.5}));
   EXPECT_CONVERTS(CAST, {ramp}, i32({4}, {-2, 0, 3, 7}));
-  EXPECT_REFUSES(Unsupported, "a cast from or to a quantized", CAST, {stored}, ramp);
+  EXPECT_CONVERTS(CAST, {i8({1}, {7}, {0.5, 3})}, f32({1}, {7}));
 }
 
 TEST(TfliteOperators, Convolution) {
@@ -201,7 +201,7 @@ TEST(TfliteOperators, PoolsAndReductions) {
   EXPECT_CONVERTS(REDUCE_MIN, {matrix, i32({1}, {1})}, f32({2}, {1, 4}));
   EXPECT_CONVERTS(WHERE, {f32({2, 2}, {0, 1, 2, 0})},
                   Tensor::of<std::int64_t>({2, 2}, {0, 1, 1, 0}));
-  EXPECT_REFUSES(Unsupported, "quantized condition", WHERE, {i8({1}, {1}, {1, 1})}, ramp);
+  EXPECT_CONVERTS(WHERE, {i8({2}, {0, 1}, {1, 1})}, Tensor::of<std::int64_t>({1, 1}, {1}));
 }
 
 TEST(TfliteOperators, Resize) {
@@ -261,8 +261,7 @@ TEST(TfliteOperators, Movement) {
 TEST(TfliteOperators, MovedValuesKeepTheirBytes) {
   const Tensor x = i8({2}, {-128, 127}, {1, 4});
   EXPECT_CONVERTS(SQUEEZE, {x}, i8({2}, {-128, 127}, {1.00001F, 4}));
-  EXPECT_REFUSES(Unsupported, "a change from int8 (scale 1, zero point 4) to int8 (scale 2",
-                 SQUEEZE, {x}, i8({2}, {0, 0}, {2, 4}));
+  EXPECT_CONVERTS(SQUEEZE, {x}, i8({2}, {-128, 127}, {2, 0}));
 }
 
 }  // namespace

@@ -93,7 +93,19 @@ Results scatter(const Operation& op, Node node) {
   return {is_mean ? scatter_mean(op, node) : op.add(node, op.inputs)};
 }
 
-Results scatter_nd(const Operation& op) { return scatter(op, ScatterNd{}); }
+Results scatter_nd(const Operation& given) {
+  // Some exporters give a lone row of indices a batch of one update.
+  Operation op = given;
+  const Shape base = op.type(0).shape;
+  const Shape indices = op.type(1).shape;
+  const Shape updates = op.type(2).shape;
+  if (indices.rank() == 1 && base.has_rank() && updates.rank() > 0) {
+    const std::int64_t depth = base.rank() - updates.rank() + 1;
+    const bool is_one = updates[0] == 1 || updates[0] == Shape::unknown;
+    if (is_one && indices[0] == depth) op.inputs[1] = op.add(Unsqueeze{{0}}, {op.input(1)});
+  }
+  return scatter(op, ScatterNd{});
+}
 
 Results scatter_elements(const Operation& op) {
   return scatter(op, ScatterElements{op.integer("axis").value_or(0)});

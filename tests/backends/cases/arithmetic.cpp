@@ -8,9 +8,7 @@ namespace {
 
 using enum DType;
 
-DType pick_integer(Random& random) {
-  return pick(random, {i8, u8, u8, i16, i16, u16, i32, u32, i64, u64});
-}
+DType pick_integer(Random& random) { return pick(random, {i8, u8, i16, u16, i32, u32, i64, u64}); }
 
 Encoding pick_quantized(Random& random, float scale_near) {
   if (!one_in(random, 3)) return pick_bytes(random, scale_near);

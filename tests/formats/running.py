@@ -1,0 +1,54 @@
+"""Runs a model's bytes through the command named by the environment variable JUNCO."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+JUNCO = Path(os.environ.get("JUNCO", Path(__file__).parents[2] / "build" / "junco")).resolve()
+
+
+class RefusedError(Exception):
+    """The command's message, when it exits with 1."""
+
+
+def run(model, inputs, *flags):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "model").write_bytes(model)
+        np.savez(folder / "in.npz", *inputs)
+        command = [JUNCO, "run", "model", "--input", "in.npz", "--output", "out.npz", *flags]
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+        if done.returncode == 1:
+            raise RefusedError(done.stderr)
+        assert done.returncode == 0, done.stderr
+        with np.load(folder / "out.npz") as archive:
+            return [archive[key] for key in archive.files]
+
+
+def expect(model, inputs, expected, tolerance=1e-5, steps=0):
+    """Checks both backends. Floats may be off by `tolerance`, and integers by `steps`."""
+    for backend in ("cpu", "reference"):
+        for got, wanted in zip(run(model, inputs, "--backend", backend), expected, strict=True):
+            wanted = np.asarray(wanted)
+            assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), backend
+            if got.dtype.kind == "f":
+                np.testing.assert_allclose(got, wanted, tolerance, tolerance, err_msg=backend)
+            elif steps > 0:
+                np.testing.assert_allclose(got.astype(int), wanted, 0, steps, err_msg=backend)
+            else:
+                np.testing.assert_array_equal(got, wanted, err_msg=backend)
+
+
+def seeded(shape, dtype="float32", seed=0):
+    """Floats are normal, and integers cover their type's range."""
+    random = np.random.default_rng([seed, *shape])
+    dtype = np.dtype(dtype)
+    if dtype.kind == "f":
+        return np.asarray(random.standard_normal(shape), dtype)
+    if dtype.kind == "b":
+        return np.asarray(random.random(shape) < 0.5)
+    limits = np.iinfo(dtype)
+    return np.asarray(random.integers(limits.min, limits.max, shape, dtype, endpoint=True))
