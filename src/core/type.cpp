@@ -45,13 +45,6 @@ std::size_t TensorType::bytes() const {
   return elements * element_size;
 }
 
-bool are_compatible(const Shape& a, const Shape& b) {
-  if (!a.has_rank() || !b.has_rank()) return true;
-  return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](std::int64_t m, std::int64_t n) {
-    return m == n || m == Shape::unknown || n == Shape::unknown;
-  });
-}
-
 void validate(const TensorType& type) {
   check(type.dtype >= DType::f32 && type.dtype <= DType::boolean, "{} is not a DType",
         static_cast<int>(type.dtype));

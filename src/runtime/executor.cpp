@@ -77,8 +77,11 @@ const Plan& Executor::run_to_last_stage(ops::Tensors& inputs, std::vector<Tensor
 
 const Plan& Executor::plan_for(std::size_t stage, const Program& program, ops::Tensors inputs) {
   if (stage == stages_.size()) stages_.emplace_back();
-  write_plan_key(program, inputs, key_);
-  if (key_ != stages_[stage].key) stages_[stage] = {key_, engine_->plan_for(program, inputs, key_)};
+  if (!is_plan_key(program, inputs, stages_[stage].key)) {
+    write_plan_key(program, inputs, key_);
+    stages_[stage].plan = engine_->plan_for(program, inputs, key_);
+    stages_[stage].key = key_;
+  }
   return *stages_[stage].plan;
 }
 

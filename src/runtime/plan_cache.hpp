@@ -14,6 +14,8 @@ namespace junco::runtime {
 /// Writes what selects a plan: the program, its inputs' shapes, and the values of those that are
 /// keyed. Reuses the string's memory.
 void write_plan_key(const Program& program, ops::Tensors inputs, std::string& key);
+/// Whether that would write `key`. Quicker than writing it.
+bool is_plan_key(const Program& program, ops::Tensors inputs, std::string_view key);
 
 /// The most recently used plans. Not thread-safe.
 class PlanCache {
