@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -8,13 +9,10 @@
 #include "junco/export.hpp"
 #include "junco/list.hpp"
 #include "junco/op.hpp"
+#include "junco/options.hpp"
 #include "junco/tensor.hpp"
 
 namespace junco {
-
-namespace ir {
-struct Graph;
-}
 
 /// A tensor in the graph that made it. `Value{}` stands for an optional operand that is left out.
 class Value {
@@ -39,6 +37,12 @@ class JUNCO_API Graph {
   Graph& operator=(Graph&& other) noexcept;
   ~Graph();
 
+  /// Reads any file that `Model::load` does, with its first signature, and rewrites nothing.
+  static Graph load(const std::filesystem::path& path, const Options& options = {});
+  /// Writes an ONNX file of Junco's own operators, which every later release can load. If it
+  /// throws FileError, a file that was there is as it was.
+  void save(const std::filesystem::path& path) const;
+
   /// Extents that are `Shape::unknown` are taken from the tensor given to each run.
   Value input(std::string name, TensorType type);
   /// Copies the tensor.
@@ -49,10 +53,15 @@ class JUNCO_API Graph {
   std::vector<Value> add_all(const Op& op, List<Value> operands, std::string name = {});
   void output(std::string name, Value value);
 
+  /// A value that a Session keeps from run to run. It starts as a copy of `initial`.
+  Value state(std::string name, const Tensor& initial);
+  /// Says what the next run finds in `state`: a value of its type.
+  void update(Value state, Value next);
+
   TensorType type(Value value) const;
 
  private:
-  friend class Model;
+  friend struct ir::Access;
   std::int32_t id_of(Value value) const;
 
   std::unique_ptr<ir::Graph> graph_;

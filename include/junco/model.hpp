@@ -5,6 +5,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "junco/export.hpp"
 #include "junco/graph.hpp"
@@ -20,6 +22,8 @@ class Engine;
 struct Port {
   std::string name;
   TensorType type;
+  /// Its name in a TFLite signature, if it has one.
+  std::string alias = {};
 };
 
 /// A network that is ready to run in a Session. Immutable: copies and threads share it.
@@ -34,14 +38,22 @@ class JUNCO_API Model {
 
   std::span<const Port> inputs() const;
   std::span<const Port> outputs() const;
+  /// The names of a TFLite file's entry points. A model that was just loaded stands for the first.
+  std::vector<std::string> signatures() const;
+  /// The same model, standing for another of them. Throws BadInput if there is none of that name.
+  Model signature(std::string_view name) const;
+
   /// The options in force, with `threads` and `isa` resolved.
   const Options& options() const;
 
  private:
   friend class Function;
   friend class Session;
-  explicit Model(std::shared_ptr<const runtime::Engine> engine);
-  std::shared_ptr<const runtime::Engine> engine_;
+  using Engines = std::vector<std::shared_ptr<const runtime::Engine>>;
+  explicit Model(Engines engines);
+
+  Engines engines_;  // one for each signature
+  std::size_t current_ = 0;
 };
 
 }  // namespace junco

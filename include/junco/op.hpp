@@ -7,12 +7,17 @@
 #include <utility>
 
 #include "junco/export.hpp"
+#include "junco/ops/control.hpp"
 #include "junco/ops/custom.hpp"
 #include "junco/ops/elementwise.hpp"
 #include "junco/ops/indexing.hpp"
 #include "junco/ops/movement.hpp"
 #include "junco/ops/neural.hpp"
+#include "junco/ops/ordering.hpp"
 #include "junco/ops/reduction.hpp"
+#include "junco/ops/sampling.hpp"
+#include "junco/ops/sequence.hpp"
+#include "junco/ops/sources.hpp"
 
 namespace junco {
 
@@ -33,7 +38,10 @@ struct TypeList {
 using Operators =
     TypeList<Unary, Binary, Multiply, Cast, Quantize, Dequantize, Conv, MatMul, Pool, Softmax,
              Resize, Reduce, NonZero, Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, ShapeOf,
-             Reinterpret, ArgMax, ArgMin, Slice, StridedSlice, ScatterNd, ScatterElements, Custom>;
+             Reinterpret, ArgMax, ArgMin, Slice, StridedSlice, ScatterNd, ScatterElements, Custom,
+             Compare, Select, Broadcast, Range, Noise, Gather, GatherNd, GatherElements, Accumulate,
+             TopK, Unique, NonMaxSuppression, Normalize, Determinant, ConvTranspose, GridSample,
+             RoiAlign, Recurrent, Dft, If, Loop>;
 
 /// Holds any operator's struct. Immutable, and cheap to copy.
 class Op {

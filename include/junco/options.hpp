@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct Options {
   int max_plans = 32;
   /// Operators that a model file uses and Junco lacks.
   std::vector<Custom> operators = {};
+  /// Where an ONNX model's external data lies. By default, beside its file.
+  std::filesystem::path data_folder = {};
 };
 
 JUNCO_API std::vector<std::string> backend_names();

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "junco/export.hpp"
@@ -10,10 +11,6 @@
 #include "junco/tensor.hpp"
 
 namespace junco {
-
-namespace runtime {
-class Executor;
-}
 
 /// Runs a model, and owns the memory that a run works in. Cheap to make; use one for each thread.
 ///
@@ -35,11 +32,19 @@ class JUNCO_API Session {
   /// back to `reference` (which `Options::strict` rules out) or is a custom operator.
   void run(List<Tensor> inputs, List<Tensor> outputs);
 
+  /// Puts the state of a recurrent or streaming model back as it started. A run that throws leaves
+  /// the state as it was.
+  void reset();
+
+  /// Later runs take this signature of the model. All signatures share the state.
+  void select(std::string_view signature);
+
   /// The working memory that the runs so far have needed.
   std::size_t arena_bytes() const;
 
  private:
-  std::unique_ptr<runtime::Executor> executor_;
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
 };
 
 }  // namespace junco

@@ -1,5 +1,7 @@
 #include "formats/emitter.hpp"
 
+#include "core/check.hpp"
+#include "formats/term.hpp"
 #include "graph/propagate.hpp"
 #include "ops/arguments.hpp"
 
@@ -7,6 +9,16 @@ namespace junco::formats {
 
 ir::ValueId Emitter::input(std::size_t index) const {
   return index < inputs.size() ? inputs[index] : ir::no_value;
+}
+
+int Emitter::rank(std::size_t index) const {
+  check<Unsupported>(type(index).shape.has_rank(), "the rank of operand {} must be known", index);
+  return type(index).shape.rank();
+}
+
+Term Emitter::operator[](std::size_t index) const {
+  check(has(index), "operand {} is required, but is left out", index);
+  return {*this, input(index)};
 }
 
 std::optional<Ints> Emitter::known_list(std::size_t index) const {
@@ -22,6 +34,11 @@ ir::ValueId Emitter::add(const Op& op, List<ir::ValueId> operands) const {
   return graph.add_node(op, operands.first(given), name);
 }
 
+Results Emitter::add_all(const Op& op, List<ir::ValueId> operands) const {
+  add(op, operands);
+  return graph.nodes.back().outputs;
+}
+
 Results Emitter::add_custom(Custom custom, std::vector<Attribute> attributes) const {
   custom.attributes = std::move(attributes);
   add(std::move(custom), inputs);
@@ -30,7 +47,13 @@ Results Emitter::add_custom(Custom custom, std::vector<Attribute> attributes) co
 
 ir::ValueId Emitter::compute(const Op& op, List<ir::ValueId> operands) const {
   const ir::ValueId result = add(op, operands);
-  if (ir::fold(graph, graph.nodes.back())) graph.nodes.pop_back();
+  constexpr std::int64_t few = 1024;
+  const Shape& shape = graph.type(result).shape;
+  if (!shape.is_static() || shape.elements() > few) return result;
+  const ir::Node& node = graph.nodes.back();
+  if (with_context([&] { return ir::describe(node); }, [&] { return ir::fold(graph, node); })) {
+    graph.nodes.pop_back();
+  }
   return result;
 }
 

@@ -8,6 +8,8 @@
 
 namespace junco::formats {
 
+class Term;
+
 using Results = std::vector<ir::ValueId>;
 
 /// Adds the nodes that one operator of a file becomes.
@@ -21,13 +23,20 @@ struct Emitter {
   /// Also `ir::no_value` past the last.
   ir::ValueId input(std::size_t index) const;
   TensorType type(std::size_t index) const { return graph.type(inputs[index]); }
+  bool has(std::size_t index) const { return input(index) != ir::no_value; }
+  /// An operand's rank. Throws Unsupported if that is unknown.
+  int rank(std::size_t index) const;
+  /// An operand that is given, to write formulas with.
+  Term operator[](std::size_t index) const;
   /// The elements of an integer operand, if it is a constant. There are none if it is left out.
   std::optional<Ints> known_list(std::size_t index) const;
 
   ir::ValueId add(const Op& op, List<ir::ValueId> operands) const;
+  /// For an operator with several results.
+  Results add_all(const Op& op, List<ir::ValueId> operands) const;
   /// Adds a user's operator on `inputs`, and returns all its results.
   Results add_custom(Custom custom, std::vector<Attribute> attributes) const;
-  /// As `add`, but gives a constant if the result is known already. For small tensors.
+  /// As `add`, but gives a constant if the result is small and known already.
   ir::ValueId compute(const Op& op, List<ir::ValueId> operands) const;
   /// The same stored values with other scales, or with none.
   ir::ValueId with_quantization(ir::ValueId value, const Quantization& quantization) const;

@@ -53,10 +53,11 @@ std::string printable(std::string_view bytes) {
 
 }  // namespace
 
-ir::Graph read_model(const Tensor& file, std::span<const Custom> operators) {
+std::vector<ir::Graph> read_model(const Source& source) {
+  const Tensor& file = source.file;
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
-  if (tflite::is_identified(bytes)) return tflite::read(file, operators);
-  if (onnx::is_likely(bytes)) return onnx::read(bytes, operators);
+  if (tflite::is_identified(bytes)) return tflite::read(source);
+  if (onnx::is_likely(bytes)) return {onnx::read(source)};
   refuse(bytes);
 }
 

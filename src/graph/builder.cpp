@@ -2,6 +2,7 @@
 #include <atomic>
 
 #include "core/check.hpp"
+#include "core/type.hpp"
 #include "graph/ir.hpp"
 #include "junco/graph.hpp"
 
@@ -18,7 +19,18 @@ void check_unused(const std::vector<ir::Port>& ports, const std::string& name, c
   check<InvalidModel>(!is_taken, "the graph already has an {} named \"{}\"", role, name);
 }
 
+void move_before_state(std::vector<ir::Port>& ports, const ir::Graph& graph) {
+  std::rotate(ports.end() - 1 - std::ssize(graph.state), ports.end() - 1, ports.end());
+}
+
 }  // namespace
+
+ir::Graph& ir::Access::graph_of(const junco::Graph& graph) { return *graph.graph_; }
+
+Subgraph::Subgraph(const Graph& graph)
+    : Subgraph(ir::Access::subgraph_of(ir::Access::graph_of(graph))) {
+  check<InvalidModel>(graph_->state.empty(), "a subgraph cannot have state");
+}
 
 Graph::Graph() : graph_(std::make_unique<ir::Graph>()), serial_(next_serial()) {}
 Graph::Graph(Graph&& other) noexcept = default;
@@ -27,7 +39,29 @@ Graph::~Graph() = default;
 
 Value Graph::input(std::string name, TensorType type) {
   check_unused(graph_->inputs, name, "input");
-  return {serial_, graph_->add_input(std::move(name), std::move(type))};
+  const ir::ValueId id = graph_->add_input(std::move(name), std::move(type));
+  move_before_state(graph_->inputs, *graph_);
+  return {serial_, id};
+}
+
+Value Graph::state(std::string name, const Tensor& initial) {
+  check<InvalidModel>(static_cast<bool>(initial), "state \"{}\" needs a tensor to start as", name);
+  const ir::ValueId id = graph_->add_input(name, initial.type());
+  graph_->outputs.push_back({std::move(name), id});
+  graph_->state.push_back(initial.clone());
+  return {serial_, id};
+}
+
+void Graph::update(Value state, Value next) {
+  const auto first = graph_->inputs.end() - std::ssize(graph_->state);
+  const auto found = std::ranges::find(first, graph_->inputs.end(), id_of(state), &ir::Port::value);
+  check<InvalidModel>(found != graph_->inputs.end(), "the value to update is not a state");
+  const TensorType kept = type(state);
+  const TensorType given = type(next);
+  check<InvalidModel>(
+      kept.encoding() == given.encoding() && are_compatible(kept.shape, given.shape),
+      "state \"{}\" is {}, but its update is {}", found->name, kept, given);
+  graph_->outputs.end()[found - graph_->inputs.end()].value = id_of(next);
 }
 
 Value Graph::constant(const Tensor& tensor) {
@@ -55,6 +89,7 @@ std::vector<Value> Graph::add_all(const Op& op, List<Value> operands, std::strin
 void Graph::output(std::string name, Value value) {
   check_unused(graph_->outputs, name, "output");
   graph_->outputs.push_back({std::move(name), id_of(value)});
+  move_before_state(graph_->outputs, *graph_);
 }
 
 TensorType Graph::type(Value value) const { return graph_->type(id_of(value)); }

@@ -38,6 +38,17 @@ ValueId Graph::add_node(const Op& op, List<ValueId> operands, std::string name) 
   return nodes.back().outputs.front();
 }
 
+const Graph& Access::graph_of(const Subgraph& subgraph) {
+  check(subgraph.graph_ != nullptr, "a subgraph is missing");
+  return *subgraph.graph_;
+}
+
+Subgraph Access::subgraph_of(Graph graph) {
+  Subgraph subgraph;
+  subgraph.graph_ = std::make_shared<const Graph>(std::move(graph));
+  return subgraph;
+}
+
 std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node) {
   std::vector<ops::Operand> operands;
   operands.reserve(node.inputs.size());

@@ -36,6 +36,7 @@ struct Node {
 struct Port {
   std::string name;
   ValueId value;
+  std::string alias = {};
 };
 
 /// Each value is an input, a constant or the result of one node, and nodes come after those whose
@@ -45,6 +46,10 @@ struct Graph {
   std::vector<Node> nodes;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  /// The first values of what a session keeps between runs. For each there is an input and an
+  /// output, which come after the user's.
+  std::vector<Tensor> state = {};
+  std::string signature = {};
 
   const TensorType& type(ValueId id) const { return values[id].type; }
   /// Null for `no_value` and for a value that is not a constant.
@@ -58,6 +63,14 @@ struct Graph {
   /// Infers the results, and returns the first. Throws InvalidModel or Unsupported, naming the
   /// node.
   ValueId add_node(const Op& op, List<ValueId> operands, std::string name = {});
+};
+
+/// Between the public classes and their graphs.
+struct Access {
+  /// Throws BadInput for a default-constructed one.
+  static const Graph& graph_of(const Subgraph& subgraph);
+  static Subgraph subgraph_of(Graph graph);
+  static Graph& graph_of(const junco::Graph& graph);
 };
 
 std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node);

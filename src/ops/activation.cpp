@@ -52,6 +52,7 @@ double apply_real(const Activation& function, double x) {
   const double beta = function.beta;
   switch (function.kind) {
     case UnaryKind::identity: break;
+    default: fail<Unsupported>("PENDING");
     case UnaryKind::clamp: return std::clamp(x, alpha, beta);
     case UnaryKind::leaky_relu: return x < 0 ? alpha * x : x;
     case UnaryKind::sigmoid: return math::sigmoid(x);

@@ -86,6 +86,7 @@ void combine_quantized(Tensors in, const Tensor& y, const Function& function) {
 template <class T>
 T compute(BinaryKind kind, T a, T b) {
   switch (kind) {
+    default: fail<Unsupported>("PENDING");
     case BinaryKind::add: return a + b;
     case BinaryKind::subtract: return a - b;
     case BinaryKind::minimum: return lesser(a, b);

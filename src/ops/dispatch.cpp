@@ -81,6 +81,7 @@ std::string_view label(const Op& op) {
   if (const auto* custom = op.as<Custom>()) kind = custom->op_name;
   if (const auto* unary = op.as<Unary>()) kind = name_of(unary->kind);
   if (const auto* binary = op.as<Binary>()) kind = name_of(binary->kind);
+  if (const auto* compare = op.as<Compare>()) kind = name_of(compare->kind);
   return kind.empty() ? visit_op(op, []<class T>(const T&) { return T::name; }) : kind;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 
+#include "core/check.hpp"
 #include "core/dtype.hpp"
 
 namespace junco::ops {
@@ -82,6 +83,7 @@ Fraction::Fraction(float scale) : is_255th(scale == 1.F / 255) {
 
 Exact exact_result(BinaryKind kind, Int128 a, Int128 b) {
   switch (kind) {
+    default: fail<Unsupported>("PENDING");
     case BinaryKind::add: return exact(a + b);
     case BinaryKind::subtract: return exact(a - b);
     case BinaryKind::minimum: return exact(std::min(a, b));

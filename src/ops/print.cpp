@@ -12,6 +12,8 @@ std::string text_of(const Ints& list) { return ops::list_text(list); }
 std::string text_of(DType dtype) { return to_string(dtype); }
 std::string text_of(const Encoding& encoding) { return to_string(encoding); }
 
+std::string text_of(const Subgraph&) { return "..."; }
+
 std::string text_of(const std::vector<Attribute>& attributes) {
   std::string names;
   for (const Attribute& attribute : attributes)

@@ -25,6 +25,7 @@ struct Ratio {
 
 Ratio position_of(Coordinates coordinates, std::int64_t i, std::int64_t in, std::int64_t out) {
   switch (coordinates) {
+    default: fail<Unsupported>("PENDING");
     case Coordinates::half_pixel: return {(2 * i + 1) * in - out, 2 * out};
     case Coordinates::asymmetric: return {i * in, out};
     case Coordinates::align_corners: break;

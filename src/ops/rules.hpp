@@ -24,8 +24,12 @@ void reference(const T& op, Tensors in, Tensors out);
 /// A bit for each operand whose values decide a shape.
 template <class T>
 std::uint32_t shape_operands([[maybe_unused]] const T& op) {
-  using ByOneList =
-      TypeList<Reshape, Squeeze, Unsqueeze, Transpose, Pad, Resize, Reduce, ArgMax, ArgMin>;
+  using ByOneList = TypeList<Reshape, Squeeze, Unsqueeze, Transpose, Pad, Broadcast, Reduce,
+                             Accumulate, ArgMax, ArgMin, TopK, Dft>;
+  if constexpr (TypeList<Noise, If>::contains<T>) return 0b1;
+  if constexpr (std::is_same_v<T, Range>) return 0b111;
+  if constexpr (std::is_same_v<T, Resize>) return 0b1110;
+  if constexpr (std::is_same_v<T, ConvTranspose>) return 0b1000;
   if constexpr (std::is_same_v<T, ScatterNd>) return op.onto_zeros ? 0b1 : 0;
   if constexpr (TypeList<Slice, StridedSlice>::contains<T>) return 0b11110;
   return ByOneList::contains<T> ? 0b10 : 0;
@@ -34,9 +38,8 @@ std::uint32_t shape_operands([[maybe_unused]] const T& op) {
 /// Whether a result's shape is known only by running. Such an operator ends a stage, and has
 /// `evaluate` in place of `reference`.
 template <class T>
-constexpr bool depends_on_data = false;
-template <>
-inline constexpr bool depends_on_data<NonZero> = true;
+constexpr bool depends_on_data =
+    TypeList<NonZero, Unique, NonMaxSuppression, If, Loop>::contains<T>;
 
 template <class T>
 std::vector<Tensor> evaluate(const T& op, Tensors in);

@@ -1,7 +1,7 @@
 #include "runtime/engine.hpp"
 
+#include "core/check.hpp"
 #include "core/tensor.hpp"
-#include "junco/error.hpp"
 #include "kernels/simd/control.hpp"
 #include "passes/passes.hpp"
 #include "runtime/options.hpp"
@@ -28,7 +28,8 @@ ir::Graph rewritten(ir::Graph graph, const Options& options) {
 std::vector<Port> typed_ports(const ir::Graph& graph, const std::vector<ir::Port>& ports) {
   std::vector<Port> typed;
   typed.reserve(ports.size());
-  for (const ir::Port& port : ports) typed.push_back({port.name, graph.type(port.value)});
+  for (const ir::Port& port : ports)
+    typed.push_back({port.name, graph.type(port.value), port.alias});
   return typed;
 }
 
@@ -72,6 +73,18 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
   const std::scoped_lock caching(caching_);
   plans_.insert(key, plan);
   return plan;
+}
+
+std::size_t find_signature(std::span<const std::shared_ptr<const Engine>> engines,
+                           std::string_view name) {
+  std::string known;
+  for (std::size_t i = 0; i < engines.size(); ++i) {
+    const std::string& signature = engines[i]->program().graph.signature;
+    if (signature.empty()) continue;
+    if (signature == name) return i;
+    known += fmt::format("{}\"{}\"", known.empty() ? "" : ", ", signature);
+  }
+  fail("there is no signature \"{}\": the model has {}", name, known.empty() ? "none" : known);
 }
 
 }  // namespace junco::runtime

@@ -101,7 +101,8 @@ Tensor apply(const Op& op, List<Tensor> operands, const Options& options) {
 }
 
 Function::Function(const Op& op, List<Operand> operands, const Options& options)
-    : model_(engine_of(with_own_constants(graph_of(op, operands)), options)), session_(model_) {}
+    : model_(Model::Engines{engine_of(with_own_constants(graph_of(op, operands)), options)}),
+      session_(model_) {}
 
 std::vector<TensorType> result_types(const Op& op, List<Operand> operands) {
   const ir::Graph graph = graph_of(op, operands);

@@ -4,16 +4,36 @@
 
 namespace junco {
 
-Session::Session(const Model& model)
-    : executor_(std::make_unique<runtime::Executor>(model.engine_)) {}
+struct Session::Parts {
+  Model::Engines engines;
+  std::vector<runtime::Executor> executors;  ///< one for each engine
+  std::size_t current;
+};
+
+Session::Session(const Model& model) : parts_(new Parts{model.engines_, {}, model.current_}) {
+  for (const auto& engine : model.engines_) parts_->executors.emplace_back(engine);
+}
+
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;
 
-std::vector<Tensor> Session::run(List<Tensor> inputs) { return executor_->run(inputs); }
+std::vector<Tensor> Session::run(List<Tensor> inputs) {
+  return parts_->executors[parts_->current].run(inputs);
+}
 
-void Session::run(List<Tensor> inputs, List<Tensor> outputs) { executor_->run(inputs, outputs); }
+void Session::run(List<Tensor> inputs, List<Tensor> outputs) {
+  parts_->executors[parts_->current].run(inputs, outputs);
+}
 
-std::size_t Session::arena_bytes() const { return executor_->arena_bytes(); }
+void Session::select(std::string_view signature) {
+  parts_->current = runtime::find_signature(parts_->engines, signature);
+}
+
+std::size_t Session::arena_bytes() const {
+  std::size_t bytes = 0;
+  for (const runtime::Executor& executor : parts_->executors) bytes += executor.arena_bytes();
+  return bytes;
+}
 
 }  // namespace junco

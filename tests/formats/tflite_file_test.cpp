@@ -234,7 +234,7 @@ TEST(TfliteFile, SharesAlignedBuffersAndCopiesOthers) {
     std::memcpy(&bytes[offset], addend.data(), addend.bytes());
 
     Tensor file = Tensor::of<std::uint8_t>({std::ssize(bytes)}, bytes);
-    const ir::Graph graph = formats::read_model(file);
+    const ir::Graph graph = formats::read_model({file}).at(0);
     const void* stored = graph.constant(graph.nodes[0].inputs[1])->data();
     EXPECT_EQ(stored == &file.values<std::uint8_t>()[offset], offset % 4 == 0);
     file = {};

@@ -104,7 +104,7 @@ Bytes TfliteModel::bytes() const {
 ir::Graph TfliteModel::read() const { return read_bytes(bytes()); }
 
 ir::Graph read_bytes(const Bytes& bytes) {
-  return formats::read_model(Tensor::of<std::uint8_t>({std::ssize(bytes)}, bytes));
+  return formats::read_model({Tensor::of<std::uint8_t>({std::ssize(bytes)}, bytes)}).at(0);
 }
 
 }  // namespace junco::test

@@ -42,6 +42,32 @@ enum class UnaryKind {
   abs,
   square,
   sqrt,
+  hard_sigmoid,  ///< clamp(alpha * x + beta, 0, 1)
+  gelu_tanh,     ///< x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) / 2
+  negate,
+  sign,  ///< -1, 0 or 1; NaN stays NaN
+  reciprocal,
+  rsqrt,
+  floor,
+  ceil,
+  round,  ///< half to even
+  exp,
+  expm1,
+  log,
+  log1p,
+  erf,
+  sin,
+  cos,
+  tan,
+  asin,
+  acos,
+  atan,
+  sinh,
+  cosh,
+  asinh,
+  acosh,
+  atanh,
+  bit_not,  ///< of a plain integer or a bool
 };
 
 /// A function applied to an operator's result, exactly as a following Unary would apply it.
@@ -64,5 +90,16 @@ enum class Padding {
   same,        ///< so that output = ceil(input / stride), any odd element going after
   same_lower,  ///< likewise, any odd element going before
 };
+
+/// What lies beyond the ends of an axis that holds `a b c`.
+enum class Border {
+  constant,
+  edge,       ///< a a | a b c | c c
+  reflect,    ///< c b | a b c | b a
+  symmetric,  ///< b a | a b c | c b
+  wrap,       ///< b c | a b c | a b
+};
+
+enum class PoolKind { max, average };
 
 }  // namespace junco

@@ -5,7 +5,7 @@
 namespace junco {
 
 /// (x). Applies a function to each element of a float or quantized tensor. Plain integers
-/// take identity and clamp.
+/// take identity, clamp, abs, square, negate, sign and bit_not.
 struct Unary {
   static constexpr std::string_view name = "unary";
   UnaryKind kind = UnaryKind::identity;
@@ -36,6 +36,17 @@ enum class BinaryKind {
   prelu,    ///< a < 0 ? a * b : a
   divide,   ///< plain integers round toward zero, and give 0 when b is 0
   squared_difference,
+  power,
+  floor_divide,
+  modulo,     ///< a - floor(a / b) * b, with the sign of b; for plain integers 0 when b is 0
+  remainder,  ///< likewise, with the sign of a
+  atan2,
+  // For plain integers, and the first three for bools too.
+  bit_and,
+  bit_or,
+  bit_xor,
+  shift_left,
+  shift_right,  ///< keeps the sign
 };
 
 /// (a, b). Combines two tensors.
@@ -61,6 +72,23 @@ struct Multiply {
   JUNCO_FIELDS(scale, overflow, rounding, activation, output)
 };
 
+enum class Comparison { equal, not_equal, less, less_equal, greater, greater_equal };
+
+/// (a, b) -> bool. Compares two tensors of one dtype, or the real values of two quantized ones.
+/// They broadcast. Only `not_equal` holds for NaN.
+struct Compare {
+  static constexpr std::string_view name = "compare";
+  Comparison kind = Comparison::equal;
+  JUNCO_FIELDS(kind)
+};
+
+/// (condition, a, b). `condition ? a : b`, for a bool and two tensors of one encoding. All three
+/// broadcast.
+struct Select {
+  static constexpr std::string_view name = "select";
+  JUNCO_FIELDS()
+};
+
 /// (x). Converts a tensor that is not quantized. Floats round to nearest even. A float becomes an
 /// integer by truncating and saturating, NaN giving 0. Integers keep their low bits.
 struct Cast {
@@ -69,14 +97,17 @@ struct Cast {
   JUNCO_FIELDS(to)
 };
 
-/// (x). Encodes a float tensor, or a quantized one anew, with the quantization of `to`.
+/// (x, [scale], [zero point]). Encodes a float tensor, or a quantized one anew, with the
+/// quantization of `to`. If that has none, the operands give it: they broadcast to x, and the
+/// result is plain.
 struct Quantize {
   static constexpr std::string_view name = "quantize";
   Encoding to = {};
   JUNCO_FIELDS(to)
 };
 
-/// (x). Gives the real values of a quantized tensor.
+/// (x, [scale], [zero point]). Gives the real values of a quantized tensor, or of plain integers
+/// with the operands as in Quantize.
 struct Dequantize {
   static constexpr std::string_view name = "dequantize";
   DType to = DType::f32;

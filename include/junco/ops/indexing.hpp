@@ -35,6 +35,36 @@ struct StridedSlice {
   JUNCO_FIELDS(begin, end, strides, begin_mask, end_mask, shrink_mask, new_axis_mask, ellipsis_mask)
 };
 
+// The gathers take int32 or int64 indices, and refuse one that is out of range.
+
+/// (x [B..., O..., axis, I...], indices [B..., P...]) -> [B..., O..., P..., I...], where B is
+/// `batch_axes` axes. NumPy's `take`.
+struct Gather {
+  static constexpr std::string_view name = "gather";
+  std::int64_t axis = 0;
+  std::int64_t batch_axes = 0;
+  /// Adds the extent to a negative index before it is judged.
+  bool negative_from_end = false;
+  JUNCO_FIELDS(axis, batch_axes, negative_from_end)
+};
+
+/// (x [B..., K axes, D...], indices [B..., P..., K]) -> [B..., P..., D...]. The inverse of
+/// ScatterNd.
+struct GatherNd {
+  static constexpr std::string_view name = "gather_nd";
+  std::int64_t batch_axes = 0;
+  bool negative_from_end = false;
+  JUNCO_FIELDS(batch_axes, negative_from_end)
+};
+
+/// (x, indices), of one rank -> the shape of `indices`. The inverse of ScatterElements.
+struct GatherElements {
+  static constexpr std::string_view name = "gather_elements";
+  std::int64_t axis = 0;
+  bool negative_from_end = false;
+  JUNCO_FIELDS(axis, negative_from_end)
+};
+
 /// What a scatter makes of an element and its update.
 enum class Combine { update, add, subtract, multiply, max, min };
 

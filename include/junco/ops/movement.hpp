@@ -47,7 +47,15 @@ struct Concat {
 struct Pad {
   static constexpr std::string_view name = "pad";
   Ints pads = {};
-  JUNCO_FIELDS(pads)
+  Border border = Border::constant;
+  JUNCO_FIELDS(pads, border)
+};
+
+/// (x, [shape]). Repeats x to the shape that NumPy's broadcasting makes of its own and `shape`.
+struct Broadcast {
+  static constexpr std::string_view name = "broadcast";
+  Ints shape = {};
+  JUNCO_FIELDS(shape)
 };
 
 /// (x) -> [rank]. The extents of x, as int32 or int64.

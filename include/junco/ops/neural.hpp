@@ -10,7 +10,8 @@ namespace junco {
 /// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]]) -> [N, spatial..., O].
 /// A depthwise convolution has `groups` equal to C. Quantized weights may have a scale for each
 /// output channel; the bias is then int32 or int64, in units of the input's times the weights'
-/// scale.
+/// scale. Plain 8-bit operands give int32, and take two more: [input zero point] and [weights' zero
+/// point], each one element or, for the weights, one for each output channel.
 struct Conv {
   static constexpr std::string_view name = "conv";
   Ints strides = {};
@@ -36,7 +37,25 @@ struct MatMul {
   JUNCO_FIELDS(transpose_a, transpose_b, activation, output)
 };
 
-enum class PoolKind { max, average };
+/// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]], [sizes]) -> [N,
+/// spatial..., O]. The transpose of a Conv with these fields: tap `k` of input `i` adds to the
+/// output at `i * stride + k * dilation - pad_before`. Each extent is the whole span of that, less
+/// the pads, plus `extra`. With a `padding` other than `given`, it is `input * stride`, or else as
+/// `sizes` says, and the pads follow from it. Quantized as Conv is.
+struct ConvTranspose {
+  static constexpr std::string_view name = "conv_transpose";
+  Ints strides = {};
+  Ints dilations = {};
+  Padding padding = Padding::given;
+  Ints pads_before = {};
+  Ints pads_after = {};
+  Ints extra = {};
+  std::int64_t groups = 1;
+  Activation activation = {};
+  std::optional<Encoding> output = {};
+  JUNCO_FIELDS(strides, dilations, padding, pads_before, pads_after, extra, groups, activation,
+               output)
+};
 
 /// (x [N, spatial..., C]) -> [N, spatial..., C]. Padding never wins a maximum, and NaN does.
 struct Pool {
@@ -52,8 +71,13 @@ struct Pool {
   bool count_padding = false;
   Activation activation = {};
   std::optional<Encoding> output = {};
+  /// Rounds the number of windows up, so that the last may reach past the padding. It must still
+  /// start before the padding at the end.
+  bool round_up = false;
+  /// For a maximum: adds an int64 result, each winner's row-major place among the spatial axes.
+  bool with_indices = false;
   JUNCO_FIELDS(kind, window, strides, dilations, padding, pads_before, pads_after, count_padding,
-               activation, output)
+               activation, output, round_up, with_indices)
 };
 
 /// (x). exp(beta * x), divided by its sum along `axis`.
@@ -62,31 +86,24 @@ struct Softmax {
   std::int64_t axis = -1;
   float beta = 1;
   std::optional<Encoding> output = {};
-  JUNCO_FIELDS(axis, beta, output)
+  bool log = false;  ///< gives the logarithm of that
+  JUNCO_FIELDS(axis, beta, output, log)
 };
 
-enum class Interpolation { nearest, linear };
-
-/// Where output index `i` of `out` lies among `in` input indices.
-enum class Coordinates {
-  half_pixel,     ///< (i + 0.5) * in / out - 0.5
-  asymmetric,     ///< i * in / out
-  align_corners,  ///< i * (in - 1) / (out - 1), and 0 when out is 1
+/// (x, [scale], [bias]). `(x - mean) / sqrt(variance + epsilon) * scale + bias`, in floats, with
+/// the statistics taken over `axis` and all axes after it. The scale and the bias broadcast to x.
+struct Normalize {
+  static constexpr std::string_view name = "normalize";
+  std::int64_t axis = -1;
+  float epsilon = 1e-5F;
+  bool centred = true;  ///< else the mean counts as 0, which makes it RMS normalization
+  JUNCO_FIELDS(axis, epsilon, centred)
 };
 
-/// Which index Interpolation::nearest takes for a position between two.
-enum class Nearest { half_up, half_down, floor, ceil };
-
-/// (x, [sizes]). Gives each of `axes` a new extent; the operand replaces the field `sizes`.
-/// Positions outside the input take its edge.
-struct Resize {
-  static constexpr std::string_view name = "resize";
-  Ints axes = {};
-  Ints sizes = {};
-  Interpolation interpolation = Interpolation::linear;
-  Coordinates coordinates = Coordinates::half_pixel;
-  Nearest nearest = Nearest::half_up;
-  JUNCO_FIELDS(axes, sizes, interpolation, coordinates, nearest)
+/// (x [..., M, M]) -> [...]. The determinant of each float matrix.
+struct Determinant {
+  static constexpr std::string_view name = "determinant";
+  JUNCO_FIELDS()
 };
 
 }  // namespace junco

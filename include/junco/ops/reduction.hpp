@@ -4,10 +4,10 @@
 
 namespace junco {
 
-enum class ReduceKind { sum, mean, min, max };
+enum class ReduceKind { sum, mean, min, max, product };
 
 /// (x, [axes]). Reduces over `axes`, which the operand replaces. An axis may be listed twice; with
-/// none listed, nothing is reduced.
+/// none listed, nothing is reduced. Bools take min and max.
 struct Reduce {
   static constexpr std::string_view name = "reduce";
   ReduceKind kind = ReduceKind::sum;
@@ -15,6 +15,18 @@ struct Reduce {
   bool keep_axes = false;
   std::optional<Encoding> output = {};
   JUNCO_FIELDS(kind, axes, keep_axes, output)
+};
+
+/// (x, [axis]). Each element's running sum, product, min or max along `axis`, which the operand
+/// replaces.
+struct Accumulate {
+  static constexpr std::string_view name = "accumulate";
+  ReduceKind kind = ReduceKind::sum;
+  std::int64_t axis = 0;
+  bool exclusive = false;  ///< leaves the element itself out
+  bool reverse = false;
+  std::optional<Encoding> output = {};
+  JUNCO_FIELDS(kind, axis, exclusive, reverse, output)
 };
 
 /// (x, [axis]). The index of the greatest element along `axis`, which the operand replaces. NaN

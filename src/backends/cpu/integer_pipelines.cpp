@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "ops/exact.hpp"
 #include "ops/names.hpp"
@@ -27,6 +28,7 @@ double bound_of(const TensorType& type) {
 /// The largest magnitude among the operands and the result.
 double bound_of(BinaryKind kind, double a, double b) {
   switch (kind) {
+    default: fail<Unsupported>("PENDING");
     case BinaryKind::add:
     case BinaryKind::subtract: return a + b;
     case BinaryKind::prelu: return a * b;

@@ -51,9 +51,24 @@ std::optional<std::string_view> Operation::text(std::string_view attribute) cons
   return found ? std::optional(found->bytes) : std::nullopt;
 }
 
-int Operation::rank(std::size_t index) const {
-  check<Unsupported>(type(index).shape.has_rank(), "the rank of operand {} must be known", index);
-  return type(index).shape.rank();
+std::optional<float> Operation::real(std::string_view attribute) const {
+  const proto::Attribute* found = find(attribute, AttributeType::real);
+  return found ? std::optional(found->real) : std::nullopt;
+}
+
+std::optional<std::vector<float>> Operation::reals(std::string_view attribute) const {
+  const proto::Attribute* found = find(attribute, AttributeType::reals);
+  return found ? std::optional(found->reals) : std::nullopt;
+}
+
+std::optional<std::vector<std::string_view>> Operation::texts(std::string_view attribute) const {
+  const proto::Attribute* found = find(attribute, AttributeType::strings);
+  return found ? std::optional(found->strings) : std::nullopt;
+}
+
+Tensor Operation::tensor(std::string_view attribute) const {
+  const proto::Attribute* found = find(attribute, AttributeType::tensor);
+  return found ? value_of(*found, files) : Tensor();
 }
 
 void Operation::check_same_dtype(std::size_t first, std::size_t second) const {
@@ -61,13 +76,32 @@ void Operation::check_same_dtype(std::size_t first, std::size_t second) const {
         type(first).dtype, second, type(second).dtype);
 }
 
-const Converter* find_converter(const proto::Node& node, std::int64_t opset) {
-  if (!node.domain.empty()) return nullptr;
-  for (const auto family : {elementwise_converters(), indexing_converters(),
-                            quantization_converters(), value_converters()}) {
-    for (const Converter& converter : family) {
-      if (converter.op_type == node.op_type && converter.since <= opset) return &converter;
+std::span<const Converter> all_converters() {
+  static const std::vector<Converter> all = [] {
+    std::vector<Converter> list;
+    for (const auto family :
+         {arithmetic_converters(), unary_converters(), reduction_converters(),
+          normalization_converters(), indexing_converters(), gather_converters(),
+          movement_converters(), ordering_converters(), window_converters(), sampling_converters(),
+          product_converters(), attention_converters(), recurrent_converters(), signal_converters(),
+          quantization_converters(), microsoft_converters(), value_converters()}) {
+      list.insert(list.end(), family.begin(), family.end());
     }
+    std::ranges::stable_sort(list, {}, &Converter::op_type);
+    return list;
+  }();
+  return all;
+}
+
+std::string full_type(const proto::Node& node) {
+  return fmt::format("{}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op_type);
+}
+
+const Converter* find_converter(const proto::Node& node, std::int64_t opset) {
+  const std::string type = full_type(node);
+  for (const Converter& converter :
+       std::ranges::equal_range(all_converters(), type, {}, &Converter::op_type)) {
+    if (converter.since <= opset) return &converter;
   }
   return nullptr;
 }
@@ -87,7 +121,7 @@ void check_form(const Converter& converter, const proto::Node& node) {
   check_count("results", node.outputs.size(), 1, converter.max_outputs);
 }
 
-Tensor value_of(const proto::Attribute& attribute) {
+Tensor value_of(const proto::Attribute& attribute, ExternalData& files) {
   const auto where = [&] { return fmt::format("attribute \"{}\"", attribute.name); };
   return with_context(where, [&] {
     switch (attribute.type) {
@@ -96,7 +130,8 @@ Tensor value_of(const proto::Attribute& attribute) {
       case AttributeType::reals: return list_of(attribute.reals);
       case AttributeType::integers: return list_of(attribute.integers);
       case AttributeType::string: return text_of(attribute.bytes);
-      case AttributeType::tensor: return read_constant(proto::parse_tensor(attribute.bytes));
+      case AttributeType::tensor:
+      case AttributeType::sparse_tensor: return read_constant(attribute, files);
       default: fail<Unsupported>("type {} is not supported", type_name(attribute.type));
     }
   });

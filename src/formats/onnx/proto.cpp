@@ -34,6 +34,9 @@ AttributeType read_value(Message& field, Attribute& attribute) {
     case 6: attribute.bytes = field.bytes(); return graph;
     case 7: field.append_to(attribute.reals); return reals;
     case 8: field.append_to(attribute.integers); return integers;
+    case 9: attribute.strings.push_back(field.bytes()); return strings;
+    case 14: attribute.bytes = field.bytes(); return type;
+    case 22: attribute.bytes = field.bytes(); return sparse_tensor;
     default: return undefined;
   }
 }
@@ -45,7 +48,7 @@ Attribute parse_attribute(Bytes bytes) {
     switch (field.number()) {
       case 1: attribute.name = field.bytes(); break;
       case 20: attribute.type = AttributeType{field.scalar<int>()}; break;
-      case 21: attribute.is_reference = !field.bytes().empty(); break;
+      case 21: attribute.reference = field.bytes(); break;
       default: implied = std::max(implied, read_value(field, attribute));
     }
   });
@@ -63,6 +66,7 @@ Node parse_node(Bytes bytes) {
       case 4: node.op_type = field.bytes(); break;
       case 5: node.attributes.push_back(parse_attribute(field.bytes())); break;
       case 7: node.domain = domain_of(field); break;
+      case 8: node.overload = field.bytes(); break;
     }
   });
   return node;
@@ -131,7 +135,35 @@ Opset parse_opset(Bytes bytes) {
   return opset;
 }
 
+Function parse_function(Bytes bytes) {
+  Function function;
+  const auto port = [](Message& field) {
+    ValueInfo info;
+    info.name = field.bytes();
+    return info;
+  };
+  Message::for_each_field("FunctionProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: function.name = field.bytes(); break;
+      case 4: function.body.inputs.push_back(port(field)); break;
+      case 5: function.body.outputs.push_back(port(field)); break;
+      case 7: function.body.nodes.push_back(parse_node(field.bytes())); break;
+      case 9: function.opsets.push_back(parse_opset(field.bytes())); break;
+      case 10: function.domain = domain_of(field); break;
+      case 11: function.defaults.push_back(parse_attribute(field.bytes())); break;
+      case 13: function.overload = field.bytes(); break;
+    }
+  });
+  return function;
+}
+
 }  // namespace
+
+Graph parse_graph(Bytes bytes) {
+  Graph graph;
+  parse_graph(bytes, graph);
+  return graph;
+}
 
 Tensor parse_tensor(Bytes bytes) {
   Tensor tensor;
@@ -159,6 +191,7 @@ Model parse_model(Bytes bytes) {
     switch (field.number()) {
       case 1: model.ir_version = field.scalar<std::int64_t>(); break;
       case 7: parse_graph(field.bytes(), model.graph ? *model.graph : model.graph.emplace()); break;
+      case 25: model.functions.push_back(parse_function(field.bytes())); break;
       case 8: model.opsets.push_back(parse_opset(field.bytes())); break;
     }
   });

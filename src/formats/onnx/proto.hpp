@@ -54,17 +54,19 @@ struct Attribute {
   AttributeType type = AttributeType::undefined;
   float real = 0;
   std::int64_t integer = 0;
-  Bytes bytes;  ///< of a string, a tensor or a graph
+  Bytes bytes;  ///< of a string, a tensor, a sparse tensor, a graph or a type
   std::vector<float> reals;
   std::vector<std::int64_t> integers;
-  /// Stands for an attribute of the function that holds the node.
-  bool is_reference = false;
+  std::vector<Bytes> strings;
+  /// If not empty, it stands for this attribute of the function that holds the node.
+  std::string_view reference;
 };
 
 struct Node {
   std::string_view name;
   std::string_view domain;  ///< empty for the default one
   std::string_view op_type;
+  std::string_view overload;
   /// An empty name is an optional operand or result that is left out.
   std::vector<std::string_view> inputs;
   std::vector<std::string_view> outputs;
@@ -93,14 +95,25 @@ struct Opset {
   std::int64_t version = 0;
 };
 
+struct Function {
+  std::string_view domain;
+  std::string_view name;
+  std::string_view overload;
+  Graph body;  ///< its ports have only names
+  std::vector<Attribute> defaults;
+  std::vector<Opset> opsets;
+};
+
 struct Model {
   std::int64_t ir_version = 0;
   std::vector<Opset> opsets;
   std::optional<Graph> graph;
+  std::vector<Function> functions;
 };
 
 // These throw InvalidModel for bytes that are not such a message.
 Model parse_model(Bytes bytes);
+Graph parse_graph(Bytes bytes);
 Tensor parse_tensor(Bytes bytes);
 
 }  // namespace junco::formats::onnx::proto

@@ -27,25 +27,20 @@ ByName<std::int64_t> opsets_of(const proto::Model& model) {
   return opsets;
 }
 
-std::string full_type(const proto::Node& node) {
-  return fmt::format("{}{}{}", node.domain, node.domain.empty() ? "" : ".", node.op_type);
-}
-
 void check_attributes(const proto::Node& node) {
   std::set<std::string_view> names;
   for (const proto::Attribute& attribute : node.attributes) {
     check(names.insert(attribute.name).second, "attribute \"{}\" is given twice", attribute.name);
-    check(!attribute.is_reference, "attribute \"{}\" refers to a function's, outside any function",
-          attribute.name);
+    check(attribute.reference.empty(),
+          "attribute \"{}\" refers to a function's, outside any function", attribute.name);
   }
 }
 
 /// Converts one graph. It goes on after a node that cannot run, to find the others.
 class GraphReader {
  public:
-  GraphReader(const proto::Graph& source, ByName<std::int64_t> opsets,
-              std::span<const Custom> operators)
-      : source_(source), opsets_(std::move(opsets)), operators_(operators) {
+  GraphReader(const proto::Graph& source, ByName<std::int64_t> opsets, const Source& file)
+      : source_(source), opsets_(std::move(opsets)), operators_(file.operators), files_(file) {
     for (const proto::Tensor& tensor : source.initializers) initializers_[tensor.name] = &tensor;
     for (const auto* infos : {&source.value_infos, &source.outputs}) {
       for (const proto::ValueInfo& info : *infos) declarations_[info.name] = &info;
@@ -69,9 +64,9 @@ class GraphReader {
     if (const auto found = values_.find(name); found != values_.end()) return found->second;
     const auto initializer = initializers_.find(name);
     if (initializer == initializers_.end()) return values_[name] = graph_.add_value(stand_in(name));
-    const ir::ValueId value =
-        graph_.add_constant(with_context([&] { return fmt::format("tensor \"{}\"", name); },
-                                         [&] { return read_constant(*initializer->second); }));
+    const ir::ValueId value = graph_.add_constant(
+        with_context([&] { return fmt::format("tensor \"{}\"", name); },
+                     [&] { return read_constant(*initializer->second, files_); }));
     return values_[name] = value;
   }
 
@@ -145,7 +140,7 @@ class GraphReader {
     std::vector<Attribute> attributes;
     attributes.reserve(node.attributes.size());
     for (const proto::Attribute& attribute : node.attributes) {
-      attributes.push_back({std::string(attribute.name), value_of(attribute)});
+      attributes.push_back({std::string(attribute.name), value_of(attribute, files_)});
     }
     Results results = operation_of(node).add_custom(*custom, std::move(attributes));
     for (ir::ValueId& result : results) {
@@ -155,7 +150,7 @@ class GraphReader {
   }
 
   Operation operation_of(const proto::Node& node) {
-    Operation op{{graph_, name_of(node)}, node};
+    Operation op{{graph_, name_of(node)}, node, opset_of(node), files_};
     for (const std::string_view name : node.inputs) op.inputs.push_back(value_named(name));
     return op;
   }
@@ -163,6 +158,7 @@ class GraphReader {
   const proto::Graph& source_;
   ByName<std::int64_t> opsets_;
   std::span<const Custom> operators_;
+  ExternalData files_;
   ByName<const proto::Tensor*> initializers_;
   ByName<const proto::ValueInfo*> declarations_;
   ByName<ir::ValueId> values_;
@@ -182,12 +178,13 @@ bool is_likely(std::string_view file) {
   }
 }
 
-ir::Graph read(std::string_view file, std::span<const Custom> operators) {
-  const proto::Model model = proto::parse_model(file);
+ir::Graph read(const Source& source) {
+  const proto::Model model =
+      proto::parse_model({static_cast<const char*>(source.file.data()), source.file.bytes()});
   check<InvalidModel>(model.graph.has_value(),
                       "found no ONNX graph: the file is truncated, or is another kind of protobuf, "
                       "such as a TensorFlow SavedModel");
-  ir::Graph graph = GraphReader(*model.graph, opsets_of(model), operators).read();
+  ir::Graph graph = GraphReader(*model.graph, opsets_of(model), source).read();
   fuse_quantized_operators(graph);
   return graph;
 }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <span>
 #include <string_view>
 
-#include "graph/ir.hpp"
+#include "formats/read.hpp"
 
 namespace junco::formats::onnx {
 
@@ -11,6 +10,6 @@ namespace junco::formats::onnx {
 bool is_likely(std::string_view file);
 
 /// Throws InvalidModel, or one Unsupported that lists all that keeps the model from running.
-ir::Graph read(std::string_view file, std::span<const Custom> operators);
+ir::Graph read(const Source& source);
 
 }  // namespace junco::formats::onnx

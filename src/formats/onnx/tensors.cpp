@@ -105,7 +105,12 @@ TensorType declared_type(const proto::ValueInfo& info) {
   return type;
 }
 
-Tensor read_constant(const proto::Tensor& tensor) {
+Tensor read_constant(const proto::Attribute& attribute, ExternalData& files) {
+  check<Unsupported>(attribute.type == proto::AttributeType::tensor, "PENDING");
+  return read_constant(proto::parse_tensor(attribute.bytes), files);
+}
+
+Tensor read_constant(const proto::Tensor& tensor, ExternalData&) {
   check<Unsupported>(!tensor.is_sparse, "sparse tensors are not supported");
   check<Unsupported>(!tensor.is_external, "weights in another file are not supported");
   check<Unsupported>(!tensor.is_segment, "tensors stored in segments are not supported");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/onnx/external_data.hpp"
 #include "formats/onnx/proto.hpp"
 #include "junco/tensor.hpp"
 
@@ -15,6 +16,9 @@ DType dtype_from(std::int64_t data_type);
 TensorType declared_type(const proto::ValueInfo& info);
 
 /// Copies the elements: most are not aligned in the file, which need then not be kept.
-Tensor read_constant(const proto::Tensor& tensor);
+Tensor read_constant(const proto::Tensor& tensor, ExternalData& files);
+
+/// The tensor or sparse tensor that an attribute holds.
+Tensor read_constant(const proto::Attribute& attribute, ExternalData& files);
 
 }  // namespace junco::formats::onnx

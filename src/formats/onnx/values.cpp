@@ -19,7 +19,7 @@ Results constant(const Operation& op) {
   Results results;
   for (const auto& [name, kind] : forms) {
     if (const proto::Attribute* found = op.find(name, kind)) {
-      results = {op.graph.add_constant(value_of(*found))};
+      results = {op.graph.add_constant(value_of(*found, op.files))};
     }
   }
   return results;

@@ -27,12 +27,37 @@ const void* Operation::options_table(schema::Options kind, bool is_required) con
   return source.options();
 }
 
+const void* Operation::options_table(schema::Options2 kind, bool is_required) const {
+  const schema::Options2 found =
+      source.options2() ? source.options2_type() : schema::Options2::NONE;
+  if (found == schema::Options2::NONE && !is_required) return nullptr;
+  check<InvalidModel>(found == kind, "expected {}, but found options {}",
+                      schema::EnumNameOptions2(kind), name_of(found, schema::EnumNameOptions2));
+  return source.options2();
+}
+
+std::span<const Converter> all_converters() {
+  static const std::vector<Converter> all = [] {
+    std::vector<Converter> list;
+    for (const auto family :
+         {elementwise_converters(), reduction_converters(), indexing_converters(),
+          gather_converters(), movement_converters(), ordering_converters(), neural_converters(),
+          sampling_converters(), recurrent_converters(), signal_converters(),
+          stablehlo_converters()}) {
+      list.insert(list.end(), family.begin(), family.end());
+    }
+    return list;
+  }();
+  return all;
+}
+
 const Converter& converter_for(const schema::OperatorCode& code) {
   const schema::Builtin builtin = builtin_of(code);
-  for (const auto family : {elementwise_converters(), indexing_converters(), movement_converters(),
-                            neural_converters(), reduction_converters()}) {
-    const auto found = std::ranges::find(family, builtin, &Converter::builtin);
-    if (found != family.end()) return *found;
+  for (const Converter& converter : all_converters()) {
+    if (converter.builtin != builtin) continue;
+    const bool is_custom = builtin == schema::Builtin::CUSTOM;
+    if (!is_custom || converter.custom_name == flatbuffers::GetString(code.custom_name()))
+      return converter;
   }
   check<Unsupported>(builtin == schema::Builtin::CUSTOM, "the operator is not implemented");
   check<Unsupported>(!flatbuffers::GetString(code.custom_name()).starts_with("Flex"),

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "formats/emitter.hpp"
+#include "formats/term.hpp"
 #include "formats/tflite/file.hpp"
 
 namespace junco::formats::tflite {
@@ -16,6 +16,14 @@ struct Operation : Emitter {
   std::vector<Shape> declared_shapes = {};
   /// The types that the file declares for the results.
   std::vector<TensorType> outputs = {};
+  /// Those of the inner results of a quantized recurrent layer.
+  std::vector<TensorType> intermediates = {};
+  std::span<const std::uint8_t> custom_options = {};
+  /// For each operand, what `assign` gave it, or `ir::no_value`.
+  mutable std::vector<ir::ValueId> assigned = {};
+
+  /// Gives a new value to an operand that is a variable, for later operators and the next run.
+  void assign(std::size_t index, ir::ValueId value) const { assigned[index] = value; }
 
   /// An operand's extent: the inferred one, else the declared one, else `Shape::unknown`.
   std::int64_t extent(std::size_t index, int axis) const;
@@ -25,16 +33,26 @@ struct Operation : Emitter {
   /// Null if the operator has no options. Throws InvalidModel if it has another kind.
   template <class T>
   const T* find_options() const {
-    return static_cast<const T*>(options_table(schema::OptionsTraits<T>::enum_value, false));
+    return static_cast<const T*>(options_table(kind_of<T>(), false));
   }
   /// Throws InvalidModel unless the operator has these options.
   template <class T>
   const T& options() const {
-    return *static_cast<const T*>(options_table(schema::OptionsTraits<T>::enum_value, true));
+    return *static_cast<const T*>(options_table(kind_of<T>(), true));
   }
 
  private:
+  /// The format has two unions of options.
+  template <class T>
+  static constexpr auto kind_of() {
+    if constexpr (schema::OptionsTraits<T>::enum_value != schema::Options::NONE) {
+      return schema::OptionsTraits<T>::enum_value;
+    } else {
+      return schema::Options2Traits<T>::enum_value;
+    }
+  }
   const void* options_table(schema::Options kind, bool is_required) const;
+  const void* options_table(schema::Options2 kind, bool is_required) const;
 };
 
 /// How one builtin becomes nodes. `convert` throws Unsupported for what it cannot express, and
@@ -45,15 +63,25 @@ struct Converter {
   /// This many operands come first and must be given.
   int required_inputs = 1;
   int max_inputs = required_inputs;
-  int outputs = 1;
+  int outputs = 1;                    ///< or `any_number`, for one or more
+  std::string_view custom_name = {};  ///< for the builtin CUSTOM
 };
 
 // One table for each family of operators.
 std::span<const Converter> elementwise_converters();
-std::span<const Converter> indexing_converters();
-std::span<const Converter> movement_converters();
-std::span<const Converter> neural_converters();
 std::span<const Converter> reduction_converters();
+std::span<const Converter> indexing_converters();
+std::span<const Converter> gather_converters();
+std::span<const Converter> movement_converters();
+std::span<const Converter> ordering_converters();
+std::span<const Converter> neural_converters();
+std::span<const Converter> sampling_converters();
+std::span<const Converter> recurrent_converters();
+std::span<const Converter> signal_converters();
+std::span<const Converter> stablehlo_converters();
+
+/// All of them.
+std::span<const Converter> all_converters();
 
 /// Throws Unsupported, with the reason, if the operator has no converter.
 const Converter& converter_for(const schema::OperatorCode& code);

@@ -19,7 +19,8 @@ void check_counts(const Converter& converter, Indices inputs, Indices outputs) {
   for (int i = 0; i < converter.required_inputs; ++i) {
     check(inputs[i] != no_tensor, "operand {} is required, but is left out", i);
   }
-  check_count("results", outputs.size(), converter.outputs, converter.outputs);
+  check_count("results", outputs.size(), converter.outputs == any_number ? 1 : converter.outputs,
+              converter.outputs);
 }
 
 /// Converts one subgraph. It goes on after an operator that cannot run, to find the others.
@@ -75,6 +76,7 @@ class SubgraphReader {
         return slot.value = graph_.add_constant(read_constant(file_, found));
       }
       TensorType type = declared_type(found);
+      if (found.is_variable()) return slot.value = graph_.add_constant(Tensor(type));  // PENDING
       check(slot.is_written, "it has no data, and is read before it is written");
       return slot.value = graph_.add_value(std::move(type));  // stands in for a blocked result
     });
@@ -167,6 +169,11 @@ class SubgraphReader {
         return declared_type(found);
       }));
     }
+    for (const std::int32_t index : items(op.source.intermediates())) {
+      op.intermediates.push_back(with_tensor(index, declared_type));
+    }
+    op.custom_options = file_.custom_options(op.source);
+    op.assigned.assign(op.inputs.size(), ir::no_value);
   }
 
   void add_operand(Operation& op, std::int32_t index) {
@@ -189,9 +196,10 @@ class SubgraphReader {
 
 }  // namespace
 
-ir::Graph read(const Tensor& bytes, std::span<const Custom> operators) {
-  const File file(bytes);
-  return SubgraphReader(file, table_at(file.model().subgraphs(), 0, "subgraph"), operators).read();
+std::vector<ir::Graph> read(const Source& source) {
+  const File file(source.file);
+  return {SubgraphReader(file, table_at(file.model().subgraphs(), 0, "subgraph"), source.operators)
+              .read()};
 }
 
 }  // namespace junco::formats::tflite

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <string_view>
 
-#include "graph/ir.hpp"
+#include "formats/read.hpp"
 
 namespace junco::formats::tflite {
 
@@ -14,8 +13,8 @@ constexpr bool is_identified(std::string_view file) {
   return file.size() > offset && file.substr(offset).starts_with("TFL3");
 }
 
-/// Converts the file's first subgraph. Throws InvalidModel, or one Unsupported that lists all that
-/// keeps the model from running.
-ir::Graph read(const Tensor& bytes, std::span<const Custom> operators);
+/// Converts each signature's subgraph, or else the first. Throws InvalidModel, or one Unsupported
+/// that lists all that keeps the model from running.
+std::vector<ir::Graph> read(const Source& source);
 
 }  // namespace junco::formats::tflite

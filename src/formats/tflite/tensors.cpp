@@ -85,7 +85,6 @@ Quantization quantization_of(const schema::Quantization* quantization, const Ten
 
 /// The dtype and the stored shape.
 TensorType plain_type(const schema::Tensor& tensor) {
-  check<Unsupported>(!tensor.is_variable(), "variables are not supported");
   check<Unsupported>(!tensor.sparsity(), "sparse tensors are not supported");
   check<Unsupported>(tensor.external_buffer() == 0, "weights in another file are not supported");
   return {dtype_of(tensor.type()), shape_of(items(tensor.shape()), 0)};

@@ -57,6 +57,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> elementwise_converters() { return converters; }
+std::span<const Converter> arithmetic_converters() { return converters; }
 
 }  // namespace junco::formats::onnx

@@ -1,0 +1,7 @@
+#include "formats/onnx/operation.hpp"
+
+namespace junco::formats::onnx {
+
+std::span<const Converter> recurrent_converters() { return {}; }  // PENDING
+
+}  // namespace junco::formats::onnx
