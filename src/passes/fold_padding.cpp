@@ -24,7 +24,7 @@ bool is_real_zero(const Tensor& value) {
 /// The pairs (before, after) of the spatial axes, if the node pads only those, and with real zero.
 std::optional<Ints> spatial_zero_pads(const ir::Graph& graph, const ir::Node& node) {
   const Pad* pad = node.op.as<Pad>();
-  if (!pad) return {};
+  if (!pad || pad->border != Border::constant) return {};
   const std::vector<ops::Operand> in = ir::operands_of(graph, node);
   if (ops::has(in, 2) && !(in[2].value && is_real_zero(*in[2].value))) return {};
 

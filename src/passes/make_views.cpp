@@ -35,6 +35,7 @@ bool changes_no_byte(const Op& op, ops::Operands in, const TensorType& to) {
   if (const Transpose* transpose = op.as<Transpose>()) return keeps_element_order(*transpose, in);
   // Requantizing passes through a float32, which holds no wider integer exactly.
   if (op.as<Quantize>()) return from == to && size_of(from.dtype) <= 2;
+  if (op.as<Broadcast>()) return from.shape.elements() == to.shape.elements();
   return (op.as<Cast>() || op.as<Concat>() || op.as<Pad>()) && from == to;
 }
 

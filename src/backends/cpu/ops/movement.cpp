@@ -102,8 +102,8 @@ void lower(const Concat& concat, Lowering& lowering) {
 }
 
 template <>
-bool supports(const Pad&, const Site& site) {
-  return !site.output().quantization.axis();
+bool supports(const Pad& pad, const Site& site) {
+  return pad.border == Border::constant && !site.output().quantization.axis();
 }
 
 template <>
