@@ -152,13 +152,12 @@ TEST(TfliteFile, RefusesWhatItDoesNotImplement) {
       {"type STRING", [](Model& m) { m.tensors[0].type = schema::TensorType::STRING; }},
       {"type number 99", [](Model& m) { m.tensors[1].type = schema::TensorType{99}; }},
       {"rank 9", [](Model& m) { m.tensors[0].shape = Int32s(9, 1); }},
-      {"sparse", [](Model& m) { m.tensors[1].is_sparse = true; }},
       {"variables", [](Model& m) { m.tensors[1] = {.name = "state", .is_variable = true}; }},
       {"another file", [](Model& m) { m.tensors[1].external_buffer = 1; }},
-      {"blockwise",
+      {"multi-axis",
        [](Model& m) {
          m.tensors[1] = {
-             .name = "w", .type = schema::TensorType::INT8, .buffer = 1, .details_type = 2};
+             .name = "w", .type = schema::TensorType::INT8, .buffer = 1, .details_type = 3};
        }},
       {"(number 9999)", [](Model& m) { m.codes[0].builtin = schema::Builtin{9999}; }},
   });

@@ -20,10 +20,10 @@ schema::TensorType file_type(DType dtype) {
 
 auto write(Builder& builder, const FileTensor& tensor) {
   const auto quantization = schema::CreateQuantizationDirect(
-      builder, &tensor.scales, &tensor.zero_points, tensor.details_type, tensor.axis);
-  const auto sparsity = tensor.is_sparse ? schema::CreateUnread(builder) : 0;
+      builder, &tensor.scales, &tensor.zero_points,
+      schema::QuantizationDetails{tensor.details_type}, 0, tensor.axis);
   return schema::CreateTensorDirect(builder, &tensor.shape, tensor.type, tensor.buffer,
-                                    tensor.name.c_str(), quantization, tensor.is_variable, sparsity,
+                                    tensor.name.c_str(), quantization, tensor.is_variable, 0,
                                     &tensor.signature, tensor.external_buffer);
 }
 

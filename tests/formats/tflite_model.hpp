@@ -38,7 +38,6 @@ struct FileTensor {
   std::int32_t axis = 0;
   std::uint8_t details_type = 0;
   bool is_variable = false;
-  bool is_sparse = false;
   std::uint32_t external_buffer = 0;
 };
 

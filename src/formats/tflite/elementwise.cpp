@@ -122,6 +122,7 @@ constexpr Converter converters[] = {
     {CAST, cast},
     {QUANTIZE, quantize},
     {DEQUANTIZE, dequantize},
+    {DENSIFY, [](const Operation& op) { return op.inputs; }},  // constants are read as dense
 };
 
 }  // namespace

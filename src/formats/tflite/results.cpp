@@ -9,7 +9,9 @@ namespace {
 /// extent that they do not know, no axes for a rank that they do not know, and spare axes of 1.
 bool contradicts(const Shape& declared, const Shape& computed) {
   if (declared.rank() != computed.rank()) {
-    return declared.elements() > 1 && computed.is_static() &&
+    const bool may_be_complex_scalar =
+        declared == Shape{2} && computed.rank() > 1 && computed[computed.rank() - 1] == 2;
+    return !may_be_complex_scalar && declared.elements() > 1 && computed.is_static() &&
            declared.elements() != computed.elements();
   }
   Shape certain = declared;

@@ -2,24 +2,38 @@
 
 #include <algorithm>
 #include <cstring>
-#include <limits>
 #include <utility>
 
 #include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "formats/common.hpp"
+#include "formats/expand.hpp"
+#include "formats/tflite/scales.hpp"
+#include "formats/tflite/sparse.hpp"
 
 namespace junco::formats::tflite {
 namespace {
 
+/// 0 for a type whose elements fill whole bytes.
+int packed_bits(schema::TensorType type) {
+  using enum schema::TensorType;
+  if (type == INT2) return 2;
+  return type == INT4 || type == UINT4 ? 4 : 0;
+}
+
 DType dtype_of(schema::TensorType type) {
   using enum schema::TensorType;
   switch (type) {
+    case COMPLEX64:
     case FLOAT32: return DType::f32;
     case FLOAT16: return DType::f16;
     case BFLOAT16: return DType::bf16;
+    case COMPLEX128:
     case FLOAT64: return DType::f64;
+    case INT2:
+    case INT4:
     case INT8: return DType::i8;
+    case UINT4:
     case UINT8: return DType::u8;
     case INT16: return DType::i16;
     case UINT16: return DType::u16;
@@ -53,24 +67,15 @@ std::vector<std::int32_t> zero_points_of(const schema::Quantization& quantizatio
   return zero_points;
 }
 
-/// Converters give a channel of zeros a scale that is zero or subnormal. The smallest normal number
-/// means the same.
-std::vector<float> normal_scales(std::span<const float> scales) {
-  std::vector<float> normal(scales.begin(), scales.end());
-  for (float& scale : normal) {
-    if (scale >= 0) scale = std::max(scale, std::numeric_limits<float>::min());
-  }
-  return normal;
-}
-
 Quantization quantization_of(const schema::Quantization* quantization, const TensorType& type) {
   if (!quantization || !is_integer(type.dtype)) return {};
-  check<Unsupported>(quantization->details_type() == 0,
-                     "custom, blockwise and multi-axis quantization are not supported");
+  check<Unsupported>(quantization->details_type() == schema::QuantizationDetails::NONE,
+                     "custom and multi-axis quantization are not supported, nor blockwise "
+                     "quantization of anything but constants");
   const auto stored = items(quantization->scales());
   if (stored.empty() || (stored.size() == 1 && stored[0] == 0)) return {};
 
-  std::vector<float> scales = normal_scales(stored);
+  std::vector<float> scales = normal_scales({stored.begin(), stored.end()});
   std::vector<std::int32_t> zero_points = zero_points_of(*quantization);
   if (zero_points.size() <= 1) {
     zero_points = std::vector(scales.size(), zero_points.empty() ? 0 : zero_points[0]);
@@ -83,20 +88,80 @@ Quantization quantization_of(const schema::Quantization* quantization, const Ten
   return Quantization::per_axis(axis, std::move(scales), std::move(zero_points));
 }
 
-/// The dtype and the stored shape.
-TensorType plain_type(const schema::Tensor& tensor) {
-  check<Unsupported>(!tensor.sparsity(), "sparse tensors are not supported");
+/// The dtype, with these extents.
+TensorType plain_type(const schema::Tensor& tensor, Shape shape) {
   check<Unsupported>(tensor.external_buffer() == 0, "weights in another file are not supported");
-  return {dtype_of(tensor.type()), shape_of(items(tensor.shape()), 0)};
+  if (is_complex(tensor)) shape.push_back(2);
+  return {dtype_of(tensor.type()), shape};
+}
+
+Tensor read_sparse(const File& file, const schema::Tensor& tensor, const TensorType& type) {
+  check<Unsupported>(!is_complex(tensor), "sparse complex tensors are not supported");
+  const auto bytes = file.buffer(tensor.buffer());
+  const int bits = packed_bits(tensor.type());
+  const std::int64_t room =
+      std::ssize(bytes) * 8 / (bits > 0 ? bits : 8 * static_cast<int>(size_of(type.dtype)));
+  Tensor dense = zeros_for_sparse(type, room);
+  const std::vector<std::int64_t> places = sparse_places(*tensor.sparsity(), type.shape, room);
+  const TensorType list{type.dtype, {std::ssize(places)}};
+  place_values(
+      bits > 0 ? unpack_integers(list, bytes, bits) : tensor_from(list, bytes, file.owner()),
+      places, dense);
+  return dense;
+}
+
+/// The stored numbers, without their quantization.
+Tensor read_plain(const File& file, const schema::Tensor& tensor) {
+  const TensorType type = plain_type(tensor, shape_of(items(tensor.shape()), 0));
+  if (tensor.sparsity()) return read_sparse(file, tensor, type);
+  const auto bytes = file.buffer(tensor.buffer());
+  const int bits = packed_bits(tensor.type());
+  return bits > 0 ? unpack_integers(type, bytes, bits) : tensor_from(type, bytes, file.owner());
+}
+
+const schema::Subgraph& subgraph_of(const File& file, const schema::Tensor& tensor) {
+  for (const schema::Subgraph* subgraph : *file.model().subgraphs()) {
+    if (!subgraph->tensors()) continue;
+    for (const schema::Tensor* candidate : *subgraph->tensors()) {
+      if (candidate == &tensor) return *subgraph;
+    }
+  }
+  fail("it belongs to no subgraph");
+}
+
+Quantization read_blockwise(const File& file, const schema::Subgraph& subgraph,
+                            const schema::BlockwiseQuantization& blocks, const Shape& shape) {
+  const Tensor scales = with_context(
+      [] { return "scales"; },
+      [&] { return read_plain(file, table_at(subgraph.tensors(), blocks.scales(), "tensor")); });
+  Tensor zero_points;
+  if (blocks.zero_points() >= 0) {
+    const schema::Tensor& found = table_at(subgraph.tensors(), blocks.zero_points(), "tensor");
+    // Early converters left the field at its default of 0, which is usually the model's input.
+    if (blocks.zero_points() > 0 || is_constant(file, found)) {
+      zero_points =
+          with_context([] { return "zero points"; }, [&] { return read_plain(file, found); });
+    }
+  }
+  return blockwise_quantization(blocks, shape, scales, zero_points);
 }
 
 }  // namespace
 
+bool is_complex(const schema::Tensor& tensor) {
+  return tensor.type() == schema::TensorType::COMPLEX64 ||
+         tensor.type() == schema::TensorType::COMPLEX128;
+}
+
 TensorType declared_type(const schema::Tensor& tensor) {
-  TensorType type = plain_type(tensor);
+  check<Unsupported>(!tensor.sparsity(), "only constants may be sparse");
+  check<Unsupported>(packed_bits(tensor.type()) == 0, "only constants may have type {}",
+                     name_of(tensor.type(), schema::EnumNameTensorType));
+  Shape shape = shape_of(items(tensor.shape()), 0);
   if (const auto signature = items(tensor.shape_signature()); !signature.empty()) {
-    type.shape = shape_of(signature, Shape::unknown);
+    shape = shape_of(signature, Shape::unknown);
   }
+  TensorType type = plain_type(tensor, shape);
   type.quantization = quantization_of(tensor.quantization(), type);
   validate(type);
   return type;
@@ -105,14 +170,19 @@ TensorType declared_type(const schema::Tensor& tensor) {
 bool is_constant(const File& file, const schema::Tensor& tensor) {
   const auto extents = items(tensor.shape());
   return !file.buffer(tensor.buffer()).empty() || tensor.external_buffer() != 0 ||
-         std::ranges::find(extents, 0) != extents.end();
+         tensor.sparsity() || std::ranges::find(extents, 0) != extents.end();
 }
 
 Tensor read_constant(const File& file, const schema::Tensor& tensor) {
-  TensorType type = plain_type(tensor);
+  Tensor plain = read_plain(file, tensor);
+  TensorType type = plain.type();
+  const schema::Quantization* quantization = tensor.quantization();
   // A wider constant is a list of indices, or a bias, whose scale its operator implies.
-  if (size_of(type.dtype) <= 2) type.quantization = quantization_of(tensor.quantization(), type);
-  return tensor_from(std::move(type), file.buffer(tensor.buffer()), file.owner());
+  if (!quantization || size_of(type.dtype) > 2) return plain;
+  const auto* blocks = quantization->details_as_BlockwiseQuantization();
+  type.quantization = blocks ? read_blockwise(file, subgraph_of(file, tensor), *blocks, type.shape)
+                             : quantization_of(quantization, type);
+  return plain.reinterpret(type);
 }
 
 }  // namespace junco::formats::tflite

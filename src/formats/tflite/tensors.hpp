@@ -7,13 +7,17 @@
 
 namespace junco::formats::tflite {
 
+/// A complex tensor is held as floats, with a last axis of 2 for the real and imaginary parts.
+bool is_complex(const schema::Tensor& tensor);
+
 /// The type of a tensor that is given or computed at run time. Its extents may be unknown.
 TensorType declared_type(const schema::Tensor& tensor);
 
 /// Whether the file holds the elements, or there are none to hold.
 bool is_constant(const File& file, const schema::Tensor& tensor);
 
-/// Shares the file's bytes where they are aligned.
+/// Shares the file's bytes where they are aligned. A sparse tensor is made dense, and integers of
+/// 2 or 4 bits are widened to 8.
 Tensor read_constant(const File& file, const schema::Tensor& tensor);
 
 }  // namespace junco::formats::tflite
