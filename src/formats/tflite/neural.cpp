@@ -1,5 +1,4 @@
-#include "core/dtype.hpp"
-#include "formats/tflite/operation.hpp"
+#include "formats/tflite/products.hpp"
 
 namespace junco::formats::tflite {
 namespace {
@@ -11,23 +10,6 @@ Padding padding_of(schema::Padding padding) {
   check(padding == schema::Padding::VALID, "expected SAME or VALID padding, but found number {}",
         static_cast<int>(padding));
   return Padding::given;
-}
-
-/// Operand 1, dequantized if the activations are float.
-ir::ValueId weights_of(const Operation& op) {
-  const DType activations = op.type(0).dtype;
-  const TensorType weights = op.type(1);
-  if (!is_float(activations) || !weights.quantization) return op.input(1);
-  // Early converters stored signed weights for float activations under the type uint8.
-  check<Unsupported>(weights.dtype != DType::u8,
-                     "uint8 weights with float activations are not supported");
-  return op.add(Dequantize{activations}, {op.input(1)});
-}
-
-/// Operand 2 as a list, if it is given.
-ir::ValueId bias_of(const Operation& op) {
-  if (op.input(2) == ir::no_value || op.type(2).shape.rank() == 1) return op.input(2);
-  return op.add(Reshape{{-1}}, {op.input(2)});
 }
 
 template <class Options>
@@ -63,37 +45,6 @@ Results depthwise_conv_2d(const Operation& op) {
   // From [1, height, width, filters] to [filters, height, width, 1].
   const ir::ValueId weights = op.add(Transpose{{3, 1, 2, 0}}, {weights_of(op)});
   return convolve(op, options, weights, channels);
-}
-
-/// Operand 0 as a matrix whose rows are as long as those of the weights.
-ir::ValueId flatten_to_rows(const Operation& op) {
-  const Shape shape = op.type(0).shape;
-  const std::int64_t depth = op.extent(1, 1);
-  if (shape.rank() == 2 && (shape[1] == depth || depth == Shape::unknown)) return op.input(0);
-  check<Unsupported>(depth != Shape::unknown, "the weights' depth must be known when loading");
-  return op.add(Reshape{{-1, depth}}, {op.input(0)});
-}
-
-Results fully_connected(const Operation& op) {
-  const auto* options = op.find_options<schema::FullyConnectedOptions>();
-  MatMul product{.transpose_b = true, .output = op.output_encoding()};
-  if (options) {
-    check<Unsupported>(options->weights_format() == schema::WeightsFormat::DEFAULT,
-                       "weights format {} is not supported",
-                       name_of(options->weights_format(), schema::EnumNameWeightsFormat));
-    check<Unsupported>(count(options->quant_spec()) == 0, "quant_spec is not supported");
-    product.activation = activation_of(options->activation());
-  }
-  const Shape weights = op.type(1).shape;
-  check(!weights.has_rank() || weights.rank() == 2, "expected weights of rank 2, but found {}",
-        weights);
-
-  const auto multiply = [&](ir::ValueId rows) {
-    return op.add(product, {rows, weights_of(op), bias_of(op)});
-  };
-  if (!options || !options->keep_num_dims()) return {multiply(flatten_to_rows(op))};
-  if (op.type(0).shape.rank() >= 2) return {multiply(op.input(0))};
-  return {op.add(Squeeze{{0}}, {multiply(op.add(Unsqueeze{{0}}, {op.input(0)}))})};
 }
 
 template <PoolKind kind>
@@ -139,6 +90,7 @@ constexpr Converter converters[] = {
     {CONV_2D, conv_2d, 2, 3},
     {DEPTHWISE_CONV_2D, depthwise_conv_2d, 2, 3},
     {FULLY_CONNECTED, fully_connected, 2, 3},
+    {BATCH_MATMUL, batch_matmul, 2},
     {AVERAGE_POOL_2D, pool_2d<PoolKind::average>},
     {MAX_POOL_2D, pool_2d<PoolKind::max>},
     {SOFTMAX, softmax},
