@@ -22,19 +22,6 @@ std::int64_t implied_rank(const Conv& op, Operands in) {
   return -1;
 }
 
-void check_channels(std::int64_t groups, std::int64_t input, std::int64_t per_group,
-                    std::int64_t output) {
-  if (is_known(per_group)) {
-    const std::int64_t expected = checked_multiply(per_group, groups);
-    check(may_match(expected, input), "weights expect {} input channels, input has {}", expected,
-          input);
-  }
-  check(!is_known(input) || input % groups == 0, "{} input channels do not divide into {} groups",
-        input, groups);
-  check(!is_known(output) || output % groups == 0,
-        "{} output channels do not divide into {} groups", output, groups);
-}
-
 template <class T>
 std::vector<T> convolve(const Conv& op, Tensors in, const Shape& result, const std::vector<T>& x,
                         const std::vector<T>& weights) {
@@ -79,7 +66,7 @@ Types infer(const Conv& op, Operands in) {
   const Window window = window_of(op, x, weights);
   const std::int64_t channels = channels_with_bias(in, weights[0]);
   const int last = x.rank() - 1;
-  check_channels(op.groups, x[last], weights[last], channels);
+  check_groups(op.groups, x[last], weights[last], channels);
   return {with_shape(result, windowed_shape(x[0], window, channels))};
 }
 

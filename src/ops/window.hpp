@@ -27,6 +27,12 @@ using Window = std::vector<WindowAxis>;
 Window window_of(const Conv& conv, const Shape& input, const Shape& weights);
 Window window_of(const Pool& pool, const Shape& input);
 
+/// The window of the Conv that a ConvTranspose is the transpose of, so that each `input` is an
+/// extent of the result, and each `output` one of the first operand. The shapes have a rank.
+/// `sizes` is empty if that operand is left out, and has unknown entries while its values are.
+Window window_of(const ConvTranspose& conv, const Shape& input, const Shape& weights,
+                 const Ints& sizes);
+
 /// A place where the window meets the input, and not its padding.
 struct Tap {
   std::int64_t pixel;   ///< row-major over the input's batch and spatial axes
@@ -38,6 +44,14 @@ std::vector<Tap> taps_of(const Window& window, std::int64_t pixel);
 
 /// The number of places in the window, padding included.
 std::int64_t area_of(const Window& window);
+
+/// The places of one output's window that lie in the input or its padding. They are fewer than
+/// `axis.size` only when the number of windows is rounded up.
+std::int64_t padded_taps_of(const WindowAxis& axis, std::int64_t output);
+
+/// Checks a convolution's channels, of which `per_group` is the weights' last extent.
+void check_groups(std::int64_t groups, std::int64_t input, std::int64_t per_group,
+                  std::int64_t output);
 
 /// [batch, the window's outputs..., channels]
 Shape windowed_shape(std::int64_t batch, const Window& window, std::int64_t channels);

@@ -114,7 +114,7 @@ void lower_pooling(const Pooling& pooling, Lowering& lowering) {
 
 std::optional<Pooling> pooling_of(const Pool& pool, const Site& site) {
   const Shape& shape = site.input(0).shape;
-  if (shape.rank() > 4) return std::nullopt;
+  if (shape.rank() > 4 || pool.with_indices || (pool.round_up && pool.count_padding)) return {};
   const bool is_max = pool.kind == PoolKind::max;
   const auto counted = pool.count_padding ? Pooling::Divisor::window : Pooling::Divisor::taps;
   return Pooling{is_max ? "max" : "sum", is_max ? Pooling::Divisor::none : counted, shape[0],
