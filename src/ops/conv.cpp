@@ -52,11 +52,14 @@ std::vector<T> convolve(const Conv& op, Tensors in, const Shape& result, const s
 
 template <>
 Types infer(const Conv& op, Operands in) {
-  check_operands(in, {"input", "weights"}, {"bias"});
-  check_computable("input", in[0].type->encoding(), {Numbers::floats, Numbers::quantized});
+  check_operands(in, {"input", "weights"}, {"bias", "input zero point", "weights' zero point"});
+  const Encoding input = in[0].type->encoding();
+  if (!is_plain_bytes(input)) {
+    check_computable("input", input, {Numbers::floats, Numbers::quantized});
+  }
   check_factors(in, 0);
   check(op.groups >= 1, "groups must be at least 1, not {}", op.groups);
-  const Encoding result = result_encoding(in[0].type->encoding(), op.output);
+  const Encoding result = product_encoding(input, op.output);
   check_function(op.activation, result);
 
   const std::int64_t rank = implied_rank(op, in);
@@ -64,6 +67,8 @@ Types infer(const Conv& op, Operands in) {
   const Shape x = assume_rank(in[0].type->shape, rank);
   const Shape weights = assume_rank(in[1].type->shape, rank);
   const Window window = window_of(op, x, weights);
+  check_zero_point(in, 0);
+  check_zero_point(in, 1, -weights.rank());
   const std::int64_t channels = channels_with_bias(in, weights[0]);
   const int last = x.rank() - 1;
   check_groups(op.groups, x[last], weights[last], channels);
@@ -72,9 +77,10 @@ Types infer(const Conv& op, Operands in) {
 
 template <>
 void reference(const Conv& op, Tensors in, Tensors out) {
-  compute_products(in, out[0], [&](const auto& x, const auto& weights) {
+  const auto sums_of = [&](const auto& x, const auto& weights) {
     return convolve(op, in, out[0].shape(), x, weights);
-  });
+  };
+  compute_products(in, out[0], sums_of, -1, -in[1].shape().rank());
   activate(op.activation, out[0]);
 }
 

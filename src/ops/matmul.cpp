@@ -26,6 +26,10 @@ Stack stack_of(std::string_view role, const Shape& shape, bool is_transposed) {
   return stack;
 }
 
+// In an operand as it is given, counting from the end.
+int row_axis(bool is_transposed) { return is_transposed ? -1 : -2; }
+int column_axis(bool is_transposed) { return is_transposed ? -2 : -1; }
+
 /// The matrices of a transposed operand, each made row-major.
 template <class T>
 std::vector<T> untranspose(const std::vector<T>& values, const Stack& stack) {
@@ -58,7 +62,7 @@ std::vector<T> multiply(const MatMul& op, Tensors in, std::vector<T> left, std::
 
 template <>
 Types infer(const MatMul& op, Operands in) {
-  check_operands(in, {"a", "b"}, {"bias"});
+  check_operands(in, {"a", "b"}, {"bias", "a's zero point", "b's zero point"});
   const Encoding input = in[0].type->encoding();
   check_computable("a", input, {Numbers::floats, Numbers::integers, Numbers::quantized});
   const Stack a = stack_of("a", in[0].type->shape, op.transpose_a);
@@ -66,7 +70,9 @@ Types infer(const MatMul& op, Operands in) {
   std::optional<int> channel_axis;
   if (b.batch.has_rank()) channel_axis = b.batch.rank() + (op.transpose_b ? 0 : 1);
   check_factors(in, channel_axis);
-  const Encoding result = result_encoding(input, op.output);
+  check_zero_point(in, 0, row_axis(op.transpose_a), column_axis(op.transpose_a));
+  check_zero_point(in, 1, column_axis(op.transpose_b), row_axis(op.transpose_b));
+  const Encoding result = product_encoding(input, op.output);
   check_function(op.activation, result);
 
   check(may_match(a.columns, b.rows), "a has {} columns, b has {} rows", a.columns, b.rows);
@@ -81,8 +87,8 @@ Types infer(const MatMul& op, Operands in) {
 
 template <>
 void reference(const MatMul& op, Tensors in, Tensors out) {
-  compute_products(in, out[0],
-                   [&](auto a, auto b) { return multiply(op, in, std::move(a), std::move(b)); });
+  const auto sums_of = [&](auto a, auto b) { return multiply(op, in, std::move(a), std::move(b)); };
+  compute_products(in, out[0], sums_of, row_axis(op.transpose_a), column_axis(op.transpose_b));
   activate(op.activation, out[0]);
 }
 

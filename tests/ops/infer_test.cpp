@@ -123,7 +123,8 @@ TEST(Infer, RefusesWrongProducts) {
   refuses(MatMul{}, {real({2}), x}, "a must have rank 2 or more, not shape [2]");
   refuses(MatMul{}, {x, x}, "a has 4 columns, b has 5 rows");
   refuses(MatMul{}, {q, q, list(2)}, "bias must be int32 for int8 input, not int64");
-  refuses<Unsupported>(MatMul{}, {q, quantized({2, 2}, i16)}, "weights must have 8 bits");
+  refuses<Unsupported>(MatMul{}, {q, quantized({2, 2}, DType::i32)},
+                       "weights must have 8 or 16 bits");
   refuses<Unsupported>(MatMul{}, {q, per_axis({2, 2}, 0)},
                        "scales along axis 0, and output channels along axis 1");
   refuses<Unsupported>(MatMul{}, {q, {i8, {2, 2}, Quantization::per_block(1, 2, {1, 1})}},
