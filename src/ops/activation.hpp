@@ -14,6 +14,10 @@ void check_function(const Activation& function, const Encoding& encoding);
 
 double apply_real(const Activation& function, double x);
 
+/// For arrays of plain integers, which wrap, or of bools. They may be the same array.
+void apply_to_integers(const Activation& function, DType dtype, const void* x, void* y,
+                       std::int64_t count);
+
 /// Applies the function to each element. `x` and `y` may be the same tensor.
 void apply_function(const Activation& function, const Tensor& x, const Tensor& y);
 

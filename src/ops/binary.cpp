@@ -1,3 +1,6 @@
+#include "ops/binary.hpp"
+
+#include "core/math.hpp"
 #include "ops/activation.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -7,6 +10,42 @@
 #include "ops/quantized.hpp"
 #include "ops/rules.hpp"
 #include "ops/shapes.hpp"
+
+namespace junco::ops {
+
+template <class T>
+T combine_reals(BinaryKind kind, T a, T b) {
+  switch (kind) {
+    case BinaryKind::add: return a + b;
+    case BinaryKind::subtract: return a - b;
+    case BinaryKind::minimum: return lesser(a, b);
+    case BinaryKind::maximum: return greater(a, b);
+    case BinaryKind::prelu: return a < 0 ? a * b : a;
+    case BinaryKind::divide: return a / b;
+    case BinaryKind::squared_difference: return (a - b) * (a - b);
+    case BinaryKind::power: return std::pow(a, b);
+    case BinaryKind::floor_divide: return std::floor(a / b);
+    case BinaryKind::atan2: return std::atan2(a, b);
+    case BinaryKind::modulo: {
+      const T rest = std::fmod(a, b);
+      if (rest == 0) return std::copysign(rest, b);
+      return (rest < 0) != (b < 0) ? rest + b : rest;
+    }
+    case BinaryKind::remainder: return std::fmod(a, b);
+    default: return a;  // the others take no floats
+  }
+}
+
+template float combine_reals(BinaryKind, float, float);
+template double combine_reals(BinaryKind, double, double);
+
+float combine_dequantized(BinaryKind kind, float a, float b) {
+  if (kind == BinaryKind::power) return static_cast<float>(math::pow(a, b));
+  if (kind == BinaryKind::atan2) return static_cast<float>(math::atan2(a, b));
+  return combine_reals(kind, a, b);
+}
+
+}  // namespace junco::ops
 
 namespace junco::ops::rules {
 namespace {
@@ -83,27 +122,26 @@ void combine_quantized(Tensors in, const Tensor& y, const Function& function) {
   });
 }
 
-template <class T>
-T compute(BinaryKind kind, T a, T b) {
-  switch (kind) {
-    default: fail<Unsupported>("PENDING");
-    case BinaryKind::add: return a + b;
-    case BinaryKind::subtract: return a - b;
-    case BinaryKind::minimum: return lesser(a, b);
-    case BinaryKind::maximum: return greater(a, b);
-    case BinaryKind::prelu: return a < 0 ? a * b : a;
-    case BinaryKind::divide: return a / b;
-    case BinaryKind::squared_difference: break;
+void check_kind(BinaryKind kind, const Encoding& a) {
+  using enum BinaryKind;
+  const Numbers sort = numbers_of(a);
+  const bool is_bitwise = kind == bit_and || kind == bit_or || kind == bit_xor;
+  if (sort == Numbers::booleans) {
+    check(is_bitwise || kind == minimum || kind == maximum, "{} needs numbers, not {}",
+          name_of(kind), a);
+  } else if (is_bitwise || kind == shift_left || kind == shift_right) {
+    check(sort == Numbers::integers, "{} needs plain integers, not {}", name_of(kind), a);
+  } else if (kind == atan2) {
+    check(sort != Numbers::integers, "atan2 needs float or quantized values, not {}", a);
   }
-  return (a - b) * (a - b);
 }
 
 std::int64_t compute_quantized(BinaryKind kind, Scaled a, Scaled b, const Quantizer& to) {
   if (kind == BinaryKind::add || kind == BinaryKind::subtract) {
-    return to.round(compute(kind, a.times(rescale_multiplier(a.scale, to.scale)),
-                            b.times(rescale_multiplier(b.scale, to.scale))));
+    return to.round(combine_reals(kind, a.times(rescale_multiplier(a.scale, to.scale)),
+                                  b.times(rescale_multiplier(b.scale, to.scale))));
   }
-  return to.quantize(compute(kind, a.times(a.scale), b.times(b.scale)));
+  return to.quantize(combine_dequantized(kind, a.times(a.scale), b.times(b.scale)));
 }
 
 }  // namespace
@@ -116,8 +154,7 @@ Types infer(const Binary& op, Operands in) {
   if (op.kind == BinaryKind::prelu && b.quantization.axis() && b.quantization.block_size() == 0) {
     b.quantization = {b.quantization.scale(), b.quantization.zero_point()};
   }
-  const bool is_logical = op.kind == BinaryKind::minimum || op.kind == BinaryKind::maximum;
-  check(a.dtype != DType::boolean || is_logical, "{} needs numbers, not {}", name_of(op.kind), a);
+  check_kind(op.kind, a);
   return broadcast_result(encoding_of_pair(a, b, op.output), op.activation, in);
 }
 
@@ -128,7 +165,7 @@ void reference(const Binary& op, Tensors in, Tensors out) {
       return compute_quantized(op.kind, a, b, to);
     });
   } else if (is_float(out[0].dtype())) {
-    combine_floats(in, out[0], [&](auto a, auto b) { return compute(op.kind, a, b); });
+    combine_floats(in, out[0], [&](auto a, auto b) { return combine_reals(op.kind, a, b); });
   } else {
     combine_integers(in, out[0], op.overflow,
                      [&](Int128 a, Int128 b) { return exact_result(op.kind, a, b); });

@@ -4,7 +4,6 @@
 #include <bit>
 #include <limits>
 
-#include "core/check.hpp"
 #include "core/dtype.hpp"
 
 namespace junco::ops {
@@ -28,6 +27,27 @@ Exact product(Int128 a, Int128 b) {
   const bool has_overflowed = __builtin_mul_overflow(magnitude_of(a), magnitude_of(b), &magnitude);
   return exact((a < 0) != (b < 0), magnitude, has_overflowed);
 }
+
+/// A negative exponent gives the reciprocal rounded towards zero, which for a base of 0 is 0.
+Exact power(Int128 base, Int128 exponent) {
+  Magnitude factor = magnitude_of(base);
+  if (exponent < 0 && factor != 1) return exact(0);
+  Magnitude result = 1;
+  bool has_overflowed = false;
+  for (Magnitude rest = magnitude_of(exponent); rest != 0; rest >>= 1) {
+    if (rest % 2 == 1) has_overflowed |= __builtin_mul_overflow(result, factor, &result);
+    if (rest > 1) has_overflowed |= __builtin_mul_overflow(factor, factor, &factor);
+  }
+  return exact(base < 0 && exponent % 2 != 0, result, has_overflowed);
+}
+
+Int128 modulo(Int128 a, Int128 b) {
+  const Int128 rest = a % b;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+/// A negative count shifts every bit out, as a large one does.
+int shift_count(Int128 count) { return count < 0 || count > 64 ? 64 : static_cast<int>(count); }
 
 /// A magnitude that has been divided.
 struct Quotient {
@@ -83,16 +103,25 @@ Fraction::Fraction(float scale) : is_255th(scale == 1.F / 255) {
 
 Exact exact_result(BinaryKind kind, Int128 a, Int128 b) {
   switch (kind) {
-    default: fail<Unsupported>("PENDING");
     case BinaryKind::add: return exact(a + b);
     case BinaryKind::subtract: return exact(a - b);
     case BinaryKind::minimum: return exact(std::min(a, b));
     case BinaryKind::maximum: return exact(std::max(a, b));
     case BinaryKind::prelu: return a < 0 ? product(a, b) : exact(a);
     case BinaryKind::divide: return exact(b == 0 ? 0 : a / b);
-    case BinaryKind::squared_difference: break;
+    case BinaryKind::squared_difference: return product(a - b, a - b);
+    case BinaryKind::power: return power(a, b);
+    case BinaryKind::floor_divide: return exact(b == 0 ? 0 : (a - modulo(a, b)) / b);
+    case BinaryKind::modulo: return exact(b == 0 ? 0 : modulo(a, b));
+    case BinaryKind::remainder: return exact(b == 0 ? 0 : a % b);
+    case BinaryKind::bit_and: return exact(a & b);
+    case BinaryKind::bit_or: return exact(a | b);
+    case BinaryKind::bit_xor: return exact(a ^ b);
+    case BinaryKind::shift_left: return product(a, Int128{1} << shift_count(b));
+    case BinaryKind::shift_right: return exact(a >> shift_count(b));
+    case BinaryKind::atan2: break;
   }
-  return product(a - b, a - b);
+  return exact(0);
 }
 
 Exact exact_product(Int128 a, Int128 b, const Fraction& scale, Rounding rounding) {

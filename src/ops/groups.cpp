@@ -2,32 +2,11 @@
 
 #include <limits>
 
-#include "ops/elements.hpp"
+#include "ops/folds.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::ops {
 namespace {
-
-/// The reduction of no elements.
-template <class T>
-T start_of(ReduceKind kind, DType dtype) {
-  if (kind == ReduceKind::sum || kind == ReduceKind::mean) return 0;
-  using Limits = std::numeric_limits<T>;
-  const bool is_max = kind == ReduceKind::max;
-  if constexpr (Limits::has_infinity) {
-    return is_max ? -Limits::infinity() : Limits::infinity();
-  } else if constexpr (Limits::is_signed) {
-    return is_max ? range_of(dtype).min : range_of(dtype).max;
-  } else {
-    return is_max ? Limits::min() : Limits::max();
-  }
-}
-
-template <class T>
-T fold(ReduceKind kind, T total, T value) {
-  if (kind == ReduceKind::min) return lesser(total, value);
-  return kind == ReduceKind::max ? greater(total, value) : plus(total, value);
-}
 
 /// Stores `finish(total, count)` for each element of `y`.
 template <class T, class Finish>
@@ -54,8 +33,13 @@ void reduce_groups(ReduceKind kind, const Tensor& x, const Tensor& y, std::int64
   if (x.quantization()) {
     const Quantizer from(x.type().encoding());
     const Quantizer to(y.type().encoding());
-    auto start = start_of<std::int64_t>(kind, x.dtype());
-    if (kind == ReduceKind::min || kind == ReduceKind::max) start -= from.zero_point;
+    if (kind == ReduceKind::product) {
+      const auto quantize = [&](double total, std::int64_t) {
+        return static_cast<double>(to.quantize(static_cast<float>(total)));
+      };
+      return fold_groups(kind, load_dequantized(x), 1.0, y, width, group_of, quantize);
+    }
+    const std::int64_t start = start_of_steps(kind, x.type().encoding());
     const auto requantize = [&](std::int64_t total, std::int64_t count) {
       return to.requantize(total, is_mean && count > 0
                                       ? mean_multiplier(from.scale, to.scale, count)

@@ -38,7 +38,9 @@ template <>
 Types infer(const Reduce& op, Operands in) {
   check_operands(in, {"input"}, {"axes"});
   const Encoding input = in[0].type->encoding();
-  check_computable("input", input, {Numbers::floats, Numbers::integers, Numbers::quantized});
+  if (input.dtype != DType::boolean || (op.kind != ReduceKind::min && op.kind != ReduceKind::max)) {
+    check_computable("input", input, {Numbers::floats, Numbers::integers, Numbers::quantized});
+  }
   return {with_shape(result_encoding(input, op.output), reduced_shape(op, in))};
 }
 

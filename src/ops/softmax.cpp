@@ -12,7 +12,7 @@
 namespace junco::ops::rules {
 namespace {
 
-/// Along each line, stores `share(weight, total of the weights)`. An element's weight is
+/// Along each line, stores `share(x - peak, total of the weights)`. An element's weight is
 /// `weigh(x - peak)`, where the peak is the element that gets the most.
 template <class T, class Weigh, class Share>
 void normalize(const Softmax& op, const Tensor& x, const Tensor& y, const Weigh& weigh,
@@ -26,11 +26,8 @@ void normalize(const Softmax& op, const Tensor& x, const Tensor& y, const Weigh&
       peak = op.beta < 0 ? lesser(peak, at(k)) : greater(peak, at(k));
     }
     T total = 0;
-    for (std::int64_t k = 0; k < lines.length; ++k) {
-      at(k) = weigh(at(k) - peak);
-      total += at(k);
-    }
-    for (std::int64_t k = 0; k < lines.length; ++k) at(k) = share(at(k), total);
+    for (std::int64_t k = 0; k < lines.length; ++k) total += weigh(at(k) - peak);
+    for (std::int64_t k = 0; k < lines.length; ++k) at(k) = share(at(k) - peak, total);
   }
   store(values, y);
 }
@@ -50,18 +47,22 @@ Types infer(const Softmax& op, Operands in) {
 template <>
 void reference(const Softmax& op, Tensors in, Tensors out) {
   if (!in[0].quantization()) {
-    return normalize<double>(
-        op, in[0], out[0], [&](double offset) { return math::exp(op.beta * offset); },
-        [](double weight, double total) { return weight / total; });
+    const auto weigh = [&](double offset) { return math::exp(op.beta * offset); };
+    return normalize<double>(op, in[0], out[0], weigh, [&](double offset, double total) {
+      return op.log ? op.beta * offset - math::log(total) : weigh(offset) / total;
+    });
   }
   const float scale = in[0].quantization().scale();
   const Quantizer to(out[0].type().encoding());
-  normalize<std::int64_t>(
-      op, in[0], out[0],
-      [&](std::int64_t offset) { return softmax_weight(std::abs(offset), scale, op.beta); },
-      [&](std::int64_t weight, std::int64_t total) {
-        return to.requantize(weight, softmax_multiplier(total, to.scale));
-      });
+  const auto weigh = [&](std::int64_t offset) {
+    return softmax_weight(std::abs(offset), scale, op.beta);
+  };
+  normalize<std::int64_t>(op, in[0], out[0], weigh, [&](std::int64_t offset, std::int64_t total) {
+    if (!op.log) return to.requantize(weigh(offset), softmax_multiplier(total, to.scale));
+    const double exponent = double{op.beta} * scale * static_cast<double>(offset);
+    return to.quantize(
+        static_cast<float>(exponent - math::log(static_cast<double>(total) * 0x1p-23)));
+  });
 }
 
 }  // namespace junco::ops::rules

@@ -8,7 +8,7 @@ template <>
 Types infer(const Unary& op, Operands in) {
   check_operands(in, {"input"});
   const TensorType& x = *in[0].type;
-  check_computable("input", x.encoding(), {Numbers::floats, Numbers::integers, Numbers::quantized});
+  check_computable("input", x.encoding(), {numbers_of(x.encoding())});
   check_function(function_of(op), x.encoding());
   return {with_shape(result_encoding(x.encoding(), op.output), x.shape)};
 }

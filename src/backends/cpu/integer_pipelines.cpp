@@ -6,7 +6,6 @@
 #include <optional>
 #include <string>
 
-#include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "ops/exact.hpp"
 #include "ops/names.hpp"
@@ -25,19 +24,15 @@ double bound_of(const TensorType& type) {
                   static_cast<double>(range.max) - zero_point);
 }
 
-/// The largest magnitude among the operands and the result.
+/// The largest magnitude among the operands and the result, for a kind that has kernels.
 double bound_of(BinaryKind kind, double a, double b) {
   switch (kind) {
-    default: fail<Unsupported>("PENDING");
     case BinaryKind::add:
     case BinaryKind::subtract: return a + b;
     case BinaryKind::prelu: return a * b;
     case BinaryKind::squared_difference: return (a + b) * (a + b);
-    case BinaryKind::minimum:
-    case BinaryKind::maximum:
-    case BinaryKind::divide: break;
+    default: return std::max(a, b);
   }
-  return std::max(a, b);
 }
 
 /// The narrower of int32 and int64 that holds the site's dtypes and magnitudes up to `bound`.
@@ -69,7 +64,8 @@ Pipeline computed_in(DType dtype, Overflow overflow, const Lowering& lowering) {
   return pipeline;
 }
 
-/// For what does not fit in 64 bits: the Exact `function(a, b)` of one pair at a time.
+/// For what has no kernel or does not fit in 64 bits: the Exact `function(a, b)` of one pair at a
+/// time.
 template <class Function>
 Pipeline exact_pipeline(Overflow overflow, const Lowering& lowering, const Function& function) {
   const Site site = lowering.site();
@@ -186,7 +182,7 @@ Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering) {
   if (const std::optional<DType> dtype = type_to_compute_in(site, bound)) {
     Pipeline pipeline = computed_in(*dtype, binary.overflow, lowering);
     pipeline.kernel = lowering.find<BinaryArgs>(variant, *dtype);
-    return pipeline;
+    if (pipeline.kernel) return pipeline;
   }
   return exact_pipeline(binary.overflow, lowering, [=](ops::Int128 a, ops::Int128 b) {
     return ops::exact_result(kind, a, b);

@@ -1,3 +1,5 @@
+#include "ops/binary.hpp"
+
 #include <algorithm>
 #include <string>
 
@@ -98,17 +100,46 @@ Pipeline byte_product(float multiplier, const Lowering& lowering) {
   return pipeline;
 }
 
+std::string_view logical_variant(BinaryKind kind) {
+  if (kind == BinaryKind::bit_and) return "minimum";
+  if (kind == BinaryKind::bit_or) return "maximum";
+  return ops::name_of(kind);
+}
+
 Pipeline logical_pipeline(std::string_view variant, const Lowering& lowering) {
   return {.kernel = lowering.find<BinaryArgs>(variant, DType::u8)};
 }
 
+/// Stands in for a float kernel, with its clamp.
+template <class T>
+auto scalar_loop(BinaryKind kind, T (*function)(BinaryKind, T, T)) {
+  return [=](const BinaryArgs& args) {
+    const auto* a = reinterpret_cast<const T*>(args.a);
+    const auto* b = reinterpret_cast<const T*>(args.b);
+    auto* output = reinterpret_cast<T*>(args.output);
+    const kernels::OutputFormat& format = args.arithmetic->format;
+    for (std::int64_t i = 0; i < args.count; ++i) {
+      output[i] = std::clamp<T>(function(kind, a[i], b[i]), format.low, format.high);
+    }
+  };
+}
+
 Pipeline pipeline_of(const Binary& binary, const Lowering& lowering) {
   const TensorType& result = lowering.site().output();
-  if (result.quantization) return quantized_pipeline(binary, lowering);
-  if (is_integer(result.dtype)) return integer_pipeline(binary, lowering);
-  const std::string_view variant = ops::name_of(binary.kind);
-  return is_float(result.dtype) ? float_pipeline(variant, lowering)
-                                : logical_pipeline(variant, lowering);
+  const BinaryKind kind = binary.kind;
+  if (result.dtype == DType::boolean) return logical_pipeline(logical_variant(kind), lowering);
+  if (!result.quantization && is_integer(result.dtype)) return integer_pipeline(binary, lowering);
+  Pipeline pipeline = result.quantization ? quantized_pipeline(binary, lowering)
+                                          : float_pipeline(ops::name_of(kind), lowering);
+  if (pipeline.kernel) return pipeline;
+  pipeline.cycles = 30;
+  if (result.dtype == DType::f64) {
+    pipeline.scalar = scalar_loop<double>(kind, ops::combine_reals);
+  } else {
+    pipeline.scalar = scalar_loop<float>(
+        kind, result.quantization ? ops::combine_dequantized : ops::combine_reals<float>);
+  }
+  return pipeline;
 }
 
 Pipeline pipeline_of(const Multiply& multiply, const Lowering& lowering) {
@@ -133,7 +164,8 @@ Pipeline pipeline_of(const Multiply& multiply, const Lowering& lowering) {
 }  // namespace
 
 template <>
-bool supports(const Binary&, const Site& site) {
+bool supports(const Binary& binary, const Site& site) {
+  if (binary.kind == BinaryKind::bit_xor && site.output().dtype == DType::boolean) return false;
   return !site.input(1).quantization.axis();
 }
 

@@ -119,12 +119,17 @@ Mapping quantized_mapping(const Activation& function, const TensorType& from,
   return mapping;
 }
 
-Mapping integer_mapping(const Activation& clamp, DType dtype, const Lowering& lowering) {
+Mapping integer_mapping(const Activation& function, DType dtype, const Lowering& lowering) {
+  if (function.kind != UnaryKind::clamp || dtype == DType::boolean) {
+    return {.scalar = [=](const MapArgs& args) {
+      ops::apply_to_integers(function, dtype, args.input, args.output, args.count);
+    }};
+  }
   Mapping mapping{.kernel = lowering.find<MapArgs>("clamp", dtype)};
   visit_dtype(dtype, [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
-      mapping.constants.bounds[0] = ops::convert<T>(std::ceil(clamp.alpha));
-      mapping.constants.bounds[1] = ops::convert<T>(std::floor(clamp.beta));
+      mapping.constants.bounds[0] = ops::convert<T>(std::ceil(function.alpha));
+      mapping.constants.bounds[1] = ops::convert<T>(std::floor(function.beta));
     }
   });
   return mapping;

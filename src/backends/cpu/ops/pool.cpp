@@ -158,7 +158,7 @@ void lower(const Pool& pool, Lowering& lowering) {
 template <>
 bool supports(const Reduce& reduce, const Site& site) {
   const std::optional<Pooling> pooling = pooling_of(reduce, site);
-  return pooling && can_run(*pooling, site);
+  return reduce.kind != ReduceKind::product && pooling && can_run(*pooling, site);
 }
 
 template <>

@@ -37,7 +37,7 @@ std::vector<std::int32_t> weights_of(const Softmax& softmax, const TensorType& i
 
 template <>
 bool supports(const Softmax& softmax, const Site& site) {
-  return softmax.beta > 0 && std::isnormal(softmax.beta) &&
+  return !softmax.log && softmax.beta > 0 && std::isnormal(softmax.beta) &&
          are_floats_or_bytes({site.input(0), site.output()}) &&
          (!is_bytes(site.output()) || stride_of(softmax, site) == 1);
 }
