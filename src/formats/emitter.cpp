@@ -1,6 +1,7 @@
 #include "formats/emitter.hpp"
 
 #include "core/check.hpp"
+#include "formats/entries.hpp"
 #include "formats/term.hpp"
 #include "graph/propagate.hpp"
 #include "ops/arguments.hpp"
@@ -49,11 +50,13 @@ ir::ValueId Emitter::compute(const Op& op, List<ir::ValueId> operands) const {
   const ir::ValueId result = add(op, operands);
   constexpr std::int64_t few = 1024;
   const Shape& shape = graph.type(result).shape;
-  if (!shape.is_static() || shape.elements() > few) return result;
+  const bool is_small = shape.is_static() && shape.elements() <= few;
   const ir::Node& node = graph.nodes.back();
-  if (with_context([&] { return ir::describe(node); }, [&] { return ir::fold(graph, node); })) {
-    graph.nodes.pop_back();
-  }
+  with_context([&] { return ir::describe(node); },
+               [&] {
+                 if (is_small && ir::fold(graph, node)) return graph.nodes.pop_back();
+                 use_known_entries(graph);
+               });
   return result;
 }
 

@@ -18,7 +18,7 @@ Results slice_by_attributes(const Operation& op) {
   const std::optional<Ints> starts = op.integers("starts");
   const std::optional<Ints> ends = op.integers("ends");
   check(starts && ends, R"(attributes "starts" and "ends" are required)");
-  return {op.add(Slice{*starts, *ends, {}, op.integers("axes").value_or(Ints{})}, op.inputs)};
+  return {op.compute(Slice{*starts, *ends, {}, op.integers("axes").value_or(Ints{})}, op.inputs)};
 }
 
 /// Whether a slice might step backwards from before the first element.
@@ -43,8 +43,8 @@ Results slice(const Operation& op) {
                                                           : floors.at({op, op.input(axes)}, given);
     begin = given.max(lowest).id();
   }
-  return {
-      op.add(Slice{}, {op.input(data), begin, op.input(ends), op.input(steps), op.input(axes)})};
+  return {op.compute(Slice{},
+                     {op.input(data), begin, op.input(ends), op.input(steps), op.input(axes)})};
 }
 
 Combine combine_of(std::string_view reduction, DType dtype) {

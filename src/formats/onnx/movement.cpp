@@ -1,5 +1,6 @@
 #include "formats/onnx/movement.hpp"
 
+#include "core/check.hpp"
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/tensors.hpp"
@@ -75,7 +76,7 @@ Results constant_of_shape(const Operation& op) {
 
 /// Elements are worked out in float64, which is at least as exact as any `stash_type`.
 Results range(const Operation& op) {
-  if (const auto stash = op.integer("stash_type")) dtype_from(static_cast<int>(*stash));
+  if (const auto stash = op.integer("stash_type")) dtype_from(*stash);
   return direct<Range>(op);
 }
 
@@ -90,7 +91,7 @@ Results eye_like(const Operation& op) {
   check(op.rank(0) == 2, "expected a matrix, but found {}", op.type(0));
   const std::optional<std::int64_t> dtype = op.integer("dtype");
   const Term is_one = diagonals_of(op[0]) == Term::list(op, {op.integer("k").value_or(0)});
-  return {is_one.cast(dtype ? dtype_from(static_cast<int>(*dtype)) : op.type(0).dtype)};
+  return {is_one.cast(dtype ? dtype_from(*dtype) : op.type(0).dtype)};
 }
 
 Results trilu(const Operation& op) {
