@@ -1,4 +1,9 @@
+#include <algorithm>
+
 #include "core/dtype.hpp"
+#include "formats/common.hpp"
+#include "formats/formulas.hpp"
+#include "formats/tflite/encodings.hpp"
 #include "formats/tflite/operation.hpp"
 
 namespace junco::formats::tflite {
@@ -29,25 +34,11 @@ Results elu(const Operation& op) { return unary(op, {UnaryKind::elu, 1}); }
 
 Results gelu(const Operation& op) {
   const auto* options = op.find_options<schema::GeluOptions>();
-  check<Unsupported>(!options || !options->approximate(),
-                     "the tanh approximation is not supported");
-  return unary(op, {UnaryKind::gelu});
+  return unary(op, {options && options->approximate() ? UnaryKind::gelu_tanh : UnaryKind::gelu});
 }
 
 bool is_plain_integer(const TensorType& type) {
   return is_integer(type.dtype) && !type.quantization;
-}
-
-Results absolute(const Operation& op) {
-  if (!is_plain_integer(op.type(0))) return unary(op, {UnaryKind::abs});
-  const ir::ValueId zero = op.graph.add_constant(Tensor(TensorType{op.type(0).dtype}));
-  const ir::ValueId negated = op.add(Binary{BinaryKind::subtract}, {zero, op.input(0)});
-  return {op.add(Binary{BinaryKind::maximum}, {op.input(0), negated})};
-}
-
-Results square(const Operation& op) {
-  if (!is_plain_integer(op.type(0))) return unary(op, {UnaryKind::square});
-  return {op.add(Multiply{}, {op.input(0), op.input(0)})};
 }
 
 template <BinaryKind kind>
@@ -82,17 +73,52 @@ Results divide(const Operation& op) {
   return arithmetic<schema::DivOptions>(op, Binary{BinaryKind::divide});
 }
 
-Results cast(const Operation& op) {
-  return {op.add(Cast{op.outputs[0].dtype}, {op.with_quantization(op.input(0), {})})};
+Results raise(const Operation& op) {
+  if (op.type(0).quantization) return binary<BinaryKind::power>(op);
+  return {power(op[0], op[1])};
 }
 
-Results quantize(const Operation& op) {
-  return {op.add(Quantize{op.outputs[0].encoding()}, op.inputs)};
+Results add_all(const Operation& op) {
+  if (!op.type(0).quantization) return {fold_operands(op, BinaryKind::add)};
+  Term total = op[0].then(Dequantize{});
+  for (std::size_t i = 1; i < op.inputs.size(); ++i) total = total + op[i].then(Dequantize{});
+  return {total.then(Quantize{op.outputs[0].encoding()})};
 }
 
-Results dequantize(const Operation& op) {
-  if (is_float(op.type(0).dtype)) return cast(op);
-  return {op.add(Dequantize{op.outputs[0].dtype}, op.inputs)};
+/// The count is clamped to the type's bits. A signed value loses all but its sign at the last one.
+Results shift_right(const Operation& op) {
+  const auto last_bit = static_cast<float>(8 * size_of(op.type(0).dtype) - 1);
+  return {op[0].with(BinaryKind::shift_right, op[1].then(UnaryKind::clamp, 0, last_bit))};
+}
+
+template <Comparison kind>
+Results compare(const Operation& op) {
+  if (op.type(0).quantization && op.type(1).quantization) return {op[0].is(kind, op[1])};
+  return {stored(op[0]).is(kind, stored(op[1]))};
+}
+
+Results select(const Operation& op) { return {op[0].select(stored(op[1]), stored(op[2]))}; }
+
+/// In the older form, a list of conditions chooses among whole rows.
+Results select_rows(const Operation& op) {
+  const int trailing = op.rank(0) == 1 ? op.rank(1) - 1 : 0;
+  return {with_trailing_axes(op[0], trailing).select(stored(op[1]), stored(op[2]))};
+}
+
+Results zeros_like(const Operation& op) {
+  const Term zero = op[0].like(op.outputs[0].quantization.zero_point());
+  return {zero.then(Broadcast{}, {op[0].extents(0)})};
+}
+
+Results bucketize(const Operation& op) {
+  std::vector<float> boundaries;
+  if (const auto* listed = op.options<schema::BucketizeOptions>().boundaries()) {
+    boundaries.assign(listed->begin(), listed->end());
+  }
+  check(std::ranges::is_sorted(boundaries), "the boundaries must be sorted");
+  const Term x = as_real(op[0]).unsqueeze({-1});
+  const Term is_passed = ~(x < Term(op, list_of(boundaries)).cast(x.dtype()));
+  return {is_passed.cast(DType::i32).reduce(ReduceKind::sum, {-1})};
 }
 
 using enum schema::Builtin;
@@ -108,8 +134,18 @@ constexpr Converter converters[] = {
     {HARD_SWISH, function<UnaryKind::hard_swish>},
     {ELU, elu},
     {GELU, gelu},
-    {ABS, absolute},
-    {SQUARE, square},
+    {ABS, function<UnaryKind::abs>},
+    {SIGN, function<UnaryKind::sign>},
+    {FLOOR, function<UnaryKind::floor>},
+    {CEIL, function<UnaryKind::ceil>},
+    {ROUND, function<UnaryKind::round>},
+    {EXP, function<UnaryKind::exp>},
+    {LOG, function<UnaryKind::log>},
+    {SIN, function<UnaryKind::sin>},
+    {COS, function<UnaryKind::cos>},
+    {SQUARE, function<UnaryKind::square>},
+    {RSQRT, function<UnaryKind::rsqrt>},
+    {NEG, function<UnaryKind::negate>},
     {SQRT, function<UnaryKind::sqrt>},
     {ADD, add, 2},
     {SUB, subtract, 2},
@@ -119,7 +155,29 @@ constexpr Converter converters[] = {
     {MAXIMUM, binary<BinaryKind::maximum>, 2},
     {MINIMUM, binary<BinaryKind::minimum>, 2},
     {PRELU, binary<BinaryKind::prelu>, 2},
+    {FLOOR_DIV, binary<BinaryKind::floor_divide>, 2},
+    {FLOOR_MOD, binary<BinaryKind::modulo>, 2},
+    {ATAN2, binary<BinaryKind::atan2>, 2},
+    {BITWISE_XOR, binary<BinaryKind::bit_xor>, 2},
+    {LOGICAL_AND, binary<BinaryKind::bit_and>, 2},
+    {LOGICAL_OR, binary<BinaryKind::bit_or>, 2},
+    {LOGICAL_NOT, function<UnaryKind::bit_not>},
+    {RIGHT_SHIFT, shift_right, 2},
+    {POW, raise, 2},
+    {ADD_N, add_all, 1, any_number},
+    {EQUAL, compare<Comparison::equal>, 2},
+    {NOT_EQUAL, compare<Comparison::not_equal>, 2},
+    {LESS, compare<Comparison::less>, 2},
+    {LESS_EQUAL, compare<Comparison::less_equal>, 2},
+    {GREATER, compare<Comparison::greater>, 2},
+    {GREATER_EQUAL, compare<Comparison::greater_equal>, 2},
+    {SELECT, select_rows, 3},
+    {SELECT_V2, select, 3},
+    {ZEROS_LIKE, zeros_like},
+    {BUCKETIZE, bucketize},
     {CAST, cast},
+    {BITCAST, bit_cast},
+    {FAKE_QUANT, fake_quantize},
     {QUANTIZE, quantize},
     {DEQUANTIZE, dequantize},
     {DENSIFY, [](const Operation& op) { return op.inputs; }},  // constants are read as dense
