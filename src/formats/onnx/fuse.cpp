@@ -1,23 +1,28 @@
 #include "formats/onnx/fuse.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <optional>
 #include <utility>
 
+#include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "formats/onnx/quantized_forms.hpp"
+#include "graph/propagate.hpp"
 #include "passes/passes.hpp"
 
 // A float value has a "twin" if it is exactly the dequantized form of a quantized one. Dequantize
-// makes twins, and operators that only select elements pass them on. The float nodes are kept
-// beside the quantized ones, for any other users; those that end up with none are removed.
-// To cover another operator, add it to `selects`, `ranks` or `with_quantized_result`.
+// makes twins, and operators that only select elements pass them on. Each Quantize then looks back,
+// through the operators that commute with it, for one whose operands have twins. The float nodes
+// are kept beside the quantized ones, for any other users; those that end up with none are removed.
 
 namespace junco::formats::onnx {
 namespace {
 
 using Ids = std::vector<ir::ValueId>;
+using ir::no_value;
 
 /// Whether it has one scale, and its stored values stay distinct and finite as float32.
 bool is_simple(const Encoding& encoding) {
@@ -26,128 +31,185 @@ bool is_simple(const Encoding& encoding) {
          std::isfinite(encoding.quantization.scale() * most_steps);
 }
 
-bool keeps_one(Combine combine) {
-  return combine == Combine::update || combine == Combine::max || combine == Combine::min;
-}
-
-/// Whether each element of the result is an element of an operand.
-bool selects(const Op& op) {
-  if (const auto* scatter = op.as<ScatterNd>()) return keeps_one(scatter->combine);
-  if (const auto* scatter = op.as<ScatterElements>()) return keeps_one(scatter->combine);
-  return op.as<Slice>() || op.as<Unsqueeze>();
-}
-
-/// Whether the result depends only on the order of the elements.
-bool ranks(const Op& op) { return op.as<ArgMax>() || op.as<ArgMin>(); }
-
-template <class Node>
-Op with_output(Node node, const Encoding& output) {
-  node.output = output;
-  return node;
-}
-
-/// The operator as it is for quantized operands and this result, if it has such a form.
-std::optional<Op> with_quantized_result(const Op& op, const Encoding& result) {
-  if (const auto* multiply = op.as<Multiply>()) return with_output(*multiply, result);
-  const auto* binary = op.as<Binary>();
-  if (binary && (binary->kind == BinaryKind::add || binary->kind == BinaryKind::subtract)) {
-    return with_output(*binary, result);
+/// Those that need a value's elements.
+std::vector<int> count_readers(const ir::Graph& graph) {
+  std::vector<int> uses = ir::count_uses(graph);
+  for (const ir::Node& node : graph.nodes) {
+    if (node.op.as<ShapeOf>()) --uses[node.inputs[0]];
   }
-  return {};
+  return uses;
 }
 
+/// Its functions that give a value give `no_value` where they cannot.
 class Fuser {
  public:
   explicit Fuser(ir::Graph& graph)
       : graph_(graph),
-        uses_(ir::count_uses(graph)),
+        readers_(count_readers(graph)),
         producers_(ir::find_producers(graph)),
         nodes_(std::exchange(graph.nodes, {})),
         current_(graph.values.size()),
-        twins_(graph.values.size(), ir::no_value) {
+        twins_(graph.values.size(), no_value) {
     std::iota(current_.begin(), current_.end(), 0);
   }
 
   void run() {
     for (const ir::Node& node : nodes_) {
-      if (const std::optional<ir::ValueId> replacement = replace(node)) {
-        current_[node.outputs[0]] = *replacement;
+      const bool has_one_result = node.outputs.size() == 1;
+      if (const ir::ValueId other = has_one_result ? replace(node) : no_value; other != no_value) {
+        current_[node.outputs[0]] = other;
         continue;
       }
       for (ir::ValueId& id : graph_.nodes.emplace_back(node).inputs) id = current(id);
-      twins_[node.outputs[0]] = make_twin(node);
+      if (has_one_result) twins_[node.outputs[0]] = make_twin(node);
     }
     for (ir::Port& output : graph_.outputs) output.value = current(output.value);
   }
 
  private:
-  ir::ValueId current(ir::ValueId id) const { return id == ir::no_value ? id : current_[id]; }
+  /// How many nodes a Quantize looks back through. It bounds the recursion.
+  static constexpr int farthest = 32;
+
+  ir::ValueId current(ir::ValueId id) const { return id == no_value ? id : current_[id]; }
   Encoding encoding(ir::ValueId id) const { return graph_.type(id).encoding(); }
   const ir::Node* producer(ir::ValueId id) const {
     return producers_[id] < 0 ? nullptr : &nodes_[producers_[id]];
   }
+  bool has_data_at(const ir::Node& node, std::size_t i) const {
+    return node.inputs[i] != no_value && is_data(node.op, i, encoding(node.inputs[i]).dtype);
+  }
 
-  /// The node's operands with a twin for each float, if each has a simple one.
-  std::optional<Ids> quantized_operands(const ir::Node& node) const {
-    Ids operands;
-    for (const ir::ValueId id : node.inputs) {
-      const bool needs_twin = id != ir::no_value && is_float(encoding(id).dtype);
-      if (needs_twin && (twins_[id] == ir::no_value || !is_simple(encoding(twins_[id])))) return {};
-      operands.push_back(needs_twin ? twins_[id] : current(id));
+  /// An operator that refuses such operands stays as it is, in floats.
+  ir::ValueId add(const Op& op, const Ids& operands, const ir::Node& source) {
+    try {
+      return graph_.add_node(op, operands, source.name);
+    } catch (const Error&) {
+      return no_value;
+    }
+  }
+
+  /// The node's first `count` operands with twins for their data, if those all have one.
+  std::optional<Ids> twin_operands(const ir::Node& node, std::size_t count = SIZE_MAX) const {
+    Ids operands = node.inputs;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool needs_twin = i < count && has_data_at(node, i);
+      operands[i] = needs_twin ? twins_[operands[i]] : current(operands[i]);
+      if (needs_twin && operands[i] == no_value) return {};
     }
     return operands;
   }
 
+  bool are_simple(const Ids& operands) const {
+    return std::ranges::all_of(operands, [&](ir::ValueId id) {
+      return id == no_value || !encoding(id).quantization || is_simple(encoding(id));
+    });
+  }
+
   ir::ValueId make_twin(const ir::Node& node) {
-    if (encoding(node.outputs[0]).dtype != DType::f32) return ir::no_value;
-    if (node.op.as<Dequantize>()) return current(node.inputs[0]);
-    const std::optional<Ids> operands = selects(node.op) ? quantized_operands(node) : std::nullopt;
-    if (!operands) return ir::no_value;
-    for (const ir::ValueId id : *operands) {
-      const bool is_twin = id != ir::no_value && encoding(id).quantization;
-      if (is_twin && encoding(id) != encoding(operands->front())) return ir::no_value;
+    if (encoding(node.outputs[0]).dtype != DType::f32) return no_value;
+    if (node.op.as<Dequantize>()) {
+      return encoding(node.inputs[0]).quantization ? current(node.inputs[0]) : no_value;
     }
-    return graph_.add_node(node.op, *operands, node.name);
+    const std::optional<Ids> operands = selects(node.op) ? twin_operands(node) : std::nullopt;
+    if (!operands) return no_value;
+    std::optional<Encoding> shared;
+    for (std::size_t i = 0; i < operands->size(); ++i) {
+      if (!has_data_at(node, i)) continue;
+      const Encoding twin = encoding((*operands)[i]);
+      if (shared.value_or(twin) != twin) return no_value;
+      shared = twin;
+    }
+    // Weights and biases, which may have many scales, are only ever rearranged.
+    const bool rearranges = node.op.as<Transpose>() || node.op.as<Reshape>() ||
+                            node.op.as<Squeeze>() || node.op.as<Unsqueeze>();
+    if (!shared || !(rearranges || is_simple(*shared))) return no_value;
+    const ir::ValueId twin = add(node.op, *operands, node);
+    const bool is_bias = twin != no_value && shared->dtype == DType::i32;
+    if (is_bias && ir::fold(graph_, graph_.nodes.back())) graph_.nodes.pop_back();
+    return twin;
   }
 
   /// A value to take the place of the node's result.
-  std::optional<ir::ValueId> replace(const ir::Node& node) {
-    if (node.op.as<Quantize>()) return replace_quantize(node);
+  ir::ValueId replace(const ir::Node& node) {
     if (node.op.as<Reinterpret>()) return undo_reinterpret(node);
-    const std::optional<Ids> operands = ranks(node.op) ? quantized_operands(node) : std::nullopt;
-    if (!operands) return {};
-    return graph_.add_node(node.op, *operands, node.name);
+    if (node.op.as<Quantize>()) {
+      const Encoding result = encoding(node.outputs[0]);
+      return is_simple(result) ? quantize(node.inputs[0], result, node, farthest) : no_value;
+    }
+    if (!ranks(node.op) || !has_data_at(node, 0)) return no_value;
+    const std::optional<Ids> operands = twin_operands(node);
+    return operands && are_simple(*operands) ? add(node.op, *operands, node) : no_value;
   }
 
   /// Scales that are taken off and put on again.
-  std::optional<ir::ValueId> undo_reinterpret(const ir::Node& node) const {
+  ir::ValueId undo_reinterpret(const ir::Node& node) const {
     const ir::Node* before = producer(node.inputs[0]);
-    if (!before || !before->op.as<Reinterpret>()) return {};
-    if (encoding(before->inputs[0]) != encoding(node.outputs[0])) return {};
+    if (!before || !before->op.as<Reinterpret>()) return no_value;
+    if (encoding(before->inputs[0]) != encoding(node.outputs[0])) return no_value;
     return current(before->inputs[0]);
   }
 
-  std::optional<ir::ValueId> replace_quantize(const ir::Node& node) {
-    const Encoding result = encoding(node.outputs[0]);
-    if (!is_simple(result)) return {};
-    if (const std::optional<Ids> twin = quantized_operands(node)) {
-      if (encoding(twin->front()) == result) return twin->front();
-      // Unlike Quantize, this rounds as the two steps through float32 do.
-      return graph_.add_node(Unary{.output = result}, *twin, node.name);
+  /// The float value in the `result` encoding, made without floats.
+  ir::ValueId quantize(ir::ValueId value, const Encoding& result, const ir::Node& user, int reach) {
+    if (const ir::ValueId twin = twins_[value]; twin != no_value && is_simple(encoding(twin))) {
+      // Unlike Quantize, Unary rounds as the two steps through float32 do.
+      return encoding(twin) == result ? twin : add(Unary{.output = result}, {twin}, user);
     }
+    // A float result with another reader is computed anyway, and fusing would only add work.
+    const ir::Node* node = producer(value);
+    if (!node || node->outputs.size() > 1 || readers_[value] > 1 || reach == 0) return no_value;
+    if (encoding(value).dtype != DType::f32 || node->inputs.empty()) return no_value;
+    const ir::ValueId computed =
+        is_product(node->op) ? multiply(*node, result) : compute(*node, result);
+    if (computed != no_value || !commutes_with_quantize(node->op)) return computed;
+    return quantize_data(*node, result, reach - 1);
+  }
 
-    // If the float result has another user it is computed anyway, and fusing would only add work.
-    const ir::Node* inner = producer(node.inputs[0]);
-    if (!inner || uses_[node.inputs[0]] > 1) return {};
-    const std::optional<Op> fused = with_quantized_result(inner->op, result);
-    const std::optional<Ids> operands = fused ? quantized_operands(*inner) : std::nullopt;
-    if (!operands) return {};
-    return graph_.add_node(*fused, *operands, inner->name);
+  ir::ValueId compute(const ir::Node& node, const Encoding& result) {
+    const std::optional<Ids> operands = twin_operands(node);
+    if (!operands || !are_simple(*operands) || operands->front() == no_value) return no_value;
+    const auto form = with_quantized_result(node.op, encoding(operands->front()), result);
+    return form ? add(*form, *operands, node) : no_value;
+  }
+
+  ir::ValueId multiply(const ir::Node& node, const Encoding& result) {
+    std::optional<Ids> operands = twin_operands(node, 2);
+    if (!operands || !is_simple(encoding(operands->front()))) return no_value;
+    const Encoding input = encoding(operands->front());
+    const TensorType weights = graph_.type((*operands)[1]);
+    if (weights.quantization.axis() && !weights.shape.has_rank()) return no_value;
+
+    Tensor bias;
+    if (node.inputs.size() > 2 && node.inputs[2] != no_value) {
+      const ir::ValueId twin = twins_[node.inputs[2]];
+      const Tensor* given = graph_.constant(twin != no_value ? twin : node.inputs[2]);
+      if (given != nullptr) bias = integer_bias(*given, input, weights.encoding(), result);
+      if (!bias) return no_value;
+      (*operands)[2] = graph_.add_constant(bias);
+    }
+    const std::optional<Op> form = with_quantized_result(node.op, input, result);
+    return form && sums_fit(node.op, input, weights, bias) ? add(*form, *operands, node) : no_value;
+  }
+
+  /// The node on its quantized data, if at least one of them needs no Quantize.
+  ir::ValueId quantize_data(const ir::Node& node, const Encoding& result, int reach) {
+    Ids operands = node.inputs;
+    bool gains = false;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (!has_data_at(node, i)) {
+        operands[i] = current(operands[i]);
+        continue;
+      }
+      const ir::ValueId fused = quantize(operands[i], result, node, reach);
+      gains = gains || fused != no_value;
+      operands[i] = fused != no_value ? fused : add(Quantize{result}, {current(operands[i])}, node);
+    }
+    return gains ? add(node.op, operands, node) : no_value;
   }
 
   ir::Graph& graph_;
   // These are of the graph as it was read, and its ids are their indices.
-  std::vector<int> uses_;
+  std::vector<int> readers_;
   std::vector<int> producers_;
   std::vector<ir::Node> nodes_;
   Ids current_;  ///< what now stands for each value

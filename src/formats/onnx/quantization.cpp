@@ -1,22 +1,19 @@
+#include "formats/onnx/quantization.hpp"
+
+#include <algorithm>
 #include <cmath>
 
 #include "core/arithmetic.hpp"
+#include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
-#include "formats/onnx/operation.hpp"
 #include "formats/onnx/tensors.hpp"
+#include "formats/onnx/window.hpp"
 #include "ops/arguments.hpp"
 #include "ops/elements.hpp"
 
-// ONNX keeps scales apart from its integer tensors, and Junco keeps them in the type. So they are
-// put on before Dequantize, and taken off after Quantize.
-
 namespace junco::formats::onnx {
 namespace {
-
-enum Operand : std::size_t { data, scale, zero_point };
-
-bool has_zero_point(const Operation& op) { return op.input(zero_point) != ir::no_value; }
 
 /// The type that an attribute names, where 0 names none.
 DType dtype_attribute(const Operation& op, std::string_view attribute, DType fallback) {
@@ -24,94 +21,175 @@ DType dtype_attribute(const Operation& op, std::string_view attribute, DType fal
   return number == 0 ? fallback : dtype_from(number);
 }
 
-const Tensor& constant_operand(const Operation& op, Operand index) {
-  const Tensor* constant = op.graph.constant(op.input(index));
-  check<Unsupported>(constant != nullptr, "a {} that is not a constant is not supported",
-                     index == scale ? "scale" : "zero point");
-  return *constant;
+bool is_single(const Shape& shape) { return shape.is_static() && shape.elements() == 1; }
+
+int axis_of(const Scaling& scaling, const Shape& x) {
+  check<Unsupported>(x.has_rank(), "the rank of a tensor with several scales must be known");
+  return ops::resolve_axis(scaling.axis, x.rank());
 }
 
-std::vector<float> scales_of(const Operation& op) {
-  std::vector<float> scales = ops::load<float>(constant_operand(op, scale));
-  for (const float entry : scales) {
-    check<Unsupported>(entry > 0 && std::isnormal(entry),
-                       "scale {} is not supported: it must be a positive, normal number", entry);
+/// The axis along which the blocks lie, after checking that there is a parameter for each.
+int block_axis(const Scaling& scaling, Shape blocks, const Shape& parameters) {
+  const std::int64_t size = scaling.block_size;
+  check(size > 0, "block size {} is negative", size);
+  const int axis = axis_of(scaling, blocks);
+  if (blocks[axis] != Shape::unknown) blocks[axis] = ceil_div(blocks[axis], size);
+  check(are_compatible(blocks, parameters), "blocks of {} need scales of shape {}, not {}", size,
+        blocks, parameters);
+  return axis;
+}
+
+/// A scale or a zero point, in a shape that broadcasts to `x`.
+Term placed(const Term& parameter, const Scaling& scaling, const Term& x) {
+  const Shape shape = parameter.type().shape;
+  if (scaling.block_size != 0) {
+    const int axis = block_axis(scaling, x.type().shape, shape);
+    const Term size = Term::list(x.emitter(), {scaling.block_size});
+    return parameter.then(Gather{axis}, {count_to(x.extent(axis)) / size});
   }
-  return scales;
+  if (is_single(shape)) return as_scalar(parameter);
+  check(shape.rank() <= 1, "expected a list of scales, but found shape {}", shape);
+  // A list of unknown length, for a tensor that lacks the axis, can only be one element.
+  if (!shape.is_static() && scaling.axis >= x.rank()) return parameter.reshape({});
+  Ints extents(x.rank() - axis_of(scaling, x.type().shape), 1);
+  extents[0] = -1;
+  return parameter.reshape(extents);
 }
 
-std::vector<std::int32_t> zero_points_of(const Operation& op, DType storage) {
-  if (!has_zero_point(op)) return {};
-  const Tensor& given = constant_operand(op, zero_point);
-  check(given.dtype() == storage, "the zero point is {}, but the stored values are {}",
-        given.dtype(), storage);
-  check(given.elements() == op.type(scale).shape.elements(),
-        "the scale has shape {}, but the zero point has {}", op.type(scale).shape, given.shape());
-  const Ints wide = ops::load<std::int64_t>(given);
-  return {wide.begin(), wide.end()};
+ir::ValueId placed_zero_point(const Scaling& scaling, const Term& x) {
+  if (scaling.zero_point == ir::no_value) return ir::no_value;
+  return placed({x.emitter(), scaling.zero_point}, scaling, x);
 }
 
-void check_blocks(Shape blocks, int axis, std::int64_t block_size, const Shape& scales) {
-  check(block_size > 0, "block size {} is negative", block_size);
-  if (blocks[axis] != Shape::unknown) blocks[axis] = ceil_div(blocks[axis], block_size);
-  check(are_compatible(blocks, scales), "blocks of {} need scales of shape {}, not {}", block_size,
-        blocks, scales);
-}
-
-Quantization quantization_of(const Operation& op, DType storage) {
-  std::vector<float> scales = scales_of(op);
-  std::vector<std::int32_t> zero_points = zero_points_of(op, storage);
-  const Shape shape = op.type(scale).shape;
-  const std::int64_t block_size = op.integer("block_size").value_or(0);
-  if (scales.size() == 1 && block_size == 0) {
-    return {scales[0], zero_points.empty() ? 0 : zero_points[0]};
-  }
-  const int axis = ops::resolve_axis(op.integer("axis").value_or(1), op.rank(data));
-  if (block_size == 0) {
-    check(shape.rank() == 1, "expected a list of scales, but found shape {}", shape);
-    return Quantization::per_axis(axis, std::move(scales), std::move(zero_points));
-  }
-  check_blocks(op.type(data).shape, axis, block_size, shape);
-  return Quantization::per_block(axis, block_size, std::move(scales), std::move(zero_points));
-}
-
-ir::ValueId operand_as(const Operation& op, Operand index, DType dtype) {
-  return op.type(index).dtype == dtype ? op.input(index) : op.add(Cast{dtype}, {op.input(index)});
+Scaling scaling_of(const Operation& op) {
+  Scaling scaling = scaling_at(op, 1, op.integer("axis").value_or(1));
+  scaling.block_size = op.integer("block_size").value_or(0);
+  return scaling;
 }
 
 Results quantize(const Operation& op) {
-  const DType implied = has_zero_point(op) ? op.type(zero_point).dtype : DType::u8;
-  const DType storage = dtype_attribute(op, "output_dtype", implied);
+  const DType storage = dtype_attribute(op, "output_dtype", storage_at(op, 2, DType::u8));
   check(is_integer(storage) && size_of(storage) <= 2, "cannot quantize to {}", storage);
-  Quantization quantization = quantization_of(op, storage);
-  const DType precision = dtype_attribute(op, "precision", op.type(scale).dtype);
-  ir::ValueId x = operand_as(op, data, precision);
-  if (precision != DType::f32) {  // in which Quantize divides
-    check<Unsupported>(is_float(precision) && is_per_tensor(quantization),
-                       "dividing by {} scales in {} is not supported", quantization.scales().size(),
-                       precision);
-    const ir::ValueId divisor = op.add(Reshape{}, {operand_as(op, scale, precision)});
-    x = op.add(Binary{BinaryKind::divide}, {x, divisor});
-    quantization = {1, quantization.zero_point()};
-  }
-  return {op.with_quantization(op.add(Quantize{{storage, quantization}}, {x}), {})};
+  const Scaling scaling = scaling_of(op);
+  const DType precision = dtype_attribute(op, "precision", scaling.scale.dtype());
+  check<Unsupported>(is_float(precision), "dividing by scales in {} is not supported", precision);
+  const Term x = op[0].cast(precision);
+  if (precision == DType::f32) return {quantized(x, scaling, storage)};
+
+  // Quantize divides in float32.
+  const Term steps = x / placed(scaling.scale.cast(precision), scaling, x);
+  const Term whole = steps.then(UnaryKind::round).cast(DType::f32);
+  return {whole.then(Quantize{{storage}}, {whole.like(1), placed_zero_point(scaling, x)})};
 }
 
 Results dequantize(const Operation& op) {
-  const DType storage = op.type(data).dtype;
-  check(is_integer(storage) && (size_of(storage) <= 2 || storage == DType::i32),
-        "cannot dequantize {}", storage);
-  const ir::ValueId x = op.with_quantization(op.input(data), quantization_of(op, storage));
-  return {op.add(Dequantize{dtype_attribute(op, "output_dtype", op.type(scale).dtype)}, {x})};
+  const DType storage = op.type(0).dtype;
+  check(is_integer(storage) && size_of(storage) <= 4, "cannot dequantize {}", storage);
+  const DType to = dtype_attribute(op, "output_dtype", op.type(1).dtype);
+  return {dequantized(op[0], scaling_of(op), to)};
+}
+
+Results dynamic_quantize(const Operation& op) {
+  const auto [stored, scaling] = quantized_to_fit(op[0]);
+  return {stored, scaling.scale, scaling.zero_point};
 }
 
 constexpr Converter converters[] = {
     // `saturate` bears only on 8-bit floats.
     {"QuantizeLinear", 10, quantize, "axis block_size output_dtype precision saturate", 2, 3},
     {"DequantizeLinear", 10, dequantize, "axis block_size output_dtype", 2, 3},
+    {"com.microsoft.QuantizeLinear", 1, quantize, "axis", 2, 3},
+    {"com.microsoft.DequantizeLinear", 1, dequantize, "axis", 2, 3},
+    {"DynamicQuantizeLinear", 11, dynamic_quantize, "", 1, 1, 3},
+    {"QLinearConv", 10, linear_conv, conv_attributes, 8, 9},
+    {"QLinearMatMul", 10, linear_matmul, "", 8},
+    {"ConvInteger", 10, integer_conv, conv_attributes, 2, 4},
+    {"MatMulInteger", 10, integer_matmul, "", 2, 4},
 };
 
 }  // namespace
+
+Scaling scaling_at(const Operation& op, std::size_t scale, std::int64_t axis) {
+  const Scaling scaling{op[scale], op.input(scale + 1), axis};
+  if (scaling.zero_point == ir::no_value) return scaling;
+  const Shape scales = op.type(scale).shape;
+  const Shape zero_points = op.type(scale + 1).shape;
+  check(!scales.is_static() || !zero_points.is_static() || is_single(zero_points) ||
+            scales.elements() == zero_points.elements(),
+        "the scale has shape {}, but the zero point has {}", scales, zero_points);
+  return scaling;
+}
+
+std::optional<Quantization> constant_quantization(const Scaling& scaling,
+                                                  const TensorType& stored) {
+  const Tensor* scale = scaling.scale.constant();
+  if (scale == nullptr || scale->elements() == 0 || !is_float(scale->dtype())) return {};
+  std::vector<float> scales = ops::load<float>(*scale);
+  if (!std::ranges::all_of(scales, [](float s) { return s > 0 && std::isnormal(s); })) return {};
+
+  std::vector<std::int32_t> zero_points(scales.size());
+  if (scaling.zero_point != ir::no_value) {
+    const Tensor* given = scaling.scale.emitter().graph.constant(scaling.zero_point);
+    if (given == nullptr) return {};
+    check(given->dtype() == stored.dtype, "the zero point is {}, but the stored values are {}",
+          given->dtype(), stored.dtype);
+    if (given->dtype() == DType::u32 || given->elements() == 0) return {};
+    const Ints wide = ops::load<std::int64_t>(*given);
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      zero_points[i] = static_cast<std::int32_t>(wide[i % wide.size()]);
+    }
+  }
+
+  if (scaling.block_size != 0) {
+    const int axis = block_axis(scaling, stored.shape, scale->shape());
+    return Quantization::per_block(axis, scaling.block_size, std::move(scales),
+                                   std::move(zero_points));
+  }
+  if (scales.size() == 1) return Quantization(scales[0], zero_points[0]);
+  if (scale->shape().rank() != 1) return {};
+  return Quantization::per_axis(axis_of(scaling, stored.shape), std::move(scales),
+                                std::move(zero_points));
+}
+
+Term as_scalar(const Term& x) {
+  const Shape shape = x.type().shape;
+  return shape.rank() > 0 && is_single(shape) ? x.reshape({}) : x;
+}
+
+// These two never fold, so that the fusion sees their nodes even where they serve constants.
+
+Term quantized(const Term& x, const Scaling& scaling, DType storage) {
+  const Emitter& op = x.emitter();
+  if (const auto quantization = constant_quantization(scaling, {storage, x.type().shape})) {
+    return {op, op.with_quantization(op.add(Quantize{{storage, *quantization}}, {x}), {})};
+  }
+  const Term scale = placed(scaling.scale, scaling, x);
+  return {op, op.add(Quantize{{storage}}, {x, scale, placed_zero_point(scaling, x)})};
+}
+
+Term dequantized(const Term& stored, const Scaling& scaling, DType to) {
+  const Emitter& op = stored.emitter();
+  if (const auto quantization = constant_quantization(scaling, stored.type())) {
+    return {op, op.add(Dequantize{to}, {op.with_quantization(stored, *quantization)})};
+  }
+  const Term scale = placed(scaling.scale, scaling, stored);
+  return {op, op.add(Dequantize{to}, {stored, scale, placed_zero_point(scaling, stored)})};
+}
+
+DType storage_at(const Operation& op, std::size_t index, DType fallback) {
+  return op.has(index) ? op.type(index).dtype : fallback;
+}
+
+Scaled quantized_to_fit(const Term& x) {
+  check(x.dtype() == DType::f32, "expected float32 to quantize, but found {}", x.dtype());
+  const Term flat = x.reshape({-1});
+  const Term low = flat.reduce(ReduceKind::min, {0}).with(BinaryKind::minimum, x.like(0));
+  const Term high = flat.reduce(ReduceKind::max, {0}).with(BinaryKind::maximum, x.like(0));
+  const Term scale = (high == low).select(x.like(1), (high - low) / 255);
+  const Quantize to_bytes{{DType::u8}};
+  const Term zero_point = (-low).then(to_bytes, {scale});
+  return {x.then(to_bytes, {scale, zero_point}), {scale, zero_point}};
+}
 
 std::span<const Converter> quantization_converters() { return converters; }
 

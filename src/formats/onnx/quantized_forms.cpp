@@ -1,0 +1,150 @@
+#include "formats/onnx/quantized_forms.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "core/dtype.hpp"
+#include "ops/activation.hpp"
+#include "ops/elements.hpp"
+
+namespace junco::formats::onnx {
+namespace {
+
+constexpr double largest_sum = std::numeric_limits<std::int32_t>::max();
+
+template <class... Ts>
+bool is_any(const Op& op) {
+  return ((op.as<Ts>() != nullptr) || ...);
+}
+
+bool keeps_one(Combine combine) {
+  return combine == Combine::update || combine == Combine::max || combine == Combine::min;
+}
+
+/// Whether `op` is a `T`, and may then be given the result.
+template <class T>
+bool set_output(const Op& op, const Encoding& result, std::optional<Op>& form) {
+  if (op.as<T>() == nullptr) return false;
+  T node = *op.as<T>();
+  if constexpr (requires { node.activation; }) {
+    // Any other function would see a rounded operand.
+    const UnaryKind kind = node.activation.kind;
+    if (kind != UnaryKind::identity && kind != UnaryKind::clamp) return false;
+  }
+  node.output = result;
+  form = std::move(node);
+  return true;
+}
+
+template <class... Ts>
+std::optional<Op> with_output(const Op& op, const Encoding& result) {
+  std::optional<Op> form;
+  static_cast<void>((set_output<Ts>(op, result, form) || ...));
+  return form;
+}
+
+/// The most steps that a stored value can lie from its zero point.
+double reach_of(const Encoding& encoding) {
+  const IntegerRange range = range_of(encoding.dtype);
+  const auto [low, high] = std::ranges::minmax(encoding.quantization.zero_points());
+  return static_cast<double>(std::max(range.max - low, high - range.min));
+}
+
+/// The products in one sum, counting an unknown extent as 1.
+double depth_of(const Op& product, const Shape& weights) {
+  const auto extent = [&](int axis) { return std::max(static_cast<double>(weights[axis]), 1.0); };
+  if (!weights.has_rank()) return 1;
+  if (const auto* matmul = product.as<MatMul>()) {
+    return extent(weights.rank() - (matmul->transpose_b ? 1 : 2));
+  }
+  double depth = 1;
+  for (int axis = 1; axis < weights.rank(); ++axis) depth *= extent(axis);
+  return depth;
+}
+
+std::vector<double> real_values(const Tensor& list) {
+  if (!list.quantization()) return ops::load<double>(list);
+  const Ints steps = ops::load_steps(list);
+  const std::span<const float> scales = list.quantization().scales();
+  std::vector<double> values(steps.size());
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    values[i] = static_cast<double>(steps[i]) * scales[i % scales.size()];
+  }
+  return values;
+}
+
+}  // namespace
+
+bool is_data(const Op& op, std::size_t operand, DType dtype) {
+  return is_float(dtype) && (operand == 0 || !is_any<Resize>(op));
+}
+
+bool selects(const Op& op) {
+  if (const auto* scatter = op.as<ScatterNd>()) return keeps_one(scatter->combine);
+  if (const auto* scatter = op.as<ScatterElements>()) return keeps_one(scatter->combine);
+  if (const auto* unary = op.as<Unary>()) return ops::function_of(*unary) == Activation::relu();
+  if (const auto* resize = op.as<Resize>()) {
+    return resize->interpolation == Interpolation::nearest &&
+           resize->coordinates != Coordinates::crop;
+  }
+  return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, Broadcast, Slice, StridedSlice,
+                Gather, GatherNd, GatherElements, Select>(op);
+}
+
+bool commutes_with_quantize(const Op& op) {
+  if (const auto* unary = op.as<Unary>()) return unary->kind == UnaryKind::clamp;
+  if (const auto* pool = op.as<Pool>()) {
+    return pool->kind == PoolKind::max && pool->activation == Activation{};
+  }
+  return selects(op);
+}
+
+bool ranks(const Op& op) { return is_any<ArgMax, ArgMin, ShapeOf>(op); }
+
+bool is_product(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); }
+
+std::optional<Op> with_quantized_result(const Op& op, const Encoding& input,
+                                        const Encoding& result) {
+  if (const auto* resize = op.as<Resize>()) {
+    const bool is_plain = resize->interpolation == Interpolation::linear && !resize->antialias &&
+                          resize->coordinates != Coordinates::crop;
+    return is_plain && input == result ? std::optional(op) : std::nullopt;
+  }
+  const auto* reduce = op.as<Reduce>();
+  if (reduce != nullptr && reduce->kind == ReduceKind::product) return {};
+  return with_output<Unary, Binary, Multiply, Conv, ConvTranspose, MatMul, Pool, Reduce, Softmax>(
+      op, result);
+}
+
+Tensor integer_bias(const Tensor& bias, const Encoding& input, const Encoding& weights,
+                    const Encoding& result) {
+  if (bias.quantization().block_size() != 0) return {};
+  const double most_error = result.quantization.scale() / 64.0;
+  const std::span<const float> scales = weights.quantization.scales();
+  std::vector<double> steps = real_values(bias);
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    // Rounded as quantizers round a bias's scale, so that their integers come back unchanged.
+    const double unit = input.quantization.scale() * scales[i % scales.size()];
+    const double real = std::exchange(steps[i], std::rint(steps[i] / unit));
+    const bool is_close = std::abs(steps[i] * unit - real) <= most_error;
+    if (!is_close || std::abs(steps[i]) > largest_sum) return {};
+  }
+  Tensor integers({DType::i32, bias.shape()});
+  ops::store(steps, integers);
+  return integers;
+}
+
+bool sums_fit(const Op& product, const Encoding& input, const TensorType& weights,
+              const Tensor& bias) {
+  if (!is_8_bit(input.dtype) || !is_8_bit(weights.dtype)) return true;
+  double largest_bias = 0;
+  for (const double steps : bias ? ops::load<double>(bias) : std::vector<double>()) {
+    largest_bias = std::max(largest_bias, std::abs(steps));
+  }
+  const double largest_product = reach_of(input) * reach_of(weights.encoding());
+  return depth_of(product, weights.shape) * largest_product + largest_bias <= largest_sum;
+}
+
+}  // namespace junco::formats::onnx
