@@ -70,20 +70,25 @@ Term count_along(const Term& count, std::int64_t axes_after) {
   return axes.empty() ? count_to(count) : count_to(count).unsqueeze(axes);
 }
 
-Results split(const Term& x, std::int64_t axis, const Term& sizes, std::int64_t parts) {
-  if (x.type().shape.has_rank()) axis = ops::resolve_axis(axis, x.rank());
+Term extent_along(const Term& x, const Term& axis) {
+  const Term listed = list_of_length(axis, 1, "the axis");
+  const std::optional<Ints> known = listed.known();
+  if (known && x.type().shape.has_rank()) return x.extent(ops::resolve_axis(known->front(), x.rank()));
+  return x.shape().then(Gather{.negative_from_end = true}, {listed});
+}
+
+Results split(const Term& x, const Term& axis, const Term& sizes, std::int64_t parts) {
   const Term list = list_of_length(sizes, parts, "the sizes");
-  const Term extent = x.extent(axis);
+  const Term extent = extent_along(x, axis);
   const std::optional<Ints> known = list.known();
-  const std::string demand =
-      fmt::format("the sizes{} must add up to the extent of axis {} of {}",
-                  known ? ' ' + ops::list_text(*known) : "", axis, x.type().shape);
+  const std::string demand = fmt::format("the sizes{} must add up to the axis of {} that is split",
+                                         known ? ' ' + ops::list_text(*known) : "", x.type().shape);
   const Term fits = (list >= 0) & (list <= extent) & (list.reduce(ReduceKind::sum, {0}) == extent);
   Term begin = checked(Term::list(x.emitter(), {0}), fits, demand);
   Results results;
   for (std::int64_t i = 0; i < parts; ++i) {
     const Term end = begin + list.slice(0, i, i + 1);
-    results.push_back(x.slice_between(axis, begin, end));
+    results.push_back(x.then(Slice{}, {begin, end, ir::no_value, axis}));
     begin = end;
   }
   return results;

@@ -25,8 +25,11 @@ Term move_axis(const Term& x, std::int64_t from, std::int64_t to);
 /// The numbers from 0 to below `count`, along an axis that has `axes_after` axes of extent 1.
 Term count_along(const Term& count, std::int64_t axes_after);
 
+/// The extent along an axis that may be known only when running, as a list of one.
+Term extent_along(const Term& x, const Term& axis);
+
 /// Cuts x into `parts`, which have `sizes` along the axis.
-Results split(const Term& x, std::int64_t axis, const Term& sizes, std::int64_t parts);
+Results split(const Term& x, const Term& axis, const Term& sizes, std::int64_t parts);
 
 /// Repeats x along each axis.
 Term tile(const Term& x, const Term& repeats);

@@ -4,7 +4,6 @@
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/tensors.hpp"
-#include "ops/arguments.hpp"
 #include "ops/shapes.hpp"
 
 namespace junco::formats::onnx {
@@ -48,7 +47,7 @@ Results concatenate(const Operation& op) {
 
 Results split(const Operation& op) {
   const Term x = op[0];
-  const std::int64_t axis = op.integer("axis").value_or(0);
+  const Term axis = Term::list(op, {op.integer("axis").value_or(0)});
   const std::int64_t parts = std::ssize(op.source.outputs);
   const std::optional<std::int64_t> count = op.integer("num_outputs");
   check(!count || (count == parts && !op.has(1)),
@@ -56,8 +55,7 @@ Results split(const Operation& op) {
   if (op.has(1) && op.type(1).shape.elements() != 0) return split(x, axis, op[1], parts);
   if (const auto sizes = op.integers("split")) return split(x, axis, Term::list(op, *sizes), parts);
 
-  if (x.type().shape.has_rank()) ops::resolve_axis(axis, x.rank());
-  const Term extent = x.extent(axis);
+  const Term extent = extent_along(x, axis);
   if (!count) return split(x, axis, (extent / parts).then(Broadcast{{parts}}), parts);
   const Term size = (extent + (parts - 1)) / parts;
   const Term left = extent - count_to(Term::list(op, {parts})) * size;

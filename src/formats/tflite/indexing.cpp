@@ -50,7 +50,7 @@ Results slice(const Operation& op) {
   const std::optional<Ints> known_size = op.known_list(2);
   if (known_begin && known_size) {
     if (const std::optional<Ints> ends = known_ends(shape, *known_begin, *known_size)) {
-      return {op.add(Slice{*known_begin, *ends}, {op.input(0)})};
+      return {op.compute(Slice{*known_begin, *ends}, {op.input(0)})};
     }
   }
 
@@ -130,7 +130,7 @@ bool may_clamp_an_index(const Operation& op, const StridedSlice& masks) {
 
 Results strided_slice(const Operation& op) {
   const auto* options = op.find_options<schema::StridedSliceOptions>();
-  if (!options) return {op.add(StridedSlice{}, op.inputs)};
+  if (!options) return {op.compute(StridedSlice{}, op.inputs)};
   const StridedSlice node{.begin_mask = options->begin_mask(),
                           .end_mask = options->end_mask(),
                           .shrink_mask = options->shrink_axis_mask(),
@@ -139,7 +139,7 @@ Results strided_slice(const Operation& op) {
   std::vector<ir::ValueId> operands = op.inputs;
   if (may_clamp_an_index(op, node)) operands[1] = Subscript(op, node).begin().id();
   if (options->offset()) operands[2] = Subscript(op, node).end_from_offset().id();
-  return {op.add(node, operands)};
+  return {op.compute(node, operands)};
 }
 
 /// TFLite adds the stored values onto stored zeros, whatever their quantization.
