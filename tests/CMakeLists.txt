@@ -26,6 +26,14 @@ foreach(folder core kernels ops graph passes formats backends runtime)
 endforeach()
 target_compile_definitions(runtime_tests PRIVATE
   JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
+target_compile_definitions(formats_tests PRIVATE JUNCO_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+
+# Programs that the Python tests run.
+foreach(tool list_operators resave)
+  add_executable(${tool} tools/${tool}.cpp)
+  target_link_libraries(${tool} PRIVATE junco_engine)
+  target_compile_options(${tool} PRIVATE -O0)
+endforeach()
 
 # Needs 5 GB of memory, so only `.ci/run --full` runs it.
 add_executable(large_tests large/large_test.cpp)

@@ -5,6 +5,7 @@
 
 #include "core/check.hpp"
 #include "formats/onnx/read.hpp"
+#include "formats/onnx/saved/read.hpp"
 #include "formats/tflite/read.hpp"
 
 namespace junco::formats {
@@ -21,6 +22,8 @@ constexpr Signature foreign_files[] = {
     {"<!DOCTYPE", "a web page (download the raw file)"},
     {"<!doctype", "a web page (download the raw file)"},
     {"<html", "a web page (download the raw file)"},
+    {"<HTML", "a web page (download the raw file)"},
+    {"<?xml", "an XML document, such as a server's error message"},
     {"PK\x03\x04", "a zip archive"},
     {"\x1f\x8b", "a gzip archive"},
     {"\x89HDF", "an HDF5 file"},
@@ -57,8 +60,8 @@ std::vector<ir::Graph> read_model(const Source& source) {
   const Tensor& file = source.file;
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
   if (tflite::is_identified(bytes)) return tflite::read(source);
-  if (onnx::is_likely(bytes)) return {onnx::read(source)};
-  refuse(bytes);
+  if (!onnx::is_likely(bytes)) refuse(bytes);
+  return {onnx::saved::is_identified(bytes) ? onnx::saved::read(source) : onnx::read(source)};
 }
 
 }  // namespace junco::formats

@@ -8,10 +8,10 @@
 
 #include <zip.h>
 
+#include "core/write_file.hpp"
 #include "io/bytes.hpp"
 #include "io/npy.hpp"
 #include "io/text.hpp"
-#include "io/write_file.hpp"
 
 namespace junco::io {
 namespace {
@@ -148,7 +148,7 @@ std::vector<NamedTensor> read_npz(Bytes file) {
 }
 
 void write_npz(const std::filesystem::path& path, std::span<const NamedTensor> arrays) {
-  write_file(path, to_npz(arrays));
+  write_file(path, {to_npz(arrays)});
 }
 
 }  // namespace junco::io

@@ -15,12 +15,26 @@ std::string_view domain_of(Message& field) {
   return domain == "ai.onnx" ? "" : domain;
 }
 
-Tensor parse_sparse_tensor(Bytes bytes) {
-  Tensor tensor{.is_sparse = true};
-  Message::for_each_field("SparseTensorProto", bytes, [&](Message& field) {
-    if (field.number() == 1) tensor.name = parse_tensor(field.bytes()).name;
+Property parse_property(Bytes bytes) {
+  Property property;
+  Message::for_each_field("StringStringEntryProto", bytes, [&](Message& field) {
+    if (field.number() == 1) property.key = field.bytes();
+    if (field.number() == 2) property.value = field.bytes();
   });
-  return tensor;
+  return property;
+}
+
+Tensor parse_sparse_initializer(Bytes bytes) {
+  return {.name = parse_sparse_tensor(bytes).values.name, .sparse = bytes};
+}
+
+Annotation parse_annotation(Bytes bytes) {
+  Annotation annotation;
+  Message::for_each_field("TensorAnnotation", bytes, [&](Message& field) {
+    if (field.number() == 1) annotation.name = field.bytes();
+    if (field.number() == 2) annotation.tensors.push_back(parse_property(field.bytes()));
+  });
+  return annotation;
 }
 
 /// Reads a field that may hold an attribute's value, and returns the type that this implies.
@@ -109,6 +123,7 @@ ValueInfo parse_value_info(Bytes bytes) {
   Message::for_each_field("ValueInfoProto", bytes, [&](Message& field) {
     if (field.number() == 1) info.name = field.bytes();
     if (field.number() == 2) parse_type(field.bytes(), info);
+    if (field.number() == 4) info.metadata.push_back(parse_property(field.bytes()));
   });
   return info;
 }
@@ -121,7 +136,9 @@ void parse_graph(Bytes bytes, Graph& graph) {
       case 11: graph.inputs.push_back(parse_value_info(field.bytes())); break;
       case 12: graph.outputs.push_back(parse_value_info(field.bytes())); break;
       case 13: graph.value_infos.push_back(parse_value_info(field.bytes())); break;
-      case 15: graph.initializers.push_back(parse_sparse_tensor(field.bytes())); break;
+      case 14: graph.annotations.push_back(parse_annotation(field.bytes())); break;
+      case 15: graph.initializers.push_back(parse_sparse_initializer(field.bytes())); break;
+      case 16: graph.metadata.push_back(parse_property(field.bytes())); break;
     }
   });
 }
@@ -159,6 +176,14 @@ Function parse_function(Bytes bytes) {
 
 }  // namespace
 
+std::optional<std::string_view> find_property(const Properties& properties, std::string_view key) {
+  std::optional<std::string_view> found;
+  for (const Property& property : properties) {
+    if (property.key == key) found = property.value;
+  }
+  return found;
+}
+
 Graph parse_graph(Bytes bytes) {
   Graph graph;
   parse_graph(bytes, graph);
@@ -179,10 +204,32 @@ Tensor parse_tensor(Bytes bytes) {
       case 9: tensor.raw_data = field.bytes(); break;
       case 10: field.append_to(tensor.double_data); break;
       case 11: field.append_to(tensor.uint64_data); break;
+      case 13: tensor.external_data.push_back(parse_property(field.bytes())); break;
       case 14: tensor.is_external = field.scalar<bool>(); break;
+      case 16: tensor.metadata.push_back(parse_property(field.bytes())); break;
     }
   });
   return tensor;
+}
+
+SparseTensor parse_sparse_tensor(Bytes bytes) {
+  SparseTensor tensor;
+  Message::for_each_field("SparseTensorProto", bytes, [&](Message& field) {
+    switch (field.number()) {
+      case 1: tensor.values = parse_tensor(field.bytes()); break;
+      case 2: tensor.indices = parse_tensor(field.bytes()); break;
+      case 3: field.append_to(tensor.dims); break;
+    }
+  });
+  return tensor;
+}
+
+std::vector<Opset> parse_opsets(Bytes bytes) {
+  std::vector<Opset> opsets;
+  Message::for_each_field("ModelProto", bytes, [&](Message& field) {
+    if (field.number() == 8) opsets.push_back(parse_opset(field.bytes()));
+  });
+  return opsets;
 }
 
 Model parse_model(Bytes bytes) {

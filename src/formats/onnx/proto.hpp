@@ -13,6 +13,15 @@ namespace junco::formats::onnx::proto {
 
 using Bytes = std::string_view;
 
+struct Property {
+  std::string_view key;
+  std::string_view value;
+};
+using Properties = std::vector<Property>;
+
+/// The value of the last property with that key.
+std::optional<std::string_view> find_property(const Properties& properties, std::string_view key);
+
 struct Tensor {
   std::string_view name = {};
   std::int64_t data_type = 0;
@@ -27,7 +36,16 @@ struct Tensor {
   std::vector<std::uint64_t> uint64_data = {};
   bool is_external = false;
   bool is_segment = false;
-  bool is_sparse = false;  ///< then only the name is read
+  Properties external_data = {};
+  Properties metadata = {};
+  /// The message of a sparse initializer, of which only the name is read here.
+  std::optional<Bytes> sparse = {};
+};
+
+struct SparseTensor {
+  Tensor values;
+  Tensor indices;
+  std::vector<std::int64_t> dims;
 };
 
 /// The values are the format's.
@@ -80,6 +98,13 @@ struct ValueInfo {
   std::int64_t elem_type = 0;
   /// Empty if the rank is unknown. An extent that is symbolic or missing is -1.
   std::optional<std::vector<std::int64_t>> dims;
+  Properties metadata = {};
+};
+
+/// Names the tensors that hold another's quantization.
+struct Annotation {
+  std::string_view name;
+  Properties tensors;
 };
 
 struct Graph {
@@ -88,6 +113,8 @@ struct Graph {
   std::vector<ValueInfo> inputs;
   std::vector<ValueInfo> outputs;
   std::vector<ValueInfo> value_infos;
+  std::vector<Annotation> annotations = {};
+  Properties metadata = {};
 };
 
 struct Opset {
@@ -115,5 +142,8 @@ struct Model {
 Model parse_model(Bytes bytes);
 Graph parse_graph(Bytes bytes);
 Tensor parse_tensor(Bytes bytes);
+SparseTensor parse_sparse_tensor(Bytes bytes);
+/// Only a model's imports, which is quick.
+std::vector<Opset> parse_opsets(Bytes bytes);
 
 }  // namespace junco::formats::onnx::proto

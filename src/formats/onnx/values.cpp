@@ -1,6 +1,7 @@
 #include "core/check.hpp"
 #include "formats/common.hpp"
 #include "formats/onnx/operation.hpp"
+#include "formats/onnx/tensors.hpp"
 
 // Operators that name a value, and so add no node.
 
@@ -9,25 +10,29 @@ namespace {
 
 Results identity(const Operation& op) { return op.inputs; }
 
-Results constant(const Operation& op) {
+Tensor constant_value(const Operation& op) {
   using enum proto::AttributeType;
+  if (const proto::Attribute* found = op.find("value", tensor)) {
+    return read_constant(proto::parse_tensor(found->bytes), op.files);
+  }
   constexpr std::pair<std::string_view, proto::AttributeType> forms[] = {
-      {"value", tensor},     {"value_int", integer},  {"value_ints", integers},
+      {"sparse_value", sparse_tensor}, {"value_int", integer},  {"value_ints", integers},
       {"value_float", real}, {"value_floats", reals},
   };
-  check_count("attributes", op.source.attributes.size(), 1, 1);
-  Results results;
   for (const auto& [name, kind] : forms) {
-    if (const proto::Attribute* found = op.find(name, kind)) {
-      results = {op.graph.add_constant(value_of(*found, op.files))};
-    }
+    if (const proto::Attribute* found = op.find(name, kind)) return value_of(*found, op.files);
   }
-  return results;
+  fail<Unsupported>("strings are not supported");
+}
+
+Results constant(const Operation& op) {
+  check_count("attributes", op.source.attributes.size(), 1, 1);
+  return {op.graph.add_constant(constant_value(op))};
 }
 
 constexpr Converter converters[] = {
     {"Identity", 1, identity},
-    {"Constant", 1, constant, "value value_int value_ints value_float value_floats", 0},
+    {"Constant", 1, constant, "value sparse_value value_int value_ints value_float value_floats value_string value_strings", 0},
 };
 
 }  // namespace

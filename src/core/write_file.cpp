@@ -1,4 +1,4 @@
-#include "io/write_file.hpp"
+#include "core/write_file.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -10,7 +10,7 @@
 
 #include "core/check.hpp"
 
-namespace junco::io {
+namespace junco {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,12 +26,14 @@ File open_file(const fs::path& path, const char* mode) {
   return file;
 }
 
-void write_all(const File& file, std::string_view bytes) {
-  require(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+void write_all(const File& file, List<std::string_view> pieces) {
+  for (const std::string_view bytes : pieces) {
+    require(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+  }
   require(std::fflush(file.get()) == 0);
 }
 
-void replace(const fs::path& path, std::string_view bytes) {
+void replace(const fs::path& path, List<std::string_view> pieces) {
   const bool exists = fs::exists(path);
   // Renaming would get around the protection of a read-only file.
   require(!exists || access(path.c_str(), W_OK) == 0);
@@ -40,7 +42,7 @@ void replace(const fs::path& path, std::string_view bytes) {
   const File file = open_file(temporary, "wbxe");
   try {
     if (exists) fs::permissions(temporary, fs::status(path).permissions());
-    write_all(file, bytes);
+    write_all(file, pieces);
     require(fsync(fileno(file.get())) == 0);
     fs::rename(temporary, path);
   } catch (...) {
@@ -58,17 +60,17 @@ fs::path follow_links(fs::path path) {
 
 }  // namespace
 
-void write_file(const fs::path& path, std::string_view bytes) {
+void write_file(const fs::path& path, List<std::string_view> pieces) {
   try {
     // A cycle of links throws here.
     if (fs::exists(path) && !fs::is_regular_file(path)) {
-      write_all(open_file(path, "wbe"), bytes);
+      write_all(open_file(path, "wbe"), pieces);
     } else {
-      replace(follow_links(path), bytes);
+      replace(follow_links(path), pieces);
     }
   } catch (const std::system_error& error) {
     fail<FileError>("{}: cannot write the file: {}", path.string(), error.code().message());
   }
 }
 
-}  // namespace junco::io
+}  // namespace junco
