@@ -15,6 +15,7 @@ namespace junco::cli {
 struct ModelArguments {
   std::string path;
   Options options;
+  std::string signature;
 };
 
 struct InputArguments {

@@ -9,7 +9,8 @@ namespace junco::cli {
 FirstRun load_and_run(const ModelArguments& model_arguments, const InputArguments& input_arguments,
                       Missing missing) {
   const Stopwatch loading;
-  const Model model = Model::load(model_arguments.path, model_arguments.options);
+  Model model = Model::load(model_arguments.path, model_arguments.options);
+  if (!model_arguments.signature.empty()) model = model.signature(model_arguments.signature);
   const double load_seconds = loading.seconds();
   const std::vector<Tensor> inputs = read_inputs(model.inputs(), input_arguments, missing);
 

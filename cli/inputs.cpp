@@ -30,14 +30,18 @@ struct Source {
 };
 
 std::optional<std::size_t> find_port(Ports ports, std::string_view name) {
-  const auto port = std::ranges::find(ports, name, &Port::name);
+  auto port = std::ranges::find(ports, name, &Port::name);
+  if (port == ports.end() && !name.empty()) port = std::ranges::find(ports, name, &Port::alias);
   if (port == ports.end()) return {};
   return port - ports.begin();
 }
 
 std::string list_names(Ports ports) {
   std::vector<std::string> names;
-  for (const Port& port : ports) names.push_back(port.name);
+  for (const Port& port : ports) {
+    names.push_back(port.name);
+    if (!port.alias.empty() && port.alias != port.name) names.push_back(port.alias);
+  }
   return io::quoted_list(names);
 }
 

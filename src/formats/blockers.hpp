@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "core/check.hpp"
@@ -15,7 +16,8 @@ class Blockers {
     try {
       with_context<InvalidModel>(where, body);
     } catch (const Unsupported& error) {
-      lines_ += fmt::format("\n  {}", error.what());
+      const std::string line = fmt::format("\n  {}", error.what());
+      if (seen_.insert(line).second) lines_ += line;  // a subgraph may be read more than once
     } catch (const InvalidModel&) {
       // After a blocker, types come from declarations that may be stale, so the fault may be ours.
       if (lines_.empty()) throw;
@@ -27,6 +29,7 @@ class Blockers {
 
  private:
   std::string lines_;
+  std::set<std::string> seen_;
 };
 
 }  // namespace junco::formats

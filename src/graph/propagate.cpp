@@ -4,6 +4,7 @@
 
 #include "core/check.hpp"
 #include "core/tensor.hpp"
+#include "graph/control.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::ir {
@@ -38,6 +39,7 @@ void infer_again(Graph& graph, const Node& node) {
 }  // namespace
 
 bool fold(Graph& graph, const Node& node) {
+  if (has_subgraphs(node.op)) return false;  // an If is inlined, and a Loop may never end
   const std::optional<std::vector<Tensor>> operands = known_operands(graph, node);
   if (!operands) return false;
   const std::vector<Tensor> results = ops::evaluate(node.op, *operands);

@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "graph/control.hpp"
 #include "graph/propagate.hpp"
 #include "ops/dispatch.hpp"
 
@@ -46,7 +47,9 @@ Graph specialize(Graph graph, ops::Tensors inputs, const std::vector<Keyed>& key
                  [&] { validate(value.type); });
     if (is_keyed(keyed[i], inputs[i])) value.constant = inputs[i].clone().reinterpret(value.type);
   }
-  propagate(graph, find_shape_values(graph));
+  do {
+    propagate(graph, find_shape_values(graph));
+  } while (inline_known_branches(graph));
   return graph;
 }
 

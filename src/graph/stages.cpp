@@ -11,16 +11,12 @@ namespace {
 /// When a value is computed.
 enum class Phase { first_stage, boundary, later };
 
-bool is_plannable(const Graph& graph, const Node& node) {
+bool knows_shape_operands(const Graph& graph, const Node& node) {
   for (std::size_t i = 0; i < node.inputs.size(); ++i) {
     const ValueId id = node.inputs[i];
     if (id != no_value && ops::is_shape_operand(node.op, i) && graph.constant(id) == nullptr) {
       return false;
     }
-  }
-  for (const ValueId id : node.outputs) {
-    check<Unsupported>(graph.type(id).shape.is_static(), "{}: cannot work out the shape {}",
-                       describe(node), graph.type(id).shape);
   }
   return true;
 }
@@ -29,9 +25,13 @@ Phase phase_of(const Graph& graph, const Node& node, const std::vector<Phase>& p
   const auto is_ready = [&](ValueId id) {
     return id == no_value || phases[id] == Phase::first_stage;
   };
-  if (!std::ranges::all_of(node.inputs, is_ready)) return Phase::later;
+  if (!std::ranges::all_of(node.inputs, is_ready) || !knows_shape_operands(graph, node)) return Phase::later;
   if (ops::depends_on_data(node.op)) return Phase::boundary;
-  return is_plannable(graph, node) ? Phase::first_stage : Phase::later;
+  for (const ValueId id : node.outputs) {
+    check<Unsupported>(graph.type(id).shape.is_static(), "{}: cannot work out the shape {}",
+                       describe(node), graph.type(id).shape);
+  }
+  return Phase::first_stage;
 }
 
 void mark_operands(const std::vector<Node>& nodes, std::vector<bool>& is_used) {

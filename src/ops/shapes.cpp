@@ -28,6 +28,15 @@ Shape extents_between(const Shape& shape, int first, int end) {
   return Shape(std::span(shape.begin() + first, shape.begin() + end));
 }
 
+Shape either(const Shape& a, const Shape& b) {
+  if (a.rank() != b.rank()) return Shape::unranked();
+  Shape shape = a;
+  for (int axis = 0; axis < a.rank(); ++axis) {
+    if (a[axis] != b[axis]) shape[axis] = Shape::unknown;
+  }
+  return shape;
+}
+
 Shape broadcast(const Shape& a, const Shape& b) {
   if (!a.has_rank() || !b.has_rank()) return Shape::unranked();
   Shape result;

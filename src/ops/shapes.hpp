@@ -30,6 +30,9 @@ Shape assume_rank(const Shape& shape, std::int64_t rank);
 /// The extents of the axes in `[first, end)`.
 Shape extents_between(const Shape& shape, int first, int end);
 
+/// What is known of a shape that is one of these two.
+Shape either(const Shape& a, const Shape& b);
+
 /// The shape that NumPy's broadcasting gives. Throws BadInput if there is none.
 Shape broadcast(const Shape& a, const Shape& b);
 

@@ -48,9 +48,10 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject)
 
 void Engine::plan_if_static() const {
   std::vector<Tensor> inputs;
-  for (std::size_t i = 0; i < inputs_.size(); ++i) {
-    if (!inputs_[i].type.shape.is_static()) return;
-    inputs.push_back(tensor_without_elements(inputs_[i].type));
+  for (std::size_t i = 0; i < program_.graph.inputs.size(); ++i) {
+    const TensorType& type = program_.graph.type(program_.graph.inputs[i].value);
+    if (!type.shape.is_static()) return;
+    inputs.push_back(tensor_without_elements(type));
     if (ir::is_keyed(program_.keyed[i], inputs.back())) return;
   }
   std::string key;

@@ -1,9 +1,11 @@
 #include "runtime/executor.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "core/check.hpp"
 #include "core/tensor.hpp"
+#include "graph/control.hpp"
 #include "kernels/simd/control.hpp"
 #include "ops/dispatch.hpp"
 #include "runtime/arguments.hpp"
@@ -11,35 +13,36 @@
 namespace junco::runtime {
 namespace {
 
-/// Runs the nodes between two stages on the first one's results, and returns the second's inputs.
-std::vector<Tensor> cross_boundary(const Continuation& next, ops::Tensors results) {
-  std::unordered_map<ir::ValueId, Tensor> known;
-  const auto remember = [&](const std::vector<ir::ValueId>& ids, ops::Tensors tensors) {
-    for (std::size_t i = 0; i < ids.size(); ++i) known[ids[i]] = tensors[i];
-  };
-  const auto recall = [&](ir::ValueId id) {
-    const Tensor* constant = next.rest.graph.constant(id);
-    return constant != nullptr ? *constant : known[id];
-  };
-
-  remember(next.results, results);
-  for (const ir::Node& node : next.boundary) {
-    std::vector<Tensor> operands;
-    operands.reserve(node.inputs.size());
-    for (const ir::ValueId id : node.inputs) operands.push_back(recall(id));
-    remember(node.outputs, with_context([&] { return ir::describe(node); },
-                                        [&] { return ops::evaluate(node.op, operands); }));
-  }
-  std::vector<Tensor> inputs;
-  inputs.reserve(next.rest.graph.inputs.size());
-  for (const ir::Port& input : next.rest.graph.inputs) inputs.push_back(recall(input.value));
-  return inputs;
-}
-
 template <class Checks>
 void check_arguments(const Engine& engine, const Checks& checks) {
   if (engine.subject().empty()) return checks();
   with_context([&] { return engine.subject(); }, checks);
+}
+
+/// For a scope, the caller's tensors followed by any state.
+class WithState {
+ public:
+  WithState(ops::Tensors given, const std::vector<Tensor>* state, std::vector<Tensor>& room)
+      : tensors(given), room_(room) {
+    if (state == nullptr) return;
+    room.assign(given.begin(), given.end());
+    room.insert(room.end(), state->begin(), state->end());
+    tensors = room;
+  }
+  WithState(const WithState&) = delete;
+  WithState& operator=(const WithState&) = delete;
+  ~WithState() { room_.clear(); }
+
+  ops::Tensors tensors;
+
+ private:
+  std::vector<Tensor>& room_;
+};
+
+std::vector<Tensor> allocate_all(std::span<const TensorType> types) {
+  std::vector<Tensor> tensors(types.size());
+  std::ranges::transform(types, tensors.begin(), uninitialized_tensor);
+  return tensors;
 }
 
 }  // namespace
@@ -47,9 +50,12 @@ void check_arguments(const Engine& engine, const Checks& checks) {
 std::vector<Tensor> Executor::run(ops::Tensors inputs) {
   check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
   const kernels::FloatModeGuard float_mode;
+  WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
-  const Plan& plan = run_to_last_stage(inputs, held);
-  return run_allocating(plan, inputs);
+  const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
+  std::vector<Tensor> outputs = allocate_all(std::span(plan.outputs).first(engine_->outputs().size()));
+  finish(plan, all.tensors, outputs);
+  return outputs;
 }
 
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
@@ -58,15 +64,26 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
     check_outputs(engine_->outputs(), outputs, inputs);
   });
   const kernels::FloatModeGuard float_mode;
+  WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
-  const Plan& plan = run_to_last_stage(inputs, held);
-  check_arguments(*engine_,
-                  [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
-  workspace_.run(plan.schedule, inputs, outputs);
+  const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
+  check_arguments(*engine_, [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
+  finish(plan, all.tensors, outputs);
 }
 
-const Plan& Executor::run_to_last_stage(ops::Tensors& inputs, std::vector<Tensor>& held) {
-  const Plan* plan = &plan_for(0, engine_->program(), inputs);
+void Executor::finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
+  if (state_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
+  const WithState all(outputs, &state_->next, all_outputs_);
+  for (std::size_t i = outputs.size(); i < all.tensors.size(); ++i) {
+    check(plan.outputs[i].shape == all.tensors[i].shape(), "state \"{}\" is {}, but its update is {}",
+          engine_->program().graph.outputs[i].name, all.tensors[i].type(), plan.outputs[i]);
+  }
+  workspace_.run(plan.schedule, inputs, all.tensors);
+  state_->current.swap(state_->next);
+}
+
+const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& inputs, std::vector<Tensor>& held) {
+  const Plan* plan = &plan_for(0, program, inputs);
   for (std::size_t stage = 1; plan->continuation; ++stage) {
     held = cross_boundary(*plan->continuation, run_allocating(*plan, inputs));
     inputs = held;
@@ -85,10 +102,43 @@ const Plan& Executor::plan_for(std::size_t stage, const Program& program, ops::T
   return *stages_[stage].plan;
 }
 
+std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tensors results) {
+  std::unordered_map<ir::ValueId, Tensor> known;
+  const auto remember = [&](const std::vector<ir::ValueId>& ids, ops::Tensors tensors) {
+    for (std::size_t i = 0; i < ids.size(); ++i) known[ids[i]] = tensors[i];
+  };
+  const auto recall = [&](ir::ValueId id) {
+    const Tensor* constant = next.rest.graph.constant(id);
+    return constant != nullptr ? *constant : known[id];
+  };
+
+  remember(next.results, results);
+  auto body = next.bodies.begin();
+  for (const ir::Node& node : next.boundary) {
+    std::vector<Tensor> operands(node.inputs.size());
+    std::ranges::transform(node.inputs, operands.begin(), recall);
+    const auto evaluate = [&] {
+      const Loop* loop = node.op.as<Loop>();
+      return loop != nullptr ? run_loop(*loop, *body++, operands) : ops::evaluate(node.op, operands);
+    };
+    remember(node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
+  }
+  std::vector<Tensor> inputs(next.rest.graph.inputs.size());
+  std::ranges::transform(next.rest.graph.inputs, inputs.begin(), recall, &ir::Port::value);
+  return inputs;
+}
+
+std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body, ops::Tensors operands) {
+  if (!inner_) inner_ = std::make_unique<Executor>(engine_);
+  return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
+    std::vector<Tensor> held;
+    const Plan& plan = inner_->run_to_last_stage(body, inputs, held);
+    return inner_->run_allocating(plan, inputs);
+  });
+}
+
 std::vector<Tensor> Executor::run_allocating(const Plan& plan, ops::Tensors inputs) {
-  std::vector<Tensor> outputs;
-  outputs.reserve(plan.outputs.size());
-  for (const TensorType& type : plan.outputs) outputs.push_back(uninitialized_tensor(type));
+  std::vector<Tensor> outputs = allocate_all(plan.outputs);
   workspace_.run(plan.schedule, inputs, outputs);
   return outputs;
 }

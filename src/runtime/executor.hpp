@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/engine.hpp"
+#include "runtime/state.hpp"
 #include "runtime/workspace.hpp"
 
 namespace junco::runtime {
@@ -12,12 +13,14 @@ namespace junco::runtime {
 /// Takes one thread's runs of a model through its stages.
 class Executor {
  public:
-  explicit Executor(std::shared_ptr<const Engine> engine) : engine_(std::move(engine)) {}
+  /// `state` outlives the executor. It may be null for a model that has none.
+  explicit Executor(std::shared_ptr<const Engine> engine, State* state = nullptr)
+      : engine_(std::move(engine)), state_(state != nullptr && !state->current.empty() ? state : nullptr) {}
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
 
-  std::size_t arena_bytes() const { return workspace_.arena_bytes(); }
+  std::size_t arena_bytes() const { return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0); }
 
  private:
   struct Stage {
@@ -27,14 +30,24 @@ class Executor {
 
   /// Runs all stages but the last, and returns that one's plan. `inputs` then names its inputs,
   /// which `held` keeps alive.
-  const Plan& run_to_last_stage(ops::Tensors& inputs, std::vector<Tensor>& held);
+  const Plan& run_to_last_stage(const Program& program, ops::Tensors& inputs, std::vector<Tensor>& held);
   const Plan& plan_for(std::size_t stage, const Program& program, ops::Tensors inputs);
+  /// Runs the nodes between two stages on the first one's results, and returns the second's inputs.
+  std::vector<Tensor> cross_boundary(const Continuation& next, ops::Tensors results);
+  std::vector<Tensor> run_loop(const Loop& loop, const Program& body, ops::Tensors operands);
   std::vector<Tensor> run_allocating(const Plan& plan, ops::Tensors inputs);
+  /// Runs the model's last stage, and moves its state on.
+  void finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
 
   std::shared_ptr<const Engine> engine_;
+  State* state_;
   std::vector<Stage> stages_;  // the plans of the previous run, which need no lock to find
   std::string key_;
   Workspace workspace_;
+  std::unique_ptr<Executor> inner_;  // for the bodies of loops
+  // Kept for their capacity: the caller's tensors, followed by the state.
+  std::vector<Tensor> all_inputs_;
+  std::vector<Tensor> all_outputs_;
 };
 
 }  // namespace junco::runtime

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "core/check.hpp"
+#include "graph/control.hpp"
 
 namespace junco::runtime {
 namespace {
@@ -69,7 +70,9 @@ void check_placement(const ir::Graph& graph, Backends backends, const Options& o
 
 void check_boundary(const ir::Graph& graph, std::span<const ir::Node> nodes,
                     const Options& options) {
-  for (const ir::Node& node : nodes) check_strict(graph, node, "reference", options);
+  for (const ir::Node& node : nodes) {
+    if (!ir::has_subgraphs(node.op)) check_strict(graph, node, "reference", options);
+  }
 }
 
 }  // namespace junco::runtime

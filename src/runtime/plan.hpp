@@ -23,6 +23,7 @@ struct Program {
 struct Continuation {
   std::vector<ir::ValueId> results;  ///< the stage's outputs, by their ids in `rest`
   std::vector<ir::Node> boundary;
+  std::vector<Program> bodies;  ///< one for each Loop of the boundary
   Program rest;
 };
 

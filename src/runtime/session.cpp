@@ -8,10 +8,13 @@ struct Session::Parts {
   Model::Engines engines;
   std::vector<runtime::Executor> executors;  ///< one for each engine
   std::size_t current;
+  runtime::State state{initial_state()};
+
+  const std::vector<Tensor>& initial_state() const { return engines[0]->program().graph.state; }
 };
 
 Session::Session(const Model& model) : parts_(new Parts{model.engines_, {}, model.current_}) {
-  for (const auto& engine : model.engines_) parts_->executors.emplace_back(engine);
+  for (const auto& engine : model.engines_) parts_->executors.emplace_back(engine, &parts_->state);
 }
 
 Session::Session(Session&& other) noexcept = default;
@@ -25,6 +28,8 @@ std::vector<Tensor> Session::run(List<Tensor> inputs) {
 void Session::run(List<Tensor> inputs, List<Tensor> outputs) {
   parts_->executors[parts_->current].run(inputs, outputs);
 }
+
+void Session::reset() { parts_->state.reset(parts_->initial_state()); }
 
 void Session::select(std::string_view signature) {
   parts_->current = runtime::find_signature(parts_->engines, signature);

@@ -1,12 +1,9 @@
 #pragma once
 
-#include <vector>
-
-#include "graph/ir.hpp"
+#include "graph/control.hpp"
 
 namespace junco::test {
 
-/// Runs each node's reference in turn, with no plan and no rewrite, and returns the outputs.
-std::vector<Tensor> interpret(const ir::Graph& graph, const std::vector<Tensor>& inputs);
+using ir::interpret;
 
 }  // namespace junco::test

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstring>
+#include <vector>
+
+#include "junco/tensor.hpp"
+
+namespace junco::runtime {
+
+/// What a session keeps between runs. A run writes `next`, so one that fails changes nothing.
+struct State {
+  State() = default;
+  explicit State(const std::vector<Tensor>& initial) {
+    for (const Tensor& tensor : initial) {
+      current.push_back(tensor.clone());
+      next.emplace_back(tensor.type());
+    }
+  }
+
+  void reset(const std::vector<Tensor>& initial) {
+    for (std::size_t i = 0; i < initial.size(); ++i) {
+      std::memcpy(current[i].mutable_data(), initial[i].data(), initial[i].bytes());
+    }
+  }
+
+  std::vector<Tensor> current;
+  std::vector<Tensor> next;
+};
+
+}  // namespace junco::runtime
