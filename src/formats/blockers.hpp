@@ -24,6 +24,7 @@ class Blockers {
     }
   }
 
+  bool has_any() const { return !lines_.empty(); }
   /// Throws Unsupported if any was noted.
   void check_none() const { check<Unsupported>(lines_.empty(), "the model cannot run:{}", lines_); }
 

@@ -129,14 +129,10 @@ void Effort::spend() {
   check<Unsupported>(++operators_ <= most, "the model unfolds to more than {} operators", most);
 }
 
-Results Effort::nest(const std::function<Results()>& body) {
-  constexpr int most = 64;
-  check<InvalidModel>(depth_ < most, "subgraphs or functions call themselves, or nest more than {} deep", most);
-  struct Level {
-    int& depth;
-    ~Level() { --depth; }
-  } const level{++depth_};
-  return body();
+Effort::Level::Level(Effort& effort) : effort_(effort) {
+  effort.has_been_too_deep_ |= effort.depth_ == deepest_nesting;
+  check<Unsupported>(!effort.has_been_too_deep_, "subgraphs or functions call themselves, or nest more than {} deep", deepest_nesting);
+  ++effort.depth_;
 }
 
 }  // namespace junco::formats

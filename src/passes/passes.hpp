@@ -16,6 +16,9 @@ void rewrite_for_plan(ir::Graph& graph);
 /// Replaces each node whose results are known before running with constants.
 void fold_constants(ir::Graph& graph);
 
+/// Runs `rewrite_at_load` within each If and Loop.
+void rewrite_subgraphs(ir::Graph& graph);
+
 /// Removes the nodes that no output needs, and frees the constants that nothing uses.
 void remove_dead_nodes(ir::Graph& graph);
 

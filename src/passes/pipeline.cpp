@@ -5,6 +5,7 @@ namespace junco::passes {
 void rewrite_at_load(ir::Graph& graph) {
   remove_dead_nodes(graph);
   fold_constants(graph);
+  rewrite_subgraphs(graph);
   fold_padding(graph);
   remove_dead_nodes(graph);
   fold_activations(graph);

@@ -4,6 +4,7 @@
 
 #include "core/check.hpp"
 #include "formats/common.hpp"
+#include "formats/onnx/scope.hpp"
 #include "formats/onnx/tensors.hpp"
 
 namespace junco::formats::onnx {
@@ -86,6 +87,9 @@ std::span<const Converter> all_converters() {
           product_converters(), attention_converters(), recurrent_converters(), signal_converters(),
           quantization_converters(), microsoft_converters(), value_converters()}) {
       list.insert(list.end(), family.begin(), family.end());
+    }
+    for (const auto family : scoped_families()) {
+      for (const ScopedConverter& converter : family) list.push_back(converter.form);
     }
     std::ranges::stable_sort(list, {}, &Converter::op_type);
     return list;

@@ -5,12 +5,14 @@
 #include <set>
 
 #include "core/check.hpp"
+#include "formats/frame.hpp"
 
 namespace junco::formats::onnx {
 namespace {
 
 /// For each name, the node that computes it; none for an input or an initializer.
 using Producers = std::map<std::string_view, std::optional<std::size_t>>;
+using IsOuter = std::function<bool(std::string_view)>;
 /// For each node, some others.
 using Edges = std::vector<std::vector<std::size_t>>;
 
@@ -33,19 +35,37 @@ Producers find_producers(const proto::Graph& graph) {
   return producers;
 }
 
+/// Its operands, and the outer names that its subgraphs read.
+std::vector<std::string_view> names_read_by(const proto::Node& node, int depth = 0) {
+  std::vector<std::string_view> names = node.inputs;
+  for (const proto::Attribute& attribute : node.attributes) {
+    if (attribute.type != proto::AttributeType::graph || !attribute.reference.empty()) continue;
+    check<Unsupported>(depth < deepest_nesting, "subgraphs nest more than {} deep", deepest_nesting);
+    const proto::Graph graph = proto::parse_graph(attribute.bytes);
+    const Producers own = find_producers(graph);
+    const auto add = [&](std::string_view name) {
+      if (!own.contains(name)) names.push_back(name);
+    };
+    for (const proto::Node& inner : graph.nodes) std::ranges::for_each(names_read_by(inner, depth + 1), add);
+    std::ranges::for_each(graph.outputs, add, &proto::ValueInfo::name);
+  }
+  return names;
+}
+
 /// The nodes whose results each node reads.
-Edges find_sources(const proto::Graph& graph) {
+Edges find_sources(const proto::Graph& graph, const IsOuter& is_outer) {
   const Producers producers = find_producers(graph);
   for (const proto::ValueInfo& output : graph.outputs) {
-    check<InvalidModel>(!output.name.empty() && producers.contains(output.name),
+    check<InvalidModel>(!output.name.empty() && (producers.contains(output.name) || is_outer(output.name)),
                         "output \"{}\" is never defined", output.name);
   }
   Edges sources(graph.nodes.size());
   for (std::size_t index = 0; index < sources.size(); ++index) {
-    for (const std::string_view name : graph.nodes[index].inputs) {
+    for (const std::string_view name : names_read_by(graph.nodes[index])) {
       if (name.empty()) continue;
       const auto found = producers.find(name);
       if (found == producers.end()) {
+        if (is_outer(name)) continue;
         fail<InvalidModel>(R"(node {} "{}" reads "{}", which is never defined)", index,
                            name_of(graph.nodes[index]), name);
       }
@@ -72,8 +92,8 @@ std::string name_of(const proto::Node& node) {
   return std::string(node.name.empty() && !node.outputs.empty() ? node.outputs[0] : node.name);
 }
 
-std::vector<std::size_t> running_order(const proto::Graph& graph) {
-  const Edges sources = find_sources(graph);
+std::vector<std::size_t> running_order(const proto::Graph& graph, const IsOuter& is_outer) {
+  const Edges sources = find_sources(graph, is_outer);
   Edges readers(sources.size());
   std::vector<std::size_t> awaited(sources.size());
   std::set<std::size_t> ready;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/dtype.hpp"
+#include "formats/tflite/scope.hpp"
 
 namespace junco::formats::tflite {
 
@@ -46,6 +47,7 @@ std::span<const Converter> all_converters() {
           stablehlo_converters()}) {
       list.insert(list.end(), family.begin(), family.end());
     }
+    for (const ScopedConverter& converter : control_converters()) list.push_back(converter.form);
     return list;
   }();
   return all;

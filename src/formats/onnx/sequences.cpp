@@ -1,0 +1,133 @@
+#include "formats/common.hpp"
+#include "formats/onnx/scope.hpp"
+#include "ops/arguments.hpp"
+
+// Sequences are lists whose length is known when loading, and an optional value is known then to be
+// there or not.
+
+namespace junco::formats::onnx {
+namespace {
+
+/// Operand `index` as a place among `length` tensors, which `may_be_end` for an insertion.
+std::int64_t position(const Operation& op, std::size_t index, std::int64_t length, bool may_be_end = false) {
+  const std::int64_t last = may_be_end ? length : length - 1;
+  const std::optional<Ints> given = op.has(index) ? op.known_list(index) : Ints{last};
+  check<Unsupported>(given.has_value(), "the position must be known when loading");
+  check(given->size() == 1 && given->front() >= -length && given->front() <= last && last >= 0,
+        "position {} is not in a sequence of {}", ops::list_text(*given), length);
+  return given->front() + (given->front() < 0 ? length : 0);
+}
+
+Term stacked(const Operation& op, const Results& tensors, std::int64_t axis, bool has_new_axis) {
+  std::vector<Term> parts;
+  parts.reserve(tensors.size());
+  for (const ir::ValueId id : tensors) parts.push_back(has_new_axis ? Term(op, id).unsqueeze({axis}) : Term(op, id));
+  return concat(parts, axis);
+}
+
+Items empty(const Operation&, const Items&, Scope&) { return {Item::sequence({})}; }
+
+Items construct(const Operation&, const Items& operands, Scope&) {
+  Item sequence = Item::sequence({});
+  for (const Item& operand : operands) sequence.values.push_back(operand.tensor());
+  return {sequence};
+}
+
+Items insert(const Operation& op, const Items& operands, Scope&) {
+  Results tensors = operands[0].tensors();
+  tensors.insert(tensors.begin() + position(op, 2, std::ssize(tensors), true), operands[1].tensor());
+  return {Item::sequence(tensors)};
+}
+
+Items erase(const Operation& op, const Items& operands, Scope&) {
+  Results tensors = operands[0].tensors();
+  tensors.erase(tensors.begin() + position(op, 1, std::ssize(tensors)));
+  return {Item::sequence(tensors)};
+}
+
+/// A position that arrives at run time needs tensors of one shape.
+Items at(const Operation& op, const Items& operands, Scope&) {
+  const Results& tensors = operands[0].tensors();
+  if (op.known_list(1)) return {tensors[position(op, 1, std::ssize(tensors))]};
+  return {Item(stacked(op, tensors, 0, true).then(Gather{.negative_from_end = true}, {op[1].reshape({})}))};
+}
+
+Items length(const Operation& op, const Items& operands, Scope&) {
+  return {Item(Term::scalar(op, DType::i64, static_cast<double>(operands[0].tensors().size())))};
+}
+
+Items concat_from(const Operation& op, const Items& operands, Scope&) {
+  const std::optional<std::int64_t> axis = op.integer("axis");
+  check(axis.has_value(), "attribute \"axis\" is required");
+  return {Item(stacked(op, operands[0].tensors(), *axis, op.integer("new_axis").value_or(0) != 0))};
+}
+
+Items split_by_sizes(const Operation& op, std::int64_t axis, Effort& effort) {
+  const Term sizes = op[1].cast(DType::i64);
+  const std::int64_t count = sizes.type().shape.elements();
+  check<Unsupported>(count != Shape::unknown, "the number of parts must be known when loading");
+  Item parts = Item::sequence({});
+  Term begin = Term::list(op, {0});
+  for (std::int64_t i = 0; i < count; ++i) {
+    effort.spend();
+    const Term end = begin + sizes.slice(0, i, i + 1);
+    parts.values.push_back(op[0].slice_between(axis, begin, end));
+    begin = end;
+  }
+  const std::optional<Ints> total = begin.known();
+  const std::optional<Ints> extent = op[0].extent(axis).known();
+  if (total && extent) check(total == extent, "parts of {} in all do not make up {}", total->front(), extent->front());
+  return {parts};
+}
+
+Items split_to(const Operation& op, const Items&, Scope& scope) {
+  const int axis = ops::resolve_axis(op.integer("axis").value_or(0), op.rank(0));
+  if (op.has(1) && op.rank(1) > 0) return split_by_sizes(op, axis, scope.reading().effort);
+  const std::int64_t extent = op.type(0).shape[axis];
+  const std::optional<Ints> size = op.has(1) ? op.known_list(1) : Ints{1};
+  check<Unsupported>(size && extent != Shape::unknown, "the number of parts must be known when loading");
+  check(size->front() > 0, "parts of size {} make no sense", size->front());
+  const bool keeps_axis = op.has(1) || op.integer("keepdims").value_or(1) != 0;
+  const std::int64_t step = std::min(size->front(), extent);
+  Item parts = Item::sequence({});
+  for (std::int64_t begin = 0; begin < extent; begin += step) {
+    scope.reading().effort.spend();
+    const Term part = op[0].slice(axis, begin, begin + step);
+    parts.values.push_back(keeps_axis ? part : part.squeeze({axis}));
+  }
+  return {parts};
+}
+
+Items optional(const Operation&, const Items& operands, Scope&) {
+  return operands.empty() ? Items{ir::no_value} : operands;
+}
+
+Items has_element(const Operation& op, const Items& operands, Scope&) {
+  const bool has = !operands.empty() && operands[0].kind != Item::Kind::nothing;
+  return {Item(Term::scalar(op, DType::boolean, has ? 1 : 0))};
+}
+
+Items get_element(const Operation&, const Items& operands, Scope&) {
+  check(operands[0].kind != Item::Kind::nothing, "the optional value is empty");
+  return operands;
+}
+
+constexpr ScopedConverter converters[] = {
+    {{"SequenceEmpty", 11, nullptr, "dtype", 0}, empty},
+    {{"SequenceConstruct", 11, nullptr, "", 1, any_number}, construct},
+    {{"SequenceInsert", 11, nullptr, "", 2, 3}, insert},
+    {{"SequenceErase", 11, nullptr, "", 1, 2}, erase},
+    {{"SequenceAt", 11, nullptr, "", 2}, at},
+    {{"SequenceLength", 11, nullptr}, length},
+    {{"ConcatFromSequence", 11, nullptr, "axis new_axis"}, concat_from},
+    {{"SplitToSequence", 11, nullptr, "axis keepdims", 1, 2}, split_to},
+    {{"Optional", 15, nullptr, "type", 0, 1}, optional},
+    {{"OptionalHasElement", 15, nullptr, "", 0, 1}, has_element},
+    {{"OptionalGetElement", 15, nullptr}, get_element},
+};
+
+}  // namespace
+
+std::span<const ScopedConverter> sequence_converters() { return converters; }
+
+}  // namespace junco::formats::onnx
