@@ -28,8 +28,9 @@ ir::Graph rewritten(ir::Graph graph, const Options& options) {
 std::vector<Port> typed_ports(const ir::Graph& graph, const std::vector<ir::Port>& ports) {
   std::vector<Port> typed;
   typed.reserve(ports.size());
-  for (const ir::Port& port : ports)
+  for (const ir::Port& port : std::span(ports).first(ports.size() - graph.state.size())) {
     typed.push_back({port.name, graph.type(port.value), port.alias});
+  }
   return typed;
 }
 

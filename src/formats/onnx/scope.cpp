@@ -65,6 +65,9 @@ const Results& Item::tensors() const {
 
 Scope::Scope(Reading& reading, Frame& frame, const proto::Graph& source) : reading_(reading), frame_(frame), source_(source) {
   for (const proto::Tensor& tensor : source.initializers) initializers_[tensor.name] = &tensor;
+  for (const auto& [name, tensor] : initializers_) names_.insert(name);
+  for (const proto::ValueInfo& input : source.inputs) names_.insert(input.name);
+  for (const proto::Node& node : source.nodes) names_.insert(node.outputs.begin(), node.outputs.end());
   for (const auto* infos : {&source.value_infos, &source.outputs}) {
     for (const proto::ValueInfo& info : *infos) declarations_[info.name] = &info;
   }
@@ -78,9 +81,7 @@ Scope::Scope(Reading& reading, Frame& frame) : Scope(reading, frame, *reading.mo
 }
 
 bool Scope::defines(std::string_view name) const {
-  const auto computes = [&](const proto::Node& node) { return std::ranges::count(node.outputs, name) > 0; };
-  return items_.contains(name) || initializers_.contains(name) || (outer_ != nullptr && outer_->defines(name)) ||
-         std::ranges::count(source_.inputs, name, &proto::ValueInfo::name) > 0 || std::ranges::any_of(source_.nodes, computes);
+  return names_.contains(name) || (outer_ != nullptr && outer_->defines(name));
 }
 
 Item Scope::find(std::string_view name) {
@@ -90,7 +91,7 @@ Item Scope::find(std::string_view name) {
   if (const auto found = initializers_.find(name); found != initializers_.end()) {
     item = frame_.graph.add_constant(with_context([&] { return fmt::format("tensor \"{}\"", name); },
                                                   [&] { return read_constant(*found->second, reading_.files); }));
-  } else if (outer_ != nullptr && outer_->defines(name)) {
+  } else if (!names_.contains(name) && defines(name)) {
     item = outer_->find(name);
     for (ir::ValueId& id : item.values) id = frame_.import(outer_->frame_, id);
   } else {

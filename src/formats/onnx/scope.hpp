@@ -82,6 +82,7 @@ class Scope {
   const ByName<const proto::Attribute*>* arguments_ = nullptr;
   ByName<const proto::Tensor*> initializers_;
   ByName<const proto::ValueInfo*> declarations_;
+  std::set<std::string_view> names_;  // all that this scope defines
   ByName<Item> items_;
 };
 
