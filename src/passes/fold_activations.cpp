@@ -36,7 +36,7 @@ bool absorb_as(Op& op, const Activation& function) {
 bool absorb(Op& op, const Activation& function) {
   return absorb_as<Conv>(op, function) || absorb_as<MatMul>(op, function) ||
          absorb_as<Pool>(op, function) || absorb_as<Binary>(op, function) ||
-         absorb_as<Multiply>(op, function);
+         absorb_as<Multiply>(op, function) || absorb_as<ConvTranspose>(op, function);
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace cpu {
 namespace {
 
 using Tuned = TypeList<Unary, Binary, Multiply, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
-                       Softmax, Resize, Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin,
-                       ScatterNd, ScatterElements>;
+                       Softmax, Resize, ConvTranspose, GridSample, Transpose, Slice, StridedSlice,
+                       Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements>;
 
 /// Calls `body` with the operator's struct, if that is one of `Ts`.
 template <class... Ts, class Body>

@@ -88,7 +88,8 @@ std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
     std::optional<Job> job = take_producer(node);
     if (!job) {
       job = Job{&node, node.outputs[0], ir::describe(node)};
-      job->activation = activation_among<Conv, MatMul, Pool, Binary, Multiply>(node.op);
+      job->activation =
+          activation_among<Conv, ConvTranspose, MatMul, Pool, Binary, Multiply>(node.op);
     }
     turn_leaky_relu_into_slopes(graph, *job);
     if (uses[job->output] == 1) private_results[job->output] = jobs.size();

@@ -45,6 +45,10 @@ class Lowering {
   int threads() const { return settings_.threads; }
   WeightCache& weights() { return weights_; }
 
+  /// For a node that stands in for the job's, and is not among the graph's nodes.
+  Lowering for_job(Job job) { return {graph_, std::move(job), settings_, weights_, steps_}; }
+  ir::Graph& graph() { return graph_; }
+
   template <class Args>
   kernels::Kernel<Args> find(std::string_view variant, DType dtype,
                              std::int64_t max_lanes = INT64_MAX) const {

@@ -4,7 +4,6 @@
 #include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "formats/onnx/window.hpp"
-#include "ops/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -76,12 +75,7 @@ Term unpooled_shape(const Operation& op, int axes) {
   if (op.has(2)) return op[2];
   const Pool pool = pool_of(op, PoolKind::max);
   const auto list = [&](std::string_view name, const Ints& entries, std::int64_t least) {
-    check(entries.empty() || std::ssize(entries) == axes,
-          "{} has {} entries, input has {} spatial axes", name, entries.size(), axes);
-    for (const std::int64_t entry : entries) {
-      check(entry >= least && entry <= INT32_MAX, "{} cannot be {}", name, ops::list_text(entries));
-    }
-    return Term::list(op, entries.empty() ? Ints(axes, least) : entries);
+    return spatial_list(op, name, entries, axes, least);
   };
   const Term span = (op[0].extents(2) - 1) * list("strides", pool.strides, 1) +
                     list("kernel_shape", pool.window, 1);

@@ -171,6 +171,16 @@ Sliding sliding_of(const Operation& op) {
   return sliding;
 }
 
+Term spatial_list(const Operation& op, std::string_view name, const Ints& entries, int axes,
+                  std::int64_t least) {
+  check(entries.empty() || std::ssize(entries) == axes,
+        "{} has {} entries, input has {} spatial axes", name, entries.size(), axes);
+  for (const std::int64_t entry : entries) {
+    check(entry >= least && entry <= INT32_MAX, "{} cannot be {}", name, ops::list_text(entries));
+  }
+  return Term::list(op, entries.empty() ? Ints(axes, least) : entries);
+}
+
 Conv conv_of(const Operation& op, std::size_t weights) {
   check_kernel_shape(op, weights);
   const auto [strides, dilations, padding, before, after] = sliding_of(op);

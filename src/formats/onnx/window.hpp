@@ -29,6 +29,10 @@ struct Sliding {
 
 Sliding sliding_of(const Operation& op);
 
+/// One of those lists as a constant. An empty one holds `least` for each axis.
+Term spatial_list(const Operation& op, std::string_view name, const Ints& entries, int axes,
+                  std::int64_t least);
+
 /// These also check `kernel_shape` against operand `weights`.
 Conv conv_of(const Operation& op, std::size_t weights = 1);
 ConvTranspose conv_transpose_of(const Operation& op, std::size_t weights = 1);

@@ -1,16 +1,13 @@
+#include <utility>
+
+#include "core/dtype.hpp"
 #include "formats/tflite/products.hpp"
+#include "formats/tflite/window.hpp"
 
 namespace junco::formats::tflite {
 namespace {
 
 constexpr int channel_axis = 3;
-
-Padding padding_of(schema::Padding padding) {
-  if (padding == schema::Padding::SAME) return Padding::same;
-  check(padding == schema::Padding::VALID, "expected SAME or VALID padding, but found number {}",
-        static_cast<int>(padding));
-  return Padding::given;
-}
 
 template <class Options>
 Results convolve(const Operation& op, const Options& options, ir::ValueId weights,
@@ -47,41 +44,43 @@ Results depthwise_conv_2d(const Operation& op) {
   return convolve(op, options, weights, channels);
 }
 
-template <PoolKind kind>
-Results pool_2d(const Operation& op) {
-  const auto& options = op.options<schema::Pool2DOptions>();
-  const Pool pool{.kind = kind,
-                  .window = {options.window_h(), options.window_w()},
-                  .strides = {options.stride_h(), options.stride_w()},
+Results conv_3d(const Operation& op) {
+  const auto& options = op.options<schema::Conv3DOptions>();
+  const Conv conv{.strides = {options.stride_d(), options.stride_h(), options.stride_w()},
+                  .dilations = {options.dilation_d(), options.dilation_h(), options.dilation_w()},
                   .padding = padding_of(options.padding()),
                   .activation = activation_of(options.activation()),
                   .output = op.output_encoding()};
-  return {op.add(pool, op.inputs)};
+  // The weights are [depth, height, width, inputs, outputs].
+  const ir::ValueId weights = op.add(Transpose{{4, 0, 1, 2, 3}}, {weights_of(op)});
+  return {op.add(conv, {op.input(0), weights, bias_of(op)})};
+}
+
+Pool pool_of(const Operation& op, PoolKind kind) {
+  const auto& options = op.options<schema::Pool2DOptions>();
+  return {.kind = kind,
+          .window = {options.window_h(), options.window_w()},
+          .strides = {options.stride_h(), options.stride_w()},
+          .padding = padding_of(options.padding()),
+          .activation = activation_of(options.activation()),
+          .output = op.output_encoding()};
+}
+
+template <PoolKind kind>
+Results pool_2d(const Operation& op) {
+  return {op.add(pool_of(op, kind), op.inputs)};
+}
+
+Results l2_pool_2d(const Operation& op) {
+  check<Unsupported>(is_float(op.type(0).dtype), "input must be floats, not {}", op.type(0).dtype);
+  Pool pool = pool_of(op, PoolKind::average);
+  const Activation activation = std::exchange(pool.activation, {});
+  return {activate(op, activation, op[0].then(UnaryKind::square).then(pool).then(UnaryKind::sqrt))};
 }
 
 Results softmax(const Operation& op) {
   const float beta = op.options<schema::SoftmaxOptions>().beta();
   return {op.add(Softmax{.beta = beta, .output = op.output_encoding()}, op.inputs)};
-}
-
-template <class Options, Interpolation interpolation>
-Results resize(const Operation& op) {
-  const Options* options = op.find_options<Options>();
-  const bool align_corners = options && options->align_corners();
-  const bool half_pixel = options && options->half_pixel_centers();
-  check<Unsupported>(!align_corners || !half_pixel,
-                     "align_corners together with half_pixel_centers is not supported");
-  const Shape shape = op.type(0).shape;
-  check(!shape.has_rank() || shape.rank() == 4, "expected an input of rank 4, but found {}", shape);
-
-  Resize node{.axes = {1, 2}, .interpolation = interpolation};
-  if (align_corners) {
-    node.coordinates = Coordinates::align_corners;
-  } else if (!half_pixel) {
-    node.coordinates = Coordinates::asymmetric;
-    if (interpolation == Interpolation::nearest) node.nearest = Nearest::floor;
-  }
-  return {op.add(node, op.inputs)};
 }
 
 using enum schema::Builtin;
@@ -91,15 +90,21 @@ constexpr Converter converters[] = {
     {DEPTHWISE_CONV_2D, depthwise_conv_2d, 2, 3},
     {FULLY_CONNECTED, fully_connected, 2, 3},
     {BATCH_MATMUL, batch_matmul, 2},
+    {CONV_3D, conv_3d, 2, 3},
+    {L2_POOL_2D, l2_pool_2d},
     {AVERAGE_POOL_2D, pool_2d<PoolKind::average>},
     {MAX_POOL_2D, pool_2d<PoolKind::max>},
     {SOFTMAX, softmax},
-    {RESIZE_BILINEAR, resize<schema::ResizeBilinearOptions, Interpolation::linear>, 2},
-    {RESIZE_NEAREST_NEIGHBOR, resize<schema::ResizeNearestNeighborOptions, Interpolation::nearest>,
-     2},
 };
 
 }  // namespace
+
+Padding padding_of(schema::Padding padding) {
+  if (padding == schema::Padding::SAME) return Padding::same;
+  check(padding == schema::Padding::VALID, "expected SAME or VALID padding, but found number {}",
+        static_cast<int>(padding));
+  return Padding::given;
+}
 
 std::span<const Converter> neural_converters() { return converters; }
 
