@@ -8,8 +8,8 @@
 namespace junco::kernels {
 
 /// A function of each element, by variant:
-/// - f32: each UnaryKind but identity, by its name, and "quantize", which divides by alpha and
-///   writes bytes.
+/// - f32: the common UnaryKinds, by their names, and "quantize", which divides by alpha and writes
+///   bytes.
 /// - u8: "dequantize" (times alpha, to floats), "requantize" (times alpha), and "look_up".
 /// - Plain integers: "clamp", to `bounds`.
 struct MapArgs {
@@ -47,10 +47,10 @@ struct Arithmetic {
   bool saturates = false;
 };
 
-/// Combines two arrays. The variants are "multiply" and the name of each BinaryKind.
+/// Combines two arrays. The variants are "multiply" and the BinaryKinds to squared_difference.
 /// - f32 and f64 have them all, multiply the product by `scale`, and clamp.
 /// - Plain integers wrap. All have add, subtract, multiply, minimum and maximum; i32 and i64 have
-///   the rest too.
+///   the rest too. Those two and u8 also have bit_and, bit_or and bit_xor.
 struct BinaryArgs {
   static constexpr const char* family = "binary";
   const std::byte* a;
@@ -61,6 +61,8 @@ struct BinaryArgs {
 };
 
 // More variants of BinaryArgs:
+//
+// "equal", "not_equal", "less" and "less_equal" (f32, f64, i32, i64, u64) write bools.
 //
 // Quantized bytes (u8), less their zero points:
 // - "quantized_add" and "quantized_subtract" combine each operand times its scale;
@@ -78,6 +80,7 @@ struct BinaryArgs {
 /// - "to_int32", "to_int64": from narrower integers, less the zero point.
 /// - "from_int32", "from_int64": to narrower integers, and to the unsigned one of the same size.
 /// - "to_float32", "from_float32": for f16 and bf16, and quantized integers of 8 and 16 bits.
+/// - "cast_to_int32" (f32) and "cast_to_float32" (i32): as Cast.
 /// - "to_factors": quantized bytes (u8), as four bytes each in a layout of the kernels' own, padded
 ///   to a multiple of 64 elements.
 struct ConvertArgs {
@@ -91,6 +94,15 @@ struct ConvertArgs {
   std::int32_t high;
   InputFormat format;  ///< for "to_factors"
   bool saturates;      ///< for plain integer results
+};
+
+/// `condition ? a : b`. The variant "select" serves elements by their size (u8, u16, u32, u64).
+struct SelectArgs {
+  static constexpr const char* family = "choose";
+  const std::byte* operands[3];  ///< the condition, a and b
+  bool is_dense[3];              ///< else the operand is one element, which repeats
+  std::byte* output;
+  std::int64_t count;
 };
 
 /// Writes out a broadcast operand as dense rows. The variant "copy" (u8) takes each row from its

@@ -7,6 +7,7 @@ namespace junco::kernels {
 /// Softmax with a positive beta. The output may be the input.
 /// - "rows" (f32, u8): over each of `count` consecutive rows of `length` elements.
 /// - "columns" (f32): over each of `count` adjacent columns, whose elements are `stride` apart.
+/// - "log_rows" and "log_columns" (f32) give the logarithm.
 struct SoftmaxArgs {
   static constexpr const char* family = "softmax";
   const std::byte* input;

@@ -1,7 +1,23 @@
+#include "ops/cast.hpp"
+
 #include "core/dtype.hpp"
 #include "ops/checks.hpp"
 #include "ops/convert.hpp"
 #include "ops/rules.hpp"
+
+namespace junco::ops {
+
+void cast_elements(DType from, const void* input, DType to, void* output, std::int64_t count) {
+  visit_dtype(from, [&]<class From>(From) {
+    visit_dtype(to, [&]<class To>(To) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        static_cast<To*>(output)[i] = convert<To>(static_cast<const From*>(input)[i]);
+      }
+    });
+  });
+}
+
+}  // namespace junco::ops
 
 namespace junco::ops::rules {
 
@@ -16,16 +32,7 @@ Types infer(const Cast& op, Operands in) {
 // Converts directly, with no wide copy, because every load of float16 weights waits for it.
 template <>
 void reference(const Cast& op, Tensors in, Tensors out) {
-  const std::int64_t count = in[0].elements();
-  const void* from = in[0].data();
-  void* to = out[0].mutable_data();
-  visit_dtype(in[0].dtype(), [&]<class From>(From) {
-    visit_dtype(op.to, [&]<class To>(To) {
-      for (std::int64_t i = 0; i < count; ++i) {
-        static_cast<To*>(to)[i] = convert<To>(static_cast<const From*>(from)[i]);
-      }
-    });
-  });
+  cast_elements(in[0].dtype(), in[0].data(), op.to, out[0].mutable_data(), in[0].elements());
 }
 
 }  // namespace junco::ops::rules

@@ -7,7 +7,7 @@ namespace junco::backends {
 namespace cpu {
 namespace {
 
-using Tuned = TypeList<Unary, Binary, Multiply, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
+using Tuned = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Accumulate, Normalize, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
                        Softmax, Resize, ConvTranspose, GridSample, Transpose, Slice, StridedSlice,
                        Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements>;
 

@@ -10,20 +10,6 @@ namespace {
 // A block of a multiple of this many elements is whole vectors of any type.
 constexpr std::int64_t whole_vectors = 64;
 
-Nest broadcast_nest(const std::array<const TensorType*, 3>& types) {
-  const Shape& shape = types[0]->shape;
-  std::vector<Loop> loops;
-  for (const std::int64_t extent : shape) loops.push_back({extent, {}});
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    const std::vector<std::ptrdiff_t> strides = strides_of(*types[i]);
-    const Shape& own = types[i]->shape;
-    for (int axis = 0; axis < own.rank(); ++axis) {
-      if (own[axis] != 1) loops[axis + shape.rank() - own.rank()].strides[i] = strides[axis];
-    }
-  }
-  return Nest(loops);
-}
-
 /// Up to `most` turns, that share the extent about evenly and make whole vectors if they can.
 std::int64_t turns_of_a_block(std::int64_t extent, std::int64_t most, std::int64_t turn_elements) {
   if (extent <= most) return extent;
@@ -34,8 +20,23 @@ std::int64_t turns_of_a_block(std::int64_t extent, std::int64_t most, std::int64
 
 }  // namespace
 
+std::vector<Loop> broadcast_loops(const Shape& shape,
+                                  const std::array<const TensorType*, 3>& types) {
+  std::vector<Loop> loops;
+  for (const std::int64_t extent : shape) loops.push_back({extent, {}});
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (types[i] == nullptr) continue;
+    const std::vector<std::ptrdiff_t> strides = strides_of(*types[i]);
+    const Shape& own = types[i]->shape;
+    for (int axis = 0; axis < own.rank(); ++axis) {
+      if (own[axis] != 1) loops[axis + shape.rank() - own.rank()].strides[i] = strides[axis];
+    }
+  }
+  return loops;
+}
+
 Blocks::Blocks(const std::array<const TensorType*, 3>& types, std::int64_t most_elements) {
-  const Nest nest = broadcast_nest(types);
+  const Nest nest(broadcast_loops(types[0]->shape, types));
   const auto& loops = nest.loops();
   auto cut = loops.end() - 1;
   while (cut != loops.begin() && cut->extent <= most_elements / turn_elements_) {

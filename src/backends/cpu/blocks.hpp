@@ -8,6 +8,10 @@
 
 namespace junco::backends::cpu {
 
+/// A loop for each axis of `shape`, over dense tensors that broadcast to it. A null type stays put.
+std::vector<Loop> broadcast_loops(const Shape& shape,
+                                  const std::array<const TensorType*, 3>& types);
+
 /// Cuts the result of a broadcast into blocks of consecutive elements. Each is some turns of one
 /// loop, with all of the loops inside it, so an operand lies the same way in every block.
 class Blocks {

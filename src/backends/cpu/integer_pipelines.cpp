@@ -172,7 +172,9 @@ Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering) {
   const BinaryKind kind = binary.kind;
   const std::string_view variant = ops::name_of(kind);
   const bool is_ring_operation = kind == BinaryKind::add || kind == BinaryKind::subtract ||
-                                 kind == BinaryKind::squared_difference;
+                                 kind == BinaryKind::squared_difference ||
+                                 kind == BinaryKind::bit_and || kind == BinaryKind::bit_or ||
+                                 kind == BinaryKind::bit_xor;
   if (is_ring_operation && binary.overflow == Overflow::wrap)
     return wrapping_pipeline(variant, lowering);
   if ((kind == BinaryKind::minimum || kind == BinaryKind::maximum) && has_one_plain_dtype(site)) {

@@ -128,7 +128,7 @@ void lower_in_blocks(const Pipeline& pipeline, Lowering& lowering) {
           if (pipeline.narrow) pipeline.narrow(args.output, output, count);
         });
   };
-  if (!pipeline.kernel) step.kernel = "binary.exact";
+  if (!pipeline.kernel) step.kernel = "binary.scalar";
   lowering.emit(
       std::move(step), split,
       {pipeline.kernel.entry, a.expansion(), b.expansion(), pipeline.widen[0].kernel.entry,

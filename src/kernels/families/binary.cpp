@@ -17,6 +17,9 @@ constexpr auto least_or_nan = [](auto a, auto b) { return min_or_nan(a, b); };
 constexpr auto greatest_or_nan = [](auto a, auto b) { return max_or_nan(a, b); };
 constexpr auto float_quotient = [](auto a, auto b) { return a / b; };
 constexpr auto integer_quotient = [](auto a, auto b) { return b == 0 ? b : a / (b | (b == 0)); };
+constexpr auto both_bits = [](auto a, auto b) { return a & b; };
+constexpr auto either_bits = [](auto a, auto b) { return a | b; };
+constexpr auto differing_bits = [](auto a, auto b) { return a ^ b; };
 
 template <class T, const auto& Function, bool IsScaled = false>
 void floats(const BinaryArgs& args) {
@@ -58,6 +61,11 @@ void add_integers(Registry& registry, DType dtype) {
     add_kernel(registry, "prelu", dtype, integers<T, leak>);
     add_kernel(registry, "divide", dtype, integers<T, integer_quotient>);
     add_kernel(registry, "squared_difference", dtype, integers<Wrapping, squared_difference>);
+  }
+  if constexpr (is_signed<T> ? sizeof(T) >= 4 : sizeof(T) == 1) {
+    add_kernel(registry, "bit_and", dtype, integers<T, both_bits>);
+    add_kernel(registry, "bit_or", dtype, integers<T, either_bits>);
+    add_kernel(registry, "bit_xor", dtype, integers<T, differing_bits>);
   }
 }
 

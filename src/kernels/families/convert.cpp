@@ -44,6 +44,13 @@ void convert_floats(const ConvertArgs& args) {
   transform<From>(args, [](From x) JUNCO_INLINE_LAMBDA { return Function(x); });
 }
 
+/// Towards zero, saturating. NaN gives 0.
+JUNCO_INLINE I32 truncate(F32 x) {
+  constexpr float limit = 0x1p31F;
+  const I32 whole = convert<I32>(x < limit ? max(x, splat<F32>(-limit)) : F32{});
+  return x >= limit ? splat<I32>(INT32_MAX) : whole;
+}
+
 template <class Wide, class T>
 void add_pair(Registry& registry, const char* to_wide, const char* from_wide, DType dtype) {
   if constexpr (sizeof(T) < sizeof(Wide)) add_kernel(registry, to_wide, dtype, widen<Wide, T>);
@@ -63,6 +70,8 @@ void add_convert(Registry& registry) {
       add_kernel(registry, "from_float32", dtype, quantize<Unsigned<sizeof(T)>>);
     }
   });
+  add_kernel(registry, "cast_to_int32", DType::f32, convert_floats<F32, truncate>);
+  add_kernel(registry, "cast_to_float32", DType::i32, convert_floats<I32, convert<F32, I32>>);
   add_kernel(registry, "to_float32", DType::f16, convert_floats<Halves, from_float16>);
   add_kernel(registry, "from_float32", DType::f16, convert_floats<F32, to_float16>);
   add_kernel(registry, "to_float32", DType::bf16, convert_floats<Halves, from_bfloat16>);

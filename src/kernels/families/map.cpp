@@ -1,7 +1,7 @@
 #include "kernels/families/arrays.hpp"
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
-#include "kernels/simd/activations.hpp"
+#include "kernels/simd/functions.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -58,6 +58,21 @@ void add_float_functions(Registry& registry) {
   add("abs", [](F32 x, F32, F32) { return magnitude_of(x); });
   add("square", [](F32 x, F32, F32) { return x * x; });
   add("sqrt", [](F32 x, F32, F32) { return square_root(x); });
+  add("hard_sigmoid",
+      [](F32 x, F32 alpha, F32 beta) { return clamp(mul_add(alpha, x, beta), 0.0F, 1.0F); });
+  add("gelu_tanh", [](F32 x, F32, F32) { return gelu_tanh(x); });
+  add("negate", [](F32 x, F32, F32) { return -x; });
+  add("sign", [](F32 x, F32, F32) { return sign(x); });
+  add("reciprocal", [](F32 x, F32, F32) { return 1.0F / x; });
+  add("rsqrt", [](F32 x, F32, F32) { return 1.0F / square_root(x); });
+  add("floor", [](F32 x, F32, F32) { return floor(x); });
+  add("ceil", [](F32 x, F32, F32) { return -floor(-x); });
+  add("round", [](F32 x, F32, F32) { return round(x); });
+  add("exp", [](F32 x, F32, F32) { return exp_to_overflow(x); });
+  add("log", [](F32 x, F32, F32) { return log(x); });
+  add("erf", [](F32 x, F32, F32) { return erf(x); });
+  add("sin", [](F32 x, F32, F32) { return sine<0>(x); });
+  add("cos", [](F32 x, F32, F32) { return sine<1>(x); });
 }
 
 struct Times {

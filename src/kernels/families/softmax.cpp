@@ -2,6 +2,7 @@
 
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
+#include "kernels/simd/functions.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -16,6 +17,7 @@ JUNCO_INLINE F32 load_logits(const float* from, std::ptrdiff_t count) {
   return indices < static_cast<int>(count) ? load_floats(from, count) : splat<F32>(lowest);
 }
 
+template <bool IsLog>
 void float_rows(const SoftmaxArgs& given) {
   const SoftmaxArgs args = given;
   for (std::int64_t row = 0; row < args.count; ++row) {
@@ -30,16 +32,21 @@ void float_rows(const SoftmaxArgs& given) {
     F32 totals{};
     for (std::int64_t i = 0; i < args.length; i += lanes) {
       const F32 weight = exp((load_logits(input + i, args.length - i) - pivot) * args.beta);
-      store_floats(output + i, weight, args.length - i);
+      if constexpr (!IsLog) store_floats(output + i, weight, args.length - i);
       totals += weight;
     }
-    const float share = 1 / sum_of_lanes(totals);
+    const auto total = splat<F32>(sum_of_lanes(totals));
+    const F32 share = IsLog ? log(total) : 1.0F / total;
     for (std::int64_t i = 0; i < args.length; i += lanes) {
-      store_floats(output + i, load_floats(output + i, args.length - i) * share, args.length - i);
+      const std::int64_t count = args.length - i;
+      const F32 y = IsLog ? (load_floats(input + i, count) - pivot) * args.beta - share
+                          : load_floats(output + i, count) * share;
+      store_floats(output + i, y, count);
     }
   }
 }
 
+template <bool IsLog>
 void float_columns(const SoftmaxArgs& given) {
   const SoftmaxArgs args = given;
   const std::int64_t end = args.length * args.stride;
@@ -55,12 +62,14 @@ void float_columns(const SoftmaxArgs& given) {
     F32 total{};
     for (std::int64_t i = 0; i < end; i += args.stride) {
       const F32 weight = exp((load_floats(input + i, count) - pivot) * args.beta);
-      store_floats(output + i, weight, count);
+      if constexpr (!IsLog) store_floats(output + i, weight, count);
       total += weight;
     }
-    const F32 share = 1.0F / total;
+    const F32 share = IsLog ? log(total) : 1.0F / total;
     for (std::int64_t i = 0; i < end; i += args.stride) {
-      store_floats(output + i, load_floats(output + i, count) * share, count);
+      const F32 y = IsLog ? (load_floats(input + i, count) - pivot) * args.beta - share
+                          : load_floats(output + i, count) * share;
+      store_floats(output + i, y, count);
     }
   }
 }
@@ -101,8 +110,10 @@ void byte_rows(const SoftmaxArgs& given) {
 }  // namespace
 
 void add_softmax(Registry& registry) {
-  add_kernel(registry, "rows", DType::f32, float_rows);
-  add_kernel(registry, "columns", DType::f32, float_columns);
+  add_kernel(registry, "rows", DType::f32, float_rows<false>);
+  add_kernel(registry, "columns", DType::f32, float_columns<false>);
+  add_kernel(registry, "log_rows", DType::f32, float_rows<true>);
+  add_kernel(registry, "log_columns", DType::f32, float_columns<true>);
   add_kernel(registry, "rows", DType::u8, byte_rows);
 }
 

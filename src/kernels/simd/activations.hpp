@@ -33,19 +33,32 @@ JUNCO_INLINE F32 softplus(F32 x) {
 
 JUNCO_INLINE F32 elu(F32 x, F32 alpha) { return x < 0.0F ? alpha * exp_less_one(x) : x; }
 
-JUNCO_INLINE F32 swish(F32 x, F32 alpha) {
-  const F32 decay = exp(-magnitude_of(alpha * x));
-  return gated(x, (alpha * x < 0.0F ? decay : splat<F32>(1.0F)) / (decay + 1.0F));
+/// `x * sigmoid(logit)`
+JUNCO_INLINE F32 gated_by_sigmoid(F32 x, F32 logit) {
+  const F32 decay = exp(-magnitude_of(logit));
+  return gated(x, (logit < 0.0F ? decay : splat<F32>(1.0F)) / (decay + 1.0F));
 }
 
-JUNCO_INLINE F32 gelu(F32 x) {
-  // The normal distribution's tail is exp(-x^2 / 2) times a function of t that this minimax fit
-  // has to a relative 7e-8, up to |x| = 13.3, where the exponential has become 0.
+JUNCO_INLINE F32 swish(F32 x, F32 alpha) { return gated_by_sigmoid(x, alpha * x); }
+
+/// The share of the normal distribution that lies above `|x|`.
+JUNCO_INLINE F32 normal_tail(F32 x) {
+  // That is exp(-x^2 / 2) times a function of t that this minimax fit has to a relative 7e-8, up
+  // to |x| = 13.3, where the exponential has become 0.
   const F32 t = 1.0F / mul_add(magnitude_of(x), splat<F32>(0.25F), splat<F32>(1.0F));
   const F32 fit = polynomial(t, {0.026534067F, -0.15681931F, 0.30457616F, -0.21568446F, 0.20878871F,
                                  0.029835002F, 0.104568414F, 0.09839649F, 0.099804915F});
-  const F32 tail = exp(x * x * -0.5F) * (t * fit);
+  return exp(x * x * -0.5F) * (t * fit);
+}
+
+JUNCO_INLINE F32 gelu(F32 x) {
+  const F32 tail = normal_tail(x);
   return gated(x, x < 0.0F ? tail : 1.0F - tail);
+}
+
+JUNCO_INLINE F32 gelu_tanh(F32 x) {
+  constexpr float slope = 1.5957691F;  // 2 sqrt(2 / pi)
+  return gated_by_sigmoid(x, x * polynomial(x * x, {slope * 0.044715F, slope}));
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

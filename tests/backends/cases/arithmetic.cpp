@@ -77,7 +77,23 @@ Case pair_case(Random& random, Size size, const Op& op, const Encoding& a, const
   return maybe_between_transposes(random, op, {first, second}, tolerance);
 }
 
-BinaryKind pick_kind(Random& random) { return static_cast<BinaryKind>(pick(random, 0, 6)); }
+template <class Enum>
+Enum pick_between(Random& random, Enum first, Enum last) {
+  return static_cast<Enum>(pick(random, static_cast<int>(first), static_cast<int>(last)));
+}
+
+BinaryKind pick_kind(Random& random, bool for_integers) {
+  using enum BinaryKind;
+  if (!one_in(random, 4)) return pick_between(random, add, squared_difference);
+  if (!for_integers) return pick_between(random, power, atan2);
+  return one_in(random, 3) ? pick_between(random, power, remainder)
+                           : pick_between(random, bit_and, shift_right);
+}
+
+Encoding pick_any(Random& random) {
+  if (one_in(random, 2)) return pick_real_numbers(random);
+  return {one_in(random, 8) ? boolean : pick_integer(random)};
+}
 
 struct Triple {
   DType a;
@@ -95,13 +111,21 @@ Triple pick_triple(Random& random) {
 
 Case unary_case(Random& random, Size size) {
   const Shape shape = pick_shape(random, size);
+  if (one_in(random, 15)) {
+    using enum UnaryKind;
+    const UnaryKind kind = pick(random, {abs, square, negate, sign, bit_not});
+    const DType dtype = kind == bit_not && one_in(random, 2) ? boolean : pick_integer(random);
+    return case_of(Unary{kind}, {pick_operand(random, {dtype}, shape)});
+  }
   if (one_in(random, 5)) {
     const Unary clamp{UnaryKind::clamp, pick(random, {-1e30F, -100.5F, 3.F}),
                       pick(random, {99.F, 1e30F})};
     return case_of(clamp, {pick_operand(random, {pick_integer(random)}, shape)});
   }
   const Encoding encoding = pick_real_numbers(random);
-  const Activation function = pick_function(random);
+  Activation function = pick_function(random);
+  if (one_in(random, 2))
+    function.kind = pick_between(random, UnaryKind::hard_sigmoid, UnaryKind::atanh);
   const Unary unary{function.kind, function.alpha, function.beta,
                     pick_real_like(random, encoding, 0.01F)};
   return maybe_between_transposes(random, unary, {pick_wild_tensor(random, encoding, shape, 12)},
@@ -117,19 +141,22 @@ Case binary_case(Random& random, Size size) {
           ? Op(Multiply{.scale = pick(random, {1.F, 1.F / 255, -0.37F}),
                         .activation = activation,
                         .output = output})
-          : Op(Binary{.kind = pick_kind(random), .activation = activation, .output = output});
+          : Op(Binary{
+                .kind = pick_kind(random, false), .activation = activation, .output = output});
   return pair_case(random, size, op, a, pick_real_like(random, a, 0.03F),
                    tolerance_of(activation, a.dtype));
 }
 
 Case integer_binary_case(Random& random, Size size) {
   if (one_in(random, 30)) {
-    const auto op =
-        pick<Op>(random, {Multiply{}, Binary{BinaryKind::minimum}, Binary{BinaryKind::maximum}});
+    using enum BinaryKind;
+    const Op op = one_in(random, 6)
+                      ? Op(Multiply{})
+                      : Op(Binary{pick(random, {minimum, maximum, bit_and, bit_or, bit_xor})});
     return pair_case(random, size, op, {boolean}, {boolean});
   }
   const auto [a, b, result] = pick_triple(random);
-  const Binary binary{pick_kind(random), pick(random, {Overflow::wrap, Overflow::saturate}),
+  const Binary binary{pick_kind(random, true), pick(random, {Overflow::wrap, Overflow::saturate}),
                       one_in(random, 8) ? Activation::relu6() : Activation{}, Encoding{result}};
   return pair_case(random, size, binary, {a}, {b});
 }
@@ -152,6 +179,68 @@ Case integer_multiply_case(Random& random, Size size) {
   if (one_in(random, 12))
     return pair_case(random, size, multiply, pick_quantized(random, 1), pick_quantized(random, 1));
   return pair_case(random, size, multiply, {a}, {b});
+}
+
+Case compare_case(Random& random, Size size) {
+  const Compare compare{pick_between(random, Comparison::equal, Comparison::greater_equal)};
+  const Encoding a = pick_any(random);
+  if (!one_in(random, 4))
+    return pair_case(random, size, compare, a, pick_real_like(random, a, 0.03F));
+  const Tensor x = pick_operand(random, a, pick_shape(random, size));
+  return case_of(compare, {x, x.clone()});
+}
+
+Case select_case(Random& random, Size size) {
+  const Shape shape = pick_shape(random, size);
+  const Encoding encoding = pick_any(random);
+  std::vector<Tensor> operands = {pick_tensor(random, {boolean}, pick_part_of(random, shape))};
+  for (int i = 0; i < 2; ++i)
+    operands.push_back(pick_tensor(random, encoding, pick_part_of(random, shape)));
+  return maybe_between_transposes(random, Select{}, operands, 0);
+}
+
+Case cast_case(Random& random, Size size) {
+  const auto pick_dtype = [&] {
+    return one_in(random, 2) ? pick(random, {f32, i32}) : pick_between(random, f32, boolean);
+  };
+  const DType from = pick_dtype();
+  const Tensor x = pick_operand(random, {from}, pick_shape(random, size));
+  return case_of(Cast{pick_dtype()}, {x});
+}
+
+Case normalize_case(Random& random, Size size) {
+  const Shape shape = pick_shape(random, size, 1);
+  const DType dtype = pick(random, {f32, f32, f32, f16, bf16});
+  // An epsilon this large keeps a short row of nearly equal numbers well conditioned.
+  const Normalize normalize{pick(random, 0, shape.rank() - 1), 0.01F, !one_in(random, 3)};
+  Case test{.tolerance = 2 * tolerance_of({UnaryKind::rsqrt}, dtype)};
+  std::vector<ir::ValueId> operands = {test.input(pick_tensor(random, {dtype}, shape))};
+  for (int i = 0; i < 2; ++i) {
+    operands.push_back(one_in(random, 4)
+                           ? ir::no_value
+                           : test.input(pick_tensor(random, {dtype}, pick_part_of(random, shape))));
+  }
+  test.output(test.add(normalize, operands));
+  return test;
+}
+
+Case fold_case(Random& random, Size size) {
+  using enum ReduceKind;
+  const Shape shape = pick_shape(random, size, 1);
+  const bool is_running = one_in(random, 2);
+  const Encoding encoding = one_in(random, 3)
+                                ? pick_quantized(random, 0.03F)
+                                : Encoding{one_in(random, 4) ? f64 : pick_integer(random)};
+  const ReduceKind kind =
+      pick(random, {sum, min, max, is_running ? sum : mean, encoding.quantization ? sum : product});
+  const Tensor x = pick_operand(random, encoding, shape);
+  const std::int64_t axis = pick(random, 0, shape.rank() - 1);
+  if (is_running) return case_of(Accumulate{kind, axis, one_in(random, 2), one_in(random, 2)}, {x});
+  const Reduce reduce{kind,
+                      {axis, pick(random, 0, shape.rank() - 1)},
+                      false,
+                      pick_real_like(random, encoding, 0.05F)};
+  return case_of(reduce, {x});
 }
 
 Case byte_gate_case(Random& random, Size size) {

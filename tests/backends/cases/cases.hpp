@@ -27,6 +27,12 @@ Case unary_case(Random& random, Size size);
 Case binary_case(Random& random, Size size);
 Case integer_binary_case(Random& random, Size size);
 Case integer_multiply_case(Random& random, Size size);
+Case compare_case(Random& random, Size size);
+Case select_case(Random& random, Size size);
+Case cast_case(Random& random, Size size);
+Case normalize_case(Random& random, Size size);
+/// Accumulate, or Reduce of a type that has few kernels or none.
+Case fold_case(Random& random, Size size);
 /// Quantized bytes times a factor for each channel.
 Case byte_gate_case(Random& random, Size size);
 /// Quantize or Dequantize.

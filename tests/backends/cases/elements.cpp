@@ -22,8 +22,8 @@ Case reduce_case(Random& random, Size size) {
   Reduce reduce{.kind = static_cast<ReduceKind>(pick(random, 0, 3)),
                 .keep_axes = one_in(random, 2)};
   std::int64_t terms = 1;
-  auto axis = static_cast<int>(pick(random, 0, std::max(shape.rank() - 1, 0)));
-  for (std::int64_t left = pick(random, 1, 3); left > 0 && axis < shape.rank(); --left, ++axis) {
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (one_in(random, 2)) continue;
     reduce.axes.push_back(axis);
     terms *= shape[axis];
   }
@@ -47,7 +47,8 @@ Case softmax_case(Random& random, Size size) {
   const Encoding encoding = pick_floats_or_bytes(random);
   const Shape shape = pick_shape(random, size, 1);
   const Softmax softmax{encoding.quantization ? -1 : pick(random, 0, shape.rank() - 1),
-                        pick(random, {1.0F, 0.3F, 4.0F}), pick_like(random, encoding, 1.0F / 512)};
+                        pick(random, {1.0F, 0.3F, 4.0F}), pick_like(random, encoding, 1.0F / 512),
+                        !encoding.quantization && one_in(random, 3)};
   return case_of(softmax, {pick_wild_tensor(random, encoding, shape, 5)}, function_tolerance);
 }
 

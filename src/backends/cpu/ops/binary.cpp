@@ -100,12 +100,6 @@ Pipeline byte_product(float multiplier, const Lowering& lowering) {
   return pipeline;
 }
 
-std::string_view logical_variant(BinaryKind kind) {
-  if (kind == BinaryKind::bit_and) return "minimum";
-  if (kind == BinaryKind::bit_or) return "maximum";
-  return ops::name_of(kind);
-}
-
 Pipeline logical_pipeline(std::string_view variant, const Lowering& lowering) {
   return {.kernel = lowering.find<BinaryArgs>(variant, DType::u8)};
 }
@@ -127,7 +121,7 @@ auto scalar_loop(BinaryKind kind, T (*function)(BinaryKind, T, T)) {
 Pipeline pipeline_of(const Binary& binary, const Lowering& lowering) {
   const TensorType& result = lowering.site().output();
   const BinaryKind kind = binary.kind;
-  if (result.dtype == DType::boolean) return logical_pipeline(logical_variant(kind), lowering);
+  if (result.dtype == DType::boolean) return logical_pipeline(ops::name_of(kind), lowering);
   if (!result.quantization && is_integer(result.dtype)) return integer_pipeline(binary, lowering);
   Pipeline pipeline = result.quantization ? quantized_pipeline(binary, lowering)
                                           : float_pipeline(ops::name_of(kind), lowering);
@@ -164,8 +158,7 @@ Pipeline pipeline_of(const Multiply& multiply, const Lowering& lowering) {
 }  // namespace
 
 template <>
-bool supports(const Binary& binary, const Site& site) {
-  if (binary.kind == BinaryKind::bit_xor && site.output().dtype == DType::boolean) return false;
+bool supports(const Binary&, const Site& site) {
   return !site.input(1).quantization.axis();
 }
 

@@ -197,7 +197,8 @@ void lower(const Unary& unary, Lowering& lowering) {
 
 template <>
 bool supports(const Quantize&, const Site& site) {
-  return converts_to_float32(site.input(0)) && converts_to_float32(site.output());
+  return site.node.inputs.size() == 1 && converts_to_float32(site.input(0)) &&
+         converts_to_float32(site.output());
 }
 
 template <>
@@ -223,7 +224,8 @@ void lower(const Quantize& quantize, Lowering& lowering) {
 
 template <>
 bool supports(const Dequantize&, const Site& site) {
-  return converts_to_float32(site.input(0)) && converts_to_float32(site.output());
+  return site.node.inputs.size() == 1 && converts_to_float32(site.input(0)) &&
+         converts_to_float32(site.output());
 }
 
 template <>

@@ -6,7 +6,6 @@
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "backends/cpu/plane.hpp"
-#include "ops/arguments.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
@@ -15,7 +14,7 @@ namespace {
 // Sums of more bytes than this could overflow int32.
 constexpr std::int64_t most_taps = 1 << 23;
 
-/// What Pool and Reduce both come down to.
+/// What a Pool comes down to.
 struct Pooling {
   enum class Divisor { none, taps, window };
 
@@ -121,27 +120,6 @@ std::optional<Pooling> pooling_of(const Pool& pool, const Site& site) {
                  plane_of(ops::window_of(pool, shape)), shape[shape.rank() - 1]};
 }
 
-/// Adjacent axes are reduced as one window that covers a line.
-std::optional<Pooling> pooling_of(const Reduce& reduce, const Site& site) {
-  const Shape& shape = site.input(0).shape;
-  const std::vector<bool> is_reduced = ops::reduced_axes(reduce, site.operands());
-  std::int64_t outer = 1;
-  std::int64_t length = 1;
-  std::int64_t inner = 1;
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (is_reduced[axis] && shape[axis] != 1 && inner > 1) return std::nullopt;
-    (is_reduced[axis] ? length : length > 1 ? inner : outer) *= shape[axis];
-  }
-  const ReduceKind kind = reduce.kind;
-  return Pooling{kind == ReduceKind::max   ? "max"
-                 : kind == ReduceKind::min ? "min"
-                                           : "sum",
-                 kind == ReduceKind::mean ? Pooling::Divisor::taps : Pooling::Divisor::none,
-                 outer,
-                 {{}, {.input = length, .size = length}},
-                 inner};
-}
-
 }  // namespace
 
 template <>
@@ -153,17 +131,6 @@ bool supports(const Pool& pool, const Site& site) {
 template <>
 void lower(const Pool& pool, Lowering& lowering) {
   if (const auto pooling = pooling_of(pool, lowering.site())) lower_pooling(*pooling, lowering);
-}
-
-template <>
-bool supports(const Reduce& reduce, const Site& site) {
-  const std::optional<Pooling> pooling = pooling_of(reduce, site);
-  return reduce.kind != ReduceKind::product && pooling && can_run(*pooling, site);
-}
-
-template <>
-void lower(const Reduce& reduce, Lowering& lowering) {
-  if (const auto pooling = pooling_of(reduce, lowering.site())) lower_pooling(*pooling, lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "backends/cpu/casts.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/lowering.hpp"
 #include "backends/cpu/nest.hpp"
 #include "ops/arguments.hpp"
 #include "ops/quantized.hpp"
@@ -33,19 +33,10 @@ std::vector<std::int32_t> weights_of(const Softmax& softmax, const TensorType& i
   return weights;
 }
 
-}  // namespace
-
-template <>
-bool supports(const Softmax& softmax, const Site& site) {
-  return !softmax.log && softmax.beta > 0 && std::isnormal(softmax.beta) &&
-         are_floats_or_bytes({site.input(0), site.output()}) &&
-         (!is_bytes(site.output()) || stride_of(softmax, site) == 1);
-}
-
-template <>
-void lower(const Softmax& softmax, Lowering& lowering) {
+void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output,
+                   Lowering& lowering) {
   const Site site = lowering.site();
-  const TensorType& type = site.output();
+  const TensorType& type = site.graph.type(output);
   const std::int64_t length = type.shape[axis_of(softmax, site)];
   const std::int64_t stride = stride_of(softmax, site);
   const auto size = static_cast<std::ptrdiff_t>(size_of(type.dtype));
@@ -61,8 +52,9 @@ void lower(const Softmax& softmax, Lowering& lowering) {
   fixed.output_scale = type.quantization.scale();
   fixed.input_format = input_format(site.input(0));
   fixed.output_format = output_format(type);
-  const auto kernel =
-      lowering.find<kernels::SoftmaxArgs>(stride == 1 ? "rows" : "columns", kernel_dtype(type));
+  const std::string variant =
+      std::string(softmax.log ? "log_" : "") + (stride == 1 ? "rows" : "columns");
+  const auto kernel = lowering.find<kernels::SoftmaxArgs>(variant, kernel_dtype(type));
   const Split split = split_work(nest.elements(), cycles_per_element * static_cast<double>(length),
                                  lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
   const auto run = [=, weights = weights_of(softmax, site.input(0))](const Task& task) {
@@ -79,11 +71,29 @@ void lower(const Softmax& softmax, Lowering& lowering) {
                 }
               });
   };
-  lowering.emit({.inputs = {site.id(0)},
+  lowering.emit({.inputs = {input},
+                 .outputs = {output},
                  .run = run,
                  .scratch_bytes = is_bytes(type) ? length * sizeof(std::int32_t) : 0,
                  .in_place_inputs = 1},
                 split, {kernel.entry});
+}
+
+}  // namespace
+
+template <>
+bool supports(const Softmax& softmax, const Site& site) {
+  if (softmax.beta <= 0 || !std::isnormal(softmax.beta)) return false;
+  return computes_in_float32(site.output().dtype) ||
+         (is_bytes(site.input(0)) && is_bytes(site.output()) && !softmax.log &&
+          stride_of(softmax, site) == 1);
+}
+
+template <>
+void lower(const Softmax& softmax, Lowering& lowering) {
+  lower_in_float32(lowering, [&](const std::vector<ir::ValueId>& inputs, ir::ValueId output) {
+    lower_softmax(softmax, inputs[0], output, lowering);
+  });
 }
 
 }  // namespace junco::backends::cpu

@@ -1,0 +1,138 @@
+#include "kernels/rows.hpp"
+
+#include "kernels/families/family.hpp"
+#include "kernels/families/streams.hpp"
+
+namespace junco::kernels::JUNCO_ISA {
+namespace {
+
+// Each rule combines vectors and single numbers alike.
+struct Sum {
+  template <class V>
+  JUNCO_INLINE V operator()(V a, V b) const {
+    return a + b;
+  }
+  static constexpr float start = 0;
+};
+
+struct Min {
+  template <class V>
+  JUNCO_INLINE V operator()(V a, V b) const {
+    return is_nan(a) ? a : min(a, b);
+  }
+  static constexpr float start = __builtin_inff();
+};
+
+struct Max {
+  template <class V>
+  JUNCO_INLINE V operator()(V a, V b) const {
+    return is_nan(a) ? a : max(a, b);
+  }
+  static constexpr float start = -__builtin_inff();
+};
+
+/// Combines the elements `[first, end)`, which come from `read(i, wanted)`.
+template <class V, class Rule, class Read>
+JUNCO_INLINE auto fold(std::int64_t first, std::int64_t end, V start, Rule rule, const Read& read) {
+  V totals[4] = {start, start, start, start};
+  std::int64_t i = first;
+  for (; i + 4 * lanes <= end; i += 4 * lanes) {
+    JUNCO_UNROLL
+    for (int v = 0; v < 4; ++v) totals[v] = rule(totals[v], read(i + v * lanes, lanes));
+  }
+  for (; i + lanes <= end; i += lanes) totals[0] = rule(totals[0], read(i, lanes));
+  if (i < end) {
+    I32 indices;
+    for (int lane = 0; lane < lanes; ++lane) indices[lane] = lane;
+    const auto rest = static_cast<int>((end - i) & (lanes - 1));
+    totals[1] = rule(totals[1], indices < rest ? read(i, rest) : start);
+  }
+  return reduce_lanes(rule(rule(totals[0], totals[1]), rule(totals[2], totals[3])), rule);
+}
+
+/// In blocks that are joined as doubles, since a float total soon grows too large for a term.
+template <class Rule, class Read>
+JUNCO_INLINE double fold_floats(std::int64_t length, const Read& read) {
+  constexpr std::int64_t block = 256 * lanes;
+  double total = Rule::start;
+  for (std::int64_t i = 0; i < length; i += block) {
+    const double part = fold(i, min(i + block, length), splat<F32>(Rule::start), Rule(), read);
+    total = Rule()(total, part);
+  }
+  return total;
+}
+
+template <class Rule>
+void float_rows(const ReduceRowsArgs& given) {
+  const ReduceRowsArgs args = given;
+  for (std::int64_t row = 0; row < args.count; ++row) {
+    const float* input = reinterpret_cast<const float*>(args.input) + row * args.length;
+    const auto read = [&](std::int64_t i, std::ptrdiff_t n)
+                          JUNCO_INLINE_LAMBDA { return load_floats(input + i, n); };
+    const double total = fold_floats<Rule>(args.length, read);
+    store(args.output + row * 4, static_cast<float>(total * args.multiplier));
+  }
+}
+
+template <class Rule, int Start>
+void byte_rows(const ReduceRowsArgs& given) {
+  const ReduceRowsArgs args = given;
+  const ByteReader reader(args.input_format);
+  const ByteWriter writer(args.output_format);
+  for (std::int64_t row = 0; row < args.count; row += lanes) {
+    const std::ptrdiff_t rows = min(args.count - row, lanes);
+    I32 totals{};
+    for (int lane = 0; lane < rows; ++lane) {
+      const std::byte* input = args.input + (row + lane) * args.length;
+      const auto read = [&](std::int64_t i, std::ptrdiff_t n)
+                            JUNCO_INLINE_LAMBDA { return reader.read_integers(input + i, n); };
+      totals[lane] = fold(0, args.length, splat<I32>(Start), Rule(), read);
+    }
+    const F32 steps[] = {convert<F32>(totals) * args.multiplier};
+    writer.write(args.output + row, steps, rows);
+  }
+}
+
+/// In two passes, so that a large mean does not swamp the variance.
+void moments(const MomentsArgs& given) {
+  const MomentsArgs args = given;
+  const auto count = static_cast<double>(args.length);
+  const auto read = [&](std::int64_t i, std::ptrdiff_t n)
+                        JUNCO_INLINE_LAMBDA { return load_floats(args.input + i, n); };
+  const auto mean =
+      static_cast<float>(args.is_centred ? fold_floats<Sum>(args.length, read) / count : 0);
+  const double squares =
+      fold_floats<Sum>(args.length, [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+        const F32 offset = read(i, n) - mean;
+        return offset * offset;
+      });
+  *args.result = {mean, 1 / __builtin_sqrtf(static_cast<float>(squares / count) + args.epsilon)};
+}
+
+void standardize(const StandardizeArgs& given) {
+  const StandardizeArgs args = given;
+  const auto first_scale = splat<F32>(load<float>(args.scale));
+  const auto first_bias = splat<F32>(load<float>(args.bias));
+  for (std::int64_t i = 0; i < args.count; i += lanes) {
+    const std::ptrdiff_t n = args.count - i;
+    const F32 x = (load_floats(args.input + i * 4, n) - args.by.mean) * args.by.factor;
+    const F32 scale = args.is_scale_dense ? load_floats(args.scale + i * 4, n) : first_scale;
+    const F32 bias = args.is_bias_dense ? load_floats(args.bias + i * 4, n) : first_bias;
+    store_floats(args.output + i * 4, mul_add(x, scale, bias), n);
+  }
+}
+
+}  // namespace
+
+void add_rows(Registry& registry) {
+  add_kernel(registry, "sum", DType::f32, float_rows<Sum>);
+  add_kernel(registry, "min", DType::f32, float_rows<Min>);
+  add_kernel(registry, "max", DType::f32, float_rows<Max>);
+  add_kernel(registry, "sum", DType::u8, byte_rows<Sum, 0>);
+  add_kernel(registry, "min", DType::u8, byte_rows<Min, INT32_MAX>);
+  add_kernel(registry, "max", DType::u8, byte_rows<Max, INT32_MIN>);
+  add_kernel(registry, "moments", DType::f32, moments);
+  add_kernel(registry, "standardize", DType::f32, standardize);
+}
+
+}  // namespace junco::kernels::JUNCO_ISA

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "kernels/formats.hpp"
+
+// Kernels that sum up dense rows, none of which is empty.
+
+namespace junco::kernels {
+
+/// "sum", "min" and "max" (f32, u8) combine each of `count` consecutive rows, less the zero point,
+/// and multiply the result. Sums of bytes must fit int32.
+struct ReduceRowsArgs {
+  static constexpr const char* family = "rows";
+  const std::byte* input;
+  std::byte* output;
+  std::int64_t count;
+  std::int64_t length;
+  float multiplier;
+  InputFormat input_format;
+  OutputFormat output_format;
+};
+
+struct Standardization {
+  float mean;
+  float factor;  ///< 1 / sqrt(variance + epsilon)
+};
+
+/// "moments" (f32) measures one row.
+struct MomentsArgs {
+  static constexpr const char* family = "rows";
+  const float* input;
+  std::int64_t length;
+  float epsilon;
+  bool is_centred;  ///< else the mean counts as 0
+  Standardization* result;
+};
+
+/// "standardize" (f32) writes `(x - mean) * factor * scale + bias`. The output may be the input.
+struct StandardizeArgs {
+  static constexpr const char* family = "rows";
+  const std::byte* input;
+  const std::byte* scale;
+  const std::byte* bias;
+  std::byte* output;
+  std::int64_t count;
+  Standardization by;
+  bool is_scale_dense;  ///< else it is one element, which repeats
+  bool is_bias_dense;
+};
+
+}  // namespace junco::kernels
