@@ -41,4 +41,6 @@ target_link_libraries(large_tests PRIVATE junco_test_support GTest::gmock_main)
 
 if(JUNCO_BUILD_CLI)
   junco_add_tests(io junco_io)
+  add_executable(stream tools/stream.cpp)
+  target_link_libraries(stream PRIVATE junco_engine junco_io)
 endif()

@@ -14,18 +14,31 @@ class RefusedError(Exception):
     """The command's message, when it exits with 1."""
 
 
-def run(model, inputs, *flags):
+def run_on_files(command, model, inputs):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "model").write_bytes(model)
-        np.savez(folder / "in.npz", *inputs)
-        command = [JUNCO, "run", "model", "--input", "in.npz", "--output", "out.npz", *flags]
+        if isinstance(inputs, dict):
+            np.savez(folder / "in.npz", **inputs)
+        else:
+            np.savez(folder / "in.npz", *inputs)
         done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
         if done.returncode == 1:
             raise RefusedError(done.stderr)
         assert done.returncode == 0, done.stderr
         with np.load(folder / "out.npz") as archive:
             return [archive[key] for key in archive.files]
+
+
+def run(model, inputs, *flags):
+    command = [JUNCO, "run", "model", "--input", "in.npz", "--output", "out.npz", *flags]
+    return run_on_files(command, model, inputs)
+
+
+def stream(model, inputs, steps):
+    """Several runs of one session, as tests/tools/stream.cpp describes."""
+    command = [JUNCO.parent / "tests" / "stream", "model", "in.npz", "out.npz", *steps]
+    return run_on_files(command, model, inputs)
 
 
 def expect(model, inputs, expected, tolerance=1e-5, steps=0):

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+from ai_edge_litert import schema_py_generated as schema
+from ai_edge_litert.interpreter import Interpreter
+
+from running import RefusedError, expect, run, seeded, stream
+from tflite_models import operator_of, options_of, packed, peer_results
+
+X = seeded((4,))
+
+
+class Subgraph:
+    """A tensor is its index. Each is like X unless it is told otherwise."""
+
+    def __init__(self, model):
+        self.model = model
+        self.index = len(model.subgraphs)
+        self.graph = options_of("SubGraph", tensors=[], operators=[], inputs=[], outputs=[])
+        model.subgraphs.append(self.graph)
+
+    def tensor(self, kind="FLOAT32", shape=X.shape, buffer=0):
+        name = f"t{len(self.graph.tensors)}"
+        kind = getattr(schema.TensorType, kind)
+        self.graph.tensors.append(options_of("Tensor", name=name, type=kind, shape=list(shape), buffer=buffer))
+        return len(self.graph.tensors) - 1
+
+    def input(self, *like):
+        self.graph.inputs.append(self.tensor(*like))
+        return self.graph.inputs[-1]
+
+    def constant(self, array):
+        self.model.buffers.append(options_of("Buffer", data=np.frombuffer(array.tobytes(), "u1")))
+        return self.tensor(array.dtype.name.upper(), array.shape, len(self.model.buffers) - 1)
+
+    def add(self, builtin, operands, options=None, results=((),)):
+        number = getattr(schema.BuiltinOperator, builtin)
+        operator = operator_of(operands, [self.tensor(*like) for like in results], options)
+        operator.opcodeIndex = len(self.model.operatorCodes)
+        code = options_of("OperatorCode", builtinCode=number, deprecatedBuiltinCode=min(number, 127))
+        self.model.operatorCodes.append(code)
+        self.graph.operators.append(operator)
+        return operator.outputs[0] if len(results) == 1 else operator.outputs
+
+    def handle(self):
+        return self.add("VAR_HANDLE", [], options_of("VarHandleOptions", container="", sharedName="total"), [HANDLE])
+
+    def add_to_variable(self, handle, x):
+        total = self.add("ADD", [self.add("READ_VARIABLE", [handle]), x])
+        self.add("ASSIGN_VARIABLE", [handle, total], results=[])
+        return total
+
+    def finish(self, *outputs, signature=None):
+        self.graph.outputs = list(outputs)
+        if signature:
+            inputs = [options_of("TensorMap", name=f"in{i}", tensorIndex=t) for i, t in enumerate(self.graph.inputs)]
+            names = [options_of("TensorMap", name="out", tensorIndex=outputs[0])]
+            self.model.signatureDefs.append(
+                options_of("SignatureDef", inputs=inputs, outputs=names, signatureKey=signature, subgraphIndex=self.index)
+            )
+
+
+HANDLE, FLAG, COUNT = ("RESOURCE", ()), ("BOOL", ()), ("INT32", ())
+
+
+def subgraphs(count):
+    model = options_of("Model", version=3, operatorCodes=[], subgraphs=[], signatureDefs=[], buffers=[schema.BufferT()])
+    return model, *(Subgraph(model) for _ in range(count))
+
+
+def start_at(main, initializer, value):
+    main.add("CALL_ONCE", [], options_of("CallOnceOptions", initSubgraphIndex=initializer.index), [])
+    initializer.add("ASSIGN_VARIABLE", [initializer.handle(), initializer.constant(value)], results=[])
+
+
+def expect_like_litert(model, frames):
+    """Runs all the frames, resets, and runs them again."""
+    expected = []
+    peer = Interpreter(model_content=packed(model))
+    peer.allocate_tensors()
+    for frame in frames:
+        for port, array in zip(peer.get_input_details(), frame, strict=True):
+            peer.set_tensor(port["index"], array)
+        peer.invoke()
+        expected += [peer.get_tensor(port["index"]) for port in peer.get_output_details()]
+    steps = ["run"] * len(frames)
+    got = stream(packed(model), [x for frame in frames for x in frame] * 2, [*steps, "reset", *steps])
+    np.testing.assert_allclose(got, expected * 2, rtol=1e-6)
+
+
+def test_a_variable_starts_as_call_once_leaves_it():
+    model, main, initializer = subgraphs(2)
+    start_at(main, initializer, X)
+    main.finish(main.add_to_variable(main.handle(), main.input()))
+    expect_like_litert(model, [[seeded((4,), seed=i)] for i in range(100)])
+
+
+def test_one_branch_changes_a_variable():
+    model, main, initializer, yes, no = subgraphs(4)
+    start_at(main, initializer, X)
+    options = options_of("IfOptions", thenSubgraphIndex=yes.index, elseSubgraphIndex=no.index)
+    main.finish(main.add("IF", [main.input(*FLAG), main.input()], options))
+    yes.finish(yes.add_to_variable(yes.handle(), yes.input()))
+    no.finish(no.add("MUL", [no.add("READ_VARIABLE", [no.handle()]), no.input()]))
+    expect_like_litert(model, [[np.array(i % 3 == 0), seeded((4,), seed=i)] for i in range(10)])
+
+
+def test_a_loop_changes_a_variable_whose_handle_it_is_given():
+    model, main, initializer, test, body = subgraphs(4)
+    start_at(main, initializer, X)
+    options = options_of("WhileOptions", condSubgraphIndex=test.index, bodySubgraphIndex=body.index)
+    operands = [main.input(*COUNT), main.handle(), main.input()]
+    main.finish(main.add("WHILE", operands, options, [COUNT, HANDLE, ()])[2])
+    left, _, _ = test.input(*COUNT), test.input(*HANDLE), test.input()
+    test.finish(test.add("GREATER", [left, test.constant(np.int32(0))], results=[FLAG]))
+    left, handle, x = body.input(*COUNT), body.input(*HANDLE), body.input()
+    fewer = body.add("SUB", [left, body.constant(np.int32(1))], results=[COUNT])
+    body.finish(fewer, handle, body.add_to_variable(handle, x))
+    expect_like_litert(model, [[np.array(turns, "int32"), X] for turns in (2, 0, 3)])
+
+
+def test_signatures_are_chosen_by_name_and_share_their_variables():
+    model, main, initializer, other = subgraphs(3)
+    start_at(main, initializer, X)
+    other.finish(other.add("MUL", [other.add("READ_VARIABLE", [other.handle()]), other.input()]), signature="scale")
+    main.finish(main.add_to_variable(main.handle(), main.input()), signature="add")
+    got = stream(packed(model), [X] * 3, ["run", "scale", "run", "add", "run"])
+    np.testing.assert_allclose(got, [2 * X, 2 * X * X, 3 * X], rtol=1e-6)
+    np.testing.assert_array_equal(run(packed(model), {"in0": X}, "--signature", "scale"), [X * X])
+    with pytest.raises(RefusedError, match='no signature "sum": the model has "add", "scale"'):
+        run(packed(model), [X], "--signature", "sum")
+
+
+def composite_of(decomposition):
+    return options_of("StableHLOCompositeOptions", name="odml.mine", decompositionSubgraphIndex=decomposition.index)
+
+
+def test_a_composite_runs_its_decomposition():
+    model, main, inner = subgraphs(2)
+    main.finish(main.add("STABLEHLO_COMPOSITE", [main.input()], composite_of(inner)))
+    inner.finish(inner.add("TANH", [inner.input()]))
+    expect(packed(model), [X], peer_results(packed(model), [X]))
+
+
+def test_a_subgraph_that_calls_itself_is_refused():
+    model, main = subgraphs(1)
+    main.finish(main.add("STABLEHLO_COMPOSITE", [main.input()], composite_of(main)))
+    with pytest.raises(RefusedError, match="call themselves"):
+        run(packed(model), [X])
+
+
+def test_random_numbers_change_with_each_run_and_start_again_after_a_reset():
+    model, main = subgraphs(1)
+    main.finish(main.add("RANDOM_UNIFORM", [main.constant(np.array([4], "int32"))]))
+    first, second, third = stream(packed(model), [], ["run", "run", "reset", "run"])
+    assert not np.array_equal(first, second)
+    np.testing.assert_array_equal(first, third)
