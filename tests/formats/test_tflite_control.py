@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
+from flatbuffers import flexbuffers
 
 from running import RefusedError, expect, run, seeded, stream
 from tflite_models import operator_of, options_of, packed, peer_results
@@ -21,7 +22,9 @@ class Subgraph:
     def tensor(self, kind="FLOAT32", shape=X.shape, buffer=0):
         name = f"t{len(self.graph.tensors)}"
         kind = getattr(schema.TensorType, kind)
-        self.graph.tensors.append(options_of("Tensor", name=name, type=kind, shape=list(shape), buffer=buffer))
+        self.graph.tensors.append(
+            options_of("Tensor", name=name, type=kind, shape=list(shape), buffer=buffer)
+        )
         return len(self.graph.tensors) - 1
 
     def input(self, *like):
@@ -36,13 +39,20 @@ class Subgraph:
         number = getattr(schema.BuiltinOperator, builtin)
         operator = operator_of(operands, [self.tensor(*like) for like in results], options)
         operator.opcodeIndex = len(self.model.operatorCodes)
-        code = options_of("OperatorCode", builtinCode=number, deprecatedBuiltinCode=min(number, 127))
+        code = options_of(
+            "OperatorCode", builtinCode=number, deprecatedBuiltinCode=min(number, 127)
+        )
         self.model.operatorCodes.append(code)
         self.graph.operators.append(operator)
         return operator.outputs[0] if len(results) == 1 else operator.outputs
 
     def handle(self):
-        return self.add("VAR_HANDLE", [], options_of("VarHandleOptions", container="", sharedName="total"), [HANDLE])
+        return self.add(
+            "VAR_HANDLE",
+            [],
+            options_of("VarHandleOptions", container="", sharedName="total"),
+            [HANDLE],
+        )
 
     def add_to_variable(self, handle, x):
         total = self.add("ADD", [self.add("READ_VARIABLE", [handle]), x])
@@ -52,10 +62,19 @@ class Subgraph:
     def finish(self, *outputs, signature=None):
         self.graph.outputs = list(outputs)
         if signature:
-            inputs = [options_of("TensorMap", name=f"in{i}", tensorIndex=t) for i, t in enumerate(self.graph.inputs)]
+            inputs = [
+                options_of("TensorMap", name=f"in{i}", tensorIndex=t)
+                for i, t in enumerate(self.graph.inputs)
+            ]
             names = [options_of("TensorMap", name="out", tensorIndex=outputs[0])]
             self.model.signatureDefs.append(
-                options_of("SignatureDef", inputs=inputs, outputs=names, signatureKey=signature, subgraphIndex=self.index)
+                options_of(
+                    "SignatureDef",
+                    inputs=inputs,
+                    outputs=names,
+                    signatureKey=signature,
+                    subgraphIndex=self.index,
+                )
             )
 
 
@@ -63,13 +82,24 @@ HANDLE, FLAG, COUNT = ("RESOURCE", ()), ("BOOL", ()), ("INT32", ())
 
 
 def subgraphs(count):
-    model = options_of("Model", version=3, operatorCodes=[], subgraphs=[], signatureDefs=[], buffers=[schema.BufferT()])
+    model = options_of(
+        "Model",
+        version=3,
+        operatorCodes=[],
+        subgraphs=[],
+        signatureDefs=[],
+        buffers=[schema.BufferT()],
+    )
     return model, *(Subgraph(model) for _ in range(count))
 
 
 def start_at(main, initializer, value):
-    main.add("CALL_ONCE", [], options_of("CallOnceOptions", initSubgraphIndex=initializer.index), [])
-    initializer.add("ASSIGN_VARIABLE", [initializer.handle(), initializer.constant(value)], results=[])
+    main.add(
+        "CALL_ONCE", [], options_of("CallOnceOptions", initSubgraphIndex=initializer.index), []
+    )
+    initializer.add(
+        "ASSIGN_VARIABLE", [initializer.handle(), initializer.constant(value)], results=[]
+    )
 
 
 def expect_like_litert(model, frames):
@@ -83,7 +113,9 @@ def expect_like_litert(model, frames):
         peer.invoke()
         expected += [peer.get_tensor(port["index"]) for port in peer.get_output_details()]
     steps = ["run"] * len(frames)
-    got = stream(packed(model), [x for frame in frames for x in frame] * 2, [*steps, "reset", *steps])
+    got = stream(
+        packed(model), [x for frame in frames for x in frame] * 2, [*steps, "reset", *steps]
+    )
     np.testing.assert_allclose(got, expected * 2, rtol=1e-6)
 
 
@@ -121,7 +153,10 @@ def test_a_loop_changes_a_variable_whose_handle_it_is_given():
 def test_signatures_are_chosen_by_name_and_share_their_variables():
     model, main, initializer, other = subgraphs(3)
     start_at(main, initializer, X)
-    other.finish(other.add("MUL", [other.add("READ_VARIABLE", [other.handle()]), other.input()]), signature="scale")
+    other.finish(
+        other.add("MUL", [other.add("READ_VARIABLE", [other.handle()]), other.input()]),
+        signature="scale",
+    )
     main.finish(main.add_to_variable(main.handle(), main.input()), signature="add")
     got = stream(packed(model), [X] * 3, ["run", "scale", "run", "add", "run"])
     np.testing.assert_allclose(got, [2 * X, 2 * X * X, 3 * X], rtol=1e-6)
@@ -131,7 +166,12 @@ def test_signatures_are_chosen_by_name_and_share_their_variables():
 
 
 def composite_of(decomposition):
-    return options_of("StableHLOCompositeOptions", name="odml.mine", decompositionSubgraphIndex=decomposition.index)
+    return options_of(
+        "StableHLOCompositeOptions",
+        name="odml.mine",
+        decompositionSubgraphIndex=decomposition.index,
+        compositeAttributes=list(flexbuffers.Dumps({})),
+    )
 
 
 def test_a_composite_runs_its_decomposition():
