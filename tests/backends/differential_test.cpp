@@ -32,6 +32,8 @@ constexpr Family families[] = {
     {"fusion", fusion_case, 80, 6},
     {"pool", pool_case, 80, 6},
     {"reduce", reduce_case, 300, 12},
+    {"recurrent", recurrent_case, 120, 6},
+    {"dft", dft_case, 30, 4},
     {"long_mean", long_mean_case, 5, 1},
     {"unary", unary_case, 1000, 4},
     {"binary", binary_case, 650, 10},

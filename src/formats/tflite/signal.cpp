@@ -1,7 +1,47 @@
 #include "formats/tflite/operation.hpp"
 
-namespace junco::formats::tflite {
+// A complex tensor has a last axis of 2.
 
-std::span<const Converter> signal_converters() { return {}; }  // PENDING
+namespace junco::formats::tflite {
+namespace {
+
+Results rfft2d(const Operation& op) {
+  const Term lengths = op[1].reshape({2});
+  const Term height = lengths.slice(0, 0, 1);
+  const Term rows = op[0].unsqueeze({-1}).then(Dft{.one_sided = true}, {lengths.slice(0, 1)});
+  if (height.known() == Ints{1} && op[0].extent(-2).known() == Ints{1}) return {rows};
+  return {rows.then(Dft{.axis = -3}, {height})};
+}
+
+Term part_of(const Term& x, int part) {
+  check(x.extent(-1).known().value_or(Ints{2}) == Ints{2}, "expected complex numbers, but found {}",
+        x.type());
+  return x.slice(-1, part, part + 1).squeeze({-1});
+}
+
+template <int part>
+Results complex_part(const Operation& op) {
+  return {part_of(op[0], part)};
+}
+
+// The squares of float32 numbers cannot overflow a float64.
+Results complex_abs(const Operation& op) {
+  const Term x = op[0].cast(DType::f64);
+  const Term squares = x * x;
+  return {(part_of(squares, 0) + part_of(squares, 1)).then(UnaryKind::sqrt).cast(op[0].dtype())};
+}
+
+using enum schema::Builtin;
+
+constexpr Converter converters[] = {
+    {RFFT2D, rfft2d, 2},
+    {REAL, complex_part<0>},
+    {IMAG, complex_part<1>},
+    {COMPLEX_ABS, complex_abs},
+};
+
+}  // namespace
+
+std::span<const Converter> signal_converters() { return converters; }
 
 }  // namespace junco::formats::tflite

@@ -15,6 +15,8 @@ Case matmul_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.
 Case fusion_case(Random& random, Size size);
 Case pool_case(Random& random, Size size);
+Case recurrent_case(Random& random, Size size);
+Case dft_case(Random& random, Size size);
 
 Case reduce_case(Random& random, Size size);
 /// The mean of so many equal floats that adding them in turn would drift.

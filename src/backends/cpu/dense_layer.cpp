@@ -1,0 +1,63 @@
+#include "backends/cpu/dense_layer.hpp"
+
+#include "backends/cpu/formats.hpp"
+
+namespace junco::backends::cpu {
+
+DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t first,
+                       std::int64_t count, Lowering& lowering)
+    : depth_(weights.shape()[1]) {
+  while (const Gemm tile =
+             lowering.find<kernels::GemmArgs>(fmt::format("v{}", tiles_.size() + 1), DType::f32)) {
+    if (!tiles_.empty() && tile.entry->isa != tiles_[0].entry->isa) break;
+    tiles_.push_back(tile);
+  }
+  const int lanes = tiles_[0].entry->lanes;
+
+  Convolution product{};
+  product.groups = 1;
+  product.group_inputs = depth_;
+  product.group_outputs = count;
+  product.weights =
+      Tensor::view({DType::f32, {count, depth_}}, weights.values<float>().data() + first * depth_,
+                   std::make_shared<const Tensor>(weights));
+  const Runs runs{1, depth_};
+  panels_ = cut_panels(product, runs, DType::f32, lanes, std::ssize(tiles_));
+  packed_ = lowering.weights().get(
+      product.weights, "dense", [&] { return pack_for_gemm(product, runs, DType::f32, panels_); });
+
+  bias_ = Tensor({DType::f32, {round_up(count, lanes)}});
+  if (bias) std::copy_n(&bias->values<float>()[first], count, bias_.mutable_values<float>().data());
+  epilogue_.bias = bias_.data();
+  epilogue_.format = output_format(bias_.type());
+}
+
+void DenseLayer::operator()(const Rows& rows) const {
+  constexpr std::ptrdiff_t size = sizeof(float);
+  const std::ptrdiff_t no_offset = 0;
+  kernels::GemmArgs args{};
+  args.rows = {.data = reinterpret_cast<const std::byte*>(rows.x),
+               .count = rows.count,
+               .width = rows.count,
+               .step = rows.x_stride * size,
+               .line_step = 0,
+               .run_offsets = &no_offset,
+               .runs = 1,
+               .run_bytes = depth_ * size};
+  args.epilogue = epilogue_;
+  for (const Panel& panel : panels_) {
+    const float* residual = rows.residual ? rows.residual + panel.first_channel : nullptr;
+    args.panel = packed_->words.get() + panel.offset;
+    args.first_channel = panel.first_channel;
+    args.columns = panel.columns;
+    args.destination = {reinterpret_cast<std::byte*>(rows.y + panel.first_channel),
+                        reinterpret_cast<const std::byte*>(residual), rows.y_stride * size};
+    tile_for(panel)(args);
+  }
+}
+
+double DenseLayer::cycles_per_row() const {
+  return static_cast<double>(depth_ * bias_.elements()) / (2.0 * tiles_[0].entry->lanes);
+}
+
+}  // namespace junco::backends::cpu
