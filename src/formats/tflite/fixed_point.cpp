@@ -77,8 +77,6 @@ Term shifted_with(const Term& x, const Term& bits, const Term& half, const Term&
 
 }  // namespace
 
-Term stored(const Term& x) { return {x.emitter(), x.emitter().with_quantization(x, {})}; }
-
 Quantization quantization_of(std::string_view role, const Term& x, DType dtype) {
   const TensorType type = x.type();
   check<Unsupported>(type.dtype == dtype && type.quantization && !type.quantization.axis(),

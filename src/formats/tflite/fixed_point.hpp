@@ -2,15 +2,12 @@
 
 #include <vector>
 
-#include "formats/term.hpp"
+#include "formats/tflite/encodings.hpp"
 
 // The arithmetic of TFLite's integer recurrent layers, on plain int32 terms. A state feeds every
 // rounding back into itself, so these layers round exactly where and how TFLite does.
 
 namespace junco::formats::tflite {
-
-/// An operand's stored values, with no scale.
-Term stored(const Term& x);
 
 /// Throws Unsupported unless the term has this dtype and one scale.
 Quantization quantization_of(std::string_view role, const Term& x, DType dtype);

@@ -185,7 +185,8 @@ Term real_weights(const Operation& op, std::size_t index) {
   if (!quantization) return weights;
   if (weights.dtype() != DType::u8) return weights.then(Dequantize{});
   // Early converters stored signed weights under the type uint8.
-  const Encoding signed_bytes{DType::i8, {quantization_of("weights", weights, DType::u8).scale(), 0}};
+  const Encoding signed_bytes{DType::i8,
+                              {quantization_of("weights", weights, DType::u8).scale(), 0}};
   return weights.then(Reinterpret{signed_bytes}).then(Dequantize{});
 }
 
@@ -195,9 +196,7 @@ Term state_rows(const Term& variable, const Term& x) {
 }
 
 void keep_state(const Operation& op, std::size_t index, const Term& next) {
-  const TensorType type = op.type(index);
-  const Term value = next.cast(type.dtype).reshape_to({op[index].extents(0)});
-  op.assign(index, op.with_quantization(value, type.quantization));
+  op.assign(index, next.cast(op.type(index).dtype));
 }
 
 std::span<const Converter> recurrent_converters() { return converters; }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "formats/tflite/operation.hpp"
+
+// What the files of the StableHLO operators share.
+
+namespace junco::formats::tflite::stablehlo {
+
+/// Empty for a list that the options lack.
+Ints ints_of(const flatbuffers::Vector<std::int64_t>* list);
+
+/// Throws BadInput unless it has `count` entries. One that is left out is `count` of `fallback`.
+Ints one_for_each(std::string_view role, const flatbuffers::Vector<std::int64_t>* list,
+                  std::size_t count, std::int64_t fallback);
+
+/// Throws Unsupported unless the shape is static.
+Ints extents_of(const Shape& shape);
+
+/// Puts `interior` copies of `value` between neighbours along each axis, and then `low` and `high`
+/// at its ends. A negative number there cuts.
+Term padded(Term x, const Term& value, const Ints& low, const Ints& high, const Ints& interior);
+
+// stablehlo_indexing.cpp
+Results pad(const Operation& op);
+Results dynamic_slice(const Operation& op);
+Results dynamic_update_slice(const Operation& op);
+Results gather(const Operation& op);
+
+// stablehlo_windows.cpp
+Results dot_general(const Operation& op);
+Results convolution(const Operation& op);
+Results reduce_window(const Operation& op);
+
+}  // namespace junco::formats::tflite::stablehlo
