@@ -3,7 +3,7 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz CONFIG)
 
 junco_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/peak_loops.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(peak_loops|plans).cpp$")
 add_executable(junco_bench ${sources})
 target_link_libraries(junco_bench PRIVATE junco_engine benchmark::benchmark)
 set_target_properties(junco_bench PROPERTIES
@@ -18,3 +18,7 @@ foreach(isa IN LISTS isas)
 endforeach()
 junco_list_macro(isa_list JUNCO_FOR_EACH_ISA ${isas})
 set_property(SOURCE peak.cpp PROPERTY COMPILE_OPTIONS ${isa_list})
+
+add_executable(junco-plans plans.cpp)
+target_link_libraries(junco-plans PRIVATE junco_engine)
+set_target_properties(junco-plans PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -168,6 +168,23 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
   }
 }
 
+TEST(Plans, TakeBoundedMemoryOverThousandsOfShapes) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {Shape::unknown, Shape::unknown, 8}});
+  const Value y = graph.add(MatMul{}, {x, graph.constant(Tensor({DType::f32, {8, 8}}))});
+  graph.output("places", graph.add(Transpose{}, {graph.add(NonZero{}, {y})}));
+  Session session(Model(graph, {.threads = 1}));
+  const auto bytes_after = [&](std::int64_t first_batch, std::int64_t last_batch) {
+    for (std::int64_t batch = first_batch; batch >= last_batch; --batch) {
+      for (std::int64_t length = 60; length > 0; --length)
+        session.run({Tensor({DType::f32, {batch, length, 8}})});
+    }
+    return allocated_bytes();
+  };
+  const std::int64_t settled = bytes_after(50, 49);
+  EXPECT_LT(bytes_after(48, 1), settled + 50000);
+}
+
 #endif
 
 }  // namespace
