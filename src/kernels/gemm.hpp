@@ -9,7 +9,7 @@
 //   i16   two activations and two weights, each less its zero point
 //   u8    four unsigned activations and four signed weights
 //
-// Integer kernels write quantized bytes.
+// Integer kernels write quantized bytes or, if the epilogue has no multipliers, their int32 sums.
 
 namespace junco::kernels {
 

@@ -33,6 +33,18 @@ TEST_F(Fusion, TakesAResidualAndThenAPrelu) {
   expect_steps(test.add(prelu, {test.add(add, {x, product}), constant({9})}), 1);
 }
 
+TEST_F(Fusion, TakesAConstantRowAsTheBias) {
+  expect_steps(test.add(add, {test.add(add, {constant({1, 9}), product}), x}), 1);
+}
+
+TEST_F(Fusion, LeavesASecondBias) {
+  expect_steps(test.add(add, {test.add(add, {product, constant({9})}), constant({9})}), 2);
+}
+
+TEST_F(Fusion, LeavesAConstantColumn) {
+  expect_steps(test.add(add, {product, constant({7, 1})}), 2);
+}
+
 TEST_F(Fusion, TakesALeakyRelu) {
   expect_steps(test.add(Unary{UnaryKind::leaky_relu, 0.2F}, {product}), 1);
 }
@@ -119,10 +131,8 @@ TEST(Kernels, LeaveToTheReferenceWhatTheyCannotDo) {
   const Encoding bytes{DType::i8, {0.1F, 3}};
   const Encoding by_channel{DType::i8, Quantization::per_axis(0, {0.1F, 0.2F})};
   for (const Case& test : {
-           conv_of({}, {1, 3, 3, 3, 2}, {4, 2, 2, 2, 2}),
            conv_of({}, {1, 3, 3, 0}, {4, 1, 1, 0}),
-           case_of(Conv{}, {of({1, 3, 3, 2}), of({4, 1, 1, 2})}),
-           case_of(MatMul{.transpose_a = true}, {of({3, 2}), of({3, 4})}),
+           case_of(MatMul{}, {of({2, 3}, {DType::f64}), of({3, 4}, {DType::f64})}),
            case_of(prelu, {of({5, 2}, bytes), of({2}, by_channel)}),
            case_of(Dequantize{}, {of({2, 5}, by_channel)}),
            case_of(Pool{.window = {2}, .pads_before = {2}}, {of({1, 4, 3})}),

@@ -34,6 +34,19 @@ std::vector<float> slopes_by_channel(const Tensor* slope, std::int64_t channels)
   return {values.begin(), values.end()};
 }
 
+/// Whether `addend` is a constant row, and the job has not added anything to its sums yet.
+bool takes_as_bias(const ir::Graph& graph, const Job& job, ir::ValueId addend) {
+  const std::vector<ir::ValueId>& operands = job.node->inputs;
+  const bool has_bias =
+      job.bias != ir::no_value || (operands.size() > 2 && operands[2] != ir::no_value);
+  const bool is_product =
+      job.node->op.as<Conv>() != nullptr || job.node->op.as<MatMul>() != nullptr;
+  const Tensor* row = graph.constant(addend);
+  if (!is_product || has_bias || job.residual != ir::no_value || row == nullptr) return false;
+  const std::int64_t channels = channels_of(graph.type(job.output).shape);
+  return row->elements() == channels && (channels == 1 || channels_of(row->shape()) == channels);
+}
+
 /// Moves `node`, whose operand `side` is the job's output, into the job if its epilogue can do it.
 bool absorb(const ir::Graph& graph, Job& job, const ir::Node& node, std::size_t side) {
   const auto* binary = node.op.as<Binary>();
@@ -42,7 +55,9 @@ bool absorb(const ir::Graph& graph, Job& job, const ir::Node& node, std::size_t 
     return false;
   }
   const ir::ValueId other = node.inputs[1 - side];
-  if (binary->kind == BinaryKind::add) {
+  if (binary->kind == BinaryKind::add && takes_as_bias(graph, job, other)) {
+    job.bias = other;
+  } else if (binary->kind == BinaryKind::add) {
     if (job.residual != ir::no_value || graph.type(other) != type) return false;
     job.residual = other;
   } else if (binary->kind == BinaryKind::prelu && side == 0) {

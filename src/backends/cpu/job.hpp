@@ -17,6 +17,8 @@ struct Job {
   ir::ValueId residual = ir::no_value;
   std::vector<float> slopes = {};  ///< of a PReLU, one for each channel
   Activation activation = {};
+  /// A constant row that is added first of all, as if it were the node's bias.
+  ir::ValueId bias = ir::no_value;
 };
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.

@@ -37,6 +37,7 @@ class Depthwise {
 
   explicit Depthwise(const DepthwiseArgs& args)
       : args_(args),
+        output_bytes_(args.epilogue.multipliers != nullptr ? element_bytes : 4),
         writer_(args.epilogue.format),
         flip_(splat<I32>(spread(args.input_format.flip))),
         padding_(bits_as<Sum>(splat<I32>(spread(args.input_format.zero_point)))) {}
@@ -110,13 +111,14 @@ class Depthwise {
           add_any_taps<AtEdge>(sums, lines, weights, column, at);
         }
       }
-      const std::ptrdiff_t offset = x * args_.destination.row_stride + channel * element_bytes;
+      const std::ptrdiff_t offset = x * args_.destination.row_stride + channel * output_bytes_;
       finish_tile(sums, args_.epilogue, writer_, args_.destination,
                   {offset, channel, pixels, lanes});
     }
   }
 
   DepthwiseArgs args_;
+  std::ptrdiff_t output_bytes_;
   typename Dot::Writer writer_;
   I32 flip_;
   Sum padding_;

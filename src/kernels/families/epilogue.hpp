@@ -67,8 +67,24 @@ __attribute__((noinline)) inline void copy_tile(std::byte* to, std::ptrdiff_t to
 }
 
 template <int Rows, int Vectors>
+JUNCO_INLINE void store_sums(I32 (&sums)[Rows][Vectors], const Destination& to, TilePlace place) {
+  JUNCO_UNROLL
+  for (int r = 0; r < Rows; ++r) {
+    if (r >= place.rows) break;
+    std::byte* row = to.output + place.offset + r * to.row_stride;
+    JUNCO_UNROLL
+    for (int v = 0; v < Vectors; ++v, row += vector_bytes) {
+      store_floats(row, bits_as<F32>(sums[r][v]),
+                   v + 1 < Vectors ? lanes : place.columns - v * lanes);
+    }
+  }
+}
+
+template <int Rows, int Vectors>
 JUNCO_INLINE void finish_tile(I32 (&sums)[Rows][Vectors], const Epilogue& epilogue,
                               const ByteWriter& writer, const Destination& to, TilePlace place) {
+  if (epilogue.multipliers == nullptr) return store_sums(sums, to, place);
+
   // Narrow rows share a vector of bytes.
   constexpr int rows_at_once = 4 / Vectors;
   constexpr int parts = (Rows + rows_at_once - 1) / rows_at_once;

@@ -12,6 +12,11 @@ enum class Size { small, large };
 Case conv_case(Random& random, Size size);
 Case depthwise_case(Random& random, Size size);
 Case matmul_case(Random& random, Size size);
+/// These two have all types, and any operand may arrive at run time.
+Case open_conv_case(Random& random, Size size);
+Case open_matmul_case(Random& random, Size size);
+/// Quantize or Dequantize, by operands.
+Case scaling_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.
 Case fusion_case(Random& random, Size size);
 Case pool_case(Random& random, Size size);

@@ -1,13 +1,28 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "backends/cpu/lowering.hpp"
 #include "backends/cpu/plane.hpp"
 
 namespace junco::backends::cpu {
 
-/// What Conv and MatMul both come down to: channels-last, two spatial axes, constant weights.
+/// The operands that are known only when running. Each replaces a part of a Convolution.
+struct LateOperands {
+  ir::ValueId weights = ir::no_value;
+  ir::ValueId bias = ir::no_value;
+  ir::ValueId input_zero_point = ir::no_value;
+  ir::ValueId weights_zero_point = ir::no_value;  ///< only with late weights
+};
+
+/// Which of the input's images meets which set of weights, to give one image of the output.
+struct Pairing {
+  std::int64_t image;
+  std::int64_t weights;
+};
+
+/// What Conv and MatMul both come down to: channels-last, on float32 or on quantized bytes.
 struct Convolution {
   ir::ValueId input;
   TensorType input_type;  ///< of which only the encoding counts
@@ -16,15 +31,29 @@ struct Convolution {
   std::int64_t groups;
   std::int64_t group_inputs;  ///< the channels of one group
   std::int64_t group_outputs;
-  Tensor weights;  ///< [output channel][y][x][input channel], unless `is_depth_first`
+  /// [output channel][z][y][x][input channel], unless `is_depth_first`. Late weights have no
+  /// elements here. Constant ones, like the bias, may be floats of any size.
+  Tensor weights;
   bool is_depth_first;
   Tensor bias;
+  ops::WindowAxis z = {};  ///< across an image's planes
+  LateOperands late = {};
+  /// One for each image of the output, where there are several sets of late weights.
+  std::vector<Pairing> pairings = {};
+  /// Whether the results are the int32 sums themselves.
+  bool gives_sums = false;
+  ir::ValueId output = ir::no_value;  ///< in place of the job's
 
   std::int64_t input_channels() const { return groups * group_inputs; }
   std::int64_t output_channels() const { return groups * group_outputs; }
   /// The products in one output.
-  std::int64_t depth() const { return plane.y.size * plane.x.size * group_inputs; }
+  std::int64_t depth() const { return z.size * plane.y.size * plane.x.size * group_inputs; }
   bool is_quantized() const { return static_cast<bool>(input_type.quantization); }
+  bool has_late_weights() const { return late.weights != ir::no_value; }
+  /// Whether each image is one plane.
+  bool is_flat() const { return z.input == 1 && z.size == 1 && z.output == 1 && z.pad_before == 0; }
+  std::ptrdiff_t input_element_bytes() const { return is_quantized() ? 1 : 4; }
+  std::ptrdiff_t output_element_bytes() const { return is_quantized() && !gives_sums ? 1 : 4; }
 };
 
 /// Runs any convolution as matrix products.
@@ -33,5 +62,16 @@ void lower_as_gemm(Convolution convolution, Lowering& lowering);
 /// Whether each group has one input channel, and there are enough channels to fill a vector.
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering);
 void lower_as_depthwise(const Convolution& convolution, Lowering& lowering);
+
+/// Takes whichever of the two suits it.
+void lower_convolution(Convolution convolution, Lowering& lowering);
+
+/// Likewise, for 16-bit floats, which it computes in float32.
+void lower_half_convolution(Convolution convolution, Lowering& lowering);
+
+/// Likewise, for quantized operands and results of which some have 16 bits.
+void lower_wide_convolution(const Convolution& convolution, Lowering& lowering);
+/// The depth up to which it is exact: sums of products of bytes must not wrap.
+constexpr std::int64_t most_wide_depth = INT32_MAX / (255 * 255);
 
 }  // namespace junco::backends::cpu

@@ -2,9 +2,7 @@
 
 #include <cstring>
 
-#include "backends/cpu/conv/epilogue.hpp"
-#include "backends/cpu/conv/packing.hpp"
-#include "backends/cpu/formats.hpp"
+#include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/moves.hpp"
 
 namespace junco::backends::cpu {
@@ -24,7 +22,7 @@ Depthwise find_for_word(const Convolution& convolution, DType word, const Loweri
 Depthwise find_kernel(const Convolution& convolution, const Lowering& lowering) {
   if (!convolution.is_quantized()) return find_for_word(convolution, DType::f32, lowering);
   const Depthwise on_bytes = find_for_word(convolution, DType::u8, lowering);
-  const bool is_symmetric = signed_zero_point(convolution.weights) == 0;
+  const bool is_symmetric = signed_zero_point(convolution) == 0;
   return on_bytes && is_symmetric ? on_bytes : find_for_word(convolution, DType::i16, lowering);
 }
 
@@ -49,14 +47,17 @@ struct DepthwiseStep {
   std::int64_t depth;  ///< the lines in a group
   std::ptrdiff_t input_line_bytes;
   Split split;
-  std::shared_ptr<const PackedWeights> packed;
-  OwnedEpilogue epilogue;
-  Tensor padding_line;
+  Prepared prepared;
+  std::size_t padding_offset;  ///< of a line of zero points, in scratch
 
   void operator()(const Task& task) const {
     auto* lines = reinterpret_cast<const std::byte**>(task.scratch);
     kernels::DepthwiseArgs line_args = args;
     line_args.lines = lines;
+    line_args.epilogue = prepared.epilogue(task);
+    const kernels::InputFormat format = line_args.input_format = prepared.input_format(task);
+    std::byte* padding = task.scratch + padding_offset;
+    if (depth > 1) std::memset(padding, format.zero_point ^ format.flip, input_line_bytes);
     const std::ptrdiff_t row_stride = args.destination.row_stride;
     for (std::int64_t line = split.begin(task.index); line < split.end(task.index); ++line) {
       const std::byte* image = task.input(0) + line / y.output * y.input * input_line_bytes;
@@ -64,14 +65,13 @@ struct DepthwiseStep {
       // A line of zeros adds nothing, where the kernel takes one line at a time.
       const std::int64_t first = depth == 1 ? taps.first : 0;
       if (depth == 1) line_args.groups = taps.count;
-      line_args.weights = args.weights + first * args.taps * args.channels * 4;
-      std::fill_n(lines, line_args.groups * depth,
-                  static_cast<const std::byte*>(padding_line.data()));
+      line_args.weights = prepared.words(task) + first * args.taps * args.channels * 4;
+      std::fill_n(lines, line_args.groups * depth, padding);
       for (std::int64_t i = 0; i < taps.count; ++i) {
         lines[taps.first - first + i] = image + (taps.input + i * y.dilation) * input_line_bytes;
       }
       line_args.destination =
-          destination_of(task, line * args.output_width * row_stride, row_stride);
+          Prepared::destination(task, line * args.output_width * row_stride, row_stride);
       kernel(line_args);
     }
   }
@@ -80,7 +80,7 @@ struct DepthwiseStep {
 }  // namespace
 
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
-  return convolution.groups > 1 && convolution.group_inputs == 1 &&
+  return convolution.groups > 1 && convolution.group_inputs == 1 && convolution.is_flat() &&
          find_kernel(convolution, lowering);
 }
 
@@ -91,36 +91,31 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   const DType word = kernel.entry->dtype;
   const std::int64_t depth = word_depth(word);
   const std::int64_t channels = convolution.output_channels();
-  const std::ptrdiff_t pixel_bytes = channels * (convolution.is_quantized() ? 1 : 4);
-  const kernels::InputFormat format = input_format(convolution.input_type);
-
-  const auto packed = lowering.weights().get(convolution.weights, "depthwise",
-                                             [&] { return pack_for_depthwise(convolution, word); });
-  const OwnedEpilogue epilogue = make_epilogue(convolution, *packed, format.zero_point, lowering);
-  const Tensor padding_line({DType::u8, {depth > 1 ? x.input * pixel_bytes : 0}});
-  std::memset(padding_line.mutable_data(), format.zero_point ^ format.flip, padding_line.bytes());
-
-  const kernels::DepthwiseArgs args{.lines = nullptr,
-                                    .groups = ceil_div(y.size, depth),
-                                    .weights = packed->words.get(),
-                                    .channels = channels,
-                                    .input_width = x.input,
-                                    .output_width = x.output,
-                                    .taps = x.size,
-                                    .stride = x.stride,
-                                    .dilation = x.dilation,
-                                    .pad_before = x.pad_before,
-                                    .input_format = format,
-                                    .epilogue = epilogue.view,
-                                    .destination = {nullptr, nullptr, pixel_bytes}};
+  const Prepared prepared(convolution, Packer::for_depthwise(convolution, word),
+                          fmt::format("depthwise {}", word), true, lowering);
+  const kernels::DepthwiseArgs args{
+      .lines = nullptr,
+      .groups = ceil_div(y.size, depth),
+      .weights = nullptr,
+      .channels = channels,
+      .input_width = x.input,
+      .output_width = x.output,
+      .taps = x.size,
+      .stride = x.stride,
+      .dilation = x.dilation,
+      .pad_before = x.pad_before,
+      .input_format = {},
+      .epilogue = {},
+      .destination = {nullptr, nullptr, channels * convolution.output_element_bytes()}};
   const auto products_per_line = static_cast<double>(x.output * channels * convolution.depth());
   const Split split = split_work(convolution.images * y.output,
                                  products_per_line / kernel.entry->lanes, lowering.threads());
-  lowering.emit({.inputs = {input, lowering.job().residual},
-                 .run = DepthwiseStep{kernel, args, y, depth, x.input * pixel_bytes, split, packed,
-                                      epilogue, padding_line},
-                 .scratch_bytes = args.groups * depth * sizeof(void*)},
-                split, {kernel.entry});
+  const std::ptrdiff_t line_bytes = x.input * channels * convolution.input_element_bytes();
+  const std::size_t pointer_bytes = aligned_size(args.groups * depth * sizeof(void*));
+  Step step = prepared.step_for(input, lowering);
+  step.run = DepthwiseStep{kernel, args, y, depth, line_bytes, split, prepared, pointer_bytes};
+  step.scratch_bytes = pointer_bytes + (depth > 1 ? line_bytes : 0);
+  lowering.emit(std::move(step), split, {kernel.entry});
 }
 
 }  // namespace junco::backends::cpu

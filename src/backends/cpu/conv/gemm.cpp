@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "backends/cpu/conv/epilogue.hpp"
-#include "backends/cpu/conv/packing.hpp"
+#include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/conv/staging.hpp"
 
 namespace junco::backends::cpu {
@@ -31,8 +30,11 @@ bool is_pointwise(const ops::WindowAxis& axis) {
 /// Work is shared out by lines, so this makes as many as there can be.
 void turn_pixels_into_lines(Convolution& convolution) {
   auto& [y, x] = convolution.plane;
+  if (is_pointwise(convolution.z)) convolution.images *= std::exchange(convolution.z, {}).input;
   if (is_pointwise(y) && is_pointwise(x)) {
-    const std::int64_t pixels = std::exchange(convolution.images, 1) * y.input * x.input;
+    const bool joins_images = convolution.is_flat() && convolution.pairings.empty();
+    const std::int64_t images = joins_images ? std::exchange(convolution.images, 1) : 1;
+    const std::int64_t pixels = images * y.input * x.input;
     convolution.plane = {{.input = pixels, .output = pixels}, {}};
   } else if (is_single(y)) {
     std::swap(y, x);
@@ -48,12 +50,15 @@ Runs runs_of(const Convolution& convolution) {
 }
 
 std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
-                                        const Stager& stager) {
+                                        const Stager& stager, std::ptrdiff_t plane_bytes) {
   const auto& [y, x] = convolution.plane;
   std::vector<std::ptrdiff_t> offsets;
+  offsets.reserve(runs.count);
   for (std::int64_t run = 0; run < runs.count; ++run) {
     const std::int64_t tap = run * runs.length / convolution.group_inputs;
-    offsets.push_back(tap / x.size * y.dilation * stager.line_bytes() +
+    const std::int64_t line = tap / x.size;
+    offsets.push_back(line / y.size * plane_bytes +
+                      line % y.size * y.dilation * stager.line_bytes() +
                       tap % x.size * x.dilation * stager.pixel_bytes());
   }
   return offsets;
@@ -63,7 +68,7 @@ DType choose_word(const Convolution& convolution, const Lowering& lowering) {
   if (!convolution.is_quantized()) return DType::f32;
   const bool has_byte_kernels =
       static_cast<bool>(lowering.find<kernels::GemmArgs>("v1", DType::u8));
-  return has_byte_kernels && signed_zero_point(convolution.weights) ? DType::u8 : DType::i16;
+  return has_byte_kernels && signed_zero_point(convolution) ? DType::u8 : DType::i16;
 }
 
 /// The widest instruction set's kernels, by their vectors less one.
@@ -76,39 +81,43 @@ std::vector<Gemm> find_tiles(DType word, const Lowering& lowering) {
   return tiles;
 }
 
-/// A task is a band of one image's output lines and a share of the panels.
+Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs, DType word,
+                 Lowering& lowering) {
+  const std::string layout = fmt::format("gemm {} {} {} {}", word, runs.length, convolution.groups,
+                                         convolution.is_depth_first);
+  return {convolution, packer, layout, word == DType::u8, lowering};
+}
+
+/// A task is a band of one plane's output lines and a share of the panels.
 class GemmStep {
  public:
-  GemmStep(const Convolution& convolution, Lowering& lowering)
-      : shape_(convolution),
-        word_(choose_word(convolution, lowering)),
-        runs_(runs_of(convolution)),
-        stager_(convolution, word_, runs_, lowering),
-        run_offsets_(run_offsets(convolution, runs_, stager_)),
+  GemmStep(Convolution convolution, Lowering& lowering)
+      : shape_(std::move(convolution)),
+        word_(choose_word(shape_, lowering)),
+        runs_(runs_of(shape_)),
+        stager_(shape_, word_, runs_, lowering),
         tiles_(find_tiles(word_, lowering)),
         lanes_(tiles_[0].entry->lanes),
-        panels_(cut_panels(convolution, runs_, word_, lanes_, std::ssize(tiles_))),
-        packed_(lowering.weights().get(
-            convolution.weights,
-            fmt::format("gemm {} {} {}", runs_.length, shape_.groups, shape_.is_depth_first),
-            [&] { return pack_for_gemm(convolution, runs_, word_, panels_); })),
-        epilogue_(make_epilogue(convolution, *packed_, stager_.zero_point(), lowering)),
-        element_bytes_(convolution.is_quantized() ? 1 : 4) {
-    if (word_ == DType::u8) row_factor_ = -signed_zero_point(convolution.weights).value_or(0);
+        packer_(Packer::for_gemm(shape_, runs_, word_, lanes_, std::ssize(tiles_), lowering)),
+        prepared_(prepare(shape_, packer_, runs_, word_, lowering)),
+        planes_(shape_.images * shape_.z.output) {
+    if (word_ == DType::u8) row_factor_ = -signed_zero_point(shape_).value_or(0);
     if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
     share_out(lowering.threads());
+    plane_bytes_ = stager_.plane_bytes(bands_.items_per_task);
+    terms_offset_ = checked_multiply(plane_bytes_, shape_.z.size);
+    run_offsets_ = run_offsets(shape_, runs_, stager_, plane_bytes_);
   }
 
   void emit(Lowering& lowering) && {
     std::vector<const kernels::Entry*> kernels = {stager_.kernel(), row_sum_.entry};
-    kernels.push_back(tile_for(panels_.front()).entry);
-    kernels.push_back(tile_for(panels_.back()).entry);
+    kernels.push_back(tile_for(packer_.panels().front()).entry);
+    kernels.push_back(tile_for(packer_.panels().back()).entry);
     const std::int64_t terms = row_sum_ ? bands_.items_per_task * shape_.plane.x.output : 0;
-    const Split split{.tasks = shape_.images * bands_.tasks * shares_.tasks,
-                      .is_parallel = is_parallel_};
-    Step step{.inputs = {shape_.input, lowering.job().residual},
-              .scratch_bytes = terms_offset_ + terms * sizeof(std::int32_t),
-              .in_place_inputs = 0b10};
+    const Split split{.tasks = planes_ * bands_.tasks * shares_.tasks, .is_parallel = is_parallel_};
+    Step step = prepared_.step_for(shape_.input, lowering);
+    step.scratch_bytes = terms_offset_ + terms * sizeof(std::int32_t);
+    step.in_place_inputs = 0b10;
     step.run = std::move(*this);
     lowering.emit(std::move(step), split, kernels);
   }
@@ -116,33 +125,39 @@ class GemmStep {
   void operator()(const Task& task) const {
     const auto& [y, x] = shape_.plane;
     const std::int64_t band = task.index % bands_.tasks;
-    const std::int64_t image = task.index / bands_.tasks % shape_.images;
-    const std::int64_t share = task.index / bands_.tasks / shape_.images;
+    const std::int64_t plane = task.index / bands_.tasks % planes_;
+    const std::int64_t share = task.index / bands_.tasks / planes_;
     const std::int64_t first_line = bands_.begin(band);
     const std::int64_t lines = bands_.end(band) - first_line;
-    const std::ptrdiff_t image_bytes = y.input * x.input * shape_.input_channels() * element_bytes_;
-    const std::byte* staged =
-        stager_.stage(task.input(0) + image * image_bytes, first_line, lines, task.scratch);
+    const auto [image, set] =
+        shape_.pairings.empty() ? Pairing{plane / shape_.z.output, 0} : shape_.pairings[plane];
+    const std::ptrdiff_t image_bytes =
+        shape_.z.input * y.input * x.input * shape_.input_channels() * shape_.input_element_bytes();
+    const std::byte* staged = stager_.stage(
+        task.input(0) + image * image_bytes, {plane % shape_.z.output, first_line, lines},
+        prepared_.input_format(task), task.scratch, plane_bytes_);
 
-    const std::ptrdiff_t row_stride = shape_.output_channels() * element_bytes_;
-    const std::ptrdiff_t first_row = (image * y.output + first_line) * x.output * row_stride;
+    const std::ptrdiff_t element_bytes = shape_.output_element_bytes();
+    const std::ptrdiff_t row_stride = shape_.output_channels() * element_bytes;
+    const std::ptrdiff_t first_row = (plane * y.output + first_line) * x.output * row_stride;
     auto* terms =
         row_sum_ ? reinterpret_cast<std::int32_t*>(task.scratch + terms_offset_) : nullptr;
-    kernels::GemmArgs args{rows_of(lines), nullptr, 0, 0, terms, epilogue_.view, {}};
+    const std::byte* words = prepared_.words(task, set);
+    kernels::GemmArgs args{rows_of(lines), nullptr, 0, 0, terms, prepared_.epilogue(task, set), {}};
     std::int64_t group_end = 0;
     for (std::int64_t i = shares_.begin(share); i < shares_.end(share); ++i) {
-      const Panel& panel = panels_[i];
+      const Panel& panel = packer_.panels()[i];
       if (panel.first_channel >= group_end) {
         const std::int64_t group = panel.first_channel / shape_.group_outputs;
         group_end = (group + 1) * shape_.group_outputs;
         args.rows.data = staged + group * (stager_.pixel_bytes() / shape_.groups);
         if (row_sum_) row_sum_({args.rows, row_factor_, terms});
       }
-      args.panel = packed_->words.get() + panel.offset;
+      args.panel = words + panel.offset;
       args.first_channel = panel.first_channel;
       args.columns = panel.columns;
       args.destination =
-          destination_of(task, first_row + panel.first_channel * element_bytes_, row_stride);
+          Prepared::destination(task, first_row + panel.first_channel * element_bytes, row_stride);
       tile_for(panel)(args);
     }
   }
@@ -168,28 +183,29 @@ class GemmStep {
     const auto& [y, x] = shape_.plane;
     const std::int64_t channels = shape_.output_channels();
     const std::int64_t weight_bytes = shape_.depth() * channels * 4 / word_depth(word_);
-    const std::int64_t line_bytes = checked_multiply(y.stride, stager_.line_bytes());
+    const std::int64_t line_bytes =
+        checked_multiply(y.stride * shape_.z.size, stager_.line_bytes());
     const std::int64_t cached_lines =
         weight_bytes > cached_weight_bytes
             ? large_band_bytes / line_bytes
-            : small_band_bytes / (line_bytes + x.output * channels * element_bytes_);
+            : small_band_bytes / (line_bytes + x.output * channels * shape_.output_element_bytes());
     const std::int64_t least_lines = std::max(ceil_div(2 * tile_multiple, x.output), y.size - 1);
     std::int64_t bands = ceil_div(y.output, std::max(cached_lines, least_lines));
 
     // Threads take lines where the input outweighs the weights, and panels where it does not.
-    const std::int64_t pixels = shape_.images * y.output * x.output;
+    const std::int64_t pixels = planes_ * y.output * x.output;
     const double cycles_per_pixel =
         static_cast<double>(weight_bytes + 16 * channels) / (8.0 * lanes_);
     const std::int64_t tasks = tasks_worth(static_cast<double>(pixels) * cycles_per_pixel, threads);
-    const std::int64_t each = ceil_div(tasks, shape_.images);
-    if (y.output * line_bytes > weight_bytes || std::ssize(panels_) < each) {
+    const std::int64_t each = ceil_div(tasks, planes_);
+    const std::int64_t panels = std::ssize(packer_.panels());
+    if (y.output * line_bytes > weight_bytes || panels < each) {
       bands = round_up(bands, each);
     }
     bands_ = split_into(y.output, bands, x.output == 1 && bands > 1 ? tile_multiple : 1);
     const std::int64_t shares = bands_.tasks * 2 > each ? 1 : ceil_div(each, bands_.tasks);
-    shares_ = split_into(std::ssize(panels_), shares);
+    shares_ = split_into(panels, shares);
     is_parallel_ = tasks > 1;
-    terms_offset_ = aligned_size(stager_.scratch_bytes(bands_.items_per_task));
   }
 
   Convolution shape_;
@@ -199,15 +215,15 @@ class GemmStep {
   std::vector<std::ptrdiff_t> run_offsets_;
   std::vector<Gemm> tiles_;
   int lanes_;
-  std::vector<Panel> panels_;
-  std::shared_ptr<const PackedWeights> packed_;
-  OwnedEpilogue epilogue_;
-  std::ptrdiff_t element_bytes_;
+  Packer packer_;
+  Prepared prepared_;
+  std::int64_t planes_;  // of the output, in all its images
   std::int32_t row_factor_ = 0;
   kernels::Kernel<kernels::RowSumArgs> row_sum_;
   Split bands_;
   Split shares_;
   bool is_parallel_ = false;
+  std::ptrdiff_t plane_bytes_ = 0;
   std::size_t terms_offset_ = 0;
 };
 
@@ -215,7 +231,7 @@ class GemmStep {
 
 void lower_as_gemm(Convolution convolution, Lowering& lowering) {
   turn_pixels_into_lines(convolution);
-  GemmStep(convolution, lowering).emit(lowering);
+  GemmStep(std::move(convolution), lowering).emit(lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -4,138 +4,126 @@
 #include <cstring>
 
 namespace junco::backends::cpu {
-namespace {
 
-/// One output channel's weights, as runs. A run fills consecutive words of a column.
-struct Column {
-  std::int64_t channel;
-  Runs runs;
-  std::ptrdiff_t run_step;  ///< in the source, in elements
-  std::ptrdiff_t element_step;
-  std::byte* words;
-  std::ptrdiff_t run_stride;  ///< in the packed weights, in bytes
-  std::ptrdiff_t word_stride;
-};
-
-/// Returns the sum of the weights, each less `offset`.
-template <class Packed, class Stored>
-std::uint32_t pack_column(const Stored* source, const Column& column, std::int32_t offset) {
-  constexpr std::int64_t depth = 4 / sizeof(Packed);
-  const auto [channel, runs, run_step, element_step, words, run_stride, word_stride] = column;
-  std::uint32_t sum = 0;
-  const auto pack_word = [&](const Stored* from, std::byte* to, std::int64_t count) {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const auto weight = static_cast<Packed>(from[i * column.element_step] - offset);
-      std::memcpy(to + i * sizeof weight, &weight, sizeof weight);
-      if constexpr (depth > 1) sum += static_cast<std::uint32_t>(std::int32_t{weight});
-    }
-  };
-  for (std::int64_t run = 0; run < runs.count; ++run) {
-    const Stored* from = source + run * run_step;
-    std::byte* to = words + run * run_stride;
-    std::int64_t k = 0;
-    for (; k + depth <= runs.length; k += depth, to += word_stride) {
-      pack_word(from + k * element_step, to, depth);
-    }
-    pack_word(from + k * element_step, to, runs.length - k);
-  }
-  return sum;
-}
-
-void pack_channel(const Convolution& convolution, DType word, const Column& column,
-                  PackedWeights& packed) {
+std::optional<std::int32_t> signed_zero_point(const Convolution& convolution) {
   const Tensor& weights = convolution.weights;
-  const std::int64_t first =
-      column.channel * (convolution.is_depth_first ? 1 : convolution.depth());
-  if (word == DType::f32) {
-    pack_column<float>(weights.values<float>().data() + first, column, 0);
-    return;
-  }
   const std::span<const std::int32_t> zero_points = weights.quantization().zero_points();
-  const std::int32_t zero_point = zero_points[zero_points.size() > 1 ? column.channel : 0];
-  const auto pack_from = [&]<class Stored>(const Stored* source) {
-    if (word == DType::i16) return pack_column<std::int16_t>(source + first, column, zero_point);
-    const std::int32_t offset = std::is_signed_v<Stored> ? 0 : 128;
-    return pack_column<std::int8_t>(source + first, column, offset) -
-           static_cast<std::uint32_t>((zero_point - offset) * convolution.depth());
-  };
-  packed.sums[column.channel] = weights.dtype() == DType::i8
-                                    ? pack_from(weights.values<std::int8_t>().data())
-                                    : pack_from(weights.values<std::uint8_t>().data());
-}
-
-PackedWeights zeroed(const Convolution& convolution, std::size_t bytes) {
-  PackedWeights packed{convolution.weights, allocate(bytes),
-                       std::vector<std::uint32_t>(convolution.output_channels())};
-  std::memset(packed.words.get(), 0, bytes);
-  return packed;
-}
-
-std::int64_t words_in(Runs runs, DType word) {
-  return runs.count * ceil_div(runs.length, word_depth(word));
-}
-
-}  // namespace
-
-std::optional<std::int32_t> signed_zero_point(const Tensor& weights) {
-  const std::span<const std::int32_t> zero_points = weights.quantization().zero_points();
-  if (std::ranges::count(zero_points, zero_points[0]) < std::ssize(zero_points))
+  if (convolution.late.weights_zero_point != ir::no_value ||
+      std::ranges::count(zero_points, zero_points[0]) < std::ssize(zero_points)) {
     return std::nullopt;
+  }
   return zero_points[0] - (weights.dtype() == DType::u8 ? 128 : 0);
 }
 
-std::vector<Panel> cut_panels(const Convolution& convolution, Runs runs, DType word,
-                              std::int64_t lanes, std::int64_t most_vectors) {
-  std::vector<Panel> panels;
+Packer::Packer(const Convolution& convolution, Runs runs, DType word)
+    : encoding_(convolution.weights.type().encoding()),
+      runs_(runs),
+      word_(word),
+      channel_step_(convolution.is_depth_first ? 1 : convolution.depth()),
+      element_step_(convolution.is_depth_first ? convolution.output_channels() : 1),
+      run_rows_(run_words()) {
+  run_step_ = runs.length * element_step_;
+}
+
+Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
+                        std::int64_t most_vectors, const Lowering& lowering) {
+  Packer packer(convolution, runs, word);
   std::ptrdiff_t offset = 0;
   for (std::int64_t channel = 0; channel < convolution.output_channels();) {
     const std::int64_t left = convolution.group_outputs - channel % convolution.group_outputs;
     const std::int64_t vectors = ceil_div(left, lanes);
     const std::int64_t width = ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes;
-    panels.push_back({channel, std::min(left, width), width, offset});
-    channel += panels.back().columns;
-    offset += words_in(runs, word) * width * 4;
+    const Panel panel{channel, std::min(left, width), width, offset};
+    packer.panels_.push_back(panel);
+    channel += panel.columns;
+    offset += packer.bytes_of(panel);
   }
-  return panels;
+  if (word == DType::f32) {
+    packer.copy_ = lowering.find<kernels::CopyArgs>(
+        convolution.is_depth_first ? "chunks" : "transpose", DType::u8);
+  }
+  return packer;
 }
 
-PackedWeights pack_for_gemm(const Convolution& convolution, Runs runs, DType word,
-                            std::span<const Panel> panels) {
-  const std::int64_t words = words_in(runs, word);
-  PackedWeights packed =
-      zeroed(convolution, panels.back().offset + words * panels.back().width * 4);
-  const std::int64_t step = convolution.is_depth_first ? convolution.output_channels() : 1;
-  for (const Panel& panel : panels) {
-    for (std::int64_t i = 0; i < panel.columns; ++i) {
-      const Column column{.channel = panel.first_channel + i,
-                          .runs = runs,
-                          .run_step = runs.length * step,
-                          .element_step = step,
-                          .words = packed.words.get() + panel.offset + i * 4,
-                          .run_stride = words / runs.count * panel.width * 4,
-                          .word_stride = panel.width * 4};
-      pack_channel(convolution, word, column, packed);
-    }
-  }
-  return packed;
-}
-
-PackedWeights pack_for_depthwise(const Convolution& convolution, DType word) {
+Packer Packer::for_depthwise(const Convolution& convolution, DType word) {
   // A run is one tap of every line.
-  const Runs runs{convolution.plane.x.size, convolution.plane.y.size};
+  Packer packer(convolution, {convolution.plane.x.size, convolution.plane.y.size}, word);
   const std::int64_t channels = convolution.output_channels();
-  PackedWeights packed = zeroed(convolution, words_in(runs, word) * channels * 4);
-  for (std::int64_t channel = 0; channel < channels; ++channel) {
-    const Column column{.channel = channel,
-                        .runs = runs,
-                        .run_step = 1,
-                        .element_step = runs.count,
-                        .words = packed.words.get() + channel * 4,
-                        .run_stride = channels * 4,
-                        .word_stride = runs.count * channels * 4};
-    pack_channel(convolution, word, column, packed);
+  packer.panels_ = {{0, channels, channels, 0}};
+  packer.run_step_ = packer.run_rows_ = 1;
+  packer.element_step_ = packer.word_rows_ = packer.runs_.count;
+  return packer;
+}
+
+/// Returns the sum of the weights, each less `offset`.
+template <class Packed, class Stored>
+std::uint32_t Packer::pack_column(const Stored* source, std::int32_t offset, std::byte* words,
+                                  std::ptrdiff_t row_bytes) const {
+  constexpr std::int64_t depth = 4 / sizeof(Packed);
+  const auto [count, length] = runs_;
+  const std::ptrdiff_t step = element_step_;
+  const std::ptrdiff_t word_stride = word_rows_ * row_bytes;
+  std::uint32_t sum = 0;
+  const auto pack_word = [&](const Stored* from, std::byte* to, std::int64_t elements) {
+    Packed word[depth] = {};
+    for (std::int64_t i = 0; i < elements; ++i) {
+      word[i] = static_cast<Packed>(from[i * step] - offset);
+      if constexpr (depth > 1) sum += static_cast<std::uint32_t>(std::int32_t{word[i]});
+    }
+    std::memcpy(to, word, sizeof word);
+  };
+  for (std::int64_t run = 0; run < count; ++run) {
+    const Stored* from = source + run * run_step_;
+    std::byte* to = words + run * run_rows_ * row_bytes;
+    std::int64_t k = 0;
+    for (; k + depth <= length; k += depth, to += word_stride)
+      pack_word(from + k * step, to, depth);
+    if (k < length) pack_word(from + k * step, to, length - k);
   }
-  return packed;
+  return sum;
+}
+
+template <class Stored>
+void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
+                        std::uint32_t* sums) const {
+  const auto* late = reinterpret_cast<const Stored*>(source.zero_points);
+  const std::span<const std::int32_t> known = encoding_.quantization.zero_points();
+  for (std::int64_t i = 0; i < panel.columns; ++i) {
+    const std::int64_t channel = panel.first_channel + i;
+    const std::int32_t zero_point = late != nullptr
+                                        ? late[source.has_many_zero_points ? channel : 0]
+                                        : known[known.size() > 1 ? channel : 0];
+    const Stored* from = reinterpret_cast<const Stored*>(source.elements) + channel * channel_step_;
+    if (word_ == DType::i16) {
+      sums[channel] = pack_column<std::int16_t>(from, zero_point, words + i * 4, panel.width * 4);
+      continue;
+    }
+    const std::int32_t offset = std::is_signed_v<Stored> ? 0 : 128;
+    sums[channel] = pack_column<std::int8_t>(from, offset, words + i * 4, panel.width * 4) -
+                    static_cast<std::uint32_t>((zero_point - offset) * runs_.count * runs_.length);
+  }
+}
+
+void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* words,
+                  std::uint32_t* sums) const {
+  words += panel.offset;
+  if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
+  if (encoding_.dtype == DType::i8) return pack_bytes<std::int8_t>(panel, source, words, sums);
+  if (encoding_.dtype == DType::u8) return pack_bytes<std::uint8_t>(panel, source, words, sums);
+
+  const std::byte* first = source.elements + panel.first_channel * channel_step_ * 4;
+  const std::int64_t depth = runs_.count * runs_.length;
+  const std::ptrdiff_t row_bytes = panel.width * 4;
+  if (!copy_) {
+    for (std::int64_t i = 0; i < panel.columns; ++i) {
+      pack_column<float>(reinterpret_cast<const float*>(first) + i * channel_step_, 0,
+                         words + i * 4, row_bytes);
+    }
+  } else if (std::string_view(copy_.entry->variant) == "chunks") {
+    copy_({first, element_step_ * 4, words, row_bytes, depth, panel.columns * 4});
+  } else {
+    copy_({first, channel_step_ * 4, words, 4, panel.columns, 4, depth, 4, row_bytes});
+  }
 }
 
 }  // namespace junco::backends::cpu

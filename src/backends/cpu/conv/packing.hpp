@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <optional>
-#include <span>
+#include <vector>
 
 #include "backends/cpu/conv/convolution.hpp"
+#include "kernels/copy.hpp"
 
 // Putting weights into the 32-bit words of kernels/gemm.hpp, whose kind `word` names.
 
@@ -14,14 +15,14 @@ namespace junco::backends::cpu {
 inline std::int64_t word_depth(DType word) { return 4 / static_cast<std::int64_t>(size_of(word)); }
 
 /// Packed for u8 kernels, weights are signed bytes. This is their zero point in those terms, if all
-/// the channels have the same.
-std::optional<std::int32_t> signed_zero_point(const Tensor& weights);
+/// the channels are known to have the same.
+std::optional<std::int32_t> signed_zero_point(const Convolution& convolution);
 
-/// Output channels that one call of a GEMM kernel computes.
+/// Output channels that one call of a kernel computes.
 struct Panel {
   std::int64_t first_channel;
   std::int64_t columns;
-  std::int64_t width;     ///< the columns, rounded up to whole vectors
+  std::int64_t width;     ///< the columns, with any that fill the last vector
   std::ptrdiff_t offset;  ///< in bytes, among the packed weights
 };
 
@@ -31,13 +32,59 @@ struct Runs {
   std::int64_t length;
 };
 
-/// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
-std::vector<Panel> cut_panels(const Convolution& convolution, Runs runs, DType word,
-                              std::int64_t lanes, std::int64_t most_vectors);
+/// One set of weights: float32, or stored bytes.
+struct WeightSource {
+  const std::byte* elements;
+  const std::byte* zero_points = nullptr;  ///< null for those of the weights' type
+  bool has_many_zero_points = false;
+};
 
-PackedWeights pack_for_gemm(const Convolution& convolution, Runs runs, DType word,
-                            std::span<const Panel> panels);
+/// Packs a panel at a time, and allocates nothing in doing so.
+class Packer {
+ public:
+  /// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
+  static Packer for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
+                         std::int64_t most_vectors, const Lowering& lowering);
+  static Packer for_depthwise(const Convolution& convolution, DType word);
 
-PackedWeights pack_for_depthwise(const Convolution& convolution, DType word);
+  const std::vector<Panel>& panels() const { return panels_; }
+  /// Of all the panels.
+  std::size_t bytes() const { return panels_.back().offset + bytes_of(panels_.back()); }
+  /// About what one weight takes.
+  double cycles() const { return word_ == DType::f32 ? 0.4 : 1.5; }
+
+  /// Writes the panel's part of `words`. For integers it also writes its channels of `sums`, as
+  /// PackedWeights describes them.
+  void pack(const Panel& panel, const WeightSource& source, std::byte* words,
+            std::uint32_t* sums) const;
+
+ private:
+  Packer(const Convolution& convolution, Runs runs, DType word);
+
+  std::int64_t run_words() const { return ceil_div(runs_.length, word_depth(word_)); }
+  std::ptrdiff_t bytes_of(const Panel& panel) const {
+    return runs_.count * run_words() * panel.width * 4;
+  }
+  template <class Packed, class Stored>
+  std::uint32_t pack_column(const Stored* source, std::int32_t offset, std::byte* words,
+                            std::ptrdiff_t row_bytes) const;
+  template <class Stored>
+  void pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
+                  std::uint32_t* sums) const;
+
+  Encoding encoding_;
+  Runs runs_;
+  DType word_;
+  std::vector<Panel> panels_;
+  // In the source, in elements.
+  std::ptrdiff_t channel_step_;
+  std::ptrdiff_t run_step_;
+  std::ptrdiff_t element_step_;
+  // In a panel, in rows of words.
+  std::int64_t run_rows_;
+  std::int64_t word_rows_ = 1;
+  /// For floats whose depth has one stride.
+  kernels::Kernel<kernels::CopyArgs> copy_;
+};
 
 }  // namespace junco::backends::cpu

@@ -14,29 +14,40 @@ class Stager {
  public:
   Stager(const Convolution& convolution, DType word, Runs runs, const Lowering& lowering);
 
-  /// Returns the element under the first tap of output line `first`.
-  const std::byte* stage(const std::byte* image, std::int64_t first, std::int64_t lines,
-                         std::byte* scratch) const;
+  /// Output lines, of one plane.
+  struct Band {
+    std::int64_t plane;
+    std::int64_t first;
+    std::int64_t lines;
+  };
 
-  std::size_t scratch_bytes(std::int64_t lines) const;
+  /// Returns the element under the first tap of the band. The lines under each further plane of
+  /// the filter lie `plane_bytes` after those of the one before.
+  const std::byte* stage(const std::byte* image, Band band, kernels::InputFormat format,
+                         std::byte* scratch, std::ptrdiff_t plane_bytes) const;
+
+  /// The scratch that one plane of the filter needs.
+  std::ptrdiff_t plane_bytes(std::int64_t lines) const;
   // In what `stage` returns.
   std::ptrdiff_t pixel_bytes() const { return pixel_bytes_; }
   std::ptrdiff_t line_bytes() const { return width_ * pixel_bytes_; }
-  /// The zero point that the elements still have.
-  std::uint8_t zero_point() const { return zero_point_; }
+  /// Whether the elements still have their zero point.
+  bool keeps_zero_point() const { return keeps_zero_point_; }
   /// Null if it needs none.
   const kernels::Entry* kernel() const { return convert_.entry; }
 
  private:
-  void convert(const std::byte* from, std::byte* to, std::int64_t pixels) const;
+  /// `plane` is null for one that is all padding.
+  void copy_lines(const std::byte* plane, Band band, kernels::InputFormat format,
+                  std::byte* scratch) const;
 
+  ops::WindowAxis z_;
   Plane plane_;
   std::int64_t channels_;
   std::ptrdiff_t input_pixel_bytes_;
   std::ptrdiff_t pixel_bytes_;
   std::int64_t width_;  // with padding
-  kernels::InputFormat format_;
-  std::uint8_t zero_point_;
+  bool keeps_zero_point_;
   kernels::Kernel<kernels::StageArgs> convert_;
   bool copies_;
 };

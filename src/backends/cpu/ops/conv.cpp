@@ -1,81 +1,208 @@
+#include <algorithm>
+
 #include "backends/cpu/conv/convolution.hpp"
 #include "backends/cpu/formats.hpp"
+#include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
+#include "core/tensor.hpp"
+#include "ops/elements.hpp"
+#include "ops/indexing.hpp"
+#include "ops/products.hpp"
+#include "ops/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {
 
-/// Whether the operands are an input, constant weights and an optional constant bias of types that
-/// the kernels multiply.
-bool has_packable_weights(const Site& site) {
-  const Tensor* weights = site.constant(1);
-  const Tensor* bias = site.constant(2);
-  if (weights == nullptr || (bias == nullptr && site.id(2) != ir::no_value)) return false;
-  if (!are_floats_or_bytes({site.input(0), site.output()})) return false;
-  if (site.input(0).shape.elements() == 0) return false;
-  if (!is_bytes(site.input(0))) return weights->dtype() == DType::f32;
-  return is_8_bit(weights->dtype()) && weights->quantization() &&
-         weights->quantization().block_size() == 0;
+enum Operand : std::size_t { input, weights, bias, input_zero_point, weights_zero_point };
+
+/// Whether kernels take the quantized operands and the result as they are.
+bool are_all_bytes(const Site& site) {
+  return is_bytes(site.input(input)) && is_8_bit(site.input(weights).dtype) &&
+         is_bytes(site.output());
 }
 
-Tensor bias_of(const Site& site) {
-  return site.constant(2) != nullptr ? *site.constant(2) : Tensor();
+bool suits_digits(const Site& site, std::int64_t depth) {
+  const Quantization& of_weights = site.input(weights).quantization;
+  const auto [low, high] = std::ranges::minmax(of_weights.zero_points());
+  const TensorType result_as_bytes = {DType::u8, {}, {site.output().quantization.scale(), 0}};
+  return depth <= most_wide_depth && is_bytes(result_as_bytes) &&
+         (low == high || is_8_bit(site.input(weights).dtype));
+}
+
+/// Whether the types and the zero points are ones that a Convolution can have.
+bool has_tuned_operands(const Site& site) {
+  const TensorType& x = site.input(input);
+  const Shape& result = site.output().shape;
+  if (x.shape.elements() == 0) return false;
+  if (is_float(x.dtype)) return x.dtype != DType::f64;
+  if (x.quantization) return true;
+  const auto count = [&](Operand zero_point) {
+    return site.id(zero_point) == ir::no_value ? 1 : site.input(zero_point).shape.elements();
+  };
+  const bool is_by_channel =
+      count(weights_zero_point) == 1 || (count(weights_zero_point) == result[result.rank() - 1] &&
+                                         site.input(weights_zero_point).shape.rank() == 1);
+  return is_8_bit(x.dtype) && count(input_zero_point) == 1 && is_by_channel;
+}
+
+bool supports_product(const Site& site, std::int64_t depth) {
+  return has_tuned_operands(site) &&
+         (!site.input(input).quantization || are_all_bytes(site) || suits_digits(site, depth));
+}
+
+/// Gives plain bytes a scale of 1, and their zero points if those are constant. Returns them
+/// otherwise.
+ir::ValueId quantize_plain(TensorType& type, const Site& site, Operand zero_point, int axis) {
+  const Tensor* constant = site.constant(zero_point);
+  const Ints known = constant != nullptr ? ops::load<std::int64_t>(*constant) : Ints{0};
+  const std::vector<std::int32_t> each(known.begin(), known.end());
+  type.quantization = each.size() == 1
+                          ? Quantization(1, each[0])
+                          : Quantization::per_axis(axis, std::vector<float>(each.size(), 1), each);
+  return constant != nullptr ? ir::no_value : site.id(zero_point);
+}
+
+/// Adds the operands to a convolution that has its shapes and its input, and lowers it.
+void lower_product(Convolution convolution, int channel_axis, Lowering& lowering) {
+  const Site site = lowering.site();
+  LateOperands& late = convolution.late;
+  TensorType of_weights = site.input(weights);
+  convolution.gives_sums = ops::is_plain_bytes(convolution.input_type.encoding());
+  if (convolution.gives_sums) {
+    late.input_zero_point = quantize_plain(convolution.input_type, site, input_zero_point, 0);
+    late.weights_zero_point = quantize_plain(of_weights, site, weights_zero_point, channel_axis);
+  }
+  const Tensor* constant = site.constant(weights);
+  if (constant != nullptr && convolution.pairings.empty() &&
+      late.weights_zero_point == ir::no_value) {
+    convolution.weights = constant->reinterpret(of_weights);
+  } else {
+    convolution.weights = tensor_without_elements(of_weights);
+    late.weights = site.id(weights);
+  }
+  const ir::ValueId addend =
+      lowering.job().bias != ir::no_value ? lowering.job().bias : site.id(bias);
+  if (const Tensor* known = site.graph.constant(addend)) {
+    convolution.bias = *known;
+  } else {
+    late.bias = addend;
+  }
+
+  const TensorType& x = site.input(input);
+  if (x.dtype == DType::f16 || x.dtype == DType::bf16) {
+    lower_half_convolution(std::move(convolution), lowering);
+  } else if (x.quantization && !are_all_bytes(site)) {
+    lower_wide_convolution(convolution, lowering);
+  } else {
+    lower_convolution(std::move(convolution), lowering);
+  }
+}
+
+/// The window's last two axes, and the one before them.
+std::pair<Plane, ops::WindowAxis> split_window(const Conv& conv, const Site& site) {
+  ops::Window window = ops::window_of(conv, site.input(input).shape, site.input(weights).shape);
+  window.insert(window.begin(), 3 - window.size(), {});
+  return {{window[1], window[2]}, window[0]};
+}
+
+std::int64_t depth_of(const MatMul& matmul, const Site& site) {
+  const Shape& a = site.input(input).shape;
+  return a[a.rank() - (matmul.transpose_a ? 2 : 1)];
+}
+
+/// The input's matrices, with the depth along their rows.
+ir::ValueId untransposed_input(std::int64_t rows, std::int64_t depth, Lowering& lowering) {
+  const TensorType type = lowering.site().input(input);
+  const ir::ValueId given = lowering.site().id(input);
+  if (rows == 1 || depth == 1) return given;
+  const ir::ValueId result = lowering.add_temporary({type.dtype, type.shape});
+  const auto size = static_cast<std::ptrdiff_t>(size_of(type.dtype));
+  const std::int64_t area = rows * depth;
+  const Move move{.nest = Nest({{type.shape.elements() / area, {area * size, area * size}},
+                                {rows, {depth * size, size}},
+                                {depth, {size, rows * size}}})};
+  lower_moves({.inputs = {given}, .outputs = {result}}, {move}, size, lowering);
+  return result;
+}
+
+std::vector<Pairing> pairings_of(const Site& site) {
+  const auto offsets_of = [&](Operand operand) {
+    const auto batch = [](const Shape& shape) {
+      return ops::extents_between(shape, 0, shape.rank() - 2);
+    };
+    return ops::broadcast_offsets(batch(site.input(operand).shape), batch(site.output().shape));
+  };
+  const Ints images = offsets_of(input);
+  const Ints sets = offsets_of(weights);
+  std::vector<Pairing> pairings(images.size());
+  for (std::size_t i = 0; i < pairings.size(); ++i) pairings[i] = {images[i], sets[i]};
+  return pairings;
 }
 
 }  // namespace
 
+void lower_convolution(Convolution convolution, Lowering& lowering) {
+  if (suits_depthwise(convolution, lowering)) {
+    lower_as_depthwise(convolution, lowering);
+  } else {
+    lower_as_gemm(std::move(convolution), lowering);
+  }
+}
+
 template <>
 bool supports(const Conv& conv, const Site& site) {
-  const Shape& input = site.input(0).shape;
-  return input.rank() <= 4 && has_packable_weights(site) &&
-         is_moderate(plane_of(ops::window_of(conv, input, site.input(1).shape)));
+  const Shape& filters = site.input(weights).shape;
+  const auto [plane, z] = split_window(conv, site);
+  return supports_product(site, filters.elements() / filters[0]) && is_moderate(plane) &&
+         is_moderate({z, {}});
 }
 
 template <>
 void lower(const Conv& conv, Lowering& lowering) {
   const Site site = lowering.site();
-  const Shape& input = site.input(0).shape;
-  const Shape& weights = site.input(1).shape;
-  const Convolution convolution{.input = site.id(0),
-                                .input_type = site.input(0),
-                                .images = input[0],
-                                .plane = plane_of(ops::window_of(conv, input, weights)),
-                                .groups = conv.groups,
-                                .group_inputs = weights[weights.rank() - 1],
-                                .group_outputs = weights[0] / conv.groups,
-                                .weights = *site.constant(1),
-                                .is_depth_first = false,
-                                .bias = bias_of(site)};
-  if (suits_depthwise(convolution, lowering)) {
-    lower_as_depthwise(convolution, lowering);
-  } else {
-    lower_as_gemm(convolution, lowering);
-  }
+  const Shape& filters = site.input(weights).shape;
+  const auto [plane, z] = split_window(conv, site);
+  lower_product({.input = site.id(input),
+                 .input_type = site.input(input),
+                 .images = site.input(input).shape[0],
+                 .plane = plane,
+                 .groups = conv.groups,
+                 .group_inputs = filters[filters.rank() - 1],
+                 .group_outputs = filters[0] / conv.groups,
+                 .weights = {},
+                 .is_depth_first = false,
+                 .bias = {},
+                 .z = z},
+                0, lowering);
 }
 
 template <>
 bool supports(const MatMul& matmul, const Site& site) {
-  const Shape& b = site.input(1).shape;
-  const bool is_one_matrix = b.elements() == b[b.rank() - 2] * b[b.rank() - 1];
-  return !matmul.transpose_a && is_one_matrix && has_packable_weights(site);
+  return supports_product(site, depth_of(matmul, site));
 }
 
 template <>
 void lower(const MatMul& matmul, Lowering& lowering) {
   const Site site = lowering.site();
-  const Shape& a = site.input(0).shape;
-  const std::int64_t depth = a[a.rank() - 1];
-  lower_as_gemm({.input = site.id(0),
-                 .input_type = site.input(0),
-                 .images = a.elements() / depth,
-                 .plane = {},
-                 .groups = 1,
-                 .group_inputs = depth,
-                 .group_outputs = site.input(1).shape.elements() / depth,
-                 .weights = *site.constant(1),
-                 .is_depth_first = !matmul.transpose_b,
-                 .bias = bias_of(site)},
-                lowering);
+  const Shape result = site.output().shape;
+  const Shape b = site.input(weights).shape;
+  const std::int64_t rows = result[result.rank() - 2];
+  const std::int64_t columns = result[result.rank() - 1];
+  const std::int64_t depth = depth_of(matmul, site);
+  const ir::ValueId a =
+      matmul.transpose_a ? untransposed_input(rows, depth, lowering) : site.id(input);
+  Convolution convolution{.input = a,
+                          .input_type = site.input(input),
+                          .images = result.elements() / (rows * columns),
+                          .plane = {{.input = rows, .output = rows}, {}},
+                          .groups = 1,
+                          .group_inputs = depth,
+                          .group_outputs = columns,
+                          .weights = {},
+                          .is_depth_first = !matmul.transpose_b,
+                          .bias = {}};
+  if (b.elements() > depth * columns) convolution.pairings = pairings_of(site);
+  lower_product(std::move(convolution), b.rank() - (matmul.transpose_b ? 2 : 1), lowering);
 }
 
 }  // namespace junco::backends::cpu

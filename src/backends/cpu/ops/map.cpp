@@ -3,6 +3,7 @@
 
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/pipeline.hpp"
+#include "backends/cpu/scaling.hpp"
 #include "core/dtype.hpp"
 #include "ops/activation.hpp"
 #include "ops/convert.hpp"
@@ -197,12 +198,13 @@ void lower(const Unary& unary, Lowering& lowering) {
 
 template <>
 bool supports(const Quantize&, const Site& site) {
-  return site.node.inputs.size() == 1 && converts_to_float32(site.input(0)) &&
-         converts_to_float32(site.output());
+  if (has_scale_operand(site)) return supports_scaling(site);
+  return converts_to_float32(site.input(0)) && converts_to_float32(site.output());
 }
 
 template <>
 void lower(const Quantize& quantize, Lowering& lowering) {
+  if (has_scale_operand(lowering.site())) return lower_scaling(lowering);
   const Site site = lowering.site();
   const TensorType& from = site.input(0);
   const float scale = quantize.to.quantization.scale();
@@ -224,12 +226,13 @@ void lower(const Quantize& quantize, Lowering& lowering) {
 
 template <>
 bool supports(const Dequantize&, const Site& site) {
-  return site.node.inputs.size() == 1 && converts_to_float32(site.input(0)) &&
-         converts_to_float32(site.output());
+  if (has_scale_operand(site)) return supports_scaling(site);
+  return converts_to_float32(site.input(0)) && converts_to_float32(site.output());
 }
 
 template <>
 void lower(const Dequantize& dequantize, Lowering& lowering) {
+  if (has_scale_operand(lowering.site())) return lower_scaling(lowering);
   const TensorType& from = lowering.site().input(0);
   const bool is_direct = is_bytes(from) && dequantize.to == DType::f32;
   lower_mapping(is_direct ? byte_mapping("dequantize", from.quantization.scale(), lowering)

@@ -1,0 +1,145 @@
+#include "backends/cpu/conv/prepared.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "backends/cpu/formats.hpp"
+#include "core/dtype.hpp"
+#include "ops/elements.hpp"
+#include "ops/quantized.hpp"
+
+namespace junco::backends::cpu {
+namespace {
+
+/// The elements in an array of the epilogue. A group's vectors may start anywhere.
+std::int64_t padded_channels(const Convolution& convolution) {
+  constexpr std::int64_t most_lanes = buffer_alignment / 4;
+  return round_up(convolution.output_channels(), most_lanes) + most_lanes;
+}
+
+Tensor as_float32(const Tensor& tensor) {
+  if (!is_float(tensor.dtype()) || tensor.dtype() == DType::f32) return tensor;
+  Tensor floats({DType::f32, tensor.shape()});
+  ops::store(ops::load<float>(tensor), floats);
+  return floats;
+}
+
+PackedWeights pack_constant(const Convolution& convolution, const Packer& packer) {
+  PackedWeights packed{convolution.weights, allocate(packer.bytes()),
+                       std::vector<std::uint32_t>(convolution.output_channels())};
+  const Tensor source = as_float32(convolution.weights);
+  for (const Panel& panel : packer.panels()) {
+    packer.pack(panel, {static_cast<const std::byte*>(source.data())}, packed.words.get(),
+                packed.sums.data());
+  }
+  return packed;
+}
+
+}  // namespace
+
+Prepared::Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
+                   bool keeps_zero_point, Lowering& lowering)
+    : arrays_({DType::f32, {2, padded_channels(convolution)}}),
+      format_(cpu::input_format(convolution.input_type)),
+      input_zero_point_(convolution.late.input_zero_point),
+      output_(convolution.output),
+      bias_bytes_(padded_channels(convolution) * 4) {
+  if (!convolution.has_late_weights()) {
+    packed_ = lowering.weights().get(convolution.weights, layout,
+                                     [&] { return pack_constant(convolution, packer); });
+  }
+  make_epilogue(convolution, lowering);
+  keeps_zero_point = keeps_zero_point && convolution.is_quantized();
+  if (!packed_ || convolution.late.bias != ir::no_value ||
+      (keeps_zero_point && input_zero_point_ != ir::no_value)) {
+    emit_late_step(convolution, packer, keeps_zero_point, lowering);
+  } else if (keeps_zero_point) {
+    auto* bias = static_cast<std::uint32_t*>(arrays_.mutable_data());
+    for (const std::uint32_t sum : packed_->sums) *bias++ -= format_.zero_point * sum;
+  }
+}
+
+Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
+  Step step{.inputs = {input, lowering.job().residual, late_, input_zero_point_}};
+  if (output_ != ir::no_value) step.outputs = {output_};
+  return step;
+}
+
+void Prepared::make_epilogue(const Convolution& convolution, const Lowering& lowering) {
+  float* bias = arrays_.mutable_values<float>().data();
+  float* factors = bias + padded_channels(convolution);
+  if (convolution.bias) {
+    const Tensor words = as_float32(convolution.bias);
+    std::memcpy(bias, words.data(), words.bytes());
+  }
+  epilogue_.bias = bias;
+  if (convolution.gives_sums) return;
+
+  const Job& job = lowering.job();
+  const TensorType& output = lowering.site().output();
+  epilogue_.format = output_format(output, job.activation);
+  if (convolution.is_quantized()) {
+    const float input_scale = convolution.input_type.quantization.scale();
+    const float output_scale = output.quantization.scale();
+    const std::span<const float> scales = convolution.weights.quantization().scales();
+    for (std::int64_t channel = 0; channel < convolution.output_channels(); ++channel) {
+      const float scale = scales[scales.size() > 1 ? channel : 0];
+      factors[channel] = ops::product_multiplier(input_scale, scale, output_scale);
+    }
+    epilogue_.multipliers = factors;
+  } else if (!job.slopes.empty()) {
+    std::ranges::copy(job.slopes, factors);
+    epilogue_.slopes = factors;
+  }
+}
+
+/// An item is one panel of one set.
+void Prepared::emit_late_step(const Convolution& convolution, const Packer& packer,
+                              bool keeps_zero_point, Lowering& lowering) {
+  const LateOperands& late = convolution.late;
+  const std::int64_t channels = convolution.output_channels();
+  const std::int64_t set_elements = channels * convolution.depth();
+  const std::int64_t sets = convolution.weights.elements() / set_elements;
+  const std::ptrdiff_t source_bytes = set_elements * convolution.input_element_bytes();
+  const bool has_many_zero_points =
+      late.weights_zero_point != ir::no_value &&
+      lowering.site().graph.type(late.weights_zero_point).shape.elements() > 1;
+  set_bytes_ =
+      bias_bytes_ + (packed_ ? 0 : static_cast<std::ptrdiff_t>(aligned_size(packer.bytes())));
+  late_ = lowering.add_temporary({DType::u8, {sets, set_bytes_}});
+
+  const std::int64_t panels = std::ssize(packer.panels());
+  const std::int64_t work = packed_ ? channels : set_elements;
+  const Split split = split_work(
+      sets * panels, packer.cycles() * static_cast<double>(work / panels), lowering.threads());
+  const auto run = [=, self = *this](const Task& task) {
+    const auto* given = task.input<std::uint32_t>(1);
+    if (given == nullptr) given = static_cast<const std::uint32_t*>(self.arrays_.data());
+    const std::uint32_t zero_point =
+        with_zero_point(self.format_, task.input<std::uint8_t>(2)).zero_point;
+    for (std::int64_t item = split.begin(task.index); item < split.end(task.index); ++item) {
+      const Panel& panel = packer.panels()[item % panels];
+      std::byte* set = task.output() + item / panels * self.set_bytes_;
+      auto* bias = reinterpret_cast<std::uint32_t*>(set);
+      const std::uint32_t* sums = self.packed_ ? self.packed_->sums.data() : bias;
+      if (!self.packed_) {
+        const WeightSource source{task.input(0) + item / panels * source_bytes, task.input(3),
+                                  has_many_zero_points};
+        packer.pack(panel, source, set + self.bias_bytes_, bias);
+      }
+      const std::int64_t end = panel.first_channel + panel.columns;
+      for (std::int64_t channel = panel.first_channel; channel < end; ++channel) {
+        bias[channel] = given[channel] - (keeps_zero_point ? zero_point * sums[channel] : 0);
+      }
+      if (end == channels) std::memset(bias + end, 0, self.bias_bytes_ - end * 4);
+    }
+  };
+  lowering.emit(
+      {.kernel = packed_ ? "bias" : "pack",
+       .inputs = {late.weights, late.bias, late.input_zero_point, late.weights_zero_point},
+       .outputs = {late_},
+       .run = run},
+      split, {});
+}
+
+}  // namespace junco::backends::cpu

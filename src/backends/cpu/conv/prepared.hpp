@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+
+#include "backends/cpu/conv/packing.hpp"
+#include "kernels/formats.hpp"
+
+namespace junco::backends::cpu {
+
+/// A convolution's weights, epilogue and input format, as its kernel reads them. What is constant
+/// is made when planning. The rest is written to the arena by a step before the kernel's.
+class Prepared {
+ public:
+  /// `layout` tells apart the ways in which one tensor is packed. `keeps_zero_point` says that the
+  /// kernel leaves the zero point in its input, so that the bias must make up for it.
+  Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
+           bool keeps_zero_point, Lowering& lowering);
+
+  /// The kernel's step, less its function, for the functions below to work on.
+  Step step_for(ir::ValueId input, const Lowering& lowering) const;
+
+  // `set` counts the sets of late weights.
+  const std::byte* words(const Task& task, std::int64_t set = 0) const {
+    return packed_ ? packed_->words.get() : task.input(2) + set * set_bytes_ + bias_bytes_;
+  }
+  kernels::Epilogue epilogue(const Task& task, std::int64_t set = 0) const {
+    kernels::Epilogue epilogue = epilogue_;
+    if (late_ != ir::no_value) epilogue.bias = task.input(2) + set * set_bytes_;
+    return epilogue;
+  }
+  kernels::InputFormat input_format(const Task& task) const {
+    return with_zero_point(format_, task.input<std::uint8_t>(3));
+  }
+  /// From `offset` bytes on.
+  static kernels::Destination destination(const Task& task, std::ptrdiff_t offset,
+                                          std::ptrdiff_t row_stride) {
+    const std::byte* residual = task.input(1);
+    return {task.output() + offset, residual != nullptr ? residual + offset : nullptr, row_stride};
+  }
+
+ private:
+  /// `stored` is null for a zero point that `format` has already.
+  static kernels::InputFormat with_zero_point(kernels::InputFormat format,
+                                              const std::uint8_t* stored) {
+    if (stored != nullptr) format.zero_point = *stored ^ format.flip;
+    return format;
+  }
+
+  void make_epilogue(const Convolution& convolution, const Lowering& lowering);
+  void emit_late_step(const Convolution& convolution, const Packer& packer, bool keeps_zero_point,
+                      Lowering& lowering);
+
+  std::shared_ptr<const PackedWeights> packed_;  // null for late weights
+  Tensor arrays_;                                // that `epilogue_` points to
+  kernels::Epilogue epilogue_ = {};
+  kernels::InputFormat format_;
+  ir::ValueId input_zero_point_;
+  ir::ValueId output_;
+  // For each set of weights, the bias and then any late weights.
+  ir::ValueId late_ = ir::no_value;
+  std::ptrdiff_t bias_bytes_;
+  std::ptrdiff_t set_bytes_ = 0;
+};
+
+}  // namespace junco::backends::cpu
