@@ -88,6 +88,12 @@ TEST(FoldPadding, LeavesBatchAndChannelPads) {
   }
 }
 
+TEST(FoldPadding, LeavesABorderThatIsNotConstant) {
+  Fixture f(floats);
+  const ValueId y = f.conv(f.add(Pad{border.pads, Border::reflect}, {f.x}));
+  EXPECT_EQ(f.rewrite(passes::fold_padding, {y}), 2);
+}
+
 TEST(FoldPadding, KeepsThePadForItsOtherUsers) {
   Fixture f(floats);
   const ValueId padded = f.add(border, {f.x});

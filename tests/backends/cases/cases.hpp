@@ -53,6 +53,12 @@ Case slice_case(Random& random, Size size);
 Case strided_slice_case(Random& random, Size size);
 Case concat_case(Random& random, Size size);
 Case pad_case(Random& random, Size size);
+/// Pad, with every border but the constant one.
+Case border_case(Random& random, Size size);
+Case broadcast_case(Random& random, Size size);
+/// Gather, GatherNd or GatherElements.
+Case gather_case(Random& random, Size size);
+Case top_k_case(Random& random, Size size);
 Case scatter_nd_case(Random& random, Size size);
 Case scatter_elements_case(Random& random, Size size);
 

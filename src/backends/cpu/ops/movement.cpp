@@ -1,3 +1,4 @@
+#include "backends/cpu/borders.hpp"
 #include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
 #include "ops/arguments.hpp"
@@ -102,16 +103,35 @@ void lower(const Concat& concat, Lowering& lowering) {
 }
 
 template <>
-bool supports(const Pad& pad, const Site& site) {
-  return pad.border == Border::constant && !site.output().quantization.axis();
+bool supports(const Broadcast&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const Broadcast&, Lowering& lowering) {
+  const Site site = lowering.site();
+  const Shape& from = site.input(0).shape;
+  const Shape& to = site.output().shape;
+  const Strides dense = strides_of(site.input(0));
+  Strides strides(to.rank());
+  for (int axis = 0; axis < from.rank(); ++axis) {
+    if (from[axis] != 1) strides[axis + to.rank() - from.rank()] = dense[axis];
+  }
+  lower_node_as({site.id(0)}, {{nest_over(to, strides_of(site.output()), strides)}}, lowering);
+}
+
+template <>
+bool supports(const Pad&, const Site&) {
+  return true;
 }
 
 template <>
 void lower(const Pad& pad, Lowering& lowering) {
   const Site site = lowering.site();
+  const Ints pads = ops::list_argument(pad.pads, site.operands(), 1).value_or(Ints());
+  if (pad.border != Border::constant) return lower_borders(pads, pad.border, lowering);
   const ir::ValueId value =
       site.id(2) != ir::no_value ? site.id(2) : lowering.add_constant(real_zero(site.output()));
-  const Ints pads = ops::list_argument(pad.pads, site.operands(), 1).value_or(Ints());
   const Shape& inner = site.input(0).shape;
   const Strides strides = strides_of(site.output());
   const Strides repeat(strides.size());

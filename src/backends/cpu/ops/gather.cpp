@@ -1,0 +1,160 @@
+#include "ops/gather.hpp"
+
+#include "backends/cpu/nest.hpp"
+#include "backends/cpu/picks.hpp"
+#include "ops/arguments.hpp"
+#include "ops/shapes.hpp"
+
+// A gather is two steps. The first checks the indices and turns them into byte offsets, so that the
+// second, which copies, has nothing to refuse.
+
+namespace junco::backends::cpu {
+namespace {
+
+constexpr double cycles_per_index = 2;
+
+struct IndexedAxis {
+  std::int64_t extent;
+  std::int64_t stride;  ///< in bytes
+};
+
+/// What the indices mean.
+struct Indexing {
+  /// Each run has an index for each.
+  std::vector<IndexedAxis> axes;
+  bool negative_from_end;
+  /// Over the runs: their numbers, and the offsets to which their indices add.
+  Nest runs;
+
+  /// Negative if the index is out of range.
+  std::int64_t place_of(std::int64_t index, std::int64_t extent) const {
+    if (index < 0) return negative_from_end ? index + extent : index;
+    return index < extent ? index : -1;
+  }
+};
+
+template <class Index>
+struct LocateStep {
+  Indexing indexing;
+  Split split;
+
+  void operator()(const Task& task) const {
+    const Nest& nest = indexing.runs;
+    nest.walk(split.begin(task.index), split.end(task.index),
+              [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
+                for (std::int64_t row = 0; row < rows; ++row) {
+                  locate(task, at[0] + row * count, at[1] + row * nest.rows().strides[1], count);
+                }
+              });
+  }
+
+  void locate(const Task& task, std::int64_t first, std::int64_t origin, std::int64_t count) const {
+    const std::int64_t depth = std::ssize(indexing.axes);
+    const std::int64_t stride = indexing.runs.row().strides[1];
+    const Index* index = task.input<Index>(0) + first * depth;
+    std::int64_t* offsets = task.output<std::int64_t>() + first;
+    for (std::int64_t i = 0; i < count; ++i) {
+      std::int64_t offset = origin + i * stride;
+      for (const IndexedAxis& axis : indexing.axes) {
+        const std::int64_t place = indexing.place_of(*index++, axis.extent);
+        if (place < 0) refuse(task.input<Index>(0));
+        offset += place * axis.stride;
+      }
+      offsets[i] = offset;
+    }
+  }
+
+  /// Names the first bad index of all, whichever task has found one.
+  [[noreturn]] void refuse(const Index* indices) const {
+    for (std::int64_t i = 0;; ++i) {
+      const std::int64_t extent = indexing.axes[i % indexing.axes.size()].extent;
+      if (indexing.place_of(indices[i], extent) < 0) ops::refuse_gather_index(indices[i], i, extent);
+    }
+  }
+};
+
+void lower_gather(const Indexing& indexing, const Picks& picks, Lowering& lowering) {
+  const std::int64_t count = indexing.runs.elements();
+  const ir::ValueId offsets = lowering.add_temporary({DType::i64, {count}});
+  const Site site = lowering.site();
+  const Split split = split_work(
+      count, cycles_per_index * static_cast<double>(indexing.axes.size()), lowering.threads());
+  Step step{.kernel = "locate", .inputs = {site.id(1)}, .outputs = {offsets}};
+  if (site.input(1).dtype == DType::i32) {
+    step.run = LocateStep<std::int32_t>{indexing, split};
+  } else {
+    step.run = LocateStep<std::int64_t>{indexing, split};
+  }
+  lowering.emit(std::move(step), split, {});
+  lower_picks({.inputs = {site.id(0), offsets}}, picks, lowering);
+}
+
+/// For the gathers whose indices pick whole slices along the axes `[first, end)` of the input.
+void lower_slices(int batch_axes, int first, int end, bool negative_from_end, Lowering& lowering) {
+  const Site site = lowering.site();
+  const TensorType& x = site.input(0);
+  const auto elements = [&](int from, int to) {
+    return ops::extents_between(x.shape, from, to).elements();
+  };
+  const std::vector<std::ptrdiff_t> strides = strides_of(x);
+  std::vector<IndexedAxis> axes;
+  for (int axis = first; axis < end; ++axis) axes.push_back({x.shape[axis], strides[axis]});
+
+  const std::int64_t lines = elements(0, first);
+  const std::int64_t run_elements = elements(end, x.shape.rank());
+  const std::int64_t run_bytes = run_elements * static_cast<std::int64_t>(size_of(x.dtype));
+  const std::int64_t runs_per_line = site.output().shape.elements() / lines / run_elements;
+  const Loop runs{elements(0, batch_axes) * runs_per_line, {1}};
+  lower_gather({axes, negative_from_end, Nest(std::vector{runs})},
+               {lines, elements(first, end) * run_bytes, elements(batch_axes, first), runs_per_line,
+                run_bytes},
+               lowering);
+}
+
+}  // namespace
+
+template <>
+bool supports(const Gather&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const Gather& op, Lowering& lowering) {
+  const int axis = ops::resolve_axis(op.axis, lowering.site().input(0).shape.rank());
+  lower_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end, lowering);
+}
+
+template <>
+bool supports(const GatherNd&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const GatherNd& op, Lowering& lowering) {
+  const Shape indices = lowering.site().input(1).shape;
+  const auto first = static_cast<int>(op.batch_axes);
+  const auto depth = static_cast<int>(indices[indices.rank() - 1]);
+  lower_slices(first, first, first + depth, op.negative_from_end, lowering);
+}
+
+template <>
+bool supports(const GatherElements&, const Site&) {
+  return true;
+}
+
+template <>
+void lower(const GatherElements& op, Lowering& lowering) {
+  const TensorType x = lowering.site().input(0);
+  const Shape shape = lowering.site().output().shape;
+  const int picked = ops::resolve_axis(op.axis, shape.rank());
+  const std::vector<std::ptrdiff_t> strides = strides_of(x);
+  const std::vector<std::ptrdiff_t> numbers = strides_of({DType::u8, shape});
+  std::vector<Loop> loops(shape.rank());
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    loops[axis] = {shape[axis], {numbers[axis], axis == picked ? 0 : strides[axis]}};
+  }
+  lower_gather({{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)},
+               {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
+}
+
+}  // namespace junco::backends::cpu
