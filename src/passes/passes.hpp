@@ -22,6 +22,18 @@ void rewrite_subgraphs(ir::Graph& graph);
 /// Removes the nodes that no output needs, and frees the constants that nothing uses.
 void remove_dead_nodes(ir::Graph& graph);
 
+/// Moves Transposes past the nodes that can work in any layout, so that they merge or cancel. It
+/// never adds to the bytes that are transposed, with a typical extent taken for an unknown one.
+/// Transposed constants are left for `fold_constants`.
+void move_transposes(ir::Graph& graph);
+
+/// Moves a Transpose of the last two axes into the flags of the MatMul that alone reads it.
+void fold_transposed_factors(ir::Graph& graph);
+
+/// Moves arithmetic with a constant for each channel into the weights and the bias of the float32
+/// Conv, ConvTranspose or MatMul before it.
+void fold_scaling(ir::Graph& graph);
+
 /// Moves a Pad with zeros into the padding of the Conv that follows it.
 void fold_padding(ir::Graph& graph);
 

@@ -6,7 +6,13 @@ void rewrite_at_load(ir::Graph& graph) {
   remove_dead_nodes(graph);
   fold_constants(graph);
   rewrite_subgraphs(graph);
+  remove_dead_nodes(graph);
+  move_transposes(graph);
+  fold_constants(graph);
+  remove_dead_nodes(graph);
+  fold_transposed_factors(graph);
   fold_padding(graph);
+  fold_scaling(graph);
   remove_dead_nodes(graph);
   fold_activations(graph);
   remove_dead_nodes(graph);
