@@ -115,6 +115,18 @@ TEST_F(QdqFusion, TakesPoolsReductionsAndResizes) {
   EXPECT_THAT(float_nodes(add(Reduce{ReduceKind::mean, {1}}, {x})), ElementsAre());
 }
 
+TEST_F(QdqFusion, KeepsScalesOnWhileStoredValuesAreMoved) {
+  const ir::ValueId x = graph.add_input("x", {narrow.dtype, {2, 3}, narrow.quantization});
+  const ir::ValueId moved = add(Transpose{}, {add(Reinterpret{{narrow.dtype}}, {x})});
+  graph.outputs.push_back({"y", add(Reinterpret{narrow}, {moved})});
+  const Encoding other = {narrow.dtype, {0.5F, 0}};
+  graph.outputs.push_back({"z", add(Reinterpret{other}, {moved})});
+  formats::onnx::fuse_quantized_operators(graph);
+  const ir::Node& last = graph.nodes[ir::find_producers(graph)[graph.outputs[0].value]];
+  EXPECT_THAT(last.inputs, ElementsAre(x));
+  EXPECT_EQ(graph.type(graph.outputs[1].value).encoding(), other);
+}
+
 TEST_F(QdqFusion, LeavesANodeWithSeveralResults) {
   const ir::ValueId y = add(Pool{.window = {2}, .with_indices = true}, {real_input({1, 8, 4})});
   graph.outputs.push_back({"indices", graph.nodes.back().outputs[1]});

@@ -137,6 +137,34 @@ def test_products_with_float_results(node):
     check(f"y = com.microsoft.{node}", inputs, constants)
 
 
+def test_quantized_embedding():
+    shapes = {"w": (9, 8), "p": (6, 8), "t": (2, 8), "g": (8,), "b": (8,)}
+    constants = {name: seeded(shape, "uint8") for name, shape in shapes.items()}
+    for i, name in enumerate(shapes):
+        constants |= scaling(name, 0.01 + i / 100, 120 + i)
+    inputs = {
+        "ids": np.array([[8, 0, 3]], "int32"),
+        "kinds": np.array([[0, 1, 1]], "int32"),
+        "mask": np.array([[1, 1, 0]], "int32"),
+    }
+    operands = "ids, kinds, w, p, t, g, b, mask, ws, ps, ts, gs, bs, wz, pz, tz, gz, bz"
+    nodes = f"y, n = com.microsoft.QEmbedLayerNormalization({operands})"
+    check(nodes, inputs, constants, outputs="y n")
+
+
+def test_transposed_convolution_on_16_bits():
+    nodes = """
+        a = DequantizeLinear(x, xs, xz)
+        b = DequantizeLinear(w, ws, wz)
+        c = ConvTranspose<strides=[2]>(a, b)
+        y = QuantizeLinear(c, ys, yz)
+    """
+    constants = {"w": seeded((2, 3, 3), "uint16")}
+    for name, scale in {"x": 1e-4, "w": 1e-5, "y": 1e-3}.items():
+        constants |= scaling(name, scale, 33001, "uint16")
+    check(nodes, {"x": seeded((1, 2, 5), "uint16")}, constants, steps=1)
+
+
 @pytest.mark.parametrize("bits", [2, 4, 8])
 @pytest.mark.parametrize("zero_points", ["", ", z"])
 def test_weights_of_few_bits(bits, zero_points):

@@ -13,8 +13,8 @@
 #include "graph/propagate.hpp"
 #include "passes/passes.hpp"
 
-// A float value has a "twin" if it is exactly the dequantized form of a quantized one. Dequantize
-// makes twins, and operators that only select elements pass them on. Each Quantize then looks back,
+// A float value has a "twin" if it is exactly the dequantized form of a quantized one, and a plain
+// integer value if it is one's stored form. Dequantize and Reinterpret make twins, and operators that only select elements pass them on. Each Quantize then looks back,
 // through the operators that commute with it, for one whose operands have twins. The float nodes
 // are kept beside the quantized ones, for any other users; those that end up with none are removed.
 
@@ -38,6 +38,12 @@ std::vector<int> count_readers(const ir::Graph& graph) {
     if (node.op.as<ShapeOf>()) --uses[node.inputs[0]];
   }
   return uses;
+}
+
+/// Weights and biases, which may have many scales, pass only through these.
+bool keeps_elements(const ir::Node& node) {
+  const Op& op = node.op;
+  return op.as<Transpose>() || op.as<Reshape>() || op.as<Squeeze>() || op.as<Unsqueeze>();
 }
 
 /// Its functions that give a value give `no_value` where they cannot.
@@ -105,8 +111,20 @@ class Fuser {
     });
   }
 
+  ir::ValueId make_stored_twin(const ir::Node& node) {
+    if (node.op.as<Reinterpret>()) {
+      return is_simple(encoding(node.inputs[0])) ? current(node.inputs[0]) : no_value;
+    }
+    if (!rearranges(node.op) || twins_[node.inputs[0]] == no_value) return no_value;
+    Ids operands = *twin_operands(node, 0);
+    operands[0] = twins_[node.inputs[0]];
+    return add(node.op, operands, node);
+  }
+
   ir::ValueId make_twin(const ir::Node& node) {
-    if (encoding(node.outputs[0]).dtype != DType::f32) return no_value;
+    const Encoding result = encoding(node.outputs[0]);
+    if (is_integer(result.dtype) && !result.quantization) return make_stored_twin(node);
+    if (result.dtype != DType::f32) return no_value;
     if (node.op.as<Dequantize>()) {
       return encoding(node.inputs[0]).quantization ? current(node.inputs[0]) : no_value;
     }
@@ -119,10 +137,7 @@ class Fuser {
       if (shared.value_or(twin) != twin) return no_value;
       shared = twin;
     }
-    // Weights and biases, which may have many scales, are only ever rearranged.
-    const bool rearranges = node.op.as<Transpose>() || node.op.as<Reshape>() ||
-                            node.op.as<Squeeze>() || node.op.as<Unsqueeze>();
-    if (!shared || !(rearranges || is_simple(*shared))) return no_value;
+    if (!shared || !(is_simple(*shared) || keeps_elements(node))) return no_value;
     const ir::ValueId twin = add(node.op, *operands, node);
     const bool is_bias = twin != no_value && shared->dtype == DType::i32;
     if (is_bias && ir::fold(graph_, graph_.nodes.back())) graph_.nodes.pop_back();
@@ -143,10 +158,9 @@ class Fuser {
 
   /// Scales that are taken off and put on again.
   ir::ValueId undo_reinterpret(const ir::Node& node) const {
-    const ir::Node* before = producer(node.inputs[0]);
-    if (!before || !before->op.as<Reinterpret>()) return no_value;
-    if (encoding(before->inputs[0]) != encoding(node.outputs[0])) return no_value;
-    return current(before->inputs[0]);
+    const ir::ValueId twin = twins_[node.inputs[0]];
+    const bool is_stored = twin != no_value && is_integer(encoding(node.inputs[0]).dtype);
+    return is_stored && encoding(twin) == encoding(node.outputs[0]) ? twin : no_value;
   }
 
   /// The float value in the `result` encoding, made without floats.

@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "formats/common.hpp"
+#include "formats/onnx/layer_normalization.hpp"
 #include "formats/onnx/quantization.hpp"
 #include "formats/onnx/window.hpp"
 #include "ops/arguments.hpp"
@@ -99,6 +100,21 @@ Results channels_last_max_pool(const Operation& op) {
   return {op.with_quantization(x.then(pool_of(op, PoolKind::max)), {})};
 }
 
+/// Operands 2 to 6 are quantized. Their scales, and then their zero points, follow the mask.
+Results embed(const Operation& op) {
+  constexpr std::size_t first = 2;
+  constexpr std::size_t count = 5;
+  constexpr std::size_t first_scale = 8;
+  Operation real = op;
+  real.inputs.resize(first_scale);
+  for (std::size_t i = 0; i < count; ++i) {
+    if (!op.has(first + i)) continue;
+    const Scaling scaling{op[first_scale + i], op.input(first_scale + count + i)};
+    real.inputs[first + i] = dequantized(op[first + i], scaling);
+  }
+  return embed_layer_normalization(real);
+}
+
 constexpr Converter converters[] = {
     {"com.microsoft.QLinearAdd", 1, add, "", 2, 8},
     {"com.microsoft.QLinearMul", 1, multiply, "", 2, 8},
@@ -118,6 +134,7 @@ constexpr Converter converters[] = {
     {"com.microsoft.QGemm", 1, linear_gemm, "alpha transA transB", 6, 9},
     {"com.microsoft.MatMulIntegerToFloat", 1, integer_matmul_to_float, "", 4, 7},
     {"com.microsoft.DynamicQuantizeMatMul", 1, dynamic_matmul, "", 3, 5},
+    {"com.microsoft.QEmbedLayerNormalization", 1, embed, "epsilon", 1, 18, 2},
     // `accuracy_level` allows a less exact product, and does not ask for one.
     {"com.microsoft.MatMulNBits", 1, matmul_n_bits,
      "K N accuracy_level bits block_size weight_prepacked", 3, 6},

@@ -81,6 +81,10 @@ bool is_data(const Op& op, std::size_t operand, DType dtype) {
   return is_float(dtype) && (operand == 0 || !is_any<Resize>(op));
 }
 
+bool rearranges(const Op& op) {
+  return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Broadcast, Slice, StridedSlice, Gather, GatherNd, GatherElements>(op);
+}
+
 bool selects(const Op& op) {
   if (const auto* scatter = op.as<ScatterNd>()) return keeps_one(scatter->combine);
   if (const auto* scatter = op.as<ScatterElements>()) return keeps_one(scatter->combine);
@@ -89,8 +93,7 @@ bool selects(const Op& op) {
     return resize->interpolation == Interpolation::nearest &&
            resize->coordinates != Coordinates::crop;
   }
-  return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, Broadcast, Slice, StridedSlice,
-                Gather, GatherNd, GatherElements, Select>(op);
+  return rearranges(op) || is_any<Concat, Pad, Select>(op);
 }
 
 bool commutes_with_quantize(const Op& op) {

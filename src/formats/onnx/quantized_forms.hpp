@@ -12,6 +12,9 @@ namespace junco::formats::onnx {
 
 bool is_data(const Op& op, std::size_t operand, DType dtype);
 
+/// Whether each element of the result is an element of the first operand.
+bool rearranges(const Op& op);
+
 /// Whether each element of the result is an element of the data, or zero.
 bool selects(const Op& op);
 

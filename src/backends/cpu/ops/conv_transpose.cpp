@@ -91,7 +91,12 @@ void write_weights(const Phased& phased, const Tensor& from, std::byte* to) {
   const std::span<const std::int32_t> zeros = phased.weights.quantization.zero_points();
   for (std::int64_t channel = 0; channel < shape[0]; ++channel) {
     const int zero = zeros.empty() ? 0 : zeros[zeros.size() > 1 ? channel : 0];
-    std::memset(to + channel * channel_bytes, zero, channel_bytes);
+    std::byte* first = to + channel * channel_bytes;
+    if (size_of(from.dtype()) == 2) {
+      std::fill_n(reinterpret_cast<std::uint16_t*>(first), channel_bytes / 2, zero);
+    } else {
+      std::memset(first, zero, channel_bytes);
+    }
   }
   const std::int64_t depth = shape[shape.rank() - 1];
   const std::size_t run_bytes = depth * size_of(from.dtype());
