@@ -1,5 +1,6 @@
 #include "backends/cpu/dense_layer.hpp"
 
+#include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/formats.hpp"
 
 namespace junco::backends::cpu {
@@ -21,10 +22,11 @@ DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t f
   product.weights =
       Tensor::view({DType::f32, {count, depth_}}, weights.values<float>().data() + first * depth_,
                    std::make_shared<const Tensor>(weights));
-  const Runs runs{1, depth_};
-  panels_ = cut_panels(product, runs, DType::f32, lanes, std::ssize(tiles_));
-  packed_ = lowering.weights().get(
-      product.weights, "dense", [&] { return pack_for_gemm(product, runs, DType::f32, panels_); });
+  const Packer packer =
+      Packer::for_gemm(product, {1, depth_}, DType::f32, lanes, std::ssize(tiles_), lowering);
+  panels_ = packer.panels();
+  packed_ = lowering.weights().get(product.weights, "dense",
+                                   [&] { return pack_constant(product, packer); });
 
   bias_ = Tensor({DType::f32, {round_up(count, lanes)}});
   if (bias) std::copy_n(&bias->values<float>()[first], count, bias_.mutable_values<float>().data());

@@ -24,6 +24,8 @@ Tensor as_float32(const Tensor& tensor) {
   return floats;
 }
 
+}  // namespace
+
 PackedWeights pack_constant(const Convolution& convolution, const Packer& packer) {
   PackedWeights packed{convolution.weights, allocate(packer.bytes()),
                        std::vector<std::uint32_t>(convolution.output_channels())};
@@ -34,8 +36,6 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
   }
   return packed;
 }
-
-}  // namespace
 
 Prepared::Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
                    bool keeps_zero_point, Lowering& lowering)
