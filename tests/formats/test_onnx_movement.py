@@ -118,6 +118,23 @@ def test_blocks(mode):
     check(back, {"x": IMAGE}, expected=[IMAGE], opset=28)
 
 
+@pytest.mark.parametrize(
+    ("form", "codes", "words"),
+    [
+        ("bits = 3", range(8), np.uint8([136, 198, 250])),
+        ("bits = 5, axis = 0", [[1, 31], [2, 0], [3, 16]], np.uint8([[65, 31], [12, 64]])),
+        ("bits = 5", [1, 2, 3], np.uint32([3137])),
+        ("radix = 3, group_size = 5", [0, 1, 2, 0, 1, 1, 2], np.uint8([102, 7])),
+    ],
+)
+def test_pack_and_unpack(form, codes, words):
+    codes = np.uint8(codes)
+    kind = 2 if words.dtype == "uint8" else 12
+    check(f"y = Pack<{form}, output_type = {kind}>(x)", {"x": codes}, expected=[words], opset=29)
+    count = {"n": np.int64(len(codes))}
+    check_lists(f"y = Unpack<{form}>(x, n)", {"x": words}, count, expected=[codes], opset=29)
+
+
 def test_eye_like():
     check("y = EyeLike<k = -1, dtype = 7>(x)", {"x": X[0]})
 

@@ -162,6 +162,8 @@ constexpr Converter converters[] = {
     {"CenterCropPad", 18, center_crop_pad, "axes", 2},
     {"DepthToSpace", 1, depth_to_space, "blocksize mode"},
     {"SpaceToDepth", 1, space_to_depth, "blocksize mode"},
+    {"Pack", 29, pack, "axis bits radix group_size output_type"},
+    {"Unpack", 29, unpack, "axis bits radix group_size", 2},
 };
 
 }  // namespace

@@ -10,6 +10,10 @@ namespace junco::formats::onnx {
 Results reshape(const Operation& op);
 Results flatten(const Operation& op);
 
+// packing.cpp
+Results pack(const Operation& op);
+Results unpack(const Operation& op);
+
 // pad.cpp
 Results pad(const Operation& op);
 Results pad_by_attributes(const Operation& op);
