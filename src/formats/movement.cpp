@@ -10,7 +10,9 @@
 namespace junco::formats {
 namespace {
 
-Term ones(const Emitter& emitter, std::int64_t count) { return Term::list(emitter, Ints(count, 1)); }
+Term ones(const Emitter& emitter, std::int64_t count) {
+  return Term::list(emitter, Ints(count, 1));
+}
 
 Term tile_along(const Term& x, int axis, const Term& times) {
   const Term after = ones(x.emitter(), x.rank() - axis - 1);
@@ -32,7 +34,8 @@ Term checked(const Term& value, const Term& condition, std::string_view demand) 
     return value;
   }
   // Each failure is an index out of range, and the node's name explains it.
-  const Emitter guard{value.emitter().graph, fmt::format("{}, where {}", value.emitter().name, demand)};
+  const Emitter guard{value.emitter().graph,
+                      fmt::format("{}, where {}", value.emitter().name, demand)};
   const Term failures = (1 - condition.cast(DType::i64)).reshape({-1});
   const Term zeros(value.emitter(), guard.add(Gather{}, {Term::list(guard, {0}), failures}));
   return value + zeros.reduce(ReduceKind::sum, {0});
@@ -41,8 +44,8 @@ Term checked(const Term& value, const Term& condition, std::string_view demand) 
 Term list_of_length(const Term& operand, std::int64_t length, std::string_view role) {
   const TensorType type = operand.type();
   ops::check_numbers(role, type.encoding(), {ops::Numbers::integers});
-  check(ops::may_match(type.shape.elements(), length), "{} must have {} entries, not shape {}", role,
-        length, type.shape);
+  check(ops::may_match(type.shape.elements(), length), "{} must have {} entries, not shape {}",
+        role, length, type.shape);
   return (type.shape == Shape{length} ? operand : operand.reshape({length})).cast(DType::i64);
 }
 
@@ -73,7 +76,8 @@ Term count_along(const Term& count, std::int64_t axes_after) {
 Term extent_along(const Term& x, const Term& axis) {
   const Term listed = list_of_length(axis, 1, "the axis");
   const std::optional<Ints> known = listed.known();
-  if (known && x.type().shape.has_rank()) return x.extent(ops::resolve_axis(known->front(), x.rank()));
+  if (known && x.type().shape.has_rank())
+    return x.extent(ops::resolve_axis(known->front(), x.rank()));
   return x.shape().then(Gather{.negative_from_end = true}, {listed});
 }
 
@@ -128,7 +132,8 @@ Term write_at(const Term& base, const std::vector<Term>& places, const Term& upd
   const Term extents = update.extents(0, std::ssize(places));
   std::vector<Term> columns;
   columns.reserve(places.size());
-  for (const Term& place : places) columns.push_back(place.then(Broadcast{}, {extents}).unsqueeze({-1}));
+  for (const Term& place : places)
+    columns.push_back(place.then(Broadcast{}, {extents}).unsqueeze({-1}));
   return base.then(ScatterNd{}, {concat(columns, -1), update});
 }
 

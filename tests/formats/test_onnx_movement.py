@@ -66,7 +66,8 @@ def test_reshape_refuses_a_shape_that_does_not_fit(shape):
 def test_known_extents_survive_a_shape_that_is_partly_open():
     # Squeeze needs every extent to know its rank, and Tile needs that rank.
     nodes = """s = Shape<end = 1>(x)  t = Concat<axis = 0>(s, rest)  r = Reshape(x, t)
-        u = Shape(r)  v = Slice(u, one, end)  w = ConstantOfShape(v)  z = Squeeze(w)  y = Tile(z, two)"""
+        u = Shape(r)  v = Slice(u, one, end)  w = ConstantOfShape(v)
+        z = Squeeze(w)  y = Tile(z, two)"""
     lists = {"rest": ints(1, 12), "one": ints(1), "end": ints(9), "two": ints(2)}
     check(nodes, {"x": X}, lists)
 
@@ -88,7 +89,11 @@ def test_split_refuses_sizes_that_do_not_add_up(sizes, is_dynamic):
 
 @pytest.mark.parametrize(
     ("shape", "repeats"),
-    [((2, 1, 3), (2, 3, 1)), ((2, 3), (0, 2)), ((2, 1, 2, 1, 1, 1, 1, 3), (2, 2, 1, 1, 1, 1, 1, 2))],
+    [
+        ((2, 1, 3), (2, 3, 1)),
+        ((2, 3), (0, 2)),
+        ((2, 1, 2, 1, 1, 1, 1, 3), (2, 2, 1, 1, 1, 1, 1, 2)),
+    ],
 )
 def test_tile(shape, repeats):
     check_lists("y = Tile(x, r)", {"x": seeded(shape, "int16")}, {"r": ints(*repeats)})

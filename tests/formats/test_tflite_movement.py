@@ -6,7 +6,16 @@ from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 
 from running import RefusedError, expect, run, seeded
-from tflite_models import Operand, check, constant, model_of, options_of, packed, peer_results, result
+from tflite_models import (
+    Operand,
+    check,
+    constant,
+    model_of,
+    options_of,
+    packed,
+    peer_results,
+    result,
+)
 
 X = seeded((2, 3, 4))
 BYTES = {"scales": (0.1,), "zero_points": (5,)}
@@ -34,7 +43,11 @@ def test_split(listed):
     options = options_of("SplitVOptions", numSplits=3)
     check("SPLIT_V", [X, listed([1, -1, 1]), listed(2)], [result()] * 3, options)
     with pytest.raises(RefusedError, match="must add up"):
-        run(*model_of("SPLIT", [listed(2), X], [result()] * 3, options_of("SplitOptions", numSplits=3)))
+        run(
+            *model_of(
+                "SPLIT", [listed(2), X], [result()] * 3, options_of("SplitOptions", numSplits=3)
+            )
+        )
 
 
 def test_sources(listed):
@@ -94,6 +107,20 @@ def test_embedding_lookup(table):
     check("EMBEDDING_LOOKUP", [ints(3, 0, 3), table])
 
 
+def test_embedding_lookup_with_blocks():
+    ids, table, scales = ints(3, 0), seeded((4, 64), "int8"), np.abs(seeded((4, 2), "float16"))
+    operands = [ids, constant(table, "int8"), constant(scales, "float16")]
+    model, inputs = model_of("EMBEDDING_LOOKUP", operands, [result()])
+    tree = schema.ModelT.InitFromPackedBuf(model)
+    tree.subgraphs[0].operators[0].inputs = [0, 1]
+    tree.subgraphs[0].tensors[1].quantization = options_of(
+        "QuantizationParameters",
+        detailsType=schema.QuantizationDetails.BlockwiseQuantization,
+        details=options_of("BlockwiseQuantization", scales=2, zeroPoints=-1, blockSize=32),
+    )
+    expect(packed(tree), inputs, [(table * np.float32(scales).repeat(32, 1))[ids]])
+
+
 @pytest.mark.parametrize("combiner", [0, 1, 2])
 def test_embedding_lookup_sparse(combiner):
     operands = [ints(1, 0, 1), ints([0, 0], [2, 0], [2, 1]), ints(3, 2), np.float32([1, 2, 4]), X]
@@ -114,7 +141,9 @@ def test_dynamic_update_slice(shape, start, listed):
 def test_sparse_to_dense(listed):
     options = options_of("SparseToDenseOptions")
     fill = np.array(-1, "int32")
-    check("SPARSE_TO_DENSE", [ints([0, 1], [1, 2]), listed([2, 3]), ints(4, 5), fill], [INT], options)
+    check(
+        "SPARSE_TO_DENSE", [ints([0, 1], [1, 2]), listed([2, 3]), ints(4, 5), fill], [INT], options
+    )
     check("SPARSE_TO_DENSE", [ints(0, 3), listed([5]), listed(8), fill], [INT], options)
 
 
@@ -152,7 +181,13 @@ def test_non_max_suppression(sigma, listed):
 
 def test_an_overlap_that_equals_the_threshold_suppresses():
     boxes = np.float32([[0, 0, 1, 2], [0, 0, 1, 1]])
-    operands = [boxes, np.float32([2, 1]), constant(2), constant(0.5, "float32"), constant(0, "float32")]
+    operands = [
+        boxes,
+        np.float32([2, 1]),
+        constant(2),
+        constant(0.5, "float32"),
+        constant(0, "float32"),
+    ]
     check("NON_MAX_SUPPRESSION_V4", operands, [INT, INT])
 
 

@@ -7,9 +7,11 @@ namespace junco::backends {
 namespace cpu {
 namespace {
 
-using Tuned = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Accumulate, Normalize, Quantize, Dequantize, Conv, MatMul, Pool, Reduce,
-                       Softmax, Resize, ConvTranspose, GridSample, Transpose, Slice, StridedSlice,
-                       Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements, Broadcast, Gather, GatherNd, GatherElements, TopK, Recurrent, Dft>;
+using Tuned =
+    TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Accumulate, Normalize, Quantize,
+             Dequantize, Conv, MatMul, Pool, Reduce, Softmax, Resize, ConvTranspose, GridSample,
+             Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin, ScatterNd,
+             ScatterElements, Broadcast, Gather, GatherNd, GatherElements, TopK, Recurrent, Dft>;
 
 /// Calls `body` with the operator's struct, if that is one of `Ts`.
 template <class... Ts, class Body>

@@ -85,7 +85,8 @@ void lower_axis_by_axis(const Ints& pads, Border border, Lowering& lowering) {
     for (std::int64_t i = 0; i < result[axis]; ++i) {
       starts[i] = ops::place_within(i - pads[std::size_t{2} * axis], extent, border) * run_bytes;
     }
-    const ir::ValueId list = lowering.add_constant(Tensor::of<std::int64_t>({result[axis]}, starts));
+    const ir::ValueId list =
+        lowering.add_constant(Tensor::of<std::int64_t>({result[axis]}, starts));
     type.shape[axis] = result[axis];
     const ir::ValueId output =
         type.shape == result ? lowering.job().output : lowering.add_temporary(type);

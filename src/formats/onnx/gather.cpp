@@ -31,7 +31,8 @@ Results one_hot(const Operation& op) {
   const Term depth = list_of_length(op[1].cast(DType::i64), 1, "the depth").reshape({});
   Term indices = op[0].cast(DType::i64);
   constexpr std::int64_t first_with_negative_indices = 11;
-  if (op.opset >= first_with_negative_indices) indices = (indices < 0).select(indices + depth, indices);
+  if (op.opset >= first_with_negative_indices)
+    indices = (indices < 0).select(indices + depth, indices);
   const Term values = op[2].reshape({2});
   return {one_hot(indices, depth, op.integer("axis").value_or(-1), values.slice(0, 1),
                   values.slice(0, 0, 1))};

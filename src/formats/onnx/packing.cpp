@@ -66,8 +66,9 @@ Term to_numbers(const Term& digits, const Numeral& numeral) {
   const Term count = count_numbers(digits.extent(-1), numeral);
   const Term pads = concat({Term::list(emitter, Ints(2 * digits.rank() - 1)),
                             count * numeral.digits - digits.extent(-1)});
-  const Term rows = digits.then(Pad{}, {pads})
-                        .reshape_to({digits.extents(0, -1), count, Term::list(emitter, {numeral.digits})});
+  const Term rows =
+      digits.then(Pad{}, {pads})
+          .reshape_to({digits.extents(0, -1), count, Term::list(emitter, {numeral.digits})});
   return (rows * Term::list(emitter, worths_of(numeral))).reduce(ReduceKind::sum, {-1});
 }
 
@@ -80,7 +81,8 @@ Results pack(const Operation& op) {
   const std::int64_t axis = op.integer("axis").value_or(-1);
   const Numeral group = group_of(op);
   const Numeral binary = in_binary(group);
-  const Term bits = to_digits(to_numbers(move_axis(op[0], axis, -1).cast(DType::i64), group), binary);
+  const Term bits =
+      to_digits(to_numbers(move_axis(op[0], axis, -1).cast(DType::i64), group), binary);
   return {move_axis(to_numbers(bits, word_of(dtype)).cast(dtype), -1, axis)};
 }
 

@@ -16,7 +16,8 @@ bool is_open(const Entry& entry) { return !entry.number; }
 /// The shape with each 0 replaced by the input's extent, whatever is known of the two.
 Term with_zeros_copied(const Term& x, const Term& shape) {
   const Term length = shape.shape();
-  const Term own = concat({x.shape(), shape}).slice_between(0, Term::list(x.emitter(), {0}), length);
+  const Term own =
+      concat({x.shape(), shape}).slice_between(0, Term::list(x.emitter(), {0}), length);
   const Term fits = (shape != 0) | (count_to(length) < x.shape().shape());
   return checked((shape == 0).select(own, shape), fits, "a 0 must have an axis to copy");
 }
@@ -55,9 +56,10 @@ Term list_from(const Emitter& emitter, const Entries& entries) {
       if (is_open(head) && entries[end].axis != head.axis + std::ssize(numbers)) break;
       numbers.push_back(entries[end].number.value_or(0));
     }
-    runs.push_back(is_open(head) ? Term(emitter, head.extent_of)
-                                       .extents(head.axis, head.axis + std::ssize(numbers))
-                                 : Term::list(emitter, numbers));
+    runs.push_back(
+        is_open(head)
+            ? Term(emitter, head.extent_of).extents(head.axis, head.axis + std::ssize(numbers))
+            : Term::list(emitter, numbers));
   }
   return concat(runs);
 }

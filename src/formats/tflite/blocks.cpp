@@ -50,7 +50,8 @@ Ints inverse_of(const Ints& order) {
 /// Pads x after one axis.
 Term pad_after(const Term& x, int axis, const Term& count, ir::ValueId value) {
   const auto zeros = [&](int length) { return Term::list(x.emitter(), Ints(length)); };
-  return x.then(Pad{}, {concat({zeros(2 * axis + 1), count, zeros(2 * (x.rank() - axis - 1))}), value});
+  return x.then(Pad{},
+                {concat({zeros(2 * axis + 1), count, zeros(2 * (x.rank() - axis - 1))}), value});
 }
 
 Term is_on_diagonal(const Term& rows, const Term& columns) {

@@ -8,7 +8,6 @@
 #include "formats/tflite/custom.hpp"
 #include "ops/elements.hpp"
 
-
 namespace junco::formats::tflite {
 namespace {
 
@@ -52,7 +51,8 @@ class Options {
 
   std::int64_t count(std::string_view name, std::optional<double> fallback = {}) const {
     const double value = number(name, fallback);
-    check(value >= 1 && value <= most, "option \"{}\" must be from 1 to {}, not {}", name, most, value);
+    check(value >= 1 && value <= most, "option \"{}\" must be from 1 to {}, not {}", name, most,
+          value);
     return static_cast<std::int64_t>(value);
   }
 
@@ -63,13 +63,17 @@ class Options {
   std::vector<Attribute> all_;
 };
 
-Term as_real(const Term& x) { return x.type().quantization ? x.then(Dequantize{}) : x.cast(DType::f32); }
+Term as_real(const Term& x) {
+  return x.type().quantization ? x.then(Dequantize{}) : x.cast(DType::f32);
+}
 
 /// The corners [B, 4], from offsets and log sizes that are relative to the anchors.
 Term decode_boxes(const Operation& op, const Options& options) {
-  const auto scale = [&](std::string_view name) { return static_cast<float>(options.number(name)); };
-  const Term scales(op, Tensor::of<float>({4}, {scale("y_scale"), scale("x_scale"), scale("h_scale"),
-                                                scale("w_scale")}));
+  const auto scale = [&](std::string_view name) {
+    return static_cast<float>(options.number(name));
+  };
+  const Term scales(op, Tensor::of<float>({4}, {scale("y_scale"), scale("x_scale"),
+                                                scale("h_scale"), scale("w_scale")}));
   const Term codes = as_real(op[0].squeeze({0}).slice(1, 0, 4)) / scales;  // key points may follow
   const Term anchors = as_real(op[2]).reshape_to({codes.shape()});
   const Term sizes = anchors.slice(1, 2);
@@ -111,7 +115,8 @@ Detections detect_by_box(const Chosen& chosen, const Term& length, const Term& s
   const Emitter& emitter = length.emitter();
   const Term boxes = to_length(chosen.boxes, length);
   const Results best = emitter.add_all(TopK{reported}, {scores.then(Gather{}, {boxes})});
-  return {boxes.unsqueeze({1}), {emitter, best[1]}, as_real({emitter, best[0]}), chosen.boxes.shape()};
+  return {
+      boxes.unsqueeze({1}), {emitter, best[1]}, as_real({emitter, best[0]}), chosen.boxes.shape()};
 }
 
 }  // namespace
@@ -119,8 +124,9 @@ Detections detect_by_box(const Chosen& chosen, const Term& length, const Term& s
 Results non_max_suppression(const Operation& op) {
   enum Operand : std::size_t { boxes, scores, limit, overlap, least_score, sigma };
   const Term length = list_of_length(op[limit], 1, "the limit");
-  const Chosen chosen = suppress(op, {op[boxes].unsqueeze({0}), op[scores].unsqueeze({0, 1}), length,
-                                      just_below(op[overlap]), op[least_score], op.input(sigma)});
+  const Chosen chosen =
+      suppress(op, {op[boxes].unsqueeze({0}), op[scores].unsqueeze({0, 1}), length,
+                    just_below(op[overlap]), op[least_score], op.input(sigma)});
   Results results = {to_length(chosen.boxes, length).cast(DType::i32)};
   if (op.has(sigma)) results.push_back(to_length(chosen.scores, length));
   results.push_back(chosen.boxes.shape().reshape({}).cast(DType::i32));
@@ -138,7 +144,9 @@ Results detection_post_process(const Operation& op) {
   const std::int64_t columns = options.count("max_classes_per_detection");
   check(rows * columns <= Options::most, "{} detections of {} classes are too many", rows, columns);
   const bool is_by_class = options.number("use_regular_nms", 0) != 0;
-  const auto real = [&](std::string_view name) { return Term::scalar(op, DType::f32, options.number(name)); };
+  const auto real = [&](std::string_view name) {
+    return Term::scalar(op, DType::f32, options.number(name));
+  };
 
   const Term corners = decode_boxes(op, options);
   const Term scores = class_scores(op, classes);
@@ -150,8 +158,8 @@ Results detection_post_process(const Operation& op) {
 
   const Term length = Term::list(op, {rows});
   const std::int64_t reported = is_by_class ? 1 : std::min(columns, classes);
-  const Detections found =
-      is_by_class ? detect_by_class(chosen, length) : detect_by_box(chosen, length, scores, reported);
+  const Detections found = is_by_class ? detect_by_class(chosen, length)
+                                       : detect_by_box(chosen, length, scores, reported);
   const Term is_found = count_along(length, 2) < found.count;
   // From [rows, reported or 1, width] to the result's [1, rows * columns, width].
   const auto laid_out = [&](const Term& table) {

@@ -27,7 +27,9 @@ Results gather(const Operation& op) {
   return {table_of(op).then(node, {indices_of(op, 1)})};
 }
 
-Results gather_nd(const Operation& op) { return {table_of(op).then(GatherNd{}, {indices_of(op, 1)})}; }
+Results gather_nd(const Operation& op) {
+  return {table_of(op).then(GatherNd{}, {indices_of(op, 1)})};
+}
 
 Results one_hot(const Operation& op) {
   return {one_hot(indices_of(op, 0), list_of_length(op[1], 1, "the depth"),
@@ -51,7 +53,8 @@ Results dynamic_update_slice(const Operation& op) {
   std::vector<Term> places;
   places.reserve(axes);
   for (int axis = 0; axis < axes; ++axis) {
-    places.push_back(count_along(update.extent(axis), axes - axis - 1) + start.slice(0, axis, axis + 1));
+    places.push_back(count_along(update.extent(axis), axes - axis - 1) +
+                     start.slice(0, axis, axis + 1));
   }
   return {write_at(base, places, update)};
 }
@@ -81,7 +84,8 @@ Results segment_sum(const Operation& op) {
 
 /// What a segment with no slices holds.
 double empty_segment(Combine combine, DType dtype) {
-  if (combine == Combine::add || combine == Combine::multiply) return combine == Combine::add ? 0 : 1;
+  if (combine == Combine::add || combine == Combine::multiply)
+    return combine == Combine::add ? 0 : 1;
   constexpr double most_float16 = 65504;
   const double most = dtype == DType::f32   ? std::numeric_limits<float>::max()
                       : dtype == DType::f16 ? most_float16
@@ -94,10 +98,10 @@ template <Combine combine>
 Results unsorted_segments(const Operation& op) {
   const Term ids = indices_of(op, 1).cast(DType::i64);
   const Term count = list_of_length(op[2], 1, "the number of segments");
-  return {combine_segments(op, {.combine = combine, .out_of_range = OutOfRange::skip},
-                           empty_segment(combine, op.type(0).dtype),
-                           checked(ids, ids < count, "each id must be below the number of segments"),
-                           count)};
+  return {combine_segments(
+      op, {.combine = combine, .out_of_range = OutOfRange::skip},
+      empty_segment(combine, op.type(0).dtype),
+      checked(ids, ids < count, "each id must be below the number of segments"), count)};
 }
 
 using enum schema::Builtin;

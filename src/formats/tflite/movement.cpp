@@ -62,7 +62,8 @@ Results concatenation(const Operation& op) {
       part = op.add(Quantize{result}, {part});
     }
   }
-  return {activate(op, activation_of(options.activation()), op.compute(Concat{options.axis()}, parts))};
+  return {
+      activate(op, activation_of(options.activation()), op.compute(Concat{options.axis()}, parts))};
 }
 
 Results shape(const Operation& op) { return {op.compute(ShapeOf{op.outputs[0].dtype}, op.inputs)}; }
@@ -125,7 +126,8 @@ Results broadcast_args(const Operation& op) {
   const Term a = lengthened(0);
   const Term b = lengthened(1);
   const Term agree = (a == b) | (a == 1) | (b == 1);
-  return {checked((a == 1).select(b, a), agree, "the shapes must broadcast").cast(op.type(0).dtype)};
+  return {
+      checked((a == 1).select(b, a), agree, "the shapes must broadcast").cast(op.type(0).dtype)};
 }
 
 Results reverse(const Operation& op) {
@@ -133,7 +135,8 @@ Results reverse(const Operation& op) {
   const auto for_each_axis = [&](std::int64_t number) {
     return Term::list(op, {number}).then(Broadcast{}, {axes.shape()});
   };
-  return {op[0].then(Slice{}, {for_each_axis(-1), for_each_axis(INT64_MIN), for_each_axis(-1), axes})};
+  return {
+      op[0].then(Slice{}, {for_each_axis(-1), for_each_axis(INT64_MIN), for_each_axis(-1), axes})};
 }
 
 Results reverse_sequence(const Operation& op) {

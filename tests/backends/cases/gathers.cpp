@@ -18,8 +18,9 @@ int pick_axis(Random& random, int first, int last) {
 }
 
 /// Each index is within the next of `extents`, in turn.
-Tensor pick_indices(Random& random, const Shape& shape, const Shape& extents, bool may_be_negative) {
-  const Tensor indices(TensorType{pick(random, {DType::i32, DType::i64}), shape});
+Tensor pick_indices(Random& random, const Shape& shape, const Shape& extents,
+                    bool may_be_negative) {
+  Tensor indices(TensorType{pick(random, {DType::i32, DType::i64}), shape});
   ops::generate(indices, [&](std::int64_t i) {
     const std::int64_t extent = extents[static_cast<int>(i % extents.rank())];
     return pick(random, may_be_negative ? -extent : 0, extent - 1);
@@ -95,7 +96,8 @@ Case top_k_case(Random& random, Size size) {
     shape = {size == Size::large ? 40 : 2, pick(random, 200, 2000)};
     axis = 1;
   }
-  const std::int64_t most = one_in(random, 2) ? shape[axis] : std::min<std::int64_t>(shape[axis], 5);
+  const std::int64_t most =
+      one_in(random, 2) ? shape[axis] : std::min<std::int64_t>(shape[axis], 5);
   Case test;
   const ir::ValueId x = test.input(pick_wild_tensor(random, encoding, shape, 1));
   test.add(TopK{pick(random, 0, most), axis, one_in(random, 2)}, {x});

@@ -68,7 +68,8 @@ struct LocateStep {
   [[noreturn]] void refuse(const Index* indices) const {
     for (std::int64_t i = 0;; ++i) {
       const std::int64_t extent = indexing.axes[i % indexing.axes.size()].extent;
-      if (indexing.place_of(indices[i], extent) < 0) ops::refuse_gather_index(indices[i], i, extent);
+      if (indexing.place_of(indices[i], extent) < 0)
+        ops::refuse_gather_index(indices[i], i, extent);
     }
   }
 };

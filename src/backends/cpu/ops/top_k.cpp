@@ -101,8 +101,9 @@ void lower(const TopK& op, Lowering& lowering) {
   const TensorType& x = site.input(0);
   const int axis = ops::resolve_axis(op.axis, x.shape.rank());
   const std::int64_t length = x.shape[axis];
-  const Split split = split_work(x.shape.elements() / length,
-                                 cycles_per_element * static_cast<double>(length), lowering.threads());
+  const Split split =
+      split_work(x.shape.elements() / length, cycles_per_element * static_cast<double>(length),
+                 lowering.threads());
   const TopKStep run{visit_dtype(x.dtype, []<class T>(T) { return &admit<T>; }),
                      static_cast<std::int64_t>(size_of(x.dtype)),
                      length,
