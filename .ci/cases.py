@@ -10,6 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
 COMPUTE_FAMILIES = "--only=^(scatter|arg|slice|strided_slice|mul)"
 
 # A folder of cases, then the flags of the accuracy tool that select from it.
@@ -52,10 +54,38 @@ def check_suite(tool: Path, folder: Path, selection: list[str]) -> None:
     print(f"{len(exact)} integer cases give the same bits under every set of flags")
 
 
+def output_bits(model: Path, inputs: Path, scratch: Path) -> list[tuple[object, ...]]:
+    output = scratch / "out.npz"
+    command = ["build/junco", "run", str(model), f"--input={inputs}", f"--output={output}"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode != 0:
+        sys.exit(f"{inputs.name}: {done.stderr}")
+    with np.load(output) as archive:
+        return [
+            (name, array.dtype, array.shape, array.tobytes()) for name, array in archive.items()
+        ]
+
+
+def check_saving(folder: Path) -> None:
+    """Each model must give the same bits after Graph::load and Graph::save."""
+    index = json.loads((folder / "index.json").read_text())
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        for case, entry in index.items():
+            model, saved = folder / entry["model"], scratch / "saved.onnx"
+            subprocess.run(["build/tests/resave", model, saved], check=True)
+            inputs = folder / f"{case}.in.npz"
+            if output_bits(saved, inputs, scratch) != output_bits(model, inputs, scratch):
+                sys.exit(f"{case}: the bits change when the model is saved")
+    print(f"{len(index)} cases of {folder.name} give the same bits when saved")
+
+
 def main() -> None:
     material = Path(sys.argv[1])
     for name, *selection in SUITES:
         check_suite(material / "tools" / "accuracy", material / "cases" / name, selection)
+    for name in ("models", "exports"):
+        check_saving(material / "cases" / name)
 
 
 if __name__ == "__main__":

@@ -34,6 +34,8 @@ foreach(tool list_operators resave)
   target_link_libraries(${tool} PRIVATE junco_engine)
   target_compile_options(${tool} PRIVATE -O0)
 endforeach()
+add_executable(write_saved_samples tools/write_saved_samples.cpp)
+target_link_libraries(write_saved_samples PRIVATE junco_test_support)
 
 # Needs 5 GB of memory, so only `.ci/run --full` runs it.
 add_executable(large_tests large/large_test.cpp)

@@ -90,6 +90,21 @@ def test_packed_weights_may_have_a_scale_for_each_block():
     check(nodes, {"x": seeded((8, 6))}, constants)
 
 
+def test_packed_integers_may_be_moved():
+    values = narrow("int4", (3, 5))
+    nodes = "g = Gather(w, i) t = Transpose(g) y = Cast<to=1>(t)"
+    check(nodes, {"i": np.int64([2, 0])}, {"w": values}, [values.astype("f4")[[2, 0]].T])
+
+
+@pytest.mark.parametrize("as_node", [False, True])
+@pytest.mark.parametrize("step", ["Identity(w)", "Transpose(w)"])
+def test_quantizing_to_packed_integers_is_refused(as_node, step):
+    zero_point = numpy_helper.from_array(narrow("int4", (1,)), "w")
+    nodes = f"z = {step} q = QuantizeLinear(x, s, z) y = DequantizeLinear(q, s, z)"
+    with pytest.raises(RefusedError, match=r"QuantizeLinear.*integers of 2 or 4 bits"):
+        run(holding(zero_point, nodes, {"x": W, "s": np.float32([0.01])}, as_node), [])
+
+
 @pytest.mark.parametrize(
     ("kind", "text"), [(TensorProto.STRING, "STRING"), (TensorProto.FLOAT8E5M2, "FLOAT8E5M2")]
 )

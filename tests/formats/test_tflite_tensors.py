@@ -1,4 +1,4 @@
-"""Constants that are stored sparse, packed or with a scale for each block."""
+"""Complex tensors, and constants that are sparse, packed or quantized in blocks."""
 
 import numpy as np
 import pytest
@@ -164,3 +164,33 @@ def test_each_block_has_its_scale(block, grid, fields):
 def test_blocks_must_match_their_scales(size, text):
     with pytest.raises(RefusedError, match=text):
         run(blockwise_weights((1, 4), (4, 2), blockSize=size)[0], [])
+
+
+Z = (seeded((2, 3)) + 1j * seeded((2, 3), seed=1)).astype("complex64")
+
+
+def pairs(array):
+    return np.stack([array.real, array.imag], -1) if array.dtype.kind == "c" else array
+
+
+@pytest.mark.parametrize(
+    ("builtin", "operands", "expected"),
+    [
+        ("RESHAPE", [Z, constant([3, -1])], Z.reshape(3, 2)),
+        ("TRANSPOSE", [Z, constant([1, 0])], Z.T),
+        ("EXPAND_DIMS", [Z, constant(-1)], Z[..., None]),
+        ("MUL", [Z, constant(Z[0], "complex64")], Z * Z[0]),
+        ("CAST", [Z], Z.real),
+        ("CAST", [Z.real], Z.real.astype("complex64")),
+        ("CAST", [Z], Z.astype("complex128")),
+        ("SHAPE", [Z], np.int32([2, 3])),
+    ],
+)
+def test_a_complex_tensor_is_pairs_of_floats(builtin, operands, expected):
+    model, inputs = model_of(builtin, operands, [result(expected.dtype)])
+    expect(model, [pairs(array) for array in inputs], [pairs(expected)])
+
+
+def test_other_operators_refuse_complex_tensors():
+    with pytest.raises(RefusedError, match="not supported for complex numbers"):
+        run(model_of("EXP", [Z], [result("complex64")])[0], [pairs(Z)])

@@ -156,8 +156,11 @@ TEST(TfliteFile, RefusesWhatItDoesNotImplement) {
       {"another file", [](Model& m) { m.tensors[1].external_buffer = 1; }},
       {"multi-axis",
        [](Model& m) {
-         m.tensors[1] = {
-             .name = "w", .type = schema::TensorType::INT8, .buffer = 1, .details_type = 3};
+         m.tensors[1] = {.name = "w",
+                         .type = schema::TensorType::INT8,
+                         .shape = {8},
+                         .buffer = 1,
+                         .details_type = 3};
        }},
       {"(number 9999)", [](Model& m) { m.codes[0].builtin = schema::Builtin{9999}; }},
   });

@@ -4,6 +4,7 @@
 
 #include "formats/common.hpp"
 #include "formats/onnx/order.hpp"
+#include "formats/onnx/packed_integers.hpp"
 #include "formats/onnx/tensors.hpp"
 
 namespace junco::formats::onnx {
@@ -17,7 +18,8 @@ void import_opsets(const std::vector<proto::Opset>& imports, ByName<std::int64_t
 const ScopedConverter& scoped_converter(const Converter& form) {
   for (const auto family : scoped_families()) {
     for (const ScopedConverter& converter : family) {
-      if (converter.form.op_type == form.op_type && converter.form.since == form.since) return converter;
+      if (converter.form.op_type == form.op_type && converter.form.since == form.since)
+        return converter;
     }
   }
   fail<Unsupported>("the operator is not implemented");
@@ -25,7 +27,8 @@ const ScopedConverter& scoped_converter(const Converter& form) {
 
 const proto::Function* find_function(const proto::Model& model, const proto::Node& node) {
   const auto found = std::ranges::find_if(model.functions, [&](const proto::Function& function) {
-    return function.name == node.op_type && function.domain == node.domain && function.overload == node.overload;
+    return function.name == node.op_type && function.domain == node.domain &&
+           function.overload == node.overload;
   });
   return found == model.functions.end() ? nullptr : &*found;
 }
@@ -54,20 +57,24 @@ Item Item::sequence(Results tensors) {
 }
 
 ir::ValueId Item::tensor() const {
-  check<Unsupported>(kind == Kind::tensor, "expected a tensor, but found {}", kind == Kind::sequence ? "a sequence" : "no value");
+  check<Unsupported>(kind == Kind::tensor, "expected a tensor, but found {}",
+                     kind == Kind::sequence ? "a sequence" : "no value");
   return values[0];
 }
 
 const Results& Item::tensors() const {
-  check<Unsupported>(kind == Kind::sequence, "expected a sequence whose length is known when loading");
+  check<Unsupported>(kind == Kind::sequence,
+                     "expected a sequence whose length is known when loading");
   return values;
 }
 
-Scope::Scope(Reading& reading, Frame& frame, const proto::Graph& source) : reading_(reading), frame_(frame), source_(source) {
+Scope::Scope(Reading& reading, Frame& frame, const proto::Graph& source)
+    : reading_(reading), frame_(frame), source_(source) {
   for (const proto::Tensor& tensor : source.initializers) initializers_[tensor.name] = &tensor;
   for (const auto& [name, tensor] : initializers_) names_.insert(name);
   for (const proto::ValueInfo& input : source.inputs) names_.insert(input.name);
-  for (const proto::Node& node : source.nodes) names_.insert(node.outputs.begin(), node.outputs.end());
+  for (const proto::Node& node : source.nodes)
+    names_.insert(node.outputs.begin(), node.outputs.end());
   for (const auto* infos : {&source.value_infos, &source.outputs}) {
     for (const proto::ValueInfo& info : *infos) declarations_[info.name] = &info;
   }
@@ -89,8 +96,10 @@ Item Scope::find(std::string_view name) {
   if (const auto found = items_.find(name); found != items_.end()) return found->second;
   Item item = ir::no_value;
   if (const auto found = initializers_.find(name); found != initializers_.end()) {
-    item = frame_.graph.add_constant(with_context([&] { return fmt::format("tensor \"{}\"", name); },
-                                                  [&] { return read_constant(*found->second, reading_.files); }));
+    item = frame_.graph.add_constant(
+        with_context([&] { return fmt::format("tensor \"{}\"", name); },
+                     [&] { return read_constant(*found->second, reading_.files); }));
+    item.is_packed = is_packed(*found->second);
   } else if (!names_.contains(name) && defines(name)) {
     item = outer_->find(name);
     for (ir::ValueId& id : item.values) id = frame_.import(outer_->frame_, id);
@@ -114,7 +123,9 @@ std::int64_t Scope::opset_of(const proto::Node& node) const {
 }
 
 void Scope::read_nodes() {
-  const auto is_outer = [&](std::string_view name) { return outer_ != nullptr && outer_->defines(name); };
+  const auto is_outer = [&](std::string_view name) {
+    return outer_ != nullptr && outer_->defines(name);
+  };
   for (const std::size_t index : running_order(source_, is_outer)) read_node(index);
 }
 
@@ -133,9 +144,11 @@ Items Scope::read_subgraph(const proto::Graph& graph, Frame& frame, const Items&
   inner.outer_ = this;
   inner.opsets_ = opsets_;
   inner.arguments_ = arguments_;
-  check(inputs.size() <= graph.inputs.size(), "a subgraph takes {} inputs, but is given {}", graph.inputs.size(), inputs.size());
+  check(inputs.size() <= graph.inputs.size(), "a subgraph takes {} inputs, but is given {}",
+        graph.inputs.size(), inputs.size());
   for (const proto::ValueInfo& input : std::span(graph.inputs).subspan(inputs.size())) {
-    check(inner.initializers_.contains(input.name), "a subgraph's input \"{}\" is not given", input.name);
+    check(inner.initializers_.contains(input.name), "a subgraph's input \"{}\" is not given",
+          input.name);
   }
   return inner.read_body(inputs);
 }
@@ -166,7 +179,8 @@ void Scope::read_node(std::size_t index) {
     const Items results = convert(with_references_resolved(node));
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       if (node.outputs[i].empty()) continue;
-      check(i < results.size(), "the node has {} results, but its operator gives {}", node.outputs.size(), results.size());
+      check(i < results.size(), "the node has {} results, but its operator gives {}",
+            node.outputs.size(), results.size());
       bind(node.outputs[i], results[i]);
     }
   });
@@ -182,7 +196,8 @@ proto::Node Scope::with_references_resolved(proto::Node node) const {
       node.attributes.push_back(std::move(attribute));
       continue;
     }
-    check(arguments_ != nullptr, "attribute \"{}\" refers to a function's, outside any function", name);
+    check(arguments_ != nullptr, "attribute \"{}\" refers to a function's, outside any function",
+          name);
     if (const auto found = arguments_->find(attribute.reference); found != arguments_->end()) {
       node.attributes.emplace_back(*found->second).name = name;
     }
@@ -204,16 +219,20 @@ Items Scope::convert(const proto::Node& node) {
   if (function) return call(*function, node, operands);
   if (node.op_type == "Identity" && converter) return operands;  // of any kind
 
+  const bool stays_packed = gives_packed(node, std::ranges::any_of(operands, &Item::is_packed));
   const bool is_scoped = converter && !converter->convert;
   Operation op{{frame_.graph, name_of(node)}, node, opset_of(node), reading_.files};
   for (const Item& operand : operands) {
     const bool is_required = converter && std::ssize(op.inputs) < converter->required_inputs;
-    const bool is_absent = is_scoped ? operand.kind != Item::Kind::tensor : operand.kind == Item::Kind::nothing && !is_required;
+    const bool is_absent = is_scoped ? operand.kind != Item::Kind::tensor
+                                     : operand.kind == Item::Kind::nothing && !is_required;
     op.inputs.push_back(is_absent ? ir::no_value : operand.tensor());
   }
   if (is_scoped) return scoped_converter(*converter).convert(op, operands, *this);
   const Results results = converter ? converter->convert(op) : add_custom(op, reading_.operators);
-  return {results.begin(), results.end()};
+  Items given(results.begin(), results.end());
+  for (Item& item : given) item.is_packed = stays_packed;
+  return given;
 }
 
 }  // namespace junco::formats::onnx

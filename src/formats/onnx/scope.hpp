@@ -26,13 +26,15 @@ struct Item {
 
   Kind kind;
   Results values;
+  bool is_packed = false;  ///< in the file, it is integers of 2 or 4 bits
 };
 
 using Items = std::vector<Item>;
 
 /// What all the scopes of a model share.
 struct Reading {
-  Reading(const proto::Model& parsed, const Source& source) : model(parsed), operators(source.operators), files(source) {}
+  Reading(const proto::Model& parsed, const Source& source)
+      : model(parsed), operators(source.operators), files(source) {}
 
   const proto::Model& model;
   std::span<const Custom> operators;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/common.hpp"
+#include "formats/tflite/complex.hpp"
 #include "formats/tflite/custom.hpp"
 #include "formats/tflite/results.hpp"
 #include "formats/tflite/tensors.hpp"
@@ -21,13 +22,18 @@ void check_counts(const Converter& converter, Indices inputs, Indices outputs) {
     check(inputs[i] != no_tensor, "operand {} is required, but is left out", i);
   }
   const int fewest = converter.convert == nullptr ? 0 : 1;
-  check_count("results", outputs.size(), converter.outputs == any_number ? fewest : converter.outputs, converter.outputs);
+  check_count("results", outputs.size(),
+              converter.outputs == any_number ? fewest : converter.outputs, converter.outputs);
 }
 
-bool is_handle(const schema::Tensor& tensor) { return tensor.type() == schema::TensorType::RESOURCE; }
+bool is_handle(const schema::Tensor& tensor) {
+  return tensor.type() == schema::TensorType::RESOURCE;
+}
 
 const ScopedConverter& scoped_converter(schema::Builtin builtin) {
-  return *std::ranges::find(control_converters(), builtin, [](const ScopedConverter& converter) { return converter.form.builtin; });
+  return *std::ranges::find(control_converters(), builtin, [](const ScopedConverter& converter) {
+    return converter.form.builtin;
+  });
 }
 
 Items items_of(const Results& values) {
@@ -39,10 +45,15 @@ Items items_of(const Results& values) {
 }  // namespace
 
 Scope::Scope(Reading& reading, Frame& frame, std::int64_t subgraph, Results& variables)
-    : reading_(reading), frame_(frame), subgraph_(table_at(reading.file.model().subgraphs(), subgraph, "subgraph")),
-      variables_(variables), slots_(count(subgraph_.tensors())) {}
+    : reading_(reading),
+      frame_(frame),
+      subgraph_(table_at(reading.file.model().subgraphs(), subgraph, "subgraph")),
+      variables_(variables),
+      slots_(count(subgraph_.tensors())) {}
 
-const schema::Tensor& Scope::tensor(std::int32_t index) const { return table_at(subgraph_.tensors(), index, "tensor"); }
+const schema::Tensor& Scope::tensor(std::int32_t index) const {
+  return table_at(subgraph_.tensors(), index, "tensor");
+}
 
 std::string Scope::tensor_name(std::int32_t index) const {
   const bool exists = index >= 0 && index < std::ssize(slots_);
@@ -53,7 +64,8 @@ std::string Scope::tensor_name(std::int32_t index) const {
 template <class Body>
 auto Scope::with_tensor(std::int32_t index, const Body& body) const {
   const schema::Tensor& found = tensor(index);
-  return with_context([&] { return fmt::format("tensor \"{}\"", tensor_name(index)); }, [&] { return body(found); });
+  return with_context([&] { return fmt::format("tensor \"{}\"", tensor_name(index)); },
+                      [&] { return body(found); });
 }
 
 Item Scope::find(std::int32_t index) {
@@ -65,7 +77,8 @@ Item Scope::find(std::int32_t index) {
       const ir::ValueId current = variables_[reading_.variables.of_tensor(found)];
       if (current != ir::no_value) return Item{current};
     } else if (!slot.is_written && is_constant(reading_.file, found)) {
-      return slot.item = {frame_.graph.add_constant(read_constant(reading_.file, found))};
+      return slot.item = {
+                 frame_.graph.add_constant(read_constant(reading_.file, subgraph_, found))};
     }
     TensorType type = declared_type(found);
     check(slot.is_written, "it has no data, and is read before it is written");
@@ -107,13 +120,15 @@ void Scope::add_outputs() {
 
 Items Scope::call(const Items& inputs) && {
   const Indices ports = items(subgraph_.inputs());
-  check(ports.size() == inputs.size(), "a subgraph takes {} inputs, but is given {}", ports.size(), inputs.size());
+  check(ports.size() == inputs.size(), "a subgraph takes {} inputs, but is given {}", ports.size(),
+        inputs.size());
   for (std::size_t i = 0; i < ports.size(); ++i) {
     mark_written(ports[i]);
     Item& item = slots_[ports[i]].item = inputs[i];
     if (item.variable) continue;
     check(item.value != ir::no_value, "a subgraph's input {} is left out", i);
-    item.value = Emitter{frame_.graph, tensor_name(ports[i])}.with_quantization(item.value, with_tensor(ports[i], declared_type).quantization);
+    item.value = Emitter{frame_.graph, tensor_name(ports[i])}.with_quantization(
+        item.value, with_tensor(ports[i], declared_type).quantization);
   }
   const Effort::Level level(reading_.effort);
   read_operators();
@@ -155,7 +170,9 @@ void Scope::read_operator(std::int64_t index) {
 
 Items Scope::convert(const schema::OperatorCode& code, Operation op) {
   const bool is_custom = builtin_of(code) == schema::Builtin::CUSTOM;
-  const Custom* custom = is_custom ? find_operator(reading_.operators, flatbuffers::GetString(code.custom_name())) : nullptr;
+  const Custom* custom =
+      is_custom ? find_operator(reading_.operators, flatbuffers::GetString(code.custom_name()))
+                : nullptr;
   const Converter* converter = custom ? nullptr : &converter_for(code);
   if (converter) check_counts(*converter, items(op.source.inputs()), items(op.source.outputs()));
   const Items operands = read_tensors(op);
@@ -164,11 +181,16 @@ Items Scope::convert(const schema::OperatorCode& code, Operation op) {
   if (converter && !converter->convert) {
     results = scoped_converter(converter->builtin).convert(op, operands, *this);
   } else {
-    check(std::ranges::none_of(operands, [](const Item& item) { return item.variable.has_value(); }), "it cannot take a resource");
-    results = items_of(custom ? op.add_custom(*custom, custom_attributes(op.custom_options)) : converter->convert(op));
+    check(
+        std::ranges::none_of(operands, [](const Item& item) { return item.variable.has_value(); }),
+        "it cannot take a resource");
+    results = items_of(custom ? op.add_custom(*custom, custom_attributes(op.custom_options))
+                              : convert_with_complex(*converter, op, subgraph_));
     keep_assigned(op);
   }
-  check(results.size() == op.outputs.size(), "the file declares {} results, but the operator gives {}", op.outputs.size(), results.size());
+  check(results.size() == op.outputs.size(),
+        "the file declares {} results, but the operator gives {}", op.outputs.size(),
+        results.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (!results[i].variable) results[i].value = conform(op, results[i].value, op.outputs[i]);
   }
@@ -181,7 +203,9 @@ Items Scope::read_tensors(Operation& op) {
   for (const std::int32_t index : items(op.source.inputs())) {
     const ir::ValueId value = operands.emplace_back(find(index)).value;
     Shape shape;
-    if (value != ir::no_value) shape = (op.graph.constant(value) ? op.graph.type(value) : declared_type(tensor(index))).shape;
+    if (value != ir::no_value)
+      shape =
+          (op.graph.constant(value) ? op.graph.type(value) : declared_type(tensor(index))).shape;
     op.inputs.push_back(value);
     op.declared_shapes.push_back(shape);
   }
@@ -191,7 +215,8 @@ Items Scope::read_tensors(Operation& op) {
       return is_handle(found) ? TensorType{} : declared_type(found);
     }));
   }
-  for (const std::int32_t index : items(op.source.intermediates())) op.intermediates.push_back(with_tensor(index, declared_type));
+  for (const std::int32_t index : items(op.source.intermediates()))
+    op.intermediates.push_back(with_tensor(index, declared_type));
   op.custom_options = reading_.file.custom_options(op.source);
   op.assigned.assign(op.inputs.size(), ir::no_value);
   return operands;
@@ -204,9 +229,11 @@ void Scope::keep_assigned(const Operation& op) {
     check(target.is_variable(), "operand {} must be a variable", i);
     const TensorType type = op.type(i);
     const Term next(op, op.with_quantization(op.assigned[i], type.quantization));
-    check(next.dtype() == type.dtype, "operand {} is {}, but its next value is {}", i, type.dtype, next.dtype());
+    check(next.dtype() == type.dtype, "operand {} is {}, but its next value is {}", i, type.dtype,
+          next.dtype());
     const bool fits = next.type().shape == type.shape;
-    variables_[reading_.variables.of_tensor(target)] = fits ? next : next.reshape_to({op[i].shape()});
+    variables_[reading_.variables.of_tensor(target)] =
+        fits ? next : next.reshape_to({op[i].shape()});
   }
 }
 

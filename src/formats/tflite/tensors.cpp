@@ -119,16 +119,6 @@ Tensor read_plain(const File& file, const schema::Tensor& tensor) {
   return bits > 0 ? unpack_integers(type, bytes, bits) : tensor_from(type, bytes, file.owner());
 }
 
-const schema::Subgraph& subgraph_of(const File& file, const schema::Tensor& tensor) {
-  for (const schema::Subgraph* subgraph : *file.model().subgraphs()) {
-    if (!subgraph->tensors()) continue;
-    for (const schema::Tensor* candidate : *subgraph->tensors()) {
-      if (candidate == &tensor) return *subgraph;
-    }
-  }
-  fail("it belongs to no subgraph");
-}
-
 Quantization read_blockwise(const File& file, const schema::Subgraph& subgraph,
                             const schema::BlockwiseQuantization& blocks, const Shape& shape) {
   const Tensor scales = with_context(
@@ -173,14 +163,15 @@ bool is_constant(const File& file, const schema::Tensor& tensor) {
          tensor.sparsity() || std::ranges::find(extents, 0) != extents.end();
 }
 
-Tensor read_constant(const File& file, const schema::Tensor& tensor) {
+Tensor read_constant(const File& file, const schema::Subgraph& subgraph,
+                     const schema::Tensor& tensor) {
   Tensor plain = read_plain(file, tensor);
   TensorType type = plain.type();
   const schema::Quantization* quantization = tensor.quantization();
   // A wider constant is a list of indices, or a bias, whose scale its operator implies.
   if (!quantization || size_of(type.dtype) > 2) return plain;
   const auto* blocks = quantization->details_as_BlockwiseQuantization();
-  type.quantization = blocks ? read_blockwise(file, subgraph_of(file, tensor), *blocks, type.shape)
+  type.quantization = blocks ? read_blockwise(file, subgraph, *blocks, type.shape)
                              : quantization_of(quantization, type);
   return plain.reinterpret(type);
 }

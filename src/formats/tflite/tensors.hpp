@@ -18,6 +18,7 @@ bool is_constant(const File& file, const schema::Tensor& tensor);
 
 /// Shares the file's bytes where they are aligned. A sparse tensor is made dense, and integers of
 /// 2 or 4 bits are widened to 8.
-Tensor read_constant(const File& file, const schema::Tensor& tensor);
+Tensor read_constant(const File& file, const schema::Subgraph& subgraph,
+                     const schema::Tensor& tensor);
 
 }  // namespace junco::formats::tflite
