@@ -20,6 +20,7 @@ double worst_error(double (*ours)(double), long double (*exact)(long double)) {
   for (int i = 0; i < 100'000; ++i) {
     const double x = std::exp2(exponent(random)) * (i % 2 == 0 ? 1 : -1);
     const long double expected = exact(x);
+    if (std::isnan(expected) && std::isnan(ours(x))) continue;
     const double unit = std::ldexp(1.0, std::ilogb(expected) - 52);
     const auto error = static_cast<double>(std::abs(ours(x) - expected) / unit);
     if (std::isnan(error)) return infinity;
@@ -33,6 +34,46 @@ TEST(Math, AgreesWithLibm) {
   EXPECT_LE(worst_error(math::expm1, expm1l), 4);
   EXPECT_LE(worst_error(math::tanh, tanhl), 4);
   EXPECT_LE(worst_error(math::sigmoid, [](long double x) { return 1 / (1 + expl(-x)); }), 4);
+}
+
+TEST(Math, LogarithmsAndTheirKinAgreeWithLibm) {
+  EXPECT_LE(worst_error(math::erf, erfl), 4);
+  EXPECT_LE(worst_error(math::log, logl), 4);
+  EXPECT_LE(worst_error(math::log1p, log1pl), 4);
+  EXPECT_LE(worst_error(math::sinh, sinhl), 4);
+  EXPECT_LE(worst_error(math::cosh, coshl), 4);
+  EXPECT_LE(worst_error(math::asinh, asinhl), 4);
+  EXPECT_LE(worst_error(math::acosh, acoshl), 4);
+  EXPECT_LE(worst_error(math::atanh, atanhl), 4);
+}
+
+TEST(Math, AnglesAgreeWithLibm) {
+  EXPECT_LE(worst_error(math::sin, sinl), 8);
+  EXPECT_LE(worst_error(math::cos, cosl), 8);
+  EXPECT_LE(worst_error(math::tan, tanl), 8);
+  EXPECT_LE(worst_error(math::asin, asinl), 8);
+  EXPECT_LE(worst_error(math::acos, acosl), 8);
+  EXPECT_LE(worst_error(math::atan, atanl), 8);
+  for (int exponent = 0; exponent < 1024; ++exponent) {
+    const double x = std::ldexp(1.2345678901234567, exponent);
+    EXPECT_DOUBLE_EQ(math::sin(x), std::sin(x)) << x;
+  }
+}
+
+TEST(Math, FunctionsOfTwoNumbersHaveTheSpecialCasesOfC) {
+  const auto is_same = [](double ours, double theirs) {
+    if (std::isnan(theirs)) return std::isnan(ours);
+    return static_cast<float>(ours) == static_cast<float>(theirs) &&
+           std::signbit(ours) == std::signbit(theirs);
+  };
+  const std::initializer_list<double> values = {
+      0, -0.0, 0.5, -0.5, 1, -1, 2, -2, 3, -3, 7.3, infinity, -infinity, std::nan("")};
+  for (const double a : values) {
+    for (const double b : values) {
+      EXPECT_PRED2(is_same, math::pow(a, b), std::pow(a, b)) << a << ", " << b;
+      EXPECT_PRED2(is_same, math::atan2(a, b), std::atan2(a, b)) << a << ", " << b;
+    }
+  }
 }
 
 TEST(Math, HandlesTheEndsOfTheRange) {
