@@ -55,6 +55,11 @@ def test_log_sum_exp_is_stable():
     check("y = LogCumSumExp<axis=-1>(x)", {"x": EXTREMES}, expected=[running], opset=29)
 
 
+def test_an_axis_that_is_computed_from_data():
+    inputs = {"x": X, "place": np.array(2.5, "float32")}
+    check("axis = Cast<to=7>(place) y = CumSum(x, axis)", inputs)
+
+
 def test_cumulative_product():
     expected = np.ones_like(X)
     expected[:, :-1] = np.cumprod(X[:, :0:-1], 1)[:, ::-1]

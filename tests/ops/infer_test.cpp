@@ -71,7 +71,7 @@ TEST(Infer, RefusesWrongOperandCountsAndFields) {
 
 TEST(Infer, RefusesWrongElementwiseOperators) {
   const TensorType x = real({2});
-  refuses(Unary{}, {{boolean}}, "input must be float, plain integer or quantized, not bool");
+  refuses(Unary{UnaryKind::negate}, {{boolean}}, "negate needs numbers, not bool");
   refuses(Unary{UnaryKind::clamp, 2, 1}, {x}, "clamp needs alpha <= beta, and has 2 and 1");
   refuses(Unary{UnaryKind::clamp, 0.25, 0.5}, {list(1)}, "no int64 lies between 0.25 and 0.5");
   refuses(Unary{UnaryKind::leaky_relu, not_a_number}, {x}, "needs a finite alpha");

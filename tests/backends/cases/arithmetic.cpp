@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "backends/cases/choices.hpp"
@@ -48,7 +49,8 @@ Shape pick_part_of(Random& random, const Shape& shape) {
 /// Now and then the operator works in the arena, and so in place where it can.
 Case maybe_between_transposes(Random& random, const Op& op, List<Tensor> operands,
                               double tolerance) {
-  const bool have_one_rank = operands.front().shape().rank() == operands.back().shape().rank();
+  const bool have_one_rank = std::ranges::all_of(
+      operands, [&](const Tensor& x) { return x.shape().rank() == operands[0].shape().rank(); });
   if (!have_one_rank || !one_in(random, 4)) return case_of(op, operands, tolerance);
   Case test{.tolerance = tolerance};
   std::vector<ir::ValueId> ids;
