@@ -44,7 +44,7 @@ TEST(Conv, TakesEmptyTensors) {
 }
 
 TEST(MatMul, BroadcastsAndTransposes) {
-  for (const DType dtype : {f32, f64, bf16, i8, i64}) {
+  for (const DType dtype : {f32, f64, bf16, DType::i16, i64}) {
     expect_result(MatMul{},
                   {ramp({2, 1, 2, 3}, {dtype}), ramp({2, 3, 2}, {dtype}), ramp({2}, {dtype})},
                   tensor({dtype}, {2, 2, 2, 2},

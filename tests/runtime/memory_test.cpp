@@ -102,7 +102,7 @@ class RandomGraph {
       case 8: return add(Pool{.window = {side_ + 1, 1}}, {add(Concat{1}, {a, b})});
       case 9: return add(Pool{.window = {2, 2}}, {add(Pad{{0, 0, 1, 0, 0, 1, 0, 0}}, {a})});
       case 10: return add(Quantize{type_.encoding()}, {add(Dequantize{}, {a})});
-      default: return add(MatMul{}, {a, b});  // falls back, unless `b` is a constant matrix
+      default: return add(MatMul{}, {a, b});
     }
   }
 

@@ -14,9 +14,10 @@
 #include "passes/passes.hpp"
 
 // A float value has a "twin" if it is exactly the dequantized form of a quantized one, and a plain
-// integer value if it is one's stored form. Dequantize and Reinterpret make twins, and operators that only select elements pass them on. Each Quantize then looks back,
-// through the operators that commute with it, for one whose operands have twins. The float nodes
-// are kept beside the quantized ones, for any other users; those that end up with none are removed.
+// integer value if it is one's stored form. Dequantize and Reinterpret make twins, and operators
+// that only select elements pass them on. Each Quantize then looks back, through the operators that
+// commute with it, for one whose operands have twins. The float nodes are kept beside the quantized
+// ones, for any other users; those that end up with none are removed.
 
 namespace junco::formats::onnx {
 namespace {
@@ -175,7 +176,7 @@ class Fuser {
     if (encoding(value).dtype != DType::f32 || node->inputs.empty()) return no_value;
     const ir::ValueId computed =
         is_product(node->op) ? multiply(*node, result) : compute(*node, result);
-    if (computed != no_value || !commutes_with_quantize(node->op)) return computed;
+    if (computed != no_value || !commutes_with_quantize(node->op, result.dtype)) return computed;
     return quantize_data(*node, result, reach - 1);
   }
 

@@ -62,7 +62,8 @@ std::vector<float> zero_points_of(const Operation& op, const Packing& packing) {
   const std::int64_t stride = packing.bytes_for(packing.blocks());
   const Tensor packed = constant_at(op, zero_points, packing.columns * stride);
   for (std::int64_t i = 0; i < count; ++i) {
-    const std::uint8_t* column = packed.values<std::uint8_t>().data() + i / packing.blocks() * stride;
+    const std::uint8_t* column =
+        packed.values<std::uint8_t>().data() + i / packing.blocks() * stride;
     values[i] = static_cast<float>(packing.number(column, i % packing.blocks()));
   }
   return values;

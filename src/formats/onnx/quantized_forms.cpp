@@ -19,6 +19,11 @@ bool is_any(const Op& op) {
   return ((op.as<Ts>() != nullptr) || ...);
 }
 
+/// Their tuned kernels take floats and bytes alone.
+bool is_better_in_floats(const Op& op, DType storage) {
+  return is_any<Pool, Softmax, Resize>(op) && !is_8_bit(storage);
+}
+
 bool keeps_one(Combine combine) {
   return combine == Combine::update || combine == Combine::max || combine == Combine::min;
 }
@@ -82,7 +87,8 @@ bool is_data(const Op& op, std::size_t operand, DType dtype) {
 }
 
 bool rearranges(const Op& op) {
-  return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Broadcast, Slice, StridedSlice, Gather, GatherNd, GatherElements>(op);
+  return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Broadcast, Slice, StridedSlice, Gather,
+                GatherNd, GatherElements>(op);
 }
 
 bool selects(const Op& op) {
@@ -96,7 +102,8 @@ bool selects(const Op& op) {
   return rearranges(op) || is_any<Concat, Pad, Select>(op);
 }
 
-bool commutes_with_quantize(const Op& op) {
+bool commutes_with_quantize(const Op& op, DType storage) {
+  if (is_better_in_floats(op, storage)) return false;
   if (const auto* unary = op.as<Unary>()) return unary->kind == UnaryKind::clamp;
   if (const auto* pool = op.as<Pool>()) {
     return pool->kind == PoolKind::max && pool->activation == Activation{};
@@ -110,6 +117,7 @@ bool is_product(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); 
 
 std::optional<Op> with_quantized_result(const Op& op, const Encoding& input,
                                         const Encoding& result) {
+  if (is_better_in_floats(op, input.dtype) || is_better_in_floats(op, result.dtype)) return {};
   if (const auto* resize = op.as<Resize>()) {
     const bool is_plain = resize->interpolation == Interpolation::linear && !resize->antialias &&
                           resize->coordinates != Coordinates::crop;

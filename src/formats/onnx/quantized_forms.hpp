@@ -19,7 +19,7 @@ bool rearranges(const Op& op);
 bool selects(const Op& op);
 
 /// Whether quantizing the result is the same as quantizing the data.
-bool commutes_with_quantize(const Op& op);
+bool commutes_with_quantize(const Op& op, DType storage);
 
 /// Whether the result depends only on the data's shape and order.
 bool ranks(const Op& op);

@@ -90,9 +90,9 @@ Term linear_product(const Product& product, const Scaled& x, const Scaled& w, ir
   const auto of_w = constant_quantization(w.scaling, w.stored.type());
   const auto of_y = one_constant_scale(y, storage);
   if (!of_x || !of_w || !of_y) return requantized(sums_of(product, x, w, bias), x, w, y, storage);
-  const Term result = product({op, op.with_quantization(x.stored, *of_x)},
-                              {op, op.with_quantization(w.stored, *of_w)},
-                              Encoding{storage, *of_y}, {bias});
+  const Term result =
+      product({op, op.with_quantization(x.stored, *of_x)},
+              {op, op.with_quantization(w.stored, *of_w)}, Encoding{storage, *of_y}, {bias});
   return {op, op.with_quantization(result, {})};
 }
 
