@@ -1,9 +1,10 @@
 """ONNX Runtime's own attention operators."""
 
 import numpy as np
+import onnx
 import pytest
 
-from onnx_models import check
+from onnx_models import check, model_of, peer_session
 from running import seeded
 
 
@@ -67,7 +68,7 @@ def test_quantized_attention(columns):
 def test_multi_head_attention(attributes, operands):
     inputs = arrays(q=(2, 3, 8), k=(2, 4, 8), v=(2, 4, 8), bias=(2, 1, 3, 4))
     inputs |= arrays(pk=(2, 2, 5, 4), pv=(2, 2, 5, 4)) | {"mask": MASKS["keys"]}
-    results = "y" if operands.startswith("pk") else "y, key, value, scores"
+    results = "y" if operands.startswith("pk") else "y, key, value"
     node = f"{results} = com.microsoft.MultiHeadAttention<num_heads=2{attributes}>(q, {operands})"
     check(node, inputs, arrays(b=(24,)), outputs=results.replace(",", ""))
 
@@ -109,3 +110,12 @@ def test_group_query_attention(attributes, operands, steps, past, ends):
 def test_rotary_embedding(attributes, shape, positions):
     node = f"y = com.microsoft.RotaryEmbedding<{attributes}>(x, at, cos, sin)"
     check(node, {"x": seeded(shape), "at": np.array(positions)}, arrays(cos=(9, 2), sin=(9, 2)))
+
+
+def test_multi_head_attention_gives_its_scores():
+    node = "y, key, value, scores = com.microsoft.MultiHeadAttention<num_heads=2>(q, k, k, , mask)"
+    inputs = arrays(q=(2, 3, 8), k=(2, 4, 8)) | {"mask": MASKS["keys"]}
+    typed = onnx.load_from_string(model_of(node, inputs, outputs="scores"))
+    typed.graph.output[0].type.tensor_type.elem_type = onnx.TensorProto.FLOAT
+    expected = peer_session(typed.SerializeToString()).run(None, inputs)
+    check(node, inputs, expected=expected, outputs="scores")

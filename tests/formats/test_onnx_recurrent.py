@@ -55,6 +55,20 @@ def test_attributes(op, attributes):
     check(node, inputs, constants, outputs=outputs)
 
 
+@pytest.mark.parametrize(
+    ("op", "attributes"),
+    [
+        ("RNN", 'activations=["Softsign", "ThresholdedRelu"], activation_alpha=[0.5]'),
+        ("GRU", 'activations=["Sigmoid", "Softsign", "Softsign", "Tanh"], clip=0.9'),
+        ("GRU", 'activations=["Sigmoid", "Softsign", "Sigmoid", "Tanh"], linear_before_reset=1'),
+        ("LSTM", 'activations=["Sigmoid", "Softsign", "Tanh", "Sigmoid", "Tanh", "Softsign"]'),
+    ],
+)
+def test_functions_that_are_composed(op, attributes):
+    node, inputs, constants, outputs = layer(op, attributes, "bidirectional")
+    check(node, inputs, constants, outputs=outputs)
+
+
 def test_batch_first_with_weights_as_inputs():
     node, inputs, constants, outputs = layer("LSTM", direction="bidirectional")
     y, *states = peer_session(model_of(node, inputs, constants, outputs)).run(None, inputs)
@@ -86,7 +100,7 @@ def test_dynamic_quantize_lstm():
     [
         ("hidden_size=6", "hidden_size=7", "hidden_size is 7"),
         ("forward", "sideways", "sideways"),
-        ("<", '<activations=["Sigmoid", "Softsign"], ', "Softsign"),
+        ("<", '<activations=["Sigmoid", "Swish"], ', "Swish"),
         ("<", '<activations=["Sigmoid"], ', "expected 2 activations"),
         ("x, w, r", "x, r, r", "input weights"),
     ],

@@ -89,7 +89,9 @@ class Weights:
 
     def lstm(self, features, inputs=INPUTS):
         """The 17 operands of one direction, and the width of its hidden state."""
-        width = 6 if "projection" in features else UNITS
+        # LiteRT's integer peepholes are wrong if a projection changes the width.
+        keeps_width = self.kind == "integer" and "peepholes" in features
+        width = 6 if "projection" in features and not keeps_width else UNITS
         peepholes = self.per_gate(features, lambda: self.factors(UNITS), 3)
         projection = [self.matrix(width, UNITS), self.bias(width)]
         return [
@@ -182,13 +184,14 @@ def test_basic_lstm():
 
 
 def test_integer_basic_lstm():
+    # The sums' factor is above 1/2. Below that, LiteRT's rounding depends on its matrix library.
     signal, cell = {"scales": (2**-7,), "zero_points": (128,)}, {"scales": (2**-11,)}
     matrix = seeded((4 * UNITS, INPUTS + UNITS), "uint8")
     operands = [
         Operand(seeded((BATCH, INPUTS), "uint8"), **signal),
         Operand(seeded((BATCH, UNITS), "uint8"), **signal),
-        constant(matrix, "uint8", scales=(0.01,), zero_points=(120,)),
-        constant(seeded((4 * UNITS,), "int16"), scales=(0.01 / 128,)),
+        constant(matrix, "uint8", scales=(0.02,), zero_points=(120,)),
+        constant(seeded((4 * UNITS,), "int16"), scales=(0.02 / 128,)),
         Operand(seeded((BATCH, UNITS), "int16") // 8, **cell),
     ]
     options = options_of("LSTMOptions", fusedActivationFunction=TANH, kernelType=1)
@@ -215,6 +218,8 @@ def test_bidirectional(auxiliary, merges):
     options = options_of("BidirectionalSequenceLSTMOptions", **fields)
     check("BIDIRECTIONAL_SEQUENCE_LSTM", operands, options, results)
 
+    if auxiliary == "backward" and not merges:
+        other = x  # which LiteRT's RNN reads in its place when the batch comes first
     operands = [x, *weights.rnn(), *weights.rnn(), other, *more(2)]
     options = options_of("BidirectionalSequenceRNNOptions", **fields)
     check("BIDIRECTIONAL_SEQUENCE_RNN", operands, options, results)
@@ -242,3 +247,9 @@ def test_svdf(kind):
     else:
         operands = [seeded((BATCH, INPUTS)), *layer, variable((BATCH, filters * memory))]
         check("SVDF", operands, options, tolerance=TOLERANCES[kind])
+
+
+def test_integer_lstm_too_long_to_unroll():
+    builtin, operands, *rest = integer_lstm("projection clips", True)
+    operands[0].array = seeded((BATCH, 100, INPUTS), "int8")
+    check(builtin, operands, *rest)

@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "formats/onnx/operation.hpp"
+#include "formats/onnx/recurrent_steps.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -15,7 +16,18 @@ struct Function {
   std::string_view name;
   Activation activation;
   int parameters = 0;
+  /// For one that is no Activation.
+  Term (*formula)(const Term& x, float alpha) = nullptr;
+
+  Term operator()(const Term& x) const {
+    const auto [kind, alpha, beta] = activation;
+    return formula ? formula(x, alpha) : x.then(kind, alpha, beta);
+  }
 };
+
+Term softsign(const Term& x, float) { return x / (x.then(UnaryKind::abs) + 1); }
+
+Term thresholded_relu(const Term& x, float alpha) { return (x > alpha).select(x, x.like(0)); }
 
 constexpr Function functions[] = {
     {"relu", Activation::relu()},
@@ -27,6 +39,8 @@ constexpr Function functions[] = {
     {"affine", {UnaryKind::linear, 1, 0}, 2},
     {"scaledtanh", {UnaryKind::scaled_tanh, 1, 1}, 2},
     {"hardsigmoid", {UnaryKind::hard_sigmoid, 0.2F, 0.5F}, 2},
+    {"softsign", {}, 0, softsign},
+    {"thresholdedrelu", {.alpha = 1}, 1, thresholded_relu},
 };
 
 const Function& function_named(std::string_view name) {
@@ -39,44 +53,57 @@ const Function& function_named(std::string_view name) {
 }
 
 /// Only a function that has an alpha or a beta takes the next of those.
-std::vector<Activation> activations_of(const Operation& op) {
+std::vector<Function> activations_of(const Operation& op) {
   const std::vector<float> alphas = op.reals("activation_alpha").value_or(std::vector<float>());
   const std::vector<float> betas = op.reals("activation_beta").value_or(std::vector<float>());
   auto alpha = alphas.begin();
   auto beta = betas.begin();
-  std::vector<Activation> activations;
+  std::vector<Function> activations;
   for (const auto name : op.texts("activations").value_or(std::vector<std::string_view>())) {
-    const Function& function = function_named(name);
-    Activation& activation = activations.emplace_back(function.activation);
+    Function& function = activations.emplace_back(function_named(name));
+    Activation& activation = function.activation;
     if (function.parameters >= 1 && alpha != alphas.end()) activation.alpha = *alpha++;
     if (function.parameters == 2 && beta != betas.end()) activation.beta = *beta++;
   }
   return activations;
 }
 
+struct Layer {
+  Recurrent node;
+  /// Only if a function is no Activation.
+  std::optional<CellFormulas> formulas = {};
+};
+
+/// `listed` are the functions that this kind of cell has, in their order.
+Layer with_functions(Recurrent node, std::span<const Function> listed) {
+  const Function& candidate = listed[listed.size() > 1 ? 1 : 0];
+  node.gate = listed.front().activation;
+  node.candidate = candidate.activation;
+  node.cell_output = listed.back().activation;
+  if (std::ranges::count(listed, nullptr, &Function::formula) == std::ssize(listed)) return {node};
+  return {node, CellFormulas{listed.front(), candidate, listed.back()}};
+}
+
 /// One for each direction.
-std::vector<Recurrent> layers_of(const Operation& op, Cell cell) {
+std::vector<Layer> layers_of(const Operation& op, Cell cell) {
   const std::string_view direction = op.text("direction").value_or("forward");
   check(direction == "forward" || direction == "reverse" || direction == "bidirectional",
         "direction \"{}\" is not known", direction);
-  std::vector<Recurrent> layers = {{.cell = cell,
-                                    .reverse = direction == "reverse",
-                                    .clip = op.real("clip").value_or(0),
-                                    .reset_after = op.integer("linear_before_reset").value_or(0) != 0,
-                                    .coupled = op.integer("input_forget").value_or(0) != 0}};
-  if (direction == "bidirectional") layers.emplace_back(Recurrent(layers[0])).reverse = true;
+  const Recurrent node{.cell = cell,
+                       .clip = op.real("clip").value_or(0),
+                       .reset_after = op.integer("linear_before_reset").value_or(0) != 0,
+                       .coupled = op.integer("input_forget").value_or(0) != 0};
+  std::vector<Layer> layers(direction == "bidirectional" ? 2 : 1, {node});
+  layers.back().node.reverse = direction != "forward";
 
-  const std::vector<Activation> activations = activations_of(op);
+  const std::vector<Function> activations = activations_of(op);
   if (activations.empty()) return layers;
   const std::size_t each = cell == Cell::lstm ? 3 : cell == Cell::gru ? 2 : 1;
   // An RNN's default lists two, whatever the direction.
   check(activations.size() == each * layers.size() || (each == 1 && activations.size() == 2),
         "expected {} activations, but found {}", each * layers.size(), activations.size());
-  auto next = activations.begin();
-  for (Recurrent& layer : layers) {
-    if (cell != Cell::rnn) layer.gate = *next++;
-    layer.candidate = *next++;
-    if (cell == Cell::lstm) layer.cell_output = *next++;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    layers[i] = with_functions(layers[i].node, std::span(activations).subspan(i * each, each));
   }
   return layers;
 }
@@ -116,14 +143,19 @@ Results recurrent(const Operation& op) {
   check(layout == 0 || layout == 1, "layout must be 0 or 1, not {}", layout);
   const bool is_batch_first = layout == 1;
   const Term x = is_batch_first ? op[0].transpose({1, 0, 2}) : op[0];
-  const std::vector<Recurrent> layers = layers_of(op, cell);
+  const std::vector<Layer> layers = layers_of(op, cell);
 
   std::vector<std::vector<Term>> directions(op.source.outputs.size());
   for (std::int64_t i = 0; i < std::ssize(layers); ++i) {
     std::vector<ir::ValueId> operands = operands_for(op, i, i + 1 == std::ssize(layers), layout);
     operands[place::x] = x;
-    const Results results = op.add_all(layers[i], operands);
+    const auto& [node, formulas] = layers[i];
+    Results results = op.add_all(node, operands);
     check_hidden_size(op, op.graph.type(results[1]).shape);
+    if (formulas) {
+      op.graph.nodes.pop_back();  // it has served to check the operands
+      results = recurrent_by_steps(op, node, *formulas, operands);
+    }
     for (std::size_t k = 0; k < directions.size(); ++k) directions[k].emplace_back(op, results[k]);
   }
 

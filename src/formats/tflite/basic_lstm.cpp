@@ -26,12 +26,12 @@ std::vector<Term> in_floats(const Operation& op, const Term& both) {
 /// The bytes have 7 fractional bits, the sums 12 and the cell 11.
 std::vector<Term> in_integers(const Operation& op, const Term& both) {
   constexpr int zero_point = 128;
-  quantization_of("input", op[input], DType::u8);
+  const float input_scale = quantization_of("input", op[input], DType::u8).scale();
+  const Quantization matrix = quantization_of("weights", op[weights], DType::u8);
   const float cell_scale = quantization_of("cell state", op[cell], DType::i16).scale();
   check<Unsupported>(cell_scale == 0x1p-11F, "the cell's scale must be 2^-11, not {}", cell_scale);
-  const Rescaler rescale({4096 * quantization_of("bias", op[bias], DType::i32).scale()});
-  const Term products = integer_product(both, zero_point, stored(op[weights]),
-                                        quantization_of("weights", op[weights], DType::u8).zero_point());
+  const Rescaler rescale({4096 * input_scale * matrix.scale()});
+  const Term products = integer_product(both, zero_point, stored(op[weights]), matrix.zero_point());
   const Term sums = saturated_to_int16(rescale(products + stored(op[bias])));
 
   const Curve sigmoid = Curve::sigmoid();
