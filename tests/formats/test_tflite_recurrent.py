@@ -129,7 +129,13 @@ def forward_lstm(is_sequence, features, dtype):
 
 # LiteRT's hybrid kernels also round the input and the hidden state to 8 bits.
 TOLERANCES = {"float": 1e-5, "hybrid": 0.03}
-FEATURES = ["", "coupled peepholes", "projection clips", "coupled peepholes projection norm", "norm"]
+FEATURES = [
+    "",
+    "coupled peepholes",
+    "projection clips",
+    "coupled peepholes projection norm",
+    "norm",
+]
 
 
 @pytest.mark.parametrize("features", FEATURES)
@@ -153,7 +159,10 @@ def integer_lstm(features, is_sequence, cell_scale=2**-11):
         variable((BATCH, UNITS), "int16", scales=(cell_scale,)),
     ]
     hidden = {"scales": (0.008,), "zero_points": (5,)} if "projection" in features else output
-    inner = [*(result("int16", scales=(2e-4 + i * 3e-5,)) for i in range(4)), result("int8", **hidden)]
+    inner = [
+        *(result("int16", scales=(2e-4 + i * 3e-5,)) for i in range(4)),
+        result("int8", **hidden),
+    ]
     x = Operand(x, scales=(0.01,), zero_points=(9,))
     operands = [x, *layer, *state, *weights.norms(features)]
     return builtin, operands, options, [result("int8", **output)], inner
@@ -189,15 +198,14 @@ def test_integer_basic_lstm():
     matrix = seeded((4 * UNITS, INPUTS + UNITS), "uint8")
     operands = [
         Operand(seeded((BATCH, INPUTS), "uint8"), **signal),
-        Operand(seeded((BATCH, UNITS), "uint8"), **signal),
+        variable((BATCH, UNITS), "uint8", scales=(2**-7,)),
         constant(matrix, "uint8", scales=(0.02,), zero_points=(120,)),
         constant(seeded((4 * UNITS,), "int16"), scales=(0.02 / 128,)),
-        Operand(seeded((BATCH, UNITS), "int16") // 8, **cell),
+        variable((BATCH, UNITS), "int16", **cell),
     ]
     options = options_of("LSTMOptions", fusedActivationFunction=TANH, kernelType=1)
     results = [result("uint8", **signal), result("int16", **cell)] * 2
-    model, inputs = model_of("LSTM", operands, results, options)
-    expect(model, inputs, peer_results(model, inputs))
+    check("LSTM", operands, options, results)
 
 
 @pytest.mark.parametrize("auxiliary", ["none", "weighted", "backward"])
@@ -243,7 +251,9 @@ def test_svdf(kind):
     if kind == "integer":
         x = Operand(seeded((BATCH, INPUTS), "int8"), scales=(0.01,), zero_points=(9,))
         state = variable((BATCH, filters * memory), "int16", scales=(2e-4,))
-        check("SVDF", [x, *layer, state], options, [result("int8", scales=(0.02,), zero_points=(-9,))])
+        check(
+            "SVDF", [x, *layer, state], options, [result("int8", scales=(0.02,), zero_points=(-9,))]
+        )
     else:
         operands = [seeded((BATCH, INPUTS)), *layer, variable((BATCH, filters * memory))]
         check("SVDF", operands, options, tolerance=TOLERANCES[kind])

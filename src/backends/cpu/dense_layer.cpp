@@ -58,6 +58,24 @@ void DenseLayer::operator()(const Rows& rows) const {
   }
 }
 
+ir::ValueId DenseLayer::lower(ir::ValueId x, Lowering& lowering) const {
+  // A multiple of every tile's rows, and few enough to stay cached.
+  constexpr std::int64_t band_rows = 48;
+  const std::int64_t width = panels_.back().first_channel + panels_.back().columns;
+  const std::int64_t rows = lowering.site().graph.type(x).shape.elements() / depth_;
+  const Split split = split_work(rows, cycles_per_row(), lowering.threads(), band_rows / 2);
+  const auto run = [layer = *this, split, width](const Task& task) {
+    const std::int64_t end = split.end(task.index);
+    for (std::int64_t row = split.begin(task.index); row < end; row += band_rows) {
+      layer({std::min(end - row, +band_rows), task.input<float>(0) + row * layer.depth_,
+             layer.depth_, task.output<float>() + row * width, width});
+    }
+  };
+  const ir::ValueId y = lowering.add_temporary({DType::f32, {rows, width}});
+  lowering.emit({.inputs = {x}, .outputs = {y}, .run = run}, split, {kernel()});
+  return y;
+}
+
 double DenseLayer::cycles_per_row() const {
   return static_cast<double>(depth_ * bias_.elements()) / (2.0 * tiles_[0].entry->lanes);
 }

@@ -24,6 +24,9 @@ class DenseLayer {
   };
   void operator()(const Rows& rows) const;
 
+  /// Adds a step that applies the layer to every row of `x`, and returns its result.
+  ir::ValueId lower(ir::ValueId x, Lowering& lowering) const;
+
   double cycles_per_row() const;
   const kernels::Entry* kernel() const { return tile_for(panels_.front()).entry; }
 

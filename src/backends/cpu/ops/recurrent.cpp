@@ -4,9 +4,7 @@
 #include <numeric>
 
 #include "backends/cpu/dense_layer.hpp"
-#include "kernels/elementwise.hpp"
-#include "ops/activation.hpp"
-#include "ops/names.hpp"
+#include "backends/cpu/float_function.hpp"
 
 // Two steps: one product of the input weights with all of time, and then the recurrence, whose
 // tasks each take some of the batch's sequences from start to end.
@@ -16,38 +14,10 @@ namespace {
 
 namespace place = ops::recurrent;
 
-/// The rows of one call to the GEMM: a multiple of every tile's, and few enough to stay cached.
-constexpr std::int64_t band_rows = 48;
-
 void bound_all(float* values, std::int64_t count, float bound) {
   if (bound == 0) return;
   for (std::int64_t i = 0; i < count; ++i) values[i] = place::bounded(values[i], bound);
 }
-
-struct Function {
-  Activation activation;
-  kernels::Kernel<kernels::MapArgs> kernel;  ///< null if the function has none
-
-  Function(const Activation& function, const Lowering& lowering)
-      : activation(function),
-        kernel(lowering.find<kernels::MapArgs>(ops::name_of(function.kind), DType::f32)) {}
-
-  void operator()(const float* x, float* y, std::int64_t count) const {
-    if (!kernel) {
-      for (std::int64_t i = 0; i < count; ++i) {
-        y[i] = static_cast<float>(ops::apply_real(activation, x[i]));
-      }
-      return;
-    }
-    kernels::MapArgs args{};
-    args.input = reinterpret_cast<const std::byte*>(x);
-    args.output = reinterpret_cast<std::byte*>(y);
-    args.count = count;
-    args.alpha = activation.alpha;
-    args.beta = activation.beta;
-    kernel(args);
-  }
-};
 
 /// Empty if the operand is left out.
 std::vector<float> floats_of(const Site& site, std::size_t index) {
@@ -99,10 +69,10 @@ class Recurrence {
     const Site site = lowering.site();
     const std::vector<const kernels::Entry*> kernels = {hidden_.kernel(), candidate_.kernel.entry};
     const Split split = split_;
-    Step step{.inputs = {products, site.id(place::lengths), site.id(place::hidden),
-                         site.id(place::cell)},
-              .outputs = site.node.outputs,
-              .scratch_bytes = split.items_per_task * width_ * sizeof(float)};
+    Step step{
+        .inputs = {products, site.id(place::lengths), site.id(place::hidden), site.id(place::cell)},
+        .outputs = site.node.outputs,
+        .scratch_bytes = split.items_per_task * width_ * sizeof(float)};
     step.run = std::move(*this);
     lowering.emit(std::move(step), split, kernels);
   }
@@ -165,7 +135,7 @@ class Recurrence {
     candidate_(rows.sums, rows.y, rows.count * width_);
   }
 
-  void apply(const Function& function, float* sums, std::int64_t count) const {
+  void apply(const FloatFunction& function, float* sums, std::int64_t count) const {
     bound_all(sums, count, op_.clip);
     function(sums, sums, count);
   }
@@ -258,9 +228,9 @@ class Recurrence {
   std::int64_t outputs_;
   std::int64_t width_;  ///< the units of all gates
   std::int64_t units_;
-  Function gate_;
-  Function candidate_;
-  Function cell_output_;
+  FloatFunction gate_;
+  FloatFunction candidate_;
+  FloatFunction cell_output_;
   std::vector<float> peepholes_;
   std::vector<float> norm_scales_;
   std::vector<float> norm_bias_;
@@ -269,27 +239,6 @@ class Recurrence {
   DenseLayer second_;  ///< an LSTM's projection, or the candidate of a GRU that resets first
   Split split_;
 };
-
-ir::ValueId lower_input_products(Lowering& lowering) {
-  const Site site = lowering.site();
-  const Tensor weights = *site.constant(place::input_weights);
-  const std::int64_t width = weights.shape()[0];
-  const std::int64_t depth = weights.shape()[1];
-  const std::int64_t rows = site.input(place::x).shape.elements() / depth;
-  const DenseLayer layer(weights, product_bias(site, place::input_bias), 0, width, lowering);
-  const Split split = split_work(rows, layer.cycles_per_row(), lowering.threads(), band_rows / 2);
-  const auto run = [=](const Task& task) {
-    const std::int64_t end = split.end(task.index);
-    for (std::int64_t row = split.begin(task.index); row < end; row += band_rows) {
-      layer({std::min(band_rows, end - row), task.input<float>(0) + row * depth, depth,
-             task.output<float>() + row * width, width});
-    }
-  };
-  const ir::ValueId products = lowering.add_temporary({DType::f32, {rows, width}});
-  lowering.emit({.inputs = {site.id(place::x)}, .outputs = {products}, .run = run}, split,
-                {layer.kernel()});
-  return products;
-}
 
 }  // namespace
 
@@ -306,8 +255,12 @@ bool supports(const Recurrent&, const Site& site) {
 
 template <>
 void lower(const Recurrent& op, Lowering& lowering) {
-  const ir::ValueId products = lower_input_products(lowering);
-  Recurrence(op, lowering.site(), lowering).emit(products, lowering);
+  const Site site = lowering.site();
+  const Tensor weights = *site.constant(place::input_weights);
+  const DenseLayer layer(weights, product_bias(site, place::input_bias), 0, weights.shape()[0],
+                         lowering);
+  const ir::ValueId products = layer.lower(site.id(place::x), lowering);
+  Recurrence(op, site, lowering).emit(products, lowering);
 }
 
 }  // namespace junco::backends::cpu
