@@ -152,7 +152,6 @@ TEST(TfliteFile, RefusesWhatItDoesNotImplement) {
       {"type STRING", [](Model& m) { m.tensors[0].type = schema::TensorType::STRING; }},
       {"type number 99", [](Model& m) { m.tensors[1].type = schema::TensorType{99}; }},
       {"rank 9", [](Model& m) { m.tensors[0].shape = Int32s(9, 1); }},
-      {"variables", [](Model& m) { m.tensors[1] = {.name = "state", .is_variable = true}; }},
       {"another file", [](Model& m) { m.tensors[1].external_buffer = 1; }},
       {"multi-axis",
        [](Model& m) {
@@ -173,13 +172,13 @@ TEST(TfliteFile, ListsEveryBlockerInOneError) {
   model.add(RELU, model.outputs, pair);
   model.add(CUSTOM, model.outputs, pair);
   model.codes.back().custom_name = "Mine";
-  model.add(STABLEHLO_CBRT, model.outputs, pair);
+  model.add(SKIP_GRAM, model.outputs, pair);
   model.add(MUL, {6, 6}, pair, TFLITE_OPTIONS(MulOptions, schema::Activation::SIGN_BIT));
   EXPECT_THAT([&] { model.read(); }, testing::ThrowsMessage<Unsupported>(testing::StrEq(
                                          R"(the model cannot run:
   operator 1 "t3" (custom "FlexErf"): a Flex operator needs TensorFlow; convert the model with builtins only
   operator 3 "t5" (custom "Mine"): the custom operator is not known
-  operator 4 "t6" (STABLEHLO_CBRT): the operator is not implemented
+  operator 4 "t6" (SKIP_GRAM): the operator is not implemented
   operator 5 "t7" (MUL): fused activation SIGN_BIT is not supported)")));
 }
 
