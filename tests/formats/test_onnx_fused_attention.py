@@ -28,7 +28,8 @@ MASKS = {
 def test_attention(mask):
     inputs = arrays(x=(2, 4, 5), bias=(1, 2, 4, 4)) | {"mask": MASKS[mask]}
     node = (
-        "y = com.microsoft.Attention<num_heads=2, qkv_hidden_sizes=[8, 8, 6]>(x, w, b, mask, , bias)"
+        "y = com.microsoft.Attention<num_heads=2, qkv_hidden_sizes=[8, 8, 6]>"
+        "(x, w, b, mask, , bias)"
     )
     check(node, inputs, arrays(w=(5, 22), b=(22,)))
 

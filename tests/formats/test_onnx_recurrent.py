@@ -28,7 +28,8 @@ def layer(op, attributes="", direction="forward"):
         constants["p"] = seeded((ways, 3 * UNITS))
         operands, results = operands + ", c, p", results + ", cell"
     attributes = f'hidden_size={UNITS}, direction="{direction}"{attributes and ", "}{attributes}'
-    return f"{results} = {op}<{attributes}>({operands})", inputs, constants, results.replace(",", "")
+    node = f"{results} = {op}<{attributes}>({operands})"
+    return node, inputs, constants, results.replace(",", "")
 
 
 @pytest.mark.parametrize("op", GATES)
@@ -43,11 +44,17 @@ def test_directions(op, direction):
     [
         ("RNN", 'clip=0.7, activations=["Relu"]'),
         ("GRU", "linear_before_reset=1, clip=0.9"),
-        ("GRU", 'activations=["HardSigmoid", "Softplus"], activation_alpha=[0.3], '
-         "activation_beta=[0.4]"),
+        (
+            "GRU",
+            'activations=["HardSigmoid", "Softplus"], activation_alpha=[0.3], '
+            "activation_beta=[0.4]",
+        ),
         ("LSTM", "input_forget=1, clip=1.5"),
-        ("LSTM", 'activations=["Sigmoid", "ScaledTanh", "LeakyRelu"], '
-         "activation_alpha=[0.5, 0.1], activation_beta=[2.0]"),
+        (
+            "LSTM",
+            'activations=["Sigmoid", "ScaledTanh", "LeakyRelu"], '
+            "activation_alpha=[0.5, 0.1], activation_beta=[2.0]",
+        ),
     ],
 )
 def test_attributes(op, attributes):
