@@ -3,6 +3,7 @@
 #include "formats/classes.hpp"
 #include "formats/common.hpp"
 #include "formats/tflite/scope.hpp"
+#include "formats/tflite/stablehlo_bodies.hpp"
 
 // Every variable that changes passes through each If and Loop, after the operator's own values.
 
@@ -27,7 +28,8 @@ std::vector<ir::ValueId*> passing(Items& items, Results& variables, const Readin
     if (!item.variable) places.push_back(&item.value);
   }
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    if (reading.variables.all[i].is_changed && variables[i] != ir::no_value) places.push_back(&variables[i]);
+    if (reading.variables.all[i].is_changed && variables[i] != ir::no_value)
+      places.push_back(&variables[i]);
   }
   return places;
 }
@@ -40,30 +42,35 @@ Results pack(Items items, Results variables, const Reading& reading) {
 
 void unpack(const Results& values, Items& items, Results& variables, const Reading& reading) {
   const std::vector<ir::ValueId*> places = passing(items, variables, reading);
-  check(places.size() == values.size(), "the subgraphs pass on {} and {} values", places.size(), values.size());
+  check(places.size() == values.size(), "the subgraphs pass on {} and {} values", places.size(),
+        values.size());
   for (std::size_t i = 0; i < places.size(); ++i) *places[i] = values[i];
 }
 
 void check_same_handles(const Items& a, const Items& b) {
   check(a.size() == b.size(), "the subgraphs pass on {} and {} values", a.size(), b.size());
-  check<Unsupported>(std::ranges::equal(a, b, {}, &Item::variable, &Item::variable), "a resource that is chosen at run time is not supported");
+  check<Unsupported>(std::ranges::equal(a, b, {}, &Item::variable, &Item::variable),
+                     "a resource that is chosen at run time is not supported");
 }
 
 /// Runs the first subgraph whose test holds, and the last, which has none, if no test does.
-Items choose(const Operation& op, Scope& scope, const Items& operands, std::span<const std::int32_t> subgraphs, const Results& tests) {
+Items choose(const Operation& op, Scope& scope, const Items& operands,
+             std::span<const std::int32_t> subgraphs, const Results& tests) {
   const Effort::Level level(scope.reading().effort);
   std::optional<Items> outputs;
   std::function<Results(Frame&, std::size_t)> read_from = [&](Frame& frame, std::size_t first) {
     const auto taken = [&](Frame& inner) {
       Results variables = imported_variables(scope, inner);
-      const Items items = Scope(scope.reading(), inner, subgraphs[first], variables).call(imported(operands, scope, inner));
+      const Items items = Scope(scope.reading(), inner, subgraphs[first], variables)
+                              .call(imported(operands, scope, inner));
       if (outputs) check_same_handles(*outputs, items);
       outputs = items;
       return pack(items, variables, scope.reading());
     };
     if (first == tests.size()) return taken(frame);
     const Effort::Level deeper(scope.reading().effort);
-    return frame.add_if(op.name, frame.import(scope.frame(), tests[first]), taken, [&](Frame& inner) { return read_from(inner, first + 1); });
+    return frame.add_if(op.name, frame.import(scope.frame(), tests[first]), taken,
+                        [&](Frame& inner) { return read_from(inner, first + 1); });
   };
   const Results results = read_from(scope.frame(), 0);
   unpack(results, *outputs, scope.variables(), scope.reading());
@@ -77,7 +84,8 @@ Items conditional(const Operation& op, const Items& operands, Scope& scope) {
 }
 
 Items cases(const Operation& op, const Items& operands, Scope& scope) {
-  const auto subgraphs = items(op.options<schema::StablehloCaseOptions>().branch_subgraph_indices());
+  const auto subgraphs =
+      items(op.options<schema::StablehloCaseOptions>().branch_subgraph_indices());
   check(!subgraphs.empty(), "it has no branches");
   Results tests;
   for (std::size_t i = 0; i + 1 < subgraphs.size(); ++i) tests.push_back(op[0] == i);
@@ -89,8 +97,10 @@ Items repeat(const Operation& op, const Items& operands, Scope& scope) {
   const auto& options = op.options<Options>();
   Reading& reading = scope.reading();
   const auto test = [&](Frame& frame, const Items& items, Results& variables) {
-    const Items outputs = Scope(reading, frame, options.cond_subgraph_index(), variables).call(items);
-    check(outputs.size() == 1 && !outputs[0].variable, "the condition must give one value, not {}", outputs.size());
+    const Items outputs =
+        Scope(reading, frame, options.cond_subgraph_index(), variables).call(items);
+    check(outputs.size() == 1 && !outputs[0].variable, "the condition must give one value, not {}",
+          outputs.size());
     return outputs[0].value;
   };
   const auto read_body = [&](Frame& frame, ir::ValueId, const Results& carried) {
@@ -102,7 +112,8 @@ Items repeat(const Operation& op, const Items& operands, Scope& scope) {
     const ir::ValueId goes_on = test(frame, next, variables);
     Results results = pack(next, variables, reading);
     for (std::size_t i = 0; i < results.size(); ++i) {
-      results[i] = Emitter{frame.graph, op.name}.with_quantization(results[i], frame.graph.type(carried[i]).quantization);
+      results[i] = Emitter{frame.graph, op.name}.with_quantization(
+          results[i], frame.graph.type(carried[i]).quantization);
     }
     results.insert(results.begin(), goes_on);
     return results;
@@ -110,16 +121,20 @@ Items repeat(const Operation& op, const Items& operands, Scope& scope) {
   const ir::ValueId starts = test(scope.frame(), operands, scope.variables());
   Items outputs = operands;
   const Results carried = pack(operands, scope.variables(), reading);
-  unpack(scope.frame().add_loop(op.name, ir::no_value, starts, carried, read_body), outputs, scope.variables(), reading);
+  unpack(scope.frame().add_loop(op.name, ir::no_value, starts, carried, read_body), outputs,
+         scope.variables(), reading);
   return outputs;
 }
 
 Items call(const Operation& op, const Items& operands, Scope& scope) {
-  return Scope(scope.reading(), scope.frame(), op.options<schema::CallOptions>().subgraph(), scope.variables()).call(operands);
+  return Scope(scope.reading(), scope.frame(), op.options<schema::CallOptions>().subgraph(),
+               scope.variables())
+      .call(operands);
 }
 
 Items composite(const Operation& op, const Items& operands, Scope& scope) {
-  const std::int32_t decomposition = op.options<schema::StableHLOCompositeOptions>().decomposition_subgraph_index();
+  const std::int32_t decomposition =
+      op.options<schema::StableHLOCompositeOptions>().decomposition_subgraph_index();
   return Scope(scope.reading(), scope.frame(), decomposition, scope.variables()).call(operands);
 }
 
@@ -152,8 +167,10 @@ Items assign_variable(const Operation& op, const Items& operands, Scope& scope) 
 /// Operators without a seed differ by their place in the file.
 Term noise(const Operation& op, Scope& scope, Distribution distribution, const Term& shape) {
   const auto* options = op.find_options<schema::RandomOptions>();
-  const std::uint64_t given = options ? static_cast<std::uint64_t>(options->seed()) * 0x100000001b3 + options->seed2() : 0;
-  const std::int64_t seed = given != 0 ? static_cast<std::int64_t>(given) : --scope.reading().random_nodes;
+  const std::uint64_t given =
+      options ? static_cast<std::uint64_t>(options->seed()) * 0x100000001b3 + options->seed2() : 0;
+  const std::int64_t seed =
+      given != 0 ? static_cast<std::int64_t>(given) : --scope.reading().random_nodes;
   return shape.then(Noise{distribution, seed}, {scope.frame().draw()});
 }
 
@@ -164,7 +181,8 @@ Items random(const Operation& op, const Items&, Scope& scope) {
 
 Items multinomial(const Operation& op, const Items&, Scope& scope) {
   const Term shape = concat({op[0].extent(0), op[1].cast(DType::i64).reshape({1})});
-  return {{sample_classes(op[0], noise(op, scope, Distribution::uniform, shape)).cast(op.outputs[0].dtype)}};
+  return {{sample_classes(op[0], noise(op, scope, Distribution::uniform, shape))
+               .cast(op.outputs[0].dtype)}};
 }
 
 using enum schema::Builtin;
@@ -183,6 +201,11 @@ constexpr ScopedConverter converters[] = {
     {{RANDOM_UNIFORM, nullptr}, random<Distribution::uniform>},
     {{RANDOM_STANDARD_NORMAL, nullptr}, random<Distribution::normal>},
     {{MULTINOMIAL, nullptr, 2}, multinomial},
+    {{STABLEHLO_REDUCE, nullptr, 2, any_number, any_number}, stablehlo::reduce},
+    {{STABLEHLO_REDUCE_WINDOW, nullptr, 2, any_number, any_number},
+     stablehlo::reduce_window_by_body},
+    {{STABLEHLO_SCATTER, nullptr, 3, any_number, any_number}, stablehlo::scatter},
+    {{STABLEHLO_SORT, nullptr, 1, any_number, any_number}, stablehlo::sort},
 };
 
 }  // namespace

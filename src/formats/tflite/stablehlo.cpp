@@ -30,6 +30,18 @@ Ints extents_of(const Shape& shape) {
   return {shape.begin(), shape.end()};
 }
 
+Comparison comparison_of(const Operation& op) {
+  using enum Comparison;
+  constexpr Comparison directions[] = {equal, not_equal, greater_equal, greater, less_equal, less};
+  constexpr std::uint32_t total_order = 2;
+  const auto* options = op.find_options<schema::StablehloCompareOptions>();
+  const std::uint32_t direction = options ? options->comparison_direction() : 0;
+  check(direction < std::size(directions), "comparison direction {} is not known", direction);
+  check<Unsupported>(!options || options->compare_type() != total_order,
+                     "comparing floats in their total order is not supported");
+  return directions[direction];
+}
+
 namespace {
 
 template <UnaryKind kind>
@@ -62,17 +74,7 @@ Results select(const Operation& op) { return {op.add(Select{}, op.inputs)}; }
 
 Results convert(const Operation& op) { return {op[0].cast(op.outputs[0].dtype)}; }
 
-Results compare(const Operation& op) {
-  using enum Comparison;
-  constexpr Comparison directions[] = {equal, not_equal, greater_equal, greater, less_equal, less};
-  constexpr std::uint32_t total_order = 2;
-  const auto* options = op.find_options<schema::StablehloCompareOptions>();
-  const std::uint32_t direction = options ? options->comparison_direction() : 0;
-  check(direction < std::size(directions), "comparison direction {} is not known", direction);
-  check<Unsupported>(!options || options->compare_type() != total_order,
-                     "comparing floats in their total order is not supported");
-  return {op[0].is(directions[direction], op[1])};
-}
+Results compare(const Operation& op) { return {op[0].is(comparison_of(op), op[1])}; }
 
 Results reshape(const Operation& op) {
   const Shape& shape = op.outputs[0].shape;

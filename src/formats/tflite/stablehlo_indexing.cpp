@@ -73,7 +73,8 @@ Box box_at(const Operation& op, Ints sizes, int first) {
   return box;
 }
 
-/// With the index vectors along the last axis.
+}  // namespace
+
 Term index_vectors(const Term& indices, std::int64_t axis) {
   if (axis == indices.rank()) return indices.unsqueeze({-1});
   const int vectors = ops::resolve_axis(axis, indices.rank());
@@ -84,8 +85,6 @@ Term index_vectors(const Term& indices, std::int64_t axis) {
   order.push_back(vectors);
   return indices.transpose(order);
 }
-
-}  // namespace
 
 Term padded(Term x, const Term& value, const Ints& low, const Ints& high, const Ints& interior) {
   for (int axis = 0; axis < x.rank(); ++axis) {

@@ -95,7 +95,6 @@ Results convolution(const Operation& op) {
 }
 
 // The operands are the input, the initial value, and the window's sizes, strides and dilations.
-// Every function can be applied along one axis after another.
 Results reduce_window(const Operation& op) {
   using enum ReduceKind;
   // After 0, for none: ADD, MUL, MINIMUM, MAXIMUM, ALL and ANY.
@@ -104,25 +103,38 @@ Results reduce_window(const Operation& op) {
   check<Unsupported>(function >= 1 && function <= std::ssize(kinds),
                      "reduce function {} is not supported", function);
   const ReduceKind kind = kinds[function - 1];
+  return {with_initial_value(reduce_windows(op[0], kind, {op[2], op[3], op[4]}), kind, op[1])};
+}
 
-  Term x = op[0];
+// Every kind can be applied along one axis after another.
+Term reduce_windows(Term x, ReduceKind kind, const Windows& windows) {
   for (int axis = 0; axis < x.rank(); ++axis) {
-    const auto entry = [&](std::size_t index) {
-      const Term value = op[index].cast(DType::i64).reshape({x.rank()}).slice(0, axis, axis + 1);
-      check(value.known().value_or(Ints{1})[0] > 0, "the entries of operand {} must be positive",
-            index);
-      return value;
+    const Term extent = x.extent(axis);
+    const auto entry = [&](std::string_view role, const Term& list) {
+      const Term value = list.cast(DType::i64).reshape({x.rank()}).slice(0, axis, axis + 1);
+      const std::int64_t known = value.known().value_or(Ints{1})[0];
+      check(known > 0, "the window's {} must be positive, not {}", role, known);
+      // All values beyond the extent act alike, and this one cannot overflow or fill the memory.
+      return extent.constant() ? value.with(BinaryKind::minimum, extent + 1) : value;
     };
-    const Term size = entry(2), stride = entry(3), dilation = entry(4);
+    const Term size = entry("sizes", windows.sizes);
+    const Term stride = entry("strides", windows.strides);
+    const Term dilation = entry("dilations", windows.dilations);
     if (size.known() == Ints{1} && stride.known() == Ints{1}) continue;
-    const Term starts =
-        size.like(0).then(Range{}, {x.extent(axis) - (size - 1) * dilation, stride});
+    const Term starts = size.like(0).then(Range{}, {extent - (size - 1) * dilation, stride});
     const Term places = starts.unsqueeze({1}) + count_to(size) * dilation;
     x = x.then(Gather{axis}, {places}).reduce(kind, {axis + 1});
   }
-  const Term first = op[1].reshape({});
-  if (kind == sum || kind == product) return {kind == sum ? x + first : x * first};
-  return {x.with(kind == min ? BinaryKind::minimum : BinaryKind::maximum, first)};
+  return x;
+}
+
+Term with_initial_value(const Term& reduced, ReduceKind kind, const Term& first) {
+  const Term value = first.reshape({});
+  if (kind == ReduceKind::sum) return reduced + value;
+  if (kind == ReduceKind::product) return reduced * value;
+  const bool is_min = kind == ReduceKind::min;
+  if (reduced.dtype() == DType::boolean) return is_min ? reduced & value : reduced | value;
+  return reduced.with(is_min ? BinaryKind::minimum : BinaryKind::maximum, value);
 }
 
 }  // namespace junco::formats::tflite::stablehlo
