@@ -11,8 +11,12 @@ namespace {
 
 constexpr std::string_view movers[] = {"Flatten", "Gather",    "Reshape",
                                        "Squeeze", "Transpose", "Unsqueeze"};
-constexpr std::string_view readers[] = {"Cast", "DequantizeLinear", "Shape", "Size",
-                                        "com.microsoft.DequantizeLinear"};
+constexpr std::string_view readers[] = {"Cast",
+                                        "DequantizeLinear",
+                                        "Shape",
+                                        "Size",
+                                        "com.microsoft.DequantizeLinear",
+                                        "com.microsoft.GatherBlockQuantized"};
 
 bool holds_packed(const proto::Attribute& attribute) {
   return attribute.type == proto::AttributeType::tensor &&

@@ -100,6 +100,7 @@ constexpr Converter converters[] = {
     {"DequantizeLinear", 10, dequantize, "axis block_size output_dtype", 2, 3},
     {"com.microsoft.QuantizeLinear", 1, quantize, "axis", 2, 3},
     {"com.microsoft.DequantizeLinear", 1, dequantize, "axis", 2, 3},
+    {"DequantizePacked", 29, dequantize_packed, "format output_dtype shape"},
     {"DynamicQuantizeLinear", 11, dynamic_quantize, "", 1, 1, 3},
     {"QLinearConv", 10, linear_conv, conv_attributes, 8, 9},
     {"QLinearMatMul", 10, linear_matmul, "", 8},

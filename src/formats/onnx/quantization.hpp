@@ -50,4 +50,7 @@ Results dynamic_matmul(const Operation& op);
 // In packed_weights.cpp.
 Results matmul_n_bits(const Operation& op);
 
+// In gguf_blocks.cpp.
+Results dequantize_packed(const Operation& op);
+
 }  // namespace junco::formats::onnx

@@ -88,8 +88,8 @@ class Scope {
   ByName<Item> items_;
 };
 
-/// An operator that needs more than tensors: subgraphs, sequences or state. Its `form` has no
-/// function. An operand that is not a tensor is `ir::no_value` in the Operation.
+/// An operator that needs more than tensors: subgraphs, sequences, state or `is_packed`. Its `form`
+/// has no function. An operand that is not a tensor is `ir::no_value` in the Operation.
 struct ScopedConverter {
   Converter form;
   Items (*convert)(const Operation&, const Items& operands, Scope&);
@@ -98,9 +98,11 @@ struct ScopedConverter {
 std::span<const ScopedConverter> control_converters();
 std::span<const ScopedConverter> sequence_converters();
 std::span<const ScopedConverter> random_converters();
+std::span<const ScopedConverter> block_gather_converters();
 
-inline std::array<std::span<const ScopedConverter>, 3> scoped_families() {
-  return {control_converters(), sequence_converters(), random_converters()};
+inline std::array<std::span<const ScopedConverter>, 4> scoped_families() {
+  return {control_converters(), sequence_converters(), random_converters(),
+          block_gather_converters()};
 }
 
 }  // namespace junco::formats::onnx

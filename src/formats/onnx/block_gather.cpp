@@ -1,0 +1,110 @@
+#include <bit>
+
+#include "core/arithmetic.hpp"
+#include "core/dtype.hpp"
+#include "core/type.hpp"
+#include "formats/onnx/scope.hpp"
+#include "ops/arguments.hpp"
+
+// A look-up in a table that is quantized in blocks. Only what is looked up becomes floats.
+
+namespace junco::formats::onnx {
+namespace {
+
+enum Operand : std::size_t { table, indices, scales, zero_points };
+
+/// The numbers in the bytes of the last axis, from the low bits up.
+Term unpacked(const Term& bytes, std::int64_t bits) {
+  if (bits == 8) return bytes;
+  const Term shifts = (count_to(Term::list(bytes.emitter(), {8 / bits})) * bits).cast(DType::u8);
+  const Term numbers =
+      bytes.unsqueeze({-1}).with(BinaryKind::shift_right, shifts) & ((1 << bits) - 1);
+  return numbers.reshape_to({bytes.extents(0, -1), bytes.extent(-1) * (8 / bits)});
+}
+
+struct Blocks {
+  int gather_axis;
+  int axis;
+  std::int64_t size;
+  /// Those of one number, in the table as it was read: 4-bit types have been widened by then.
+  std::int64_t bits;
+};
+
+Blocks blocks_of(const Operation& op, bool is_widened) {
+  const std::int64_t bits = op.integer("bits").value_or(4);
+  check(bits == 4 || (!is_widened && (bits == 2 || bits == 8)),
+        "the table cannot hold numbers of {} bits", bits);
+  check(is_widened || op.type(table).dtype == DType::u8,
+        "the table must be int4, uint4 or uint8, not {}", op.type(table).dtype);
+  const Blocks blocks{ops::resolve_axis(op.integer("gather_axis").value_or(0), op.rank(table)),
+                      ops::resolve_axis(op.integer("quantize_axis").value_or(1), op.rank(table)),
+                      op.integer("block_size").value_or(128), is_widened ? 8 : bits};
+  check(blocks.size >= 16 && std::has_single_bit(static_cast<std::uint64_t>(blocks.size)),
+        "block size {} is not a power of two of at least 16", blocks.size);
+  check<Unsupported>(
+      blocks.bits == 8 || (blocks.axis == op.rank(table) - 1 && blocks.gather_axis != blocks.axis),
+      "packed bytes must be quantized along the last axis, and gathered along another");
+  return blocks;
+}
+
+void check_parameters(const Operation& op, const Blocks& blocks) {
+  Shape shape = op.type(table).shape;
+  check<Unsupported>(shape.is_static(), "the table's shape {} must be known when loading", shape);
+  const auto check_shape = [&](std::string_view role, Operand operand) {
+    check(are_compatible(op.type(operand).shape, shape), "the {} must have shape {}, not {}", role,
+          shape, op.type(operand).shape);
+  };
+  const std::int64_t per_byte = 8 / blocks.bits;
+  shape[blocks.axis] = ceil_div(shape[blocks.axis], blocks.size / per_byte);
+  check_shape("scales", scales);
+  check(is_float(op.type(scales).dtype), "the scales must be floats, not {}",
+        op.type(scales).dtype);
+  if (!op.has(zero_points)) return;
+  op.check_same_dtype(table, zero_points);
+  shape[blocks.axis] = ceil_div(shape[blocks.axis], per_byte);
+  check_shape("zero points", zero_points);
+}
+
+Items gather_blocks(const Operation& op, const Items& operands, Scope&) {
+  for (const Operand required : {table, indices, scales}) operands[required].tensor();
+  const bool is_widened = operands[table].is_packed;
+  const Blocks blocks = blocks_of(op, is_widened);
+  check_parameters(op, blocks);
+  const Gather gather{blocks.gather_axis};
+
+  // An index that is out of range gives zeros.
+  const Term extent = op[table].extent(gather.axis);
+  const Term given = op[indices].cast(DType::i64).reshape({-1});
+  const Term is_valid = (given >= -extent) & (given < extent);
+  const Term rows = is_valid.select((given < 0).select(given + extent, given), given.like(0));
+
+  const Term numbers = unpacked(op[table].then(gather, {rows}), blocks.bits).cast(DType::f32);
+  const auto for_each_number = [&](const Term& parameter, std::int64_t bits) {
+    if (blocks.axis == gather.axis)
+      return parameter.then(gather, {rows / blocks.size}).cast(DType::f32);
+    return unpacked(parameter.then(gather, {rows}), bits)
+        .cast(DType::f32)
+        .then(Gather{blocks.axis}, {count_to(numbers.extent(blocks.axis)) / blocks.size});
+  };
+  const Term zero = op.has(zero_points) ? for_each_number(op[zero_points], blocks.bits)
+                                        : numbers.like(is_widened ? 0 : 1 << (blocks.bits - 1));
+  const Term real = (numbers - zero) * for_each_number(op[scales], 8);
+
+  Ints along(op.rank(table) - gather.axis, 1);
+  along[0] = -1;
+  const Term kept = is_valid.reshape(along).select(real, real.like(0)).cast(op.type(scales).dtype);
+  return {{kept.reshape_to(
+      {kept.extents(0, gather.axis), op[indices].shape(), kept.extents(gather.axis + 1)})}};
+}
+
+constexpr ScopedConverter converters[] = {
+    {{"com.microsoft.GatherBlockQuantized", 1, nullptr, "bits block_size gather_axis quantize_axis",
+      3, 4},
+     gather_blocks},
+};
+
+}  // namespace
+
+std::span<const ScopedConverter> block_gather_converters() { return converters; }
+
+}  // namespace junco::formats::onnx
