@@ -185,9 +185,19 @@ def t5():
     return Recipe(Call(hf.T5ForConditionalGeneration(config), translate), runs, [[1], [1]])
 
 
+def duration_model():
+    """Its export keeps sequences whose lengths are known only at run time."""
+
+    def expand(embedding, ids, durations):
+        return embedding(ids).repeat_interleave(durations, 1)
+
+    runs = [(tokens(1, n), torch.randint(0, 4, (n,))) for n in (5, 9)]
+    return Recipe(Call(nn.Embedding(100, 8), expand), runs, [[1], [0]], dynamo=False)
+
+
 DETECTORS = [mask_rcnn, ssd, rt_detr]
 IMAGE_MODELS = [segformer, deeplab_v3, swin]
-SEQUENCE_MODELS = [wav2vec2, speech_enhancer, qwen3_with_cache, t5]
+SEQUENCE_MODELS = [wav2vec2, speech_enhancer, duration_model, qwen3_with_cache, t5]
 
 
 @pytest.mark.parametrize("make", [*DETECTORS, *IMAGE_MODELS, *SEQUENCE_MODELS])

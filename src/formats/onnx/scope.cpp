@@ -58,7 +58,7 @@ Item Item::sequence(Results tensors) {
 
 ir::ValueId Item::tensor() const {
   check<Unsupported>(kind == Kind::tensor, "expected a tensor, but found {}",
-                     kind == Kind::sequence ? "a sequence" : "no value");
+                     is_sequence() ? "a sequence" : "no value");
   return values[0];
 }
 

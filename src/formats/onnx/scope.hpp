@@ -13,7 +13,7 @@ using ByName = std::map<std::string_view, T>;
 
 /// What a name stands for. Sequences and optional values exist only while reading.
 struct Item {
-  enum class Kind { tensor, sequence, nothing };
+  enum class Kind { tensor, sequence, open_sequence, nothing };
 
   Item(ir::ValueId tensor) : kind(tensor == ir::no_value ? Kind::nothing : Kind::tensor) {
     if (kind == Kind::tensor) values = {tensor};
@@ -24,9 +24,13 @@ struct Item {
   ir::ValueId tensor() const;
   const Results& tensors() const;
 
+  bool is_sequence() const { return kind == Kind::sequence || kind == Kind::open_sequence; }
+
   Kind kind;
   Results values;
-  bool is_packed = false;  ///< in the file, it is integers of 2 or 4 bits
+  DType dtype = DType::f32;      ///< of an empty sequence
+  std::optional<int> rank = {};  ///< of an open sequence's tensors, once it may have any
+  bool is_packed = false;        ///< in the file, it is integers of 2 or 4 bits
 };
 
 using Items = std::vector<Item>;
