@@ -1,6 +1,7 @@
 #include "graph/propagate.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/check.hpp"
 #include "core/tensor.hpp"
@@ -31,9 +32,16 @@ std::optional<std::vector<Tensor>> known_operands(const Graph& graph, const Node
   return operands;
 }
 
-void infer_again(Graph& graph, const Node& node) {
+void infer_again(Graph& graph, const Node& node, OldExtents old_extents) {
   const ops::Types types = ops::infer(node.op, operands_of(graph, node));
-  for (std::size_t i = 0; i < types.size(); ++i) graph.values[node.outputs[i]].type = types[i];
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    TensorType& type = graph.values[node.outputs[i]].type;
+    const Shape old = std::exchange(type, types[i]).shape;
+    if (old_extents == OldExtents::forget || old.rank() != type.shape.rank()) continue;
+    for (int axis = 0; axis < old.rank(); ++axis) {
+      if (type.shape[axis] == Shape::unknown) type.shape[axis] = old[axis];
+    }
+  }
 }
 
 }  // namespace
@@ -49,13 +57,13 @@ bool fold(Graph& graph, const Node& node) {
   return true;
 }
 
-void propagate(Graph& graph, const std::vector<bool>& wanted) {
+void propagate(Graph& graph, const std::vector<bool>& wanted, OldExtents old_extents) {
   std::vector<Node> kept;
   for (Node& node : graph.nodes) {
     with_context([&] { return describe(node); },
                  [&] {
                    if (has_any(node.outputs, wanted) && fold(graph, node)) return;
-                   infer_again(graph, node);
+                   infer_again(graph, node, old_extents);
                    kept.push_back(std::move(node));
                  });
   }

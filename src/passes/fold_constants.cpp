@@ -6,7 +6,7 @@ namespace junco::passes {
 
 void fold_constants(ir::Graph& graph) {
   do {
-    ir::propagate(graph, std::vector<bool>(graph.values.size(), true));
+    ir::propagate(graph, std::vector<bool>(graph.values.size(), true), ir::OldExtents::keep);
   } while (ir::inline_known_branches(graph));
 }
 

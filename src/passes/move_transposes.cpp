@@ -191,7 +191,13 @@ class Mover {
       if (i < twin->data && id != ir::no_value) id = in_order(id, twin->input, region);
     }
     if (twin->has_axis_list) twin->operands[1] = pick(twin->operands[1], inverse(twin->output));
-    define(node.outputs[0], add(twin->op, twin->operands), twin->output, region);
+    const ir::ValueId stored = add(twin->op, twin->operands);
+    // A reader may have known more of the extents than `infer` does.
+    for (int axis = 0; axis < std::ssize(twin->output); ++axis) {
+      graph_.values[stored].type.shape[static_cast<int>(twin->output[axis])] =
+          graph_.type(node.outputs[0]).shape[axis];
+    }
+    define(node.outputs[0], stored, twin->output, region);
     return true;
   }
 

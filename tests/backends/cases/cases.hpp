@@ -20,6 +20,10 @@ Case scaling_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.
 Case fusion_case(Random& random, Size size);
 Case pool_case(Random& random, Size size);
+Case conv_transpose_case(Random& random, Size size);
+/// Resize along any axes, by scales, and with every filter.
+Case scaled_resize_case(Random& random, Size size);
+Case grid_sample_case(Random& random, Size size);
 Case recurrent_case(Random& random, Size size);
 Case dft_case(Random& random, Size size);
 

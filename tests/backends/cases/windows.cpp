@@ -157,6 +157,30 @@ Case depthwise_case(Random& random, Size size) {
   return grouped_case(random, size, axes, pick_channels(random), 1, multiplier);
 }
 
+Case conv_transpose_case(Random& random, Size size) {
+  ConvTranspose conv{.padding = pick(random, {Padding::given, Padding::same, Padding::same_lower}),
+                     .groups = pick(random, {1, 1, 2, 17})};
+  const std::int64_t depth = conv.groups > 2 ? 1 : pick(random, 1, 9);
+  Shape input = {pick(random, 1, 2)};
+  Shape weights = {conv.groups * (conv.groups > 2 ? 1 : pick(random, 1, 20))};
+  const std::int64_t axes = size == Size::large ? 2 : pick(random, 1, 3);
+  for (std::int64_t i = 0; i < axes; ++i) {
+    const Axis axis = axes == 3 ? Axis{pick(random, 1, 3), pick(random, 1, 2)} : pick_axis(random);
+    input.push_back(size == Size::large ? pick(random, 15, 25) : pick(random, 1, 5));
+    weights.push_back(axis.size);
+    conv.strides.push_back(axis.stride);
+    conv.dilations.push_back(axis.dilation);
+    conv.extra.push_back(pick(random, 0, axis.stride));
+    const std::int64_t last = (input[input.rank() - 1] - 1) * axis.stride + axis.size - 1;
+    const std::int64_t most = conv.padding == Padding::given ? last / 2 : 0;
+    conv.pads_before.push_back(pick(random, 0, most));
+    conv.pads_after.push_back(pick(random, 0, most));
+  }
+  input.push_back(conv.groups * depth);
+  weights.push_back(depth);
+  return product_case(random, conv, input, weights, 0);
+}
+
 Case matmul_case(Random& random, Size size) {
   std::int64_t rows = pick(random, 1, 26);
   std::int64_t depth = pick_channels(random);
@@ -218,10 +242,17 @@ Case pool_case(Random& random, Size size) {
   Pool pool{.kind = pick(random, {PoolKind::max, PoolKind::average}),
             .count_padding = one_in(random, 2),
             .activation = pick_activation(random),
-            .output = one_in(random, 2) ? encoding : pick_like(random, encoding)};
-  const std::vector<Axis> axes = pick_axes(random);
+            .output = one_in(random, 2) ? encoding : pick_like(random, encoding),
+            .round_up = one_in(random, 2)};
+  std::vector<Axis> axes = pick_axes(random);
+  Ints outputs = pick_outputs(random, size, axes.size());
+  if (size == Size::small && (pool.kind == PoolKind::max || !encoding.quantization) &&
+      one_in(random, 3)) {
+    axes.push_back({pick(random, 1, 3), pick(random, 1, 2)});
+    outputs.push_back(pick(random, 1, 3));
+  }
   for (const Axis& axis : axes) pool.window.push_back(axis.size);
-  Shape shape = slide(random, pool, axes, pick_outputs(random, size, axes.size()), 0);
+  Shape shape = slide(random, pool, axes, outputs, 0);
   shape.push_back(pick_channels(random));
   const Tensor x = pool.kind == PoolKind::max ? pick_wild_tensor(random, encoding, shape, 1)
                                               : pick_tensor(random, encoding, shape);

@@ -1,7 +1,7 @@
 #include "kernels/pool.hpp"
 
+#include <algorithm>
 #include <map>
-#include <optional>
 
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
@@ -14,15 +14,13 @@ namespace {
 // Sums of more bytes than this could overflow int32.
 constexpr std::int64_t most_taps = 1 << 23;
 
-/// What a Pool comes down to.
+/// A step's part of a Pool: all of it, or for three axes the inner two and then the outer one.
 struct Pooling {
-  enum class Divisor { none, taps, window };
-
-  std::string_view variant;
-  Divisor divisor;
   std::int64_t images;
   Plane plane;
   std::int64_t channels;
+  TensorType from;
+  TensorType to;
 };
 
 bool has_input_under_every_window(const ops::WindowAxis& axis) {
@@ -32,20 +30,27 @@ bool has_input_under_every_window(const ops::WindowAxis& axis) {
   return true;
 }
 
-bool can_run(const Pooling& pooling, const Site& site) {
+bool can_run(const Pooling& pooling) {
   const auto& [y, x] = pooling.plane;
-  return are_floats_or_bytes({site.input(0), site.output()}) &&
-         site.input(0).shape.elements() > 0 && y.size <= most_taps / x.size &&
-         is_moderate(pooling.plane) && has_input_under_every_window(y) &&
-         has_input_under_every_window(x);
+  return y.size <= most_taps / x.size && is_moderate(pooling.plane) &&
+         has_input_under_every_window(y) && has_input_under_every_window(x);
 }
 
-float multiplier_for(const Pooling& pooling, std::int64_t taps, const Site& site) {
-  const float from = site.input(0).quantization.scale();
-  const float to = site.output().quantization.scale();
-  if (pooling.divisor == Pooling::Divisor::none) return ops::rescale_multiplier(from, to);
-  const std::int64_t window = pooling.plane.y.size * pooling.plane.x.size;
-  return ops::mean_multiplier(from, to, pooling.divisor == Pooling::Divisor::taps ? taps : window);
+/// The taps of one output along an axis that count towards an average.
+std::int64_t counted_taps(const Pool& pool, const ops::WindowAxis& axis, std::int64_t output) {
+  return pool.count_padding ? ops::padded_taps_of(axis, output) : taps_of(axis, output).count;
+}
+
+/// For each pixel of a line whose windows count this many lines.
+std::vector<float> multipliers_of(const Pool& pool, const Pooling& pooling, std::int64_t lines) {
+  const float from = pooling.from.quantization.scale();
+  const float to = pooling.to.quantization.scale();
+  const ops::WindowAxis& x = pooling.plane.x;
+  std::vector<float> multipliers(x.output, ops::rescale_multiplier(from, to));
+  for (std::int64_t pixel = 0; pool.kind == PoolKind::average && pixel < x.output; ++pixel) {
+    multipliers[pixel] = ops::mean_multiplier(from, to, lines * counted_taps(pool, x, pixel));
+  }
+  return multipliers;
 }
 
 /// A task is some output lines, counted through all the images.
@@ -57,7 +62,8 @@ struct PoolStep {
   std::ptrdiff_t output_line_bytes;
   Split split;
   std::vector<kernels::PoolSpan> spans = {};
-  std::map<std::int64_t, std::vector<float>> multipliers = {};  ///< by the lines under the window
+  Ints counted_lines = {};  ///< for each output line of an image
+  std::map<std::int64_t, std::vector<float>> multipliers = {};  ///< by that count
 
   void operator()(const Task& task) const {
     kernels::PoolArgs line_args = args;
@@ -66,23 +72,23 @@ struct PoolStep {
       const Taps taps = taps_of(y, line % y.output);
       line_args.input = task.input(0) + (line / y.output * y.input + taps.input) * input_line_bytes;
       line_args.lines = taps.count;
-      line_args.multipliers = multipliers.at(taps.count).data();
+      line_args.multipliers = multipliers.at(counted_lines[line % y.output]).data();
       line_args.output = task.output() + line * output_line_bytes;
       kernel(line_args);
     }
   }
 };
 
-void lower_pooling(const Pooling& pooling, Lowering& lowering) {
-  const Site site = lowering.site();
+/// `ends` names the input and the output.
+void lower_pooling(const Pool& pool, const Pooling& pooling, const Activation& activation,
+                   Step ends, Lowering& lowering) {
   const auto& [y, x] = pooling.plane;
-  const std::ptrdiff_t pixel_bytes =
-      pooling.channels * static_cast<int>(size_of(site.output().dtype));
-  const DType dtype = kernel_dtype(site.output());
-  const bool is_long_sum =
-      dtype == DType::f32 && pooling.variant == "sum" && y.size * x.size > 1024;
+  const std::ptrdiff_t pixel_bytes = pooling.channels * static_cast<int>(size_of(pooling.to.dtype));
+  const DType dtype = kernel_dtype(pooling.to);
+  const bool is_long = dtype == DType::f32 && y.size * x.size > 1024;
+  const char* sum = is_long ? "long_sum" : "sum";
   const auto kernel =
-      lowering.find<kernels::PoolArgs>(is_long_sum ? "long_sum" : pooling.variant, dtype);
+      lowering.find<kernels::PoolArgs>(pool.kind == PoolKind::max ? "max" : sum, dtype);
   const auto vectors_per_line =
       static_cast<double>(x.output * ceil_div(pooling.channels, kernel.entry->lanes));
   const Split split =
@@ -94,43 +100,57 @@ void lower_pooling(const Pooling& pooling, Lowering& lowering) {
   args.tap_step = x.dilation * pixel_bytes;
   args.pixels = x.output;
   args.channels = pooling.channels;
-  args.input_format = input_format(site.input(0));
-  args.output_format = output_format(site.output(), lowering.job().activation);
+  args.input_format = input_format(pooling.from);
+  args.output_format = output_format(pooling.to, activation);
   PoolStep step{kernel, args, y, x.input * pixel_bytes, x.output * pixel_bytes, split};
   for (std::int64_t pixel = 0; pixel < x.output; ++pixel) {
     const Taps taps = taps_of(x, pixel);
     step.spans.push_back({taps.input * pixel_bytes, taps.count});
   }
   for (std::int64_t line = 0; line < y.output; ++line) {
-    const std::int64_t lines = taps_of(y, line).count;
+    const std::int64_t lines = step.counted_lines.emplace_back(counted_taps(pool, y, line));
     std::vector<float>& multipliers = step.multipliers[lines];
-    for (std::size_t pixel = multipliers.size(); pixel < step.spans.size(); ++pixel) {
-      multipliers.push_back(multiplier_for(pooling, lines * step.spans[pixel].taps, site));
-    }
+    if (multipliers.empty()) multipliers = multipliers_of(pool, pooling, lines);
   }
-  lowering.emit({.inputs = {site.id(0)}, .run = std::move(step)}, split, {kernel.entry});
+  ends.run = std::move(step);
+  lowering.emit(std::move(ends), split, {kernel.entry});
 }
 
-std::optional<Pooling> pooling_of(const Pool& pool, const Site& site) {
-  const Shape& shape = site.input(0).shape;
-  if (shape.rank() > 4 || pool.with_indices || (pool.round_up && pool.count_padding)) return {};
-  const bool is_max = pool.kind == PoolKind::max;
-  const auto counted = pool.count_padding ? Pooling::Divisor::window : Pooling::Divisor::taps;
-  return Pooling{is_max ? "max" : "sum", is_max ? Pooling::Divisor::none : counted, shape[0],
-                 plane_of(ops::window_of(pool, shape)), shape[shape.rank() - 1]};
+std::vector<Pooling> poolings_of(const Pool& pool, const Site& site) {
+  const TensorType& from = site.input(0);
+  const TensorType& to = site.output();
+  const ops::Window window = ops::window_of(pool, from.shape);
+  const std::int64_t channels = from.shape[from.shape.rank() - 1];
+  if (window.size() < 3) return {{from.shape[0], plane_of(window), channels, from, to}};
+  TensorType planes = from;
+  planes.shape[2] = to.shape[2];
+  planes.shape[3] = to.shape[3];
+  return {{from.shape[0] * from.shape[1], {window[1], window[2]}, channels, from, planes},
+          {from.shape[0], {window[0], {}}, to.shape[2] * to.shape[3] * channels, planes, to}};
 }
 
 }  // namespace
 
 template <>
 bool supports(const Pool& pool, const Site& site) {
-  const std::optional<Pooling> pooling = pooling_of(pool, site);
-  return pooling && can_run(*pooling, site);
+  const TensorType& input = site.input(0);
+  if (pool.with_indices || input.shape.elements() == 0) return false;
+  if (!are_floats_or_bytes({input, site.output()})) return false;
+  // An average of bytes is rounded only once.
+  if (input.shape.rank() > 4 && pool.kind == PoolKind::average && input.quantization) return false;
+  return std::ranges::all_of(poolings_of(pool, site), can_run);
 }
 
 template <>
 void lower(const Pool& pool, Lowering& lowering) {
-  if (const auto pooling = pooling_of(pool, lowering.site())) lower_pooling(*pooling, lowering);
+  const std::vector<Pooling> poolings = poolings_of(pool, lowering.site());
+  ir::ValueId input = lowering.site().id(0);
+  if (poolings.size() > 1) {
+    const ir::ValueId planes = lowering.add_temporary(poolings[0].to);
+    lower_pooling(pool, poolings[0], {}, {.inputs = {input}, .outputs = {planes}}, lowering);
+    input = planes;
+  }
+  lower_pooling(pool, poolings.back(), lowering.job().activation, {.inputs = {input}}, lowering);
 }
 
 }  // namespace junco::backends::cpu
