@@ -38,7 +38,14 @@ TEST_F(Fusion, TakesAConstantRowAsTheBias) {
 }
 
 TEST_F(Fusion, LeavesASecondBias) {
-  expect_steps(test.add(add, {test.add(add, {product, constant({9})}), constant({9})}), 2);
+  // With constant weights, a rewrite would have folded both.
+  const ir::ValueId late = test.add(MatMul{}, {x, input({9, 9})});
+  const std::size_t alone = [&] {
+    Case plain = test;
+    plain.output(late);
+    return steps_in(plain);
+  }();
+  expect_steps(test.add(add, {test.add(add, {late, constant({9})}), constant({9})}), alone + 1);
 }
 
 TEST_F(Fusion, LeavesAConstantColumn) {
@@ -139,7 +146,7 @@ TEST(Kernels, LeaveToTheReferenceWhatTheyCannotDo) {
            case_of(Reduce{ReduceKind::product, {0}}, {of({2, 3}, bytes)}),
            case_of(Softmax{.beta = -1}, {of({2, 3})}),
            case_of(Softmax{.axis = 0}, {of({2, 3}, bytes)}),
-           case_of(Resize{.axes = {0, 2}, .sizes = {3, 3}}, {of({2, 2, 2})}),
+           case_of(Resize{.axes = {0, 2}, .sizes = {3, 3}}, {of({2, 2, 2}, bytes)}),
        }) {
     expect_fall_back(test);
   }
