@@ -33,6 +33,11 @@ class Command:
     flags: list[str]  # without the source and the output
 
 
+def without_precompiled_header(flags: list[str]) -> list[str]:
+    """clang cannot read g++'s, and a file must include what it needs anyway."""
+    return [flag for flag in flags if flag != "-include" and "pch" not in Path(flag).name]
+
+
 def read_commands(build: Path) -> list[Command]:
     """The project's own commands. A kernel file has one for each instruction set."""
     commands = []
@@ -41,7 +46,8 @@ def read_commands(build: Path) -> list[Command]:
         if source.is_relative_to(ROOT) and not source.is_relative_to(build):
             compiler, *words = shlex.split(entry["command"])
             flags = words[: words.index("-o")]  # CMake ends each with -o OBJECT -c SOURCE
-            commands.append(Command(source, Path(entry["directory"]), compiler, flags))
+            folder = Path(entry["directory"])
+            commands.append(Command(source, folder, compiler, without_precompiled_header(flags)))
     return commands
 
 

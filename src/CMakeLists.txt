@@ -10,6 +10,14 @@ target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threa
 set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 
+# Parsing these would otherwise take a third of the build. ccache needs the flag to see them.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_precompile_headers(junco_engine PRIVATE <algorithm> <array> <cmath> <filesystem>
+    <functional> <map> <memory> <numeric> <optional> <set> <span> <string> <unordered_map> <vector>
+    <fmt/core.h>)
+  target_compile_options(junco_engine PRIVATE -fpch-preprocess)
+endif()
+
 add_subdirectory(formats)
 
 junco_add_public_library($<TARGET_OBJECTS:junco_engine> ${kernel_objects})

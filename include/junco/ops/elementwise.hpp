@@ -5,7 +5,7 @@
 namespace junco {
 
 /// (x). Applies a function to each element of a float or quantized tensor. Plain integers
-/// take identity, clamp, abs, square, negate, sign and bit_not.
+/// take identity, clamp, abs, square, negate, sign and bit_not, and bools identity and bit_not.
 struct Unary {
   static constexpr std::string_view name = "unary";
   UnaryKind kind = UnaryKind::identity;

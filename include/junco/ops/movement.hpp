@@ -43,7 +43,8 @@ struct Concat {
 };
 
 /// (x, [pads], [value]). `pads` holds a pair (before, after) for each axis, none negative. `value`
-/// is one element in the encoding of x, and is real zero when absent.
+/// is one element in the encoding of x, and is real zero when absent. It serves the constant
+/// border.
 struct Pad {
   static constexpr std::string_view name = "pad";
   Ints pads = {};

@@ -8,10 +8,10 @@
 namespace junco {
 
 /// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]]) -> [N, spatial..., O].
-/// A depthwise convolution has `groups` equal to C. Quantized weights may have a scale for each
-/// output channel; the bias is then int32 or int64, in units of the input's times the weights'
-/// scale. Plain 8-bit operands give int32, and take two more: [input zero point] and [weights' zero
-/// point], each one element or, for the weights, one for each output channel.
+/// A depthwise convolution has `groups` equal to C. Quantized weights have 8 or 16 bits, and may
+/// have a scale for each output channel; the bias is then int32 or int64, in units of the input's
+/// times the weights' scale. Plain 8-bit operands give int32, and take two more: [input zero point]
+/// and [weights' zero point], each one element or, for the weights, one for each output channel.
 struct Conv {
   static constexpr std::string_view name = "conv";
   Ints strides = {};
@@ -27,7 +27,8 @@ struct Conv {
 
 /// (a [..., M, K], b [..., K, N], [bias [N]]) -> [..., M, N]. Both have rank 2 or more, and the
 /// leading axes broadcast. A transposed operand has its last two axes swapped. Quantized as Conv
-/// is, with `b` as the weights.
+/// is, with `b` as the weights. The zero point of a plain 8-bit `a` may also be a list, one for
+/// each row, and either may broadcast to its operand along all axes but the depth.
 struct MatMul {
   static constexpr std::string_view name = "matmul";
   bool transpose_a = false;
