@@ -1,4 +1,4 @@
-"""cases.py FOLDER: runs FOLDER/cases through build/junco with FOLDER/tools/accuracy.
+"""cases.py FOLDER [SUITE]: runs FOLDER/cases, or SUITE, through build/junco with FOLDER/tools/accuracy.
 
 Every suite runs under each set of flags, and its cases tagged "integer" must give the same bits
 under all of them.
@@ -12,15 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-COMPUTE_FAMILIES = "--only=^(scatter|arg|slice|strided_slice|mul)"
-
-# A folder of cases, then the flags of the accuracy tool that select from it.
-SUITES = [
-    ("models", "--tag=first"),
-    ("tflite-ops", COMPUTE_FAMILIES),
-    ("onnx-ops", COMPUTE_FAMILIES),
-    ("traps", COMPUTE_FAMILIES),
-]
+SUITES = ["models", "tflite-ops", "onnx-ops", "exports", "traps"]
 
 
 def flag_sets() -> list[str]:
@@ -29,19 +21,19 @@ def flag_sets() -> list[str]:
     return ["", "--backend reference", "--isa avx2 --threads 2" if has_avx2 else "--threads 2"]
 
 
-def run_cases(tool: Path, folder: Path, selection: list[str], flags: str) -> dict[str, str]:
+def run_cases(tool: Path, folder: Path, flags: str) -> dict[str, str]:
     """Returns a digest of each case's outputs. Exits if a case fails."""
-    print(folder.name, *selection, flags, flush=True)
+    print(folder.name, flags, flush=True)
     with tempfile.NamedTemporaryFile("r") as digests:
-        arguments = [str(folder), *selection, f"--flags={flags}", f"--digests={digests.name}"]
+        arguments = [str(folder), "--timeout=600", f"--flags={flags}", f"--digests={digests.name}"]
         if subprocess.run([sys.executable, tool, *arguments], check=False).returncode != 0:
             sys.exit(1)
         return dict(line.removeprefix(f"{folder.name}/").split() for line in digests)
 
 
-def check_suite(tool: Path, folder: Path, selection: list[str]) -> None:
+def check_suite(tool: Path, folder: Path) -> None:
     index = json.loads((folder / "index.json").read_text())
-    runs = {flags: run_cases(tool, folder, selection, flags) for flags in flag_sets()}
+    runs = {flags: run_cases(tool, folder, flags) for flags in flag_sets()}
     exact = [case for case in runs[""] if "integer" in index[case].get("tags", [])]
     differences = [
         f"{case}: the bits change with {flags}"
@@ -82,8 +74,12 @@ def check_saving(folder: Path) -> None:
 
 def main() -> None:
     material = Path(sys.argv[1])
-    for name, *selection in SUITES:
-        check_suite(material / "tools" / "accuracy", material / "cases" / name, selection)
+    tool = material / "tools" / "accuracy"
+    if len(sys.argv) > 2:
+        check_suite(tool, Path(sys.argv[2]))
+        return
+    for name in SUITES:
+        check_suite(tool, material / "cases" / name)
     for name in ("models", "exports"):
         check_saving(material / "cases" / name)
 
