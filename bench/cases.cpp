@@ -93,19 +93,27 @@ Tensor random_indices(std::int64_t count, int rank, std::int64_t side) {
 std::vector<Case> library_cases() {
   const auto floats = [](const Shape& shape) { return random_tensor(DType::f32, shape); };
   const auto bytes = [](const Shape& shape) { return random_tensor(DType::u8, shape); };
-  const auto plain = [&](const Shape& shape) { return bytes(shape).reinterpret({DType::u8, shape}); };
-  const Multiply blend{.scale = 1.F / 255, .overflow = Overflow::saturate, .rounding = Rounding::half_up};
+  const auto plain = [&](const Shape& shape) {
+    return bytes(shape).reinterpret({DType::u8, shape});
+  };
+  const Multiply blend{
+      .scale = 1.F / 255, .overflow = Overflow::saturate, .rounding = Rounding::half_up};
   return {
       {"argmax_classes_last", ArgMax{.axis = 3}, {floats({1, 257, 257, 21})}},
       {"argmax_classes_first", ArgMax{.axis = 1}, {floats({1, 21, 257, 257})}},
       {"argmax_vocabulary", ArgMax{.axis = 1}, {floats({8, 50257})}},
       {"argmin_uint8", ArgMin{.axis = 3}, {plain({1, 513, 513, 21})}},
-      {"slice_every_second_pixel", Slice{{1, 0}, {640, 640}, {2, 2}, {2, 3}}, {floats({1, 3, 640, 640})}},
+      {"slice_every_second_pixel",
+       Slice{{1, 0}, {640, 640}, {2, 2}, {2, 3}},
+       {floats({1, 3, 640, 640})}},
       {"slice_channels", Slice{{5}, {85}, {1}, {3}}, {floats({1, 80, 80, 255})}},
       {"slice_reverse_uint8", Slice{{-1}, {-4}, {-1}, {3}}, {plain({1, 720, 1280, 3})}},
-      {"scatter_add_rows", ScatterNd{.combine = Combine::add},
+      {"scatter_add_rows",
+       ScatterNd{.combine = Combine::add},
        {floats({4096, 128}), random_indices(3000, 1, 4096), floats({3000, 128})}},
-      {"scatter_elements", ScatterNd{}, {floats({512, 512}), random_indices(50000, 2, 512), floats({50000})}},
+      {"scatter_elements",
+       ScatterNd{},
+       {floats({512, 512}), random_indices(50000, 2, 512), floats({50000})}},
       {"multiply", Multiply{}, {floats({1, 56, 56, 96}), floats({1, 56, 56, 96})}},
       {"multiply_3_channels", Multiply{}, {floats({1, 360, 640, 3}), floats({3})}},
       {"multiply_uint8", Multiply{}, {bytes({1, 112, 112, 96}), bytes({1, 1, 1, 96})}},
@@ -129,7 +137,8 @@ std::vector<Case> small_cases() {
       {"multiply", Multiply{}, {square(), square()}},
       {"argmax", ArgMax{}, {square()}},
       {"slice", Slice{{-1}, {INT64_MIN}, {-1}, {1}}, {square()}},
-      {"scatter", ScatterNd{.combine = Combine::add},
+      {"scatter",
+       ScatterNd{.combine = Combine::add},
        {square(), random_indices(4, 2, 4), random_tensor(DType::f32, {4})}},
   };
 }

@@ -57,7 +57,8 @@ void time_case(benchmark::State& state, const Case& one, const std::string& isa)
   } else {
     std::size_t bytes = outputs[0].bytes();
     for (const Tensor& input : one.inputs) bytes += input.bytes();
-    if (one.op.as<Slice>() != nullptr) bytes = 2 * outputs[0].bytes();  // it reads only what it keeps
+    if (one.op.as<Slice>() != nullptr)
+      bytes = 2 * outputs[0].bytes();  // it reads only what it keeps
     const double copy = seconds_to_copy(bytes / 2);
     state.counters["copy_us"] = copy * 1e6;
     state.counters["limit_%"] = 100 * copy / seconds;

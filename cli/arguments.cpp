@@ -68,7 +68,8 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
   app.add_option("--isa", options.isa, "The widest instruction set to use")
       ->type_name("NAME")
       ->check(CLI::IsMember(isa_names));
-  app.add_option("--signature", model.signature, "A TFLite model's entry point (default: its first)")
+  app.add_option("--signature", model.signature,
+                 "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");
   app.add_flag("--strict", options.strict, "Fail rather than fall back from the named backends");
 }

@@ -28,7 +28,8 @@ File open_file(const fs::path& path, const char* mode) {
 
 void write_all(const File& file, List<std::string_view> pieces) {
   for (const std::string_view bytes : pieces) {
-    require(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+    require(bytes.empty() ||
+            std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
   }
   require(std::fflush(file.get()) == 0);
 }

@@ -104,8 +104,8 @@ Labelled multiply(const Labelled& first, const Labelled& second, const Ints& kep
 
   const bool is_transposed = !depth.empty() && has(depth, b.labels.back());
   const Term left = as_matrices(a, batch, rows, depth);
-  const Term right = is_transposed ? as_matrices(b, batch, columns, depth)
-                                   : as_matrices(b, batch, depth, columns);
+  const Term right =
+      is_transposed ? as_matrices(b, batch, columns, depth) : as_matrices(b, batch, depth, columns);
   const Term product =
       depth.empty() ? left * right : left.then(MatMul{.transpose_b = is_transposed}, {right});
 

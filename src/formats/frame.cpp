@@ -22,7 +22,8 @@ struct Frame::Part {
 
   Subgraph finish(const std::set<ir::ValueId>& captures, const ir::Graph& outer) && {
     for (const ir::ValueId id : captures) {
-      const ir::ValueId inner = imports.contains(id) ? imports[id] : graph.add_value(outer.type(id));
+      const ir::ValueId inner =
+          imports.contains(id) ? imports[id] : graph.add_value(outer.type(id));
       graph.inputs.push_back({fmt::format("input {}", graph.inputs.size()), inner});
     }
     return ir::Access::subgraph_of(std::move(graph));
@@ -33,9 +34,11 @@ ir::ValueId Frame::import(const Frame& owner, ir::ValueId id) {
   if (&owner == this || id == ir::no_value) return id;
   id = outer_->import(owner, id);
   if (const auto found = imports_.find(id); found != imports_.end()) return found->second;
-  if (const Tensor* constant = outer_->graph.constant(id)) return imports_[id] = graph.add_constant(*constant);
+  if (const Tensor* constant = outer_->graph.constant(id))
+    return imports_[id] = graph.add_constant(*constant);
   TensorType type = outer_->graph.type(id);
-  if (hides_extents_ && !type.quantization.axis()) type.shape = ops::unknown_shape(type.shape.rank());
+  if (hides_extents_ && !type.quantization.axis())
+    type.shape = ops::unknown_shape(type.shape.rank());
   return imports_[id] = graph.add_value(std::move(type));
 }
 
@@ -78,7 +81,8 @@ Frame::Part Frame::read_branch(const Branch& branch) {
   }
 }
 
-Results Frame::add_if(const std::string& name, ir::ValueId condition, const Branch& yes, const Branch& no) {
+Results Frame::add_if(const std::string& name, ir::ValueId condition, const Branch& yes,
+                      const Branch& no) {
   if (const Tensor* known = graph.constant(condition); known != nullptr && known->elements() == 1) {
     return known->values<bool>()[0] ? yes(*this) : no(*this);
   }
@@ -94,15 +98,19 @@ Results Frame::add_if(const std::string& name, ir::ValueId condition, const Bran
   return Emitter{graph, name}.add_all(op, operands);
 }
 
-Results Frame::add_loop(const std::string& name, ir::ValueId limit, ir::ValueId condition, const Results& carried, const Body& body) {
+Results Frame::add_loop(const std::string& name, ir::ValueId limit, ir::ValueId condition,
+                        const Results& carried, const Body& body) {
   std::vector<TensorType> types(carried.size());
   std::ranges::transform(carried, types.begin(), [&](ir::ValueId id) { return graph.type(id); });
   const auto read = [&](Frame& inner) {
     inner.turn_ = inner.graph.add_input("turn", {DType::i64});
     Results inputs;
-    for (const TensorType& type : types) inputs.push_back(inner.graph.add_input(fmt::format("carried {}", inputs.size()), type));
+    for (const TensorType& type : types)
+      inputs.push_back(inner.graph.add_input(fmt::format("carried {}", inputs.size()), type));
     Results results = body(inner, inner.turn_, inputs);
-    check(results.size() > types.size(), "the body gives {} values, but needs a condition and {} more", results.size(), types.size());
+    check(results.size() > types.size(),
+          "the body gives {} values, but needs a condition and {} more", results.size(),
+          types.size());
     return results;
   };
   // Forgets each extent that a turn may change, and says whether there was one.
@@ -121,7 +129,8 @@ Results Frame::add_loop(const std::string& name, ir::ValueId limit, ir::ValueId 
   Results operands = {limit, condition};
   operands.insert(operands.end(), carried.begin(), carried.end());
   operands.insert(operands.end(), captures.begin(), captures.end());
-  return Emitter{graph, name}.add_all(Loop{std::move(part).finish(captures, graph), std::ssize(carried)}, operands);
+  return Emitter{graph, name}.add_all(
+      Loop{std::move(part).finish(captures, graph), std::ssize(carried)}, operands);
 }
 
 void Effort::spend() {
@@ -131,7 +140,9 @@ void Effort::spend() {
 
 Effort::Level::Level(Effort& effort) : effort_(effort) {
   effort.has_been_too_deep_ |= effort.depth_ == deepest_nesting;
-  check<Unsupported>(!effort.has_been_too_deep_, "subgraphs or functions call themselves, or nest more than {} deep", deepest_nesting);
+  check<Unsupported>(!effort.has_been_too_deep_,
+                     "subgraphs or functions call themselves, or nest more than {} deep",
+                     deepest_nesting);
   ++effort.depth_;
 }
 

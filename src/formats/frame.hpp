@@ -6,8 +6,8 @@
 
 #include "formats/emitter.hpp"
 
-// How readers build If and Loop. A format's subgraphs may read any outer value, and Junco's see only
-// their inputs, so what they read is captured as it is met.
+// How readers build If and Loop. A format's subgraphs may read any outer value, and Junco's see
+// only their inputs, so what they read is captured as it is met.
 
 namespace junco::formats {
 
@@ -30,12 +30,14 @@ class Frame {
 
   using Branch = std::function<Results(Frame&)>;
   /// With a constant condition it reads just that branch, into this frame.
-  Results add_if(const std::string& name, ir::ValueId condition, const Branch& yes, const Branch& no);
+  Results add_if(const std::string& name, ir::ValueId condition, const Branch& yes,
+                 const Branch& no);
 
   /// Gives the condition, the carried values and the slices. It may be called again, with less
   /// known of the carried values' shapes.
   using Body = std::function<Results(Frame&, ir::ValueId turn, const Results& carried)>;
-  Results add_loop(const std::string& name, ir::ValueId limit, ir::ValueId condition, const Results& carried, const Body& body);
+  Results add_loop(const std::string& name, ir::ValueId limit, ir::ValueId condition,
+                   const Results& carried, const Body& body);
 
   ir::Graph graph;
 

@@ -33,14 +33,14 @@ Stepped unroll(std::int64_t length, const Terms& sequences, const Terms& carried
   return all;
 }
 
-Stepped loop(const Terms& sequences, const Terms& carried,
-             const StepFormula& formula) {
+Stepped loop(const Terms& sequences, const Terms& carried, const StepFormula& formula) {
   const Emitter& outer = sequences[0].emitter();
   ir::Graph body;
   const Emitter inner{body, outer.name};
   std::vector<ir::ValueId> operands = {sequences[0].extent(0).squeeze({0}), ir::no_value};
   const auto add_input = [&](TensorType type) {
-    return Term(inner, body.add_input(fmt::format("input_{}", body.inputs.size()), std::move(type)));
+    return Term(inner,
+                body.add_input(fmt::format("input_{}", body.inputs.size()), std::move(type)));
   };
   const auto pass_in = [&](const Term& x) {
     operands.push_back(x);
@@ -52,9 +52,8 @@ Stepped loop(const Terms& sequences, const Terms& carried,
 
   const Term turn = add_input({DType::i64});
   const Terms before = each(carried, pass_in);
-  const Terms slices = each(sequences, [&](const Term& x) {
-    return pass_in(x).then(Gather{}, {turn});
-  });
+  const Terms slices =
+      each(sequences, [&](const Term& x) { return pass_in(x).then(Gather{}, {turn}); });
   const Stepped step = formula(slices, before);
   add_output(Term::scalar(inner, DType::boolean, 1));
   for (const Term& x : step.carried) add_output(x);
@@ -70,13 +69,11 @@ Stepped loop(const Terms& sequences, const Terms& carried,
 
 }  // namespace
 
-Stepped step_through(const Terms& sequences, const Terms& carried,
-                     const StepFormula& formula) {
+Stepped step_through(const Terms& sequences, const Terms& carried, const StepFormula& formula) {
   check(sequences[0].rank() > 0, "a sequence cannot be a scalar");
   const std::int64_t length = sequences[0].type().shape[0];
   const bool is_short = length > 0 && length <= most_unrolled;
-  return is_short ? unroll(length, sequences, carried, formula)
-                  : loop(sequences, carried, formula);
+  return is_short ? unroll(length, sequences, carried, formula) : loop(sequences, carried, formula);
 }
 
 }  // namespace junco::formats

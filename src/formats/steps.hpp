@@ -16,12 +16,10 @@ struct Stepped {
 };
 
 /// May use no term but its arguments, since it may be adding to another graph.
-using StepFormula =
-    std::function<Stepped(const Terms& slices, const Terms& carried)>;
+using StepFormula = std::function<Stepped(const Terms& slices, const Terms& carried)>;
 
 /// Applies a formula at each place along the first axis of `sequences`. A short, known length is
 /// unrolled, and any other becomes a Loop.
-Stepped step_through(const Terms& sequences, const Terms& carried,
-                     const StepFormula& formula);
+Stepped step_through(const Terms& sequences, const Terms& carried, const StepFormula& formula);
 
 }  // namespace junco::formats

@@ -19,13 +19,15 @@ void check_one(std::string_view role, const TensorType& type, DType dtype) {
 }
 
 /// Checks the operands from `first_operand` on against the graph's inputs from `first_input` on.
-void check_inputs(const ir::Graph& graph, std::size_t first_input, ops::Operands in, std::size_t first_operand) {
+void check_inputs(const ir::Graph& graph, std::size_t first_input, ops::Operands in,
+                  std::size_t first_operand) {
   check(in.size() + first_input == graph.inputs.size() + first_operand,
         "a subgraph has {} inputs, which do not match {} operands", graph.inputs.size(), in.size());
   for (std::size_t i = first_operand; i < in.size(); ++i) {
     const TensorType& expected = graph.type(graph.inputs[i - first_operand + first_input].value);
     check(ops::has(in, i), "operand {} is missing", i);
-    check(in[i].type->encoding() == expected.encoding() && are_compatible(in[i].type->shape, expected.shape),
+    check(in[i].type->encoding() == expected.encoding() &&
+              are_compatible(in[i].type->shape, expected.shape),
           "operand {} is {}, but a subgraph takes {}", i, *in[i].type, expected);
   }
 }
@@ -43,8 +45,10 @@ Shape with_first_axis(std::int64_t extent, const Shape& slice) {
 /// With no slices, an extent that `declared` leaves open is 0.
 Tensor stack(const std::vector<Tensor>& slices, const TensorType& declared) {
   Shape slice = slices.empty() ? declared.shape : slices[0].shape();
-  for (int axis = 0; axis < slice.rank(); ++axis) slice[axis] = std::max<std::int64_t>(slice[axis], 0);
-  Tensor result = uninitialized_tensor(with_shape(declared.encoding(), with_first_axis(std::ssize(slices), slice)));
+  for (int axis = 0; axis < slice.rank(); ++axis)
+    slice[axis] = std::max<std::int64_t>(slice[axis], 0);
+  Tensor result = uninitialized_tensor(
+      with_shape(declared.encoding(), with_first_axis(std::ssize(slices), slice)));
   auto* to = static_cast<std::byte*>(result.mutable_data());
   for (const Tensor& one : slices) {
     check(one.shape() == slice, "slices of shapes {} and {} cannot be stacked", slice, one.shape());
@@ -71,7 +75,8 @@ Types infer(const If& op, Operands in) {
   for (std::size_t i = 0; i < yes.outputs.size(); ++i) {
     const TensorType& a = output_type(yes, i);
     const TensorType& b = output_type(no, i);
-    check(a.encoding() == b.encoding(), "output {} is {} in one branch and {} in the other", i, a, b);
+    check(a.encoding() == b.encoding(), "output {} is {} in one branch and {} in the other", i, a,
+          b);
     types.push_back(with_shape(a.encoding(), either(a.shape, b.shape)));
   }
   return types;
@@ -86,13 +91,17 @@ std::vector<Tensor> evaluate(const If& op, Tensors in) {
 template <>
 Types infer(const Loop& op, Operands in) {
   const ir::Graph& body = ir::Access::graph_of(op.body);
-  check(op.carried >= 0 && op.carried < std::ssize(body.inputs) && op.carried < std::ssize(body.outputs) && body.outputs.size() > 1,
-        "a body of {} inputs and {} outputs cannot carry {} values", body.inputs.size(), body.outputs.size(), op.carried);
+  check(op.carried >= 0 && op.carried < std::ssize(body.inputs) &&
+            op.carried < std::ssize(body.outputs) && body.outputs.size() > 1,
+        "a body of {} inputs and {} outputs cannot carry {} values", body.inputs.size(),
+        body.outputs.size(), op.carried);
   if (has(in, 0)) check_one("the limit", *in[0].type, DType::i64);
   if (has(in, 1)) check_one("the condition", *in[1].type, DType::boolean);
-  check(body.type(body.inputs[0].value) == TensorType{DType::i64}, "the body's first input must be an int64 scalar");
+  check(body.type(body.inputs[0].value) == TensorType{DType::i64},
+        "the body's first input must be an int64 scalar");
   check_one("the body's first output", output_type(body, 0), DType::boolean);
-  if (body.inputs.size() > 1 || in.size() > ir::loop_controls) check_inputs(body, 1, in, ir::loop_controls);
+  if (body.inputs.size() > 1 || in.size() > ir::loop_controls)
+    check_inputs(body, 1, in, ir::loop_controls);
 
   Types types;
   for (std::int64_t i = 1; i < std::ssize(body.outputs); ++i) {
@@ -113,7 +122,8 @@ Types infer(const Loop& op, Operands in) {
 
 template <>
 std::vector<Tensor> evaluate(const Loop& op, Tensors in) {
-  return ir::run_loop(op, in, [&](Tensors inputs) { return ir::interpret(ir::Access::graph_of(op.body), inputs); });
+  return ir::run_loop(
+      op, in, [&](Tensors inputs) { return ir::interpret(ir::Access::graph_of(op.body), inputs); });
 }
 
 }  // namespace ops::rules
@@ -126,39 +136,46 @@ std::vector<Tensor> interpret(const Graph& graph, List<Tensor> inputs) {
   for (std::size_t i = 0; i < graph.inputs.size(); ++i) values[graph.inputs[i].value] = inputs[i];
   for (const Node& node : graph.nodes) {
     std::vector<Tensor> operands(node.inputs.size());
-    std::ranges::transform(node.inputs, operands.begin(), [&](ValueId id) { return id == no_value ? Tensor() : values[id]; });
+    std::ranges::transform(node.inputs, operands.begin(),
+                           [&](ValueId id) { return id == no_value ? Tensor() : values[id]; });
     const std::vector<Tensor> results = ops::evaluate(node.op, operands);
     for (std::size_t i = 0; i < results.size(); ++i) values[node.outputs[i]] = results[i];
   }
   std::vector<Tensor> outputs(graph.outputs.size());
-  std::ranges::transform(graph.outputs, outputs.begin(), [&](const Port& port) { return values[port.value]; });
+  std::ranges::transform(graph.outputs, outputs.begin(),
+                         [&](const Port& port) { return values[port.value]; });
   return outputs;
 }
 
 std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
                              const std::function<std::vector<Tensor>(ops::Tensors)>& run_body) {
   const Graph& body = Access::graph_of(loop.body);
-  const std::int64_t limit = ops::has(operands, 0) ? operands[0].values<std::int64_t>()[0] : INT64_MAX;
+  const std::int64_t limit =
+      ops::has(operands, 0) ? operands[0].values<std::int64_t>()[0] : INT64_MAX;
   bool goes_on = !ops::has(operands, 1) || operands[1].values<bool>()[0];
   std::vector<Tensor> inputs(1);
-  inputs.insert(inputs.end(), operands.begin() + std::min(loop_controls, operands.size()), operands.end());
+  inputs.insert(inputs.end(), operands.begin() + std::min(loop_controls, operands.size()),
+                operands.end());
   const std::size_t first_slice = 1 + loop.carried;
   std::vector<std::vector<Tensor>> slices(body.outputs.size() - first_slice);
 
   for (std::int64_t turn = 0; goes_on && turn < limit; ++turn) {
     inputs[0] = Tensor::of<std::int64_t>({}, {turn});
-    std::vector<Tensor> results = with_context([&] { return fmt::format("turn {}", turn); }, [&] {
-      check_inputs(body, 0, ops::operands_of(inputs), 0);
-      return run_body(inputs);
-    });
+    std::vector<Tensor> results = with_context([&] { return fmt::format("turn {}", turn); },
+                                               [&] {
+                                                 check_inputs(body, 0, ops::operands_of(inputs), 0);
+                                                 return run_body(inputs);
+                                               });
     check_one("the body's first output", results[0].type(), DType::boolean);
     goes_on = results[0].values<bool>()[0];
     for (std::size_t i = 1; i < first_slice; ++i) inputs[i] = std::move(results[i]);
-    for (std::size_t i = 0; i < slices.size(); ++i) slices[i].push_back(std::move(results[first_slice + i]));
+    for (std::size_t i = 0; i < slices.size(); ++i)
+      slices[i].push_back(std::move(results[first_slice + i]));
   }
 
   std::vector<Tensor> results(inputs.begin() + 1, inputs.begin() + 1 + loop.carried);
-  for (std::size_t i = 0; i < slices.size(); ++i) results.push_back(stack(slices[i], output_type(body, first_slice + i)));
+  for (std::size_t i = 0; i < slices.size(); ++i)
+    results.push_back(stack(slices[i], output_type(body, first_slice + i)));
   return results;
 }
 

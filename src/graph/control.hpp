@@ -27,6 +27,8 @@ bool inline_known_branches(Graph& graph);
 /// gets one of the outer graph's constants is that constant in the copy.
 void change_subgraphs(Graph& graph, const std::function<void(Graph&)>& change);
 
-inline bool has_subgraphs(const Op& op) { return op.as<If>() != nullptr || op.as<Loop>() != nullptr; }
+inline bool has_subgraphs(const Op& op) {
+  return op.as<If>() != nullptr || op.as<Loop>() != nullptr;
+}
 
 }  // namespace junco::ir

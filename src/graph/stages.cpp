@@ -25,7 +25,8 @@ Phase phase_of(const Graph& graph, const Node& node, const std::vector<Phase>& p
   const auto is_ready = [&](ValueId id) {
     return id == no_value || phases[id] == Phase::first_stage;
   };
-  if (!std::ranges::all_of(node.inputs, is_ready) || !knows_shape_operands(graph, node)) return Phase::later;
+  if (!std::ranges::all_of(node.inputs, is_ready) || !knows_shape_operands(graph, node))
+    return Phase::later;
   if (ops::depends_on_data(node.op)) return Phase::boundary;
   for (const ValueId id : node.outputs) {
     check<Unsupported>(graph.type(id).shape.is_static(), "{}: cannot work out the shape {}",

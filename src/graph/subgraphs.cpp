@@ -48,7 +48,8 @@ bool inline_known_branches(Graph& graph) {
     const If& op = *node.op.as<If>();
     const bool holds = graph.constant(node.inputs[0])->values<bool>()[0];
     const std::vector<ValueId> results =
-        append(graph, Access::graph_of(holds ? op.then_branch : op.else_branch), std::span(node.inputs).subspan(1));
+        append(graph, Access::graph_of(holds ? op.then_branch : op.else_branch),
+               std::span(node.inputs).subspan(1));
     for (std::size_t i = 0; i < results.size(); ++i) replacement[node.outputs[i]] = results[i];
   }
   for (Port& output : graph.outputs) output.value = replacement[output.value];
@@ -62,7 +63,8 @@ void change_subgraphs(Graph& graph, const std::function<void(Graph&)>& change) {
       Graph copy = Access::graph_of(subgraph);
       for (std::int64_t back = 1; back <= std::ssize(copy.inputs) - varying; ++back) {
         if (const Tensor* constant = graph.constant(node.inputs.end()[-back])) {
-          const ValueId input = std::exchange(copy.inputs.end()[-back].value, copy.add_value(constant->type()));
+          const ValueId input =
+              std::exchange(copy.inputs.end()[-back].value, copy.add_value(constant->type()));
           copy.values[input] = {constant->type(), *constant};
         }
       }

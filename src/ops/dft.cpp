@@ -49,7 +49,8 @@ std::int64_t output_extent(const Dft& op, std::int64_t length) {
 
 }  // namespace
 
-DftLines::DftLines(const Dft& op, Operands in) : op_(op), length_(length_of(op, in)), fft_(length_) {
+DftLines::DftLines(const Dft& op, Operands in)
+    : op_(op), length_(length_of(op, in)), fft_(length_) {
   const Shape& shape = in[0].type->shape;
   const int axis = axis_of(op, shape);
   stride_ = extents_between(shape, axis + 1, shape.rank() - 1).elements();

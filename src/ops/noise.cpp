@@ -33,7 +33,8 @@ Types infer(const Noise&, Operands in) {
   check_operands(in, {"shape"}, {"draw"});
   if (has(in, 1)) {
     const TensorType& draw = *in[1].type;
-    check(draw.encoding() == Encoding{DType::i64} && may_match(draw.shape.elements(), 1), "draw must be one int64, not {}", draw);
+    check(draw.encoding() == Encoding{DType::i64} && may_match(draw.shape.elements(), 1),
+          "draw must be one int64, not {}", draw);
   }
   const std::optional<Ints> extents = list_argument({}, in, 0);
   if (!extents) return {{DType::f32, unknown_shape(list_length({}, in, 0))}};
@@ -47,7 +48,8 @@ void reference(const Noise& op, Tensors in, Tensors out) {
   const std::uint64_t stream = scramble(scramble(op.seed, 0), draw);
   generate(out[0], [&](std::int64_t i) {
     const std::uint64_t bits = scramble(stream, i);
-    return op.distribution == Distribution::normal ? normal_from(bits) : static_cast<double>(bits >> 40) * 0x1p-24;
+    return op.distribution == Distribution::normal ? normal_from(bits)
+                                                   : static_cast<double>(bits >> 40) * 0x1p-24;
   });
 }
 

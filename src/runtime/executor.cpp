@@ -53,7 +53,8 @@ std::vector<Tensor> Executor::run(ops::Tensors inputs) {
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
-  std::vector<Tensor> outputs = allocate_all(std::span(plan.outputs).first(engine_->outputs().size()));
+  std::vector<Tensor> outputs =
+      allocate_all(std::span(plan.outputs).first(engine_->outputs().size()));
   finish(plan, all.tensors, outputs);
   return outputs;
 }
@@ -67,7 +68,8 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
-  check_arguments(*engine_, [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
+  check_arguments(*engine_,
+                  [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
   finish(plan, all.tensors, outputs);
 }
 
@@ -75,14 +77,16 @@ void Executor::finish(const Plan& plan, ops::Tensors inputs, ops::Tensors output
   if (state_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
   const WithState all(outputs, &state_->next, all_outputs_);
   for (std::size_t i = outputs.size(); i < all.tensors.size(); ++i) {
-    check(plan.outputs[i].shape == all.tensors[i].shape(), "state \"{}\" is {}, but its update is {}",
-          engine_->program().graph.outputs[i].name, all.tensors[i].type(), plan.outputs[i]);
+    check(plan.outputs[i].shape == all.tensors[i].shape(),
+          "state \"{}\" is {}, but its update is {}", engine_->program().graph.outputs[i].name,
+          all.tensors[i].type(), plan.outputs[i]);
   }
   workspace_.run(plan.schedule, inputs, all.tensors);
   state_->current.swap(state_->next);
 }
 
-const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& inputs, std::vector<Tensor>& held) {
+const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& inputs,
+                                        std::vector<Tensor>& held) {
   const Plan* plan = &plan_for(0, program, inputs);
   for (std::size_t stage = 1; plan->continuation; ++stage) {
     held = cross_boundary(*plan->continuation, run_allocating(*plan, inputs));
@@ -119,7 +123,8 @@ std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tens
     std::ranges::transform(node.inputs, operands.begin(), recall);
     const auto evaluate = [&] {
       const Loop* loop = node.op.as<Loop>();
-      return loop != nullptr ? run_loop(*loop, *body++, operands) : ops::evaluate(node.op, operands);
+      return loop != nullptr ? run_loop(*loop, *body++, operands)
+                             : ops::evaluate(node.op, operands);
     };
     remember(node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
   }
@@ -128,7 +133,8 @@ std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tens
   return inputs;
 }
 
-std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body, ops::Tensors operands) {
+std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
+                                       ops::Tensors operands) {
   if (!inner_) inner_ = std::make_unique<Executor>(engine_);
   return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
     std::vector<Tensor> held;

@@ -15,12 +15,15 @@ class Executor {
  public:
   /// `state` outlives the executor. It may be null for a model that has none.
   explicit Executor(std::shared_ptr<const Engine> engine, State* state = nullptr)
-      : engine_(std::move(engine)), state_(state != nullptr && !state->current.empty() ? state : nullptr) {}
+      : engine_(std::move(engine)),
+        state_(state != nullptr && !state->current.empty() ? state : nullptr) {}
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
 
-  std::size_t arena_bytes() const { return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0); }
+  std::size_t arena_bytes() const {
+    return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0);
+  }
 
  private:
   struct Stage {
@@ -30,7 +33,8 @@ class Executor {
 
   /// Runs all stages but the last, and returns that one's plan. `inputs` then names its inputs,
   /// which `held` keeps alive.
-  const Plan& run_to_last_stage(const Program& program, ops::Tensors& inputs, std::vector<Tensor>& held);
+  const Plan& run_to_last_stage(const Program& program, ops::Tensors& inputs,
+                                std::vector<Tensor>& held);
   const Plan& plan_for(std::size_t stage, const Program& program, ops::Tensors inputs);
   /// Runs the nodes between two stages on the first one's results, and returns the second's inputs.
   std::vector<Tensor> cross_boundary(const Continuation& next, ops::Tensors results);

@@ -21,10 +21,12 @@ std::unique_ptr<const Continuation> split(ir::Graph& graph) {
   for (const ir::Port& output : graph.outputs) results.push_back(output.value);
   std::vector<Program> bodies;
   for (const ir::Node& node : remainder->boundary) {
-    if (const Loop* loop = node.op.as<Loop>()) bodies.emplace_back(ir::Access::graph_of(loop->body));
+    if (const Loop* loop = node.op.as<Loop>())
+      bodies.emplace_back(ir::Access::graph_of(loop->body));
   }
-  return std::make_unique<const Continuation>(Continuation{
-      std::move(results), std::move(remainder->boundary), std::move(bodies), Program(std::move(remainder->rest))});
+  return std::make_unique<const Continuation>(
+      Continuation{std::move(results), std::move(remainder->boundary), std::move(bodies),
+                   Program(std::move(remainder->rest))});
 }
 
 }  // namespace

@@ -47,7 +47,8 @@ def test_a_branch_that_is_not_taken_may_not_suit_the_shapes():
 
 
 GROWING = """
-    y, stack = Loop({controls}, x) <body = g (int64 i, bool go, float[?,?] v) => (bool c, float[?,?] u, float s) {{
+    y, stack = Loop({controls}, x) <
+      body = g (int64 i, bool go, float[?,?] v) => (bool c, float[?,?] u, float s) {{
         u = Concat<axis=0>(v, x)
         s = ReduceSum<keepdims=0>(u)
         c = Less(i, two)
@@ -70,7 +71,8 @@ def test_a_loop_with_only_a_condition():
 def test_a_loop_that_builds_a_sequence_is_unrolled():
     nodes = """
         empty = SequenceEmpty()
-        all = Loop(n, yes, empty) <body = g (int64 i, bool go, seq(float[?]) s) => (bool c, seq(float[?]) t) {
+        all = Loop(n, yes, empty) <
+          body = g (int64 i, bool go, seq(float[?]) s) => (bool c, seq(float[?]) t) {
             row = Gather(x, i)
             t = SequenceInsert(s, row)
             c = Identity(go)
@@ -82,7 +84,11 @@ def test_a_loop_that_builds_a_sequence_is_unrolled():
 
 @pytest.mark.parametrize(
     "attributes",
-    ["", "scan_input_axes=[1], scan_output_axes=[-1],", "scan_input_directions=[1], scan_output_directions=[1],"],
+    [
+        "",
+        "scan_input_axes=[1], scan_output_axes=[-1],",
+        "scan_input_directions=[1], scan_output_directions=[1],",
+    ],
 )
 def test_scan(attributes):
     nodes = f"""
@@ -111,7 +117,8 @@ def test_sequences_of_known_length():
 def with_functions(functions):
     return onnx.parser.parse_model(
         """<ir_version: 10, opset_import: ["" : 21, "mine" : 1]>
-        g (float[3,4] x) => (float[3,4] y, float[3,4] z) { y = mine.F<slope=0.5>(x) z = mine.F(x) }"""
+        g (float[3,4] x) => (float[3,4] y, float[3,4] z) {
+            y = mine.F<slope=0.5>(x) z = mine.F(x) }"""
         + "".join(f'<domain: "mine", opset_import: ["" : 21, "mine" : 1]> {f}' for f in functions)
     ).SerializeToString()
 
@@ -143,4 +150,6 @@ def test_random_numbers_have_their_distributions():
     u, n, b, m = results = run(model, [x])
     assert [r.dtype for r in results] == [r.dtype for r in peer_session(model).run(None, {"x": x})]
     assert 2 <= u.min() < u.max() <= 4
-    np.testing.assert_allclose([u.mean(), n.mean(), n.std(), b.mean(), m.mean()], [3, 1, 3, 0.3, 0.75], atol=0.06)
+    np.testing.assert_allclose(
+        [u.mean(), n.mean(), n.std(), b.mean(), m.mean()], [3, 1, 3, 0.3, 0.75], atol=0.06
+    )

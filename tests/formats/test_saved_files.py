@@ -53,7 +53,9 @@ def quantized_model():
         constant(seeded((2, 4), "int8", seed=1), "int8", scales=(0.25, 0.125)),
     ]
     output = result("int8", scales=(40,), zero_points=(-7,))
-    return tflite_model_of("FULLY_CONNECTED", operands, [output], options_of("FullyConnectedOptions"))
+    return tflite_model_of(
+        "FULLY_CONNECTED", operands, [output], options_of("FullyConnectedOptions")
+    )
 
 
 def test_quantization_is_kept(resave):
@@ -84,7 +86,10 @@ def add_attribute(name, value):
         (add_attribute("axis", 1), "given twice"),
         (add_attribute("last", 2), "must be 0 or 1"),
         (add_attribute("last", 1.0), "not of its field's type"),
-        (lambda m: m.graph.input[0].metadata_props.add(key="junco.new"), '"junco.new" is not known'),
+        (
+            lambda m: m.graph.input[0].metadata_props.add(key="junco.new"),
+            '"junco.new" is not known',
+        ),
         (lambda m: setattr(m.graph.node[1].attribute[0], "i", 5), "axis 5"),
         (lambda m: m.graph.node.reverse(), "not defined before it is read"),
         (lambda m: m.graph.node.append(m.graph.node[0]), "defined twice"),

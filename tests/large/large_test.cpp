@@ -24,7 +24,8 @@ TEST(MoreThan2To31Elements, EachFamilyReachesTheLast) {
 
     const Tensor at = Tensor::of<std::int64_t>({1, 1}, {count - 2});
     const Tensor update = Tensor::of<std::uint8_t>({1}, {49});
-    Function(ScatterNd{.combine = Combine::add}, {flat.type(), at, update}, options).run({flat}, {flat});
+    Function(ScatterNd{.combine = Combine::add}, {flat.type(), at, update}, options)
+        .run({flat}, {flat});
     EXPECT_THAT(last_pixels(pixels), ElementsAre(1, 1, 1, 1, 50, 1));
 
     const Tensor gains = Tensor::of<std::uint8_t>({3}, {2, 3, 4});
@@ -32,11 +33,14 @@ TEST(MoreThan2To31Elements, EachFamilyReachesTheLast) {
     EXPECT_THAT(last_pixels(pixels), ElementsAre(2, 3, 4, 2, 150, 4));
     EXPECT_EQ(std::ranges::count(stored, 4), rows);
 
-    EXPECT_THAT(junco::apply(ArgMax{}, {flat}, options).values<std::int64_t>(), ElementsAre(count - 2));
-    EXPECT_THAT(junco::apply(ArgMin{.last = true}, {flat}, options).values<std::int64_t>(), ElementsAre(count - 3));
+    EXPECT_THAT(junco::apply(ArgMax{}, {flat}, options).values<std::int64_t>(),
+                ElementsAre(count - 2));
+    EXPECT_THAT(junco::apply(ArgMin{.last = true}, {flat}, options).values<std::int64_t>(),
+                ElementsAre(count - 3));
 
     const Slice mirror{.begin = {-1}, .end = {INT64_MIN}, .strides = {-1}, .axes = {1}};
-    EXPECT_THAT(last_pixels(junco::apply(mirror, {pixels}, options)), ElementsAre(4, 3, 2, 4, 150, 2));
+    EXPECT_THAT(last_pixels(junco::apply(mirror, {pixels}, options)),
+                ElementsAre(4, 3, 2, 4, 150, 2));
   }
 }
 

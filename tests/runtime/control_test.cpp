@@ -20,7 +20,8 @@ Loop doubling() {
   const Value x = body.input("x", pair);
   const Value bound = body.input("bound", {});
   const Value twice = body.add(Binary{}, {x, x});
-  body.output("goes on", body.add(Compare{Comparison::less}, {body.add(Reduce{.axes = {0}}, {twice}), bound}));
+  body.output("goes on",
+              body.add(Compare{Comparison::less}, {body.add(Reduce{.axes = {0}}, {twice}), bound}));
   body.output("twice", twice);
   body.output("turns", turn);
   return {body, 1};
@@ -47,15 +48,18 @@ TEST(If, TakesEachBranchInTurn) {
 }
 
 TEST(If, RefusesBranchesThatDoNotFit) {
-  EXPECT_THAT(why_invalid(If{branch(Multiply{}), branch(Compare{})}, {flag, pair}).value(), testing::HasSubstr("float32[2] in one branch and bool[2]"));
-  EXPECT_THAT(why_invalid(If{branch(Multiply{}), branch(Binary{})}, {pair, pair}).value(), testing::HasSubstr("must be one bool"));
+  EXPECT_THAT(why_invalid(If{branch(Multiply{}), branch(Compare{})}, {flag, pair}).value(),
+              testing::HasSubstr("float32[2] in one branch and bool[2]"));
+  EXPECT_THAT(why_invalid(If{branch(Multiply{}), branch(Binary{})}, {pair, pair}).value(),
+              testing::HasSubstr("must be one bool"));
   EXPECT_THAT(why_invalid(If{}, {flag}).value(), testing::HasSubstr("a subgraph is missing"));
 }
 
 TEST(Loop, StopsAtItsConditionOrItsLimit) {
   for (const char* backend : {"cpu", "reference"}) {
     const auto run = [&](const Tensor& limit) {
-      return apply_all(doubling(), {limit, {}, floats({2}, {1, 2}), floats({}, {20})}, {.backends = {backend}, .strict = true});
+      return apply_all(doubling(), {limit, {}, floats({2}, {1, 2}), floats({}, {20})},
+                       {.backends = {backend}, .strict = true});
     };
     EXPECT_TRUE(same(run({})[0], floats({2}, {8, 16})));
     EXPECT_TRUE(same(run({})[1], ints({0, 1, 2})));
@@ -92,10 +96,15 @@ TEST(State, KeepsItsType) {
   const Value state = graph.state("s", floats({2}, {0, 0}));
   const Value x = graph.input("x", {DType::f32, {unknown}});
   EXPECT_THAT([&] { graph.update(x, state); }, throws<InvalidModel>("not a state"));
-  EXPECT_THAT([&] { graph.update(state, graph.constant(ints({1, 2}))); }, throws<InvalidModel>("its update is int64[2]"));
+  EXPECT_THAT(
+      [&] {
+        graph.update(state, graph.constant(ints({1, 2})));
+      },
+      throws<InvalidModel>("its update is int64[2]"));
   graph.update(state, x);
   graph.output("y", state);
-  EXPECT_THAT([&] { Session(Model(graph)).run({floats({1}, {1})}); }, throws<BadInput>("its update is float32[1]"));
+  EXPECT_THAT([&] { Session(Model(graph)).run({floats({1}, {1})}); },
+              throws<BadInput>("its update is float32[1]"));
 }
 
 TEST(Noise, DependsOnItsSeedAndItsDraw) {

@@ -60,8 +60,9 @@ TEST_P(EachBackend, CopiesItsConstantsAndSkipsAbsentOperands) {
   value.mutable_values<float>()[0] = 0;
   EXPECT_EQ(pad.inputs().size(), 1);
   EXPECT_THAT(pad.run({floats({1}, {2})})[0].values<float>(), ElementsAre(9, 2));
-  EXPECT_THAT(junco::apply(Pad{.pads = {0, 1}}, {floats({1}, {2}), {}, value}, options()).values<float>(),
-              ElementsAre(2, 0));
+  EXPECT_THAT(
+      junco::apply(Pad{.pads = {0, 1}}, {floats({1}, {2}), {}, value}, options()).values<float>(),
+      ElementsAre(2, 0));
 }
 
 TEST_P(EachBackend, RunsInPlaceOnEitherOperandOrBoth) {

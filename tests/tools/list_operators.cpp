@@ -85,7 +85,8 @@ void print_tflite() {
   }
 
   std::cout << "\n## TFLite\n";
-  for (const auto& [title, names] : {std::pair("Builtins", builtins), {"Custom operators", custom},
+  for (const auto& [title, names] : {std::pair("Builtins", builtins),
+                                     {"Custom operators", custom},
                                      {"Builtins that are refused", refused}}) {
     std::cout << fmt::format("\n### {} ({})\n\n{}\n", title, names.size(), listed(names));
   }

@@ -29,7 +29,8 @@ void stream(const std::vector<std::string>& arguments) {
     } else {
       std::vector<Tensor> inputs(model.inputs().size());
       for (Tensor& input : inputs) input = given.at(next++).tensor;
-      for (const Tensor& output : session.run(inputs)) results.push_back({std::to_string(results.size()), output});
+      for (const Tensor& output : session.run(inputs))
+        results.push_back({std::to_string(results.size()), output});
     }
   }
   io::write_npz(arguments.at(2), results);

@@ -36,12 +36,12 @@ enum class BinaryKind {
   prelu,    ///< a < 0 ? a * b : a
   divide,   ///< plain integers round toward zero, and give 0 when b is 0
   squared_difference,
-  power,
+  power,  ///< of plain integers: 0 for a negative b, unless a is 1 or -1
   floor_divide,
   modulo,     ///< a - floor(a / b) * b, with the sign of b; for plain integers 0 when b is 0
   remainder,  ///< likewise, with the sign of a
-  atan2,
-  // For plain integers, and the first three for bools too.
+  atan2,      ///< not of plain integers
+  // For plain integers, and the first three for bools too. A shift beyond 0 to 64 is one of 64.
   bit_and,
   bit_or,
   bit_xor,

@@ -26,7 +26,7 @@ struct Recurrent {
   Activation gate = {UnaryKind::sigmoid};
   Activation candidate = {UnaryKind::tanh};  ///< also an RNN's only function
   Activation cell_output = {UnaryKind::tanh};
-  // Bounds on magnitudes, where 0 is none: of each function's argument, the cell and the
+  // Bounds on magnitudes, where 0 is none: of each gate's sum, the cell and the
   // projection.
   float clip = 0;
   float cell_clip = 0;

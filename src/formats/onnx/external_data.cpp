@@ -53,8 +53,9 @@ fs::path ExternalData::find(std::string_view location) const {
   check(!location.empty() && location.find('\0') == std::string_view::npos,
         "its data is external, but it names no file");
   const fs::path relative = location;
-  check(relative.is_relative() && std::find(relative.begin(), relative.end(), "..") == relative.end(),
-        "the path of its external data, \"{}\", leaves the model's folder", location);
+  check(
+      relative.is_relative() && std::find(relative.begin(), relative.end(), "..") == relative.end(),
+      "the path of its external data, \"{}\", leaves the model's folder", location);
 
   // In a download cache, the model and its data are both links into one folder of blobs.
   std::vector<fs::path> folders;
@@ -73,9 +74,10 @@ fs::path ExternalData::find(std::string_view location) const {
   check<FileError>(fs::exists(path), "{}: the model's external data file is missing",
                    (folders.front() / relative).string());
   path = fs::canonical(path);
-  check(std::ranges::any_of(folders, [&](const fs::path& folder) { return is_under(path, folder); }),
-        "the path of its external data, \"{}\", leaves the model's folder: it is a link to {}",
-        location, path.string());
+  check(
+      std::ranges::any_of(folders, [&](const fs::path& folder) { return is_under(path, folder); }),
+      "the path of its external data, \"{}\", leaves the model's folder: it is a link to {}",
+      location, path.string());
   check(fs::is_regular_file(path), "its external data, \"{}\", is not a regular file", location);
   return path;
 }
@@ -85,8 +87,8 @@ Tensor ExternalData::read(const proto::Tensor& tensor, std::uint64_t size) {
       proto::find_property(tensor.external_data, "location").value_or("");
   const std::uint64_t offset = number_named(tensor, "offset");
   const std::uint64_t length = number_named(tensor, "length");
-  check(length == 0 || length == size, "it needs {} bytes, but its external data has a length of {}",
-        size, length);
+  check(length == 0 || length == size,
+        "it needs {} bytes, but its external data has a length of {}", size, length);
   try {
     const fs::path path = find(location);
     const std::uint64_t held = fs::file_size(path);
@@ -94,8 +96,10 @@ Tensor ExternalData::read(const proto::Tensor& tensor, std::uint64_t size) {
       check(!is_lfs_pointer(path),
             "its external data file \"{}\" is a Git LFS pointer (`git lfs pull` fetches the data)",
             location);
-      fail("its external data file \"{}\" is too short: it has {} bytes, and the tensor needs {} "
-           "at offset {}", location, held, size, offset);
+      fail(
+          "its external data file \"{}\" is too short: it has {} bytes, and the tensor needs {} "
+          "at offset {}",
+          location, held, size, offset);
     }
     // Overlapping tensors would let a small model fill the memory with copies of one file.
     File& file = files_.try_emplace(path, File{2 * held}).first->second;

@@ -22,7 +22,8 @@ Term multiply_heads(const Term& a, const Term& b, const MatMul& product) {
 
 Term operand_of_rank(const Operation& op, std::size_t index, int rank) {
   const Term x = op[index];
-  check(x.rank() == rank, "operand {} must have rank {}, not shape {}", index, rank, x.type().shape);
+  check(x.rank() == rank, "operand {} must have rank {}, not shape {}", index, rank,
+        x.type().shape);
   return x;
 }
 
@@ -48,7 +49,8 @@ Term split_heads(const Term& x, std::int64_t heads) {
 }
 
 Term join_heads(const Term& x) {
-  return x.transpose({0, 2, 1, 3}).reshape_to({x.extent(0), x.extent(2), x.extent(1) * x.extent(3)});
+  return x.transpose({0, 2, 1, 3})
+      .reshape_to({x.extent(0), x.extent(2), x.extent(1) * x.extent(3)});
 }
 
 Term scaled(const Term& query, std::optional<float> scale) {

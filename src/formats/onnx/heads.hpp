@@ -28,7 +28,8 @@ Term scaled(const Term& query, std::optional<float> scale);
 /// The scale of an operator to which 0 means the default.
 std::optional<float> nonzero_scale(const Operation& op);
 
-/// The scores [B, H, S, T]. Neighbouring heads of the query share one of the key's, if it has fewer.
+/// The scores [B, H, S, T]. Neighbouring heads of the query share one of the key's, if it has
+/// fewer.
 Term score(const Term& query, const Term& key, std::optional<float> scale);
 /// The values' weighted sums [B, H, S, D], with heads shared likewise.
 Term mix(const Term& weights, const Term& value);
@@ -48,7 +49,8 @@ Term padded_to(const Term& x, const Term& length, double value);
 
 /// Turns pairs among the first `2 * pairs` elements of the last axis. A pair is two neighbours if
 /// `is_interleaved`, and else `pairs` apart.
-Term rotate(const Term& x, const Term& cos, const Term& sin, const Term& pairs, bool is_interleaved);
+Term rotate(const Term& x, const Term& cos, const Term& sin, const Term& pairs,
+            bool is_interleaved);
 
 // The converters that attention.cpp lists for other files.
 Results rotary_embedding(const Operation& op);

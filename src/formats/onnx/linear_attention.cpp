@@ -38,7 +38,8 @@ Terms sequences_of(const Operation& op) {
   const bool has_own_count = op.integer("v_num_heads").value_or(0) != 0;
   const std::int64_t values = has_own_count ? head_count(op, "v_num_heads") : keys;
   check(has_own_count ? queries == keys && values % keys == 0 : queries % keys == 0,
-        "{} query heads, {} key heads and {} value heads do not go together", queries, keys, values);
+        "{} query heads, {} key heads and {} value heads do not go together", queries, keys,
+        values);
   Terms sequences = {
       regrouped(scaled(rows_by_step(op[0], queries), nonzero_scale(op)), queries, values),
       regrouped(rows_by_step(op[1], keys), keys, values), rows_by_step(op[2], values)};

@@ -40,13 +40,15 @@ std::vector<std::string_view> names_read_by(const proto::Node& node, int depth =
   std::vector<std::string_view> names = node.inputs;
   for (const proto::Attribute& attribute : node.attributes) {
     if (attribute.type != proto::AttributeType::graph || !attribute.reference.empty()) continue;
-    check<Unsupported>(depth < deepest_nesting, "subgraphs nest more than {} deep", deepest_nesting);
+    check<Unsupported>(depth < deepest_nesting, "subgraphs nest more than {} deep",
+                       deepest_nesting);
     const proto::Graph graph = proto::parse_graph(attribute.bytes);
     const Producers own = find_producers(graph);
     const auto add = [&](std::string_view name) {
       if (!own.contains(name)) names.push_back(name);
     };
-    for (const proto::Node& inner : graph.nodes) std::ranges::for_each(names_read_by(inner, depth + 1), add);
+    for (const proto::Node& inner : graph.nodes)
+      std::ranges::for_each(names_read_by(inner, depth + 1), add);
     std::ranges::for_each(graph.outputs, add, &proto::ValueInfo::name);
   }
   return names;
@@ -56,8 +58,9 @@ std::vector<std::string_view> names_read_by(const proto::Node& node, int depth =
 Edges find_sources(const proto::Graph& graph, const IsOuter& is_outer) {
   const Producers producers = find_producers(graph);
   for (const proto::ValueInfo& output : graph.outputs) {
-    check<InvalidModel>(!output.name.empty() && (producers.contains(output.name) || is_outer(output.name)),
-                        "output \"{}\" is never defined", output.name);
+    check<InvalidModel>(
+        !output.name.empty() && (producers.contains(output.name) || is_outer(output.name)),
+        "output \"{}\" is never defined", output.name);
   }
   Edges sources(graph.nodes.size());
   for (std::size_t index = 0; index < sources.size(); ++index) {

@@ -16,7 +16,8 @@ void read_inputs(const proto::Graph& source, Scope& scope) {
     if (constants.contains(input.name)) continue;
     const auto where = [&] { return fmt::format("input \"{}\"", input.name); };
     scope.reading().blockers.attempt(where, [&] {
-      scope.bind(input.name, scope.frame().graph.add_input(std::string(input.name), declared_type(input)));
+      scope.bind(input.name,
+                 scope.frame().graph.add_input(std::string(input.name), declared_type(input)));
     });
   }
 }
@@ -32,7 +33,8 @@ void read_outputs(const proto::Graph& source, Scope& scope) {
       const ir::ValueId value = scope.find(output.name).tensor();
       const DType computed = graph.type(value).dtype;
       const DType declared = output.elem_type == 0 ? computed : dtype_from(output.elem_type);
-      check(declared == computed, "the file declares {}, but the graph gives {}", declared, computed);
+      check(declared == computed, "the file declares {}, but the graph gives {}", declared,
+            computed);
       graph.outputs.push_back({unique_name(std::string(output.name), names), value});
     });
   }
@@ -56,7 +58,8 @@ bool is_likely(std::string_view file) {
 }
 
 ir::Graph read(const Source& source) {
-  const proto::Model model = proto::parse_model({static_cast<const char*>(source.file.data()), source.file.bytes()});
+  const proto::Model model =
+      proto::parse_model({static_cast<const char*>(source.file.data()), source.file.bytes()});
   check<InvalidModel>(model.graph.has_value(),
                       "found no ONNX graph: the file is truncated, or is another kind of protobuf, "
                       "such as a TensorFlow SavedModel");

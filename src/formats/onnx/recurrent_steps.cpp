@@ -19,7 +19,8 @@ Terms advance(const Recurrent& layer, const CellFormulas& formulas, const Term& 
     return x.slice_between(axis, units * gate, units * (gate + 1));
   };
   const auto recur = [&](const Term& x, int gate) {
-    return x.then(MatMul{.transpose_b = true}, {part(state[weights], gate, 0), part(state[bias], gate)});
+    return x.then(MatMul{.transpose_b = true},
+                  {part(state[weights], gate, 0), part(state[bias], gate)});
   };
   const auto sums = [&](int gate) { return part(products, gate) + recur(state[hidden], gate); };
   const auto clip = [&](const Term& x) {
@@ -29,7 +30,8 @@ Terms advance(const Recurrent& layer, const CellFormulas& formulas, const Term& 
   if (layer.cell == Cell::gru) {
     const Term update = formulas.gate(clip(sums(0)));
     const Term reset = formulas.gate(clip(sums(1)));
-    const Term kept = layer.reset_after ? reset * recur(state[hidden], 2) : recur(reset * state[hidden], 2);
+    const Term kept =
+        layer.reset_after ? reset * recur(state[hidden], 2) : recur(reset * state[hidden], 2);
     const Term next = formulas.candidate(clip(part(products, 2) + kept));
     return {(1 - update) * next + update * state[hidden], state[cell]};
   }
@@ -56,18 +58,20 @@ Results recurrent_by_steps(const Emitter& emitter, const Recurrent& layer,
   };
   const Term matrix = op[place::hidden_weights];
   const Term state_shape = concat({x.extent(1), matrix.extent(1)});
-  const Term products = x.then(MatMul{.transpose_b = true}, {op[place::input_weights], op.input(place::input_bias)});
+  const Term products =
+      x.then(MatMul{.transpose_b = true}, {op[place::input_weights], op.input(place::input_bias)});
   const Term lengths = op.has(place::lengths) ? op[place::lengths].cast(DType::i64) : x.extent(0);
   const Term is_live = count_to(x.extent(0)).unsqueeze({1, 2}) < lengths.unsqueeze({1});
 
   const auto step = [&](const Terms& slices, const Terms& before) {
     const Terms next = advance(layer, formulas, slices[0], before);
     Stepped stepped{before, {slices[1].select(next[hidden], next[hidden].like(0))}};
-    for (const Carried i : {hidden, cell}) stepped.carried[i] = slices[1].select(next[i], before[i]);
+    for (const Carried i : {hidden, cell})
+      stepped.carried[i] = slices[1].select(next[i], before[i]);
     return stepped;
   };
-  const Terms first = {or_zeros(place::hidden, state_shape), or_zeros(place::cell, state_shape), matrix,
-                       or_zeros(place::hidden_bias, matrix.extent(0)),
+  const Terms first = {or_zeros(place::hidden, state_shape), or_zeros(place::cell, state_shape),
+                       matrix, or_zeros(place::hidden_bias, matrix.extent(0)),
                        or_zeros(place::peepholes, matrix.extent(0))};
   const Stepped all = step_through({in_turn(products), in_turn(is_live)}, first, step);
   return {in_turn(all.results[0]), all.carried[hidden], all.carried[cell]};

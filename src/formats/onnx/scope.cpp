@@ -85,6 +85,7 @@ Scope::Scope(Reading& reading, Frame& frame) : Scope(reading, frame, *reading.mo
   constexpr std::int64_t first_with_imports = 3;
   const std::int64_t version = reading.model.ir_version;
   if (version > 0 && version < first_with_imports) opsets_.emplace("", 1);
+  opsets_.emplace("com.microsoft", 1);  // its only version, which its optimizer may not import
 }
 
 bool Scope::defines(std::string_view name) const {

@@ -23,34 +23,20 @@ struct DataType {
 
 /// In the order of the format's numbers, from 1.
 constexpr DataType data_types[] = {
-    {"FLOAT", DType::f32},
-    {"UINT8", DType::u8},
-    {"INT8", DType::i8},
-    {"UINT16", DType::u16},
-    {"INT16", DType::i16},
-    {"INT32", DType::i32},
-    {"INT64", DType::i64},
-    {"STRING"},
-    {"BOOL", DType::boolean},
-    {"FLOAT16", DType::f16},
-    {"DOUBLE", DType::f64},
-    {"UINT32", DType::u32},
-    {"UINT64", DType::u64},
-    {"COMPLEX64"},
-    {"COMPLEX128"},
-    {"BFLOAT16", DType::bf16},
-    {"FLOAT8E4M3FN"},
-    {"FLOAT8E4M3FNUZ"},
-    {"FLOAT8E5M2"},
-    {"FLOAT8E5M2FNUZ"},
-    {"UINT4", DType::u8, 4},
-    {"INT4", DType::i8, 4},
-    {"FLOAT4E2M1"},
-    {"FLOAT8E8M0"},
-    {"UINT2", DType::u8, 2},
-    {"INT2", DType::i8, 2},
-    {"FLOAT6E2M3"},
-    {"FLOAT6E3M2"},
+    {"FLOAT", DType::f32},    {"UINT8", DType::u8},
+    {"INT8", DType::i8},      {"UINT16", DType::u16},
+    {"INT16", DType::i16},    {"INT32", DType::i32},
+    {"INT64", DType::i64},    {"STRING"},
+    {"BOOL", DType::boolean}, {"FLOAT16", DType::f16},
+    {"DOUBLE", DType::f64},   {"UINT32", DType::u32},
+    {"UINT64", DType::u64},   {"COMPLEX64"},
+    {"COMPLEX128"},           {"BFLOAT16", DType::bf16},
+    {"FLOAT8E4M3FN"},         {"FLOAT8E4M3FNUZ"},
+    {"FLOAT8E5M2"},           {"FLOAT8E5M2FNUZ"},
+    {"UINT4", DType::u8, 4},  {"INT4", DType::i8, 4},
+    {"FLOAT4E2M1"},           {"FLOAT8E8M0"},
+    {"UINT2", DType::u8, 2},  {"INT2", DType::i8, 2},
+    {"FLOAT6E2M3"},           {"FLOAT6E3M2"},
 };
 
 template <class T>
@@ -116,8 +102,11 @@ Tensor read_packed(const proto::Tensor& tensor, ExternalData& files) {
   const DataType& kind = data_types[tensor.data_type - 1];
   const TensorType wide{*kind.dtype, shape_from(tensor.dims)};
   const auto bits = static_cast<std::int64_t>(wide.bytes()) * kind.packed_bits;
-  const Tensor bytes = with_context([&] { return fmt::format("packed {}{}", kind.name, wide.shape); },
-                                    [&] { return read_stored({DType::u8, {ceil_div(bits, 8)}}, tensor, files); });
+  const Tensor bytes =
+      with_context([&] { return fmt::format("packed {}{}", kind.name, wide.shape); },
+                   [&] {
+                     return read_stored({DType::u8, {ceil_div(bits, 8)}}, tensor, files);
+                   });
   return unpack_integers(wide, bytes.values<std::uint8_t>(), kind.packed_bits);
 }
 
@@ -130,7 +119,8 @@ Ints places_of(const Tensor& indices, const Shape& shape) {
   Ints places(indices.shape()[0]);
   for (std::int64_t i = 0; i < indices.elements(); ++i) {
     const std::int64_t extent = shape[static_cast<int>(i % shape.rank())];
-    check(numbers[i] >= 0 && numbers[i] < extent, "index {} is outside shape {}", numbers[i], shape);
+    check(numbers[i] >= 0 && numbers[i] < extent, "index {} is outside shape {}", numbers[i],
+          shape);
     std::int64_t& place = places[i / shape.rank()];
     place = checked_add(checked_multiply(place, extent), numbers[i]);
   }

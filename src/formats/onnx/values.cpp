@@ -17,7 +17,7 @@ Tensor constant_value(const Operation& op) {
   }
   constexpr std::pair<std::string_view, proto::AttributeType> forms[] = {
       {"sparse_value", sparse_tensor}, {"value_int", integer},  {"value_ints", integers},
-      {"value_float", real}, {"value_floats", reals},
+      {"value_float", real},           {"value_floats", reals},
   };
   for (const auto& [name, kind] : forms) {
     if (const proto::Attribute* found = op.find(name, kind)) return value_of(*found, op.files);
@@ -32,7 +32,9 @@ Results constant(const Operation& op) {
 
 constexpr Converter converters[] = {
     {"Identity", 1, identity},
-    {"Constant", 1, constant, "value sparse_value value_int value_ints value_float value_floats value_string value_strings", 0},
+    {"Constant", 1, constant,
+     "value sparse_value value_int value_ints value_float value_floats value_string value_strings",
+     0},
 };
 
 }  // namespace

@@ -47,9 +47,12 @@ struct Norm {
     constexpr int squared_unit = norm_unit * norm_unit;
     const Term variance = (total(x * x) * (squared_unit / count) - mean * mean) / squared_unit;
     // The root and the quotient are IEEE operations, and so are the same everywhere.
-    const Term deviation =
-        (variance < 1).select(x.like(least_variance), variance).cast(DType::f64).then(UnaryKind::sqrt);
-    const Term normal = ((x * norm_unit - mean).cast(DType::f64) / deviation).then(UnaryKind::round);
+    const Term deviation = (variance < 1)
+                               .select(x.like(least_variance), variance)
+                               .cast(DType::f64)
+                               .then(UnaryKind::sqrt);
+    const Term normal =
+        ((x * norm_unit - mean).cast(DType::f64) / deviation).then(UnaryKind::round);
     const Term scaled = normal.cast(DType::i32) * as_int32(x, weights.values) + as_int32(x, bias);
     return saturated_to_int16(weights.rescale(shifted_right(scaled, 10)));
   }
@@ -148,7 +151,8 @@ class IntegerLstm {
     if (gate != cell_gate && op_.has(at.peephole(output_gate))) {
       const std::size_t index = at.peephole(gate);
       const Rescaler rescale({cell_scale_ * scale_of(index, DType::i16) / sum_scale(gate)});
-      sums = saturated_to_int16(sums + rescale(cell * as_int32(cell, gate_operand(index, DType::i16))));
+      sums = saturated_to_int16(sums +
+                                rescale(cell * as_int32(cell, gate_operand(index, DType::i16))));
     }
     if (!has_norms()) return sums;
     const float scale = scale_of(at.norm(gate), DType::i16);
@@ -175,7 +179,8 @@ class IntegerLstm {
   Term output_of(const Term& product) const {
     const auto to_bytes = [](const Term& x, int zero_point, int bound) {
       const Term y = zero_point == 0 ? x : x + zero_point;
-      return clamped(y, bound > 0 ? -bound : INT8_MIN, bound > 0 ? bound : INT8_MAX).cast(DType::i8);
+      return clamped(y, bound > 0 ? -bound : INT8_MIN, bound > 0 ? bound : INT8_MAX)
+          .cast(DType::i8);
     };
     const Quantization inner = intermediate(4);
     Term hidden = to_bytes(Rescaler({0x1p-30F / inner.scale()})(product), inner.zero_point(), 0);
@@ -186,7 +191,8 @@ class IntegerLstm {
     if (op_.has(at.projection_bias())) {
       sums = sums + as_int32(sums, constant_of(op_, at.projection_bias()));
     }
-    const Rescaler rescale({scale_of(at.projection(), DType::i8) * inner.scale() / output_.scale()});
+    const Rescaler rescale(
+        {scale_of(at.projection(), DType::i8) * inner.scale() / output_.scale()});
     return to_bytes(rescale(sums), output_.zero_point(), output_bound_);
   }
 

@@ -6,7 +6,6 @@
 #include "formats/tflite/scope.hpp"
 #include "graph/control.hpp"
 
-
 namespace junco::formats::tflite {
 namespace {
 
@@ -21,7 +20,8 @@ void run_initializers(Reading& reading) {
   }
   const auto where = [] { return "the subgraph that CALL_ONCE runs"; };
   reading.blockers.attempt(where, [&] {
-    for (const std::int64_t index : reading.variables.initializers) Scope(reading, frame, index, values).call({});
+    for (const std::int64_t index : reading.variables.initializers)
+      Scope(reading, frame, index, values).call({});
     if (reading.blockers.has_any()) return;
     for (const ir::ValueId id : values) {
       if (id != ir::no_value) frame.graph.outputs.push_back({"", id});
@@ -44,7 +44,8 @@ ir::Graph read_entry(Reading& reading, std::int64_t subgraph) {
   scope.add_inputs();
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!all[i].initial) continue;
-    values[i] = is_state(all[i]) ? frame.add_state(all[i].name, all[i].initial) : frame.graph.add_constant(all[i].initial);
+    values[i] = is_state(all[i]) ? frame.add_state(all[i].name, all[i].initial)
+                                 : frame.graph.add_constant(all[i].initial);
   }
   if (reading.variables.has_random_numbers) frame.draw();  // so that all signatures have its state
   scope.read_operators();
@@ -52,10 +53,14 @@ ir::Graph read_entry(Reading& reading, std::int64_t subgraph) {
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (!is_state(all[i])) continue;
     const TensorType& next = frame.graph.type(values[i]);
-    reading.blockers.attempt([&] { return fmt::format("variable \"{}\"", all[i].name); }, [&] {
-      check<Unsupported>(next.encoding() == all[i].initial.type().encoding() && are_compatible(next.shape, all[i].initial.shape()),
-                         "a change from {} to {} is not supported", all[i].initial.type(), next);
-    });
+    reading.blockers.attempt([&] { return fmt::format("variable \"{}\"", all[i].name); },
+                             [&] {
+                               check<Unsupported>(
+                                   next.encoding() == all[i].initial.type().encoding() &&
+                                       are_compatible(next.shape, all[i].initial.shape()),
+                                   "a change from {} to {} is not supported", all[i].initial.type(),
+                                   next);
+                             });
     frame.graph.outputs.push_back({all[i].name, values[i]});
   }
   frame.finish_draws();
@@ -64,7 +69,8 @@ ir::Graph read_entry(Reading& reading, std::int64_t subgraph) {
 
 using NamedTensors = flatbuffers::Vector<flatbuffers::Offset<schema::NamedTensor>>;
 
-void add_aliases(std::vector<ir::Port>& ports, std::span<const std::int32_t> tensors, const NamedTensors* names) {
+void add_aliases(std::vector<ir::Port>& ports, std::span<const std::int32_t> tensors,
+                 const NamedTensors* names) {
   for (std::int64_t i = 0; i < count(names); ++i) {
     const schema::NamedTensor& named = table_at(names, i, "name");
     // A tensor that is listed twice may have two names.
@@ -85,17 +91,21 @@ std::vector<ir::Graph> read(const Source& source) {
 
   // The first subgraph comes first, since it is what LiteRT runs unless asked for a signature.
   std::vector<const schema::Signature*> signatures;
-  for (std::int64_t i = 0; i < count(model.signatures()); ++i) signatures.push_back(&table_at(model.signatures(), i, "signature"));
+  for (std::int64_t i = 0; i < count(model.signatures()); ++i)
+    signatures.push_back(&table_at(model.signatures(), i, "signature"));
   std::ranges::stable_sort(signatures, {}, &schema::Signature::subgraph);
-  if (signatures.empty() || signatures[0]->subgraph() != 0) signatures.insert(signatures.begin(), nullptr);
+  if (signatures.empty() || signatures[0]->subgraph() != 0)
+    signatures.insert(signatures.begin(), nullptr);
 
   std::vector<ir::Graph> graphs;
   graphs.reserve(signatures.size());
-  for (const schema::Signature* signature : signatures) graphs.push_back(read_entry(reading, signature ? signature->subgraph() : 0));
+  for (const schema::Signature* signature : signatures)
+    graphs.push_back(read_entry(reading, signature ? signature->subgraph() : 0));
   reading.blockers.check_none();
   for (std::size_t i = 0; i < graphs.size(); ++i) {
     if (signatures[i] == nullptr) continue;
-    const schema::Subgraph& subgraph = table_at(model.subgraphs(), signatures[i]->subgraph(), "subgraph");
+    const schema::Subgraph& subgraph =
+        table_at(model.subgraphs(), signatures[i]->subgraph(), "subgraph");
     graphs[i].signature = flatbuffers::GetString(signatures[i]->name());
     add_aliases(graphs[i].inputs, items(subgraph.inputs()), signatures[i]->inputs());
     add_aliases(graphs[i].outputs, items(subgraph.outputs()), signatures[i]->outputs());

@@ -226,7 +226,7 @@ void Scope::keep_assigned(const Operation& op) {
   for (std::size_t i = 0; i < op.assigned.size(); ++i) {
     if (op.assigned[i] == ir::no_value) continue;
     const schema::Tensor& target = tensor(items(op.source.inputs())[i]);
-    check(target.is_variable(), "operand {} must be a variable", i);
+    if (!target.is_variable()) continue;  // the caller carries this state
     const TensorType type = op.type(i);
     const Term next(op, op.with_quantization(op.assigned[i], type.quantization));
     check(next.dtype() == type.dtype, "operand {} is {}, but its next value is {}", i, type.dtype,

@@ -17,7 +17,8 @@ using Items = std::vector<Item>;
 
 /// What all the scopes of a model share.
 struct Reading {
-  Reading(const Tensor& bytes, std::span<const Custom> customs) : file(bytes), operators(customs), variables(file) {}
+  Reading(const Tensor& bytes, std::span<const Custom> customs)
+      : file(bytes), operators(customs), variables(file) {}
 
   File file;
   std::span<const Custom> operators;
@@ -27,7 +28,8 @@ struct Reading {
   std::int64_t random_nodes = 0;
 };
 
-/// Converts one call of a subgraph. It goes on after an operator that cannot run, to find the others.
+/// Converts one call of a subgraph. It goes on after an operator that cannot run, to find the
+/// others.
 class Scope {
  public:
   /// `variables` holds each one's value in `frame`, and is kept up to date.

@@ -86,7 +86,8 @@ Case dft_case(Random& random, Size size) {
   const Dft dft{pick(random, 0, shape.rank() - 1), one_in(random, 2), one_in(random, 2)};
   shape.push_back(pick(random, 1, 2));
   Case test;
-  const ir::ValueId x = test.input(pick_tensor(random, {pick(random, {DType::f32, DType::f64})}, shape));
+  const ir::ValueId x =
+      test.input(pick_tensor(random, {pick(random, {DType::f32, DType::f64})}, shape));
   const Tensor length = Tensor::of<std::int64_t>({}, {std::int64_t{pick(random, 1, 70)}});
   test.output(test.add(dft, {x, test.constant(length)}));
   return test;

@@ -16,7 +16,8 @@ void lower(const Dft& dft, Lowering& lowering) {
   const Site site = lowering.site();
   const auto lines = std::make_shared<const ops::DftLines>(dft, site.operands());
   const auto size = static_cast<double>(lines->work_size());
-  const Split split = split_work(lines->count(), 2 * size * std::log2(2 * size), lowering.threads());
+  const Split split =
+      split_work(lines->count(), 2 * size * std::log2(2 * size), lowering.threads());
   const auto run = [=, is_wide = site.output().dtype == DType::f64](const Task& task) {
     auto* work = reinterpret_cast<ops::Complex*>(task.scratch);
     for (std::int64_t line = split.begin(task.index); line < split.end(task.index); ++line) {

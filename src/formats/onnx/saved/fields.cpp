@@ -8,17 +8,20 @@ namespace junco::formats::onnx::saved {
 namespace {
 
 template <class T>
-void add_field(std::vector<Field>& fields, std::string_view prefix, std::string_view name, T& value);
+void add_field(std::vector<Field>& fields, std::string_view prefix, std::string_view name,
+               T& value);
 
 template <class T>
 void add_fields(std::vector<Field>& fields, std::string_view prefix, T& attributes) {
   std::string_view names = T::field_names;
-  std::apply([&](auto&... value) { (add_field(fields, prefix, ops::take_name(names), value), ...); },
-             attributes.fields());
+  std::apply(
+      [&](auto&... value) { (add_field(fields, prefix, ops::take_name(names), value), ...); },
+      attributes.fields());
 }
 
 template <class T>
-void add_field(std::vector<Field>& fields, std::string_view prefix, std::string_view name, T& value) {
+void add_field(std::vector<Field>& fields, std::string_view prefix, std::string_view name,
+               T& value) {
   std::string path = std::string(prefix).append(name);
   if constexpr (ops::HasFields<T>) {
     add_fields(fields, path + '.', value);

@@ -59,7 +59,8 @@ void write_tensor(Writer& parent, int field, std::string_view name, const Tensor
   if (data && tensor.bytes() >= few_bytes) {
     const std::string offset = std::to_string(append(*data, tensor));
     const std::string length = std::to_string(tensor.bytes());
-    write_properties(message, 13, {{"location", data->location}, {"offset", offset}, {"length", length}});
+    write_properties(message, 13,
+                     {{"location", data->location}, {"offset", offset}, {"length", length}});
     message.add_bool(14, true);
   } else {
     write_text(message, 9, bytes_of(tensor));

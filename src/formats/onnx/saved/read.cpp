@@ -20,9 +20,9 @@ using ByName = std::map<std::string_view, T>;
 /// Other tools may add metadata of their own, but a key of Junco's may change the meaning.
 void check_keys(const proto::Properties& metadata, List<std::string_view> known) {
   for (const proto::Property& property : metadata) {
-    check<Unsupported>(
-        !property.key.starts_with("junco.") || std::ranges::find(known, property.key) != known.end(),
-        "metadata \"{}\" is not known to this release", property.key);
+    check<Unsupported>(!property.key.starts_with("junco.") ||
+                           std::ranges::find(known, property.key) != known.end(),
+                       "metadata \"{}\" is not known to this release", property.key);
   }
 }
 
@@ -61,7 +61,8 @@ class GraphReader {
     check_keys(source_.metadata, {key::signature});
     graph_.signature = proto::find_property(source_.metadata, key::signature).value_or("");
     for (const proto::ValueInfo& input : source_.inputs) {
-      with_context([&] { return fmt::format("input \"{}\"", input.name); }, [&] { read_input(input); });
+      with_context([&] { return fmt::format("input \"{}\"", input.name); },
+                   [&] { read_input(input); });
     }
     read_nodes();
     for (const proto::ValueInfo& output : source_.outputs) {
@@ -95,19 +96,21 @@ class GraphReader {
     const Tensor zero_points = read_constant(stored_zero_points, files_);
     const auto reals = scales.values<float>();
     const auto integers = zero_points.values<std::int32_t>();
-    return quantization = make_quantization(
-               {reals.begin(), reals.end()}, {integers.begin(), integers.end()},
-               number_in(stored_scales.metadata, key::axis),
-               number_in(stored_scales.metadata, key::block_size).value_or(0));
+    return quantization =
+               make_quantization({reals.begin(), reals.end()}, {integers.begin(), integers.end()},
+                                 number_in(stored_scales.metadata, key::axis),
+                                 number_in(stored_scales.metadata, key::block_size).value_or(0));
   }
 
   Tensor constant_named(std::string_view name) {
     const proto::Tensor& stored = initializer(name);
-    return with_context([&] { return fmt::format("tensor \"{}\"", name); }, [&] {
-      check_keys(stored.metadata, {});
-      const Tensor plain = read_constant(stored, files_);
-      return plain.reinterpret({plain.dtype(), plain.shape(), quantization_of(name)});
-    });
+    return with_context(
+        [&] { return fmt::format("tensor \"{}\"", name); },
+        [&] {
+          check_keys(stored.metadata, {});
+          const Tensor plain = read_constant(stored, files_);
+          return plain.reinterpret({plain.dtype(), plain.shape(), quantization_of(name)});
+        });
   }
 
   ir::ValueId value_named(std::string_view name) {
@@ -139,15 +142,17 @@ class GraphReader {
     Blockers blockers;
     for (std::size_t index = 0; index < source_.nodes.size(); ++index) {
       const proto::Node& node = source_.nodes[index];
-      blockers.attempt([&] { return fmt::format("node {} \"{}\" ({})", index, node.name, node.op_type); },
-                       [&] { read_node(node); });
+      blockers.attempt(
+          [&] { return fmt::format("node {} \"{}\" ({})", index, node.name, node.op_type); },
+          [&] { read_node(node); });
     }
     blockers.check_none();
   }
 
   Op op_of(const proto::Node& node) {
     check<Unsupported>(node.domain == domain,
-                       "a file of Junco's operators cannot also have those of domain \"{}\"", node.domain);
+                       "a file of Junco's operators cannot also have those of domain \"{}\"",
+                       node.domain);
     Op op = read_op(node, files_, [&](proto::Bytes bytes) {
       const proto::Graph inner = proto::parse_graph(bytes);
       return ir::Access::subgraph_of(GraphReader(inner, operators_, files_, depth_ + 1).read());
@@ -171,10 +176,12 @@ class GraphReader {
     }
     graph_.add_node(op, operands, std::string(node.name));
     const std::vector<ir::ValueId>& results = graph_.nodes.back().outputs;
-    check(results.size() == node.outputs.size(), "the node has {} results, but its operator gives {}",
-          node.outputs.size(), results.size());
+    check(results.size() == node.outputs.size(),
+          "the node has {} results, but its operator gives {}", node.outputs.size(),
+          results.size());
     for (std::size_t i = 0; i < results.size(); ++i) {
-      check(!initializers_.contains(node.outputs[i]), "the name \"{}\" is defined twice", node.outputs[i]);
+      check(!initializers_.contains(node.outputs[i]), "the name \"{}\" is defined twice",
+            node.outputs[i]);
       define(node.outputs[i], results[i]);
     }
   }
@@ -186,7 +193,8 @@ class GraphReader {
     for (std::int64_t i = 0; i < count; ++i) {
       const ir::Port& input = graph_.inputs.end()[i - count];
       const TensorType& kept = graph_.type(input.value);
-      for (const TensorType& given : {graph_.state[i].type(), graph_.type(graph_.outputs.end()[i - count].value)}) {
+      for (const TensorType& given :
+           {graph_.state[i].type(), graph_.type(graph_.outputs.end()[i - count].value)}) {
         check(kept.encoding() == given.encoding() && are_compatible(kept.shape, given.shape),
               "state \"{}\" is {}, but is given {}", input.name, kept, given);
       }
@@ -216,15 +224,17 @@ ir::Graph read(const Source& source) {
   for (const proto::Opset& opset : model.opsets) {
     if (opset.domain != domain) continue;
     check<InvalidModel>(opset.version > 0, "{} is not a version of Junco's format", opset.version);
-    check<Unsupported>(opset.version <= format_version,
-                       "the graph was saved in version {} of Junco's format, and this release reads "
-                       "up to version {}", opset.version, format_version);
+    check<Unsupported>(
+        opset.version <= format_version,
+        "the graph was saved in version {} of Junco's format, and this release reads "
+        "up to version {}",
+        opset.version, format_version);
   }
   check<InvalidModel>(model.graph.has_value(), "found no graph: the file is truncated");
   ExternalData files(source);
-  return with_context<InvalidModel>([] { return "saved graph"; }, [&] {
-    return GraphReader(*model.graph, source.operators, files, 0).read();
-  });
+  return with_context<InvalidModel>(
+      [] { return "saved graph"; },
+      [&] { return GraphReader(*model.graph, source.operators, files, 0).read(); });
 }
 
 }  // namespace junco::formats::onnx::saved

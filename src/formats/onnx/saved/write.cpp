@@ -16,7 +16,12 @@ class GraphWriter {
   /// ONNX wants names to be unique across nested graphs, so all share `taken`.
   GraphWriter(const ir::Graph& graph, Writer& message, DataFile* data, std::set<std::string>& taken,
               int depth)
-      : graph_(graph), message_(message), data_(data), taken_(taken), depth_(depth), names_(graph.values.size()) {
+      : graph_(graph),
+        message_(message),
+        data_(data),
+        taken_(taken),
+        depth_(depth),
+        names_(graph.values.size()) {
     check<Unsupported>(depth <= max_depth, "graphs are nested more than {} deep", max_depth);
   }
 

@@ -55,14 +55,21 @@ struct AttributeWriter {
       write_integers(name + ".zero_points", quantization.zero_points());
     }
     if (const std::optional<int> axis = quantization.axis()) write_integer(name + ".axis", *axis);
-    if (quantization.block_size() > 0) write_integer(name + ".block_size", quantization.block_size());
+    if (quantization.block_size() > 0)
+      write_integer(name + ".block_size", quantization.block_size());
   }
 
-  void write(const std::string& name, const bool* value) const { write_integer(name, *value ? 1 : 0); }
-  void write(const std::string& name, const std::int64_t* value) const { write_integer(name, *value); }
+  void write(const std::string& name, const bool* value) const {
+    write_integer(name, *value ? 1 : 0);
+  }
+  void write(const std::string& name, const std::int64_t* value) const {
+    write_integer(name, *value);
+  }
   void write(const std::string& name, const std::string* text) const { write_string(name, *text); }
   void write(const std::string& name, const Ints* values) const { write_integers(name, *values); }
-  void write(const std::string& name, const DType* dtype) const { write_string(name, to_string(*dtype)); }
+  void write(const std::string& name, const DType* dtype) const {
+    write_string(name, to_string(*dtype));
+  }
 
   void write(const std::string& name, const float* value) const {
     start(name, AttributeType::real).add_float(2, *value);
