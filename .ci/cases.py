@@ -1,4 +1,4 @@
-"""cases.py FOLDER [SUITE]: runs FOLDER/cases, or SUITE, through build/junco with FOLDER/tools/accuracy.
+"""cases.py FOLDER [SUITE]: runs FOLDER/cases, or SUITE, with FOLDER/tools/accuracy.
 
 Every suite runs under each set of flags, and its cases tagged "integer" must give the same bits
 under all of them.
