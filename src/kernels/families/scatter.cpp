@@ -70,10 +70,10 @@ JUNCO_INLINE V combine([[maybe_unused]] V element, V update) {
   if constexpr (operation == Operation::multiply) return element * update;
   // NOLINTBEGIN(misc-redundant-expression): true of NaN
   if constexpr (operation == Operation::max) {
-    return (update > element) | (update != update) ? update : element;
+    return ((update > element) | (update != update)) ? update : element;
   }
   if constexpr (operation == Operation::min) {
-    return (update < element) | (update != update) ? update : element;
+    return ((update < element) | (update != update)) ? update : element;
   }
   // NOLINTEND(misc-redundant-expression)
   return update;
@@ -162,6 +162,7 @@ JUNCO_INLINE void scatter_short_slices(ScatterArgs args, std::ptrdiff_t width) {
   std::byte* const first = args.output + args.begin * bytes;
   for (std::int64_t i = 0; i < args.count; ++i) {
     const auto slice = static_cast<std::uint64_t>(args.targets[i] - args.begin);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): choosing between pointers would be a branch
     std::byte* to = reinterpret_cast<std::byte*>(
         choose(slice < slices, reinterpret_cast<std::uintptr_t>(first) + slice * bytes,
                reinterpret_cast<std::uintptr_t>(spare) + (i & (spare_slices - 1)) * bytes));

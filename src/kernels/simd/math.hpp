@@ -17,8 +17,8 @@ JUNCO_INLINE F32 clamp(F32 x, float low, float high) {
 
 template <class V>
 JUNCO_INLINE auto is_nan(V x) {
-  return x != x;
-}  // NOLINT(misc-redundant-expression)
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
 
 template <class V>
 JUNCO_INLINE V min_or_nan(V a, V b) {
