@@ -199,7 +199,8 @@ TEST(Plans, TakeBoundedMemoryOverThousandsOfShapes) {
     return allocated_bytes();
   };
   const std::int64_t settled = bytes_after(50, 49);
-  EXPECT_LT(bytes_after(48, 1), settled + 50000);
+  // glibc counts its thread cache, up to 240 KB, as in use. Keeping each plan would take megabytes.
+  EXPECT_LT(bytes_after(48, 1), settled + 250000);
 }
 
 #endif

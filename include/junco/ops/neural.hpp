@@ -41,8 +41,8 @@ struct MatMul {
 /// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]], [sizes]) -> [N,
 /// spatial..., O]. The transpose of a Conv with these fields: tap `k` of input `i` adds to the
 /// output at `i * stride + k * dilation - pad_before`. Each extent is the whole span of that, less
-/// the pads, plus `extra`. With a `padding` other than `given`, it is `input * stride`, or else as
-/// `sizes` says, and the pads follow from it. Quantized as Conv is.
+/// the pads, plus `extra`. With a `padding` other than `given`, it is `input * stride`, and the
+/// pads follow from it. `sizes` replaces the extents in either case. Quantized as Conv is.
 struct ConvTranspose {
   static constexpr std::string_view name = "conv_transpose";
   Ints strides = {};
@@ -75,7 +75,7 @@ struct Pool {
   /// Rounds the number of windows up, so that the last may reach past the padding. It must still
   /// start before the padding at the end.
   bool round_up = false;
-  /// For a maximum: adds an int64 result, each winner's row-major place among the spatial axes.
+  /// For a maximum: adds an int64 result, each winner's row-major spatial place, or -1 for none.
   bool with_indices = false;
   JUNCO_FIELDS(kind, window, strides, dilations, padding, pads_before, pads_after, count_padding,
                activation, output, round_up, with_indices)
