@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "kernels/simd/control.hpp"
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 // The expected indices are NumPy's.
 

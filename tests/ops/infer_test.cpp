@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "ops/dispatch.hpp"
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 namespace junco::test {
 namespace {

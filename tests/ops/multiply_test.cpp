@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 namespace junco::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 // The results for `ramp` operands come from NumPy; the others are small enough to check by eye.
 

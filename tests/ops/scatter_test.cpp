@@ -1,5 +1,5 @@
 #include "ops/dispatch.hpp"
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 namespace junco::test {
 namespace {

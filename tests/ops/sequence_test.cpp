@@ -1,4 +1,4 @@
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 namespace junco::test {
 namespace {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "ops/elements.hpp"
-#include "ops/expect.hpp"
+#include "support/expect.hpp"
 
 // The expected elements are NumPy's, for the subscript beside each.
 
