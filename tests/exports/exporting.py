@@ -56,7 +56,8 @@ def export(recipe, path):
 
 def exported(make):
     """The model file and the runs of the recipe that `make` returns. Both are cached."""
-    key = repr([inspect.getsource(make), inspect.getsource(export), *map(version, PACKAGES)])
+    sources = [Path(inspect.getfile(function)).read_text() for function in (make, export)]
+    key = repr([*sources, *map(version, PACKAGES)])
     digest = hashlib.sha256(key.encode()).hexdigest()[:12]
     folder = ROOT / ".cache" / "exports" / f"{make.__name__}-{digest}"
     if not (folder / "runs.pt").exists():
