@@ -65,7 +65,7 @@ def library():
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         path = Path(entry["directory"], words[words.index("-o") + 1])
-        if target := re.search(r"/junco_(?:engine|kernels_(\w+))\.dir/", str(path)):
+        if target := re.search(r"/junco_(?:engine|kernels_(\w+))\.dir/.*\.o$", str(path)):
             objects.setdefault(target[1], []).append(path)
             compiler = words[0]
     return compiler, objects

@@ -65,7 +65,7 @@ TEST(Options, AreCheckedBeforeTheFileIsRead) {
 }
 
 TEST(Partition, FallsBackUnlessStrict) {
-  for (const Op& untuned : {Op(Cast{DType::i64}), Op(NonZero{})}) {
+  for (const Op& untuned : {Op(Softmax{.beta = -1}), Op(NonZero{})}) {
     Graph graph;
     const Value x = graph.input("x", {DType::f32, {2, 1}});
     const Value rare = graph.add(untuned, {graph.add(Binary{}, {x, x})}, "rare");
@@ -73,8 +73,8 @@ TEST(Partition, FallsBackUnlessStrict) {
     const auto run = [&](const Options& options) {
       return Session(Model(graph, options)).run({Tensor::of<float>({2, 1}, {0, 1})})[0];
     };
-    const Tensor expected =
-        Tensor::of<std::int64_t>({3}, {0, untuned.as<Cast>() ? 0 : 1, untuned.as<Cast>() ? 2 : 0});
+    const Tensor expected = untuned.as<Softmax>() ? Tensor::of<float>({3}, {0, 1, 1})
+                                                  : Tensor::of<std::int64_t>({3}, {0, 1, 0});
     EXPECT_TRUE(same(run({}), expected));
     EXPECT_TRUE(same(run({.backends = {"cpu", "reference"}, .strict = true}), expected));
     EXPECT_TRUE(same(run({.backends = {"reference"}, .strict = true}), expected));
