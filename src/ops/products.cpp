@@ -41,7 +41,7 @@ void add_bias(std::vector<T>& sums, Tensors in) {
 
 Encoding product_encoding(const Encoding& input, const std::optional<Encoding>& output) {
   if (!is_plain_bytes(input)) return result_encoding(input, output);
-  const Encoding sums = {DType::i32};
+  Encoding sums = {DType::i32};
   check(output.value_or(sums) == sums, "output must be int32 for plain {} input, not {}", input,
         output.value_or(sums));
   return sums;
