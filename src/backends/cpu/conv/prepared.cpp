@@ -111,7 +111,8 @@ void Prepared::emit_late_step(const Convolution& convolution, const Packer& pack
   const std::int64_t panels = std::ssize(packer.panels());
   const std::int64_t work = packed_ ? channels : set_elements;
   const Split split = split_work(
-      sets * panels, packer.cycles() * static_cast<double>(work) / static_cast<double>(panels), lowering.threads());
+      sets * panels, packer.cycles() * static_cast<double>(work) / static_cast<double>(panels),
+      lowering.threads());
   const auto run = [=, self = *this](const Task& task) {
     const auto* given = task.input<std::uint32_t>(1);
     if (given == nullptr) given = static_cast<const std::uint32_t*>(self.arrays_.data());
