@@ -27,6 +27,15 @@ struct Task {
   }
 };
 
+/// What a step must do at the least, by which a profile judges its time.
+struct Effort {
+  /// The multiply-adds of the operator's definition, whatever the algorithm.
+  std::int64_t products = 0;
+  bool has_integer_products = false;
+  /// Packed weights, which it reads besides its inputs.
+  std::size_t constant_bytes = 0;
+};
+
 /// Work with every shape, kernel and constant bound, so that only addresses are left open.
 struct Step {
   std::string kernel = {};
@@ -42,6 +51,7 @@ struct Step {
   std::uint32_t in_place_inputs = 0;
   /// The nodes that the step computes, as messages name them.
   std::string source = {};
+  Effort effort = {};
 
   /// Whether the first output may overwrite a buffer, given which inputs `is_that_buffer`.
   template <class Predicate>

@@ -19,6 +19,8 @@ struct Job {
   Activation activation = {};
   /// A constant row that is added first of all, as if it were the node's bias.
   ir::ValueId bias = ir::no_value;
+  /// Elementwise nodes that come after all that; see Tail.
+  std::vector<const ir::Node*> tail = {};
 };
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.

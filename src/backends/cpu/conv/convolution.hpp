@@ -48,6 +48,8 @@ struct Convolution {
   std::int64_t output_channels() const { return groups * group_outputs; }
   /// The products in one output.
   std::int64_t depth() const { return z.size * plane.y.size * plane.x.size * group_inputs; }
+  std::int64_t pixels() const { return images * z.output * plane.y.output * plane.x.output; }
+  std::int64_t products() const { return pixels() * output_channels() * depth(); }
   bool is_quantized() const { return static_cast<bool>(input_type.quantization); }
   bool has_late_weights() const { return late.weights != ir::no_value; }
   /// Whether each image is one plane.

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/moves.hpp"
+#include "backends/cpu/tail.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -49,6 +50,7 @@ struct DepthwiseStep {
   Split split;
   Prepared prepared;
   std::size_t padding_offset;  ///< of a line of zero points, in scratch
+  Tail tail;
 
   void operator()(const Task& task) const {
     auto* lines = reinterpret_cast<const std::byte**>(task.scratch);
@@ -73,6 +75,10 @@ struct DepthwiseStep {
       line_args.destination =
           Prepared::destination(task, line * args.output_width * row_stride, row_stride);
       kernel(line_args);
+      if (tail) {
+        tail(task, {line_args.destination.output, row_stride, line * args.output_width,
+                    args.output_width, 0, args.channels});
+      }
     }
   }
 };
@@ -113,9 +119,13 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   const std::ptrdiff_t line_bytes = x.input * channels * convolution.input_element_bytes();
   const std::size_t pointer_bytes = aligned_size(args.groups * depth * sizeof(void*));
   Step step = prepared.step_for(input, lowering);
-  step.run = DepthwiseStep{kernel, args, y, depth, line_bytes, split, prepared, pointer_bytes};
   step.scratch_bytes = pointer_bytes + (depth > 1 ? line_bytes : 0);
-  lowering.emit(std::move(step), split, {kernel.entry});
+  std::vector<const kernels::Entry*> kernels = {kernel.entry};
+  Tail tail(lowering);
+  tail.attach(step, kernels);
+  step.run =
+      DepthwiseStep{kernel, args, y, depth, line_bytes, split, prepared, pointer_bytes, tail};
+  lowering.emit(std::move(step), split, kernels);
 }
 
 }  // namespace junco::backends::cpu

@@ -4,6 +4,7 @@
 
 #include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/conv/staging.hpp"
+#include "backends/cpu/tail.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -100,6 +101,7 @@ class GemmStep {
         lanes_(tiles_[0].entry->lanes),
         packer_(Packer::for_gemm(shape_, runs_, word_, lanes_, std::ssize(tiles_), lowering)),
         prepared_(prepare(shape_, packer_, runs_, word_, lowering)),
+        tail_(lowering),
         planes_(shape_.images * shape_.z.output) {
     if (word_ == DType::u8) row_factor_ = -signed_zero_point(shape_).value_or(0);
     if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
@@ -118,6 +120,7 @@ class GemmStep {
     Step step = prepared_.step_for(shape_.input, lowering);
     step.scratch_bytes = terms_offset_ + terms * sizeof(std::int32_t);
     step.in_place_inputs = 0b10;
+    tail_.attach(step, kernels);
     step.run = std::move(*this);
     lowering.emit(std::move(step), split, kernels);
   }
@@ -159,6 +162,12 @@ class GemmStep {
       args.destination =
           Prepared::destination(task, first_row + panel.first_channel * element_bytes, row_stride);
       tile_for(panel)(args);
+    }
+    if (tail_) {
+      const std::int64_t first = packer_.panels()[shares_.begin(share)].first_channel;
+      tail_(task,
+            {task.output() + first_row + first * element_bytes, row_stride, first_row / row_stride,
+             args.rows.count, first, args.first_channel + args.columns - first});
     }
   }
 
@@ -217,6 +226,7 @@ class GemmStep {
   int lanes_;
   Packer packer_;
   Prepared prepared_;
+  Tail tail_;
   std::int64_t planes_;  // of the output, in all its images
   std::int32_t row_factor_ = 0;
   kernels::Kernel<kernels::RowSumArgs> row_sum_;

@@ -48,6 +48,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
     packed_ = lowering.weights().get(convolution.weights, layout,
                                      [&] { return pack_constant(convolution, packer); });
   }
+  effort_ = {convolution.products(), convolution.is_quantized(), packed_ ? packer.bytes() : 0};
   make_epilogue(convolution, lowering);
   keeps_zero_point = keeps_zero_point && convolution.is_quantized();
   if (!packed_ || convolution.late.bias != ir::no_value ||
@@ -62,6 +63,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
 Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
   Step step{.inputs = {input, lowering.job().residual, late_, input_zero_point_}};
   if (output_ != ir::no_value) step.outputs = {output_};
+  step.effort = effort_;
   return step;
 }
 

@@ -59,6 +59,7 @@ class Prepared {
   kernels::InputFormat format_;
   ir::ValueId input_zero_point_;
   ir::ValueId output_;
+  Effort effort_;
   // For each set of weights, the bias and then any late weights.
   ir::ValueId late_ = ir::no_value;
   std::ptrdiff_t bias_bytes_;
