@@ -1,28 +1,27 @@
-#include "kernels/depthwise.hpp"
+#include "backends/cpu/conv/depthwise.hpp"
 
 #include <cstring>
 
-#include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/moves.hpp"
 #include "backends/cpu/tail.hpp"
 
 namespace junco::backends::cpu {
 namespace {
 
-using Depthwise = kernels::Kernel<kernels::DepthwiseArgs>;
+using Kernel = kernels::Kernel<kernels::DepthwiseArgs>;
 
-Depthwise find_for_word(const Convolution& convolution, DType word, const Lowering& lowering) {
+Kernel find_for_word(const Convolution& convolution, DType word, const Lowering& lowering) {
   const ops::WindowAxis& x = convolution.plane.x;
   const auto find = [&](std::string_view variant) {
     return lowering.find<kernels::DepthwiseArgs>(variant, word, convolution.output_channels());
   };
-  const Depthwise fixed = find(fmt::format("{}s{}", x.size, x.stride));
+  const Kernel fixed = find(fmt::format("{}s{}", x.size, x.stride));
   return fixed && x.dilation == 1 ? fixed : find("any");
 }
 
-Depthwise find_kernel(const Convolution& convolution, const Lowering& lowering) {
+Kernel find_kernel(const Convolution& convolution, const Lowering& lowering) {
   if (!convolution.is_quantized()) return find_for_word(convolution, DType::f32, lowering);
-  const Depthwise on_bytes = find_for_word(convolution, DType::u8, lowering);
+  const Kernel on_bytes = find_for_word(convolution, DType::u8, lowering);
   const bool is_symmetric = signed_zero_point(convolution) == 0;
   return on_bytes && is_symmetric ? on_bytes : find_for_word(convolution, DType::i16, lowering);
 }
@@ -40,91 +39,108 @@ ir::ValueId repeat_channels(const Convolution& convolution, Lowering& lowering) 
   return repeated;
 }
 
-/// A task is some output lines, counted through all the images.
-struct DepthwiseStep {
-  Depthwise kernel;
-  kernels::DepthwiseArgs args;  ///< all but what differs from line to line
-  ops::WindowAxis y;
-  std::int64_t depth;  ///< the lines in a group
-  std::ptrdiff_t input_line_bytes;
-  Split split;
-  Prepared prepared;
-  std::size_t padding_offset;  ///< of a line of zero points, in scratch
-  Tail tail;
-
-  void operator()(const Task& task) const {
-    auto* lines = reinterpret_cast<const std::byte**>(task.scratch);
-    kernels::DepthwiseArgs line_args = args;
-    line_args.lines = lines;
-    line_args.epilogue = prepared.epilogue(task);
-    const kernels::InputFormat format = line_args.input_format = prepared.input_format(task);
-    std::byte* padding = task.scratch + padding_offset;
-    if (depth > 1) std::memset(padding, format.zero_point ^ format.flip, input_line_bytes);
-    const std::ptrdiff_t row_stride = args.destination.row_stride;
-    for (std::int64_t line = split.begin(task.index); line < split.end(task.index); ++line) {
-      const std::byte* image = task.input(0) + line / y.output * y.input * input_line_bytes;
-      const Taps taps = taps_of(y, line % y.output);
-      // A line of zeros adds nothing, where the kernel takes one line at a time.
-      const std::int64_t first = depth == 1 ? taps.first : 0;
-      if (depth == 1) line_args.groups = taps.count;
-      line_args.weights = prepared.words(task) + first * args.taps * args.channels * 4;
-      std::fill_n(lines, line_args.groups * depth, padding);
-      for (std::int64_t i = 0; i < taps.count; ++i) {
-        lines[taps.first - first + i] = image + (taps.input + i * y.dilation) * input_line_bytes;
-      }
-      line_args.destination =
-          Prepared::destination(task, line * args.output_width * row_stride, row_stride);
-      kernel(line_args);
-      if (tail) {
-        tail(task, {line_args.destination.output, row_stride, line * args.output_width,
-                    args.output_width, 0, args.channels});
-      }
-    }
-  }
-};
-
 }  // namespace
+
+Depthwise::Depthwise(const Convolution& convolution, Lowering& lowering)
+    : kernel_(find_kernel(convolution, lowering)),
+      prepared_(convolution, Packer::for_depthwise(convolution, kernel_.entry->dtype),
+                fmt::format("depthwise {}", kernel_.entry->dtype), true, lowering),
+      y_(convolution.plane.y),
+      depth_(word_depth(kernel_.entry->dtype)) {
+  const ops::WindowAxis& x = convolution.plane.x;
+  const std::int64_t channels = convolution.output_channels();
+  args_ = {.lines = nullptr,
+           .groups = ceil_div(y_.size, depth_),
+           .weights = nullptr,
+           .channels = channels,
+           .input_width = x.input,
+           .output_width = x.output,
+           .taps = x.size,
+           .stride = x.stride,
+           .dilation = x.dilation,
+           .pad_before = x.pad_before,
+           .input_format = {},
+           .epilogue = {},
+           .destination = {}};
+  cycles_per_line_ =
+      static_cast<double>(x.output * channels * convolution.depth()) / kernel_.entry->lanes;
+  input_line_bytes_ = x.input * channels * convolution.input_element_bytes();
+  padding_offset_ = aligned_size(args_.groups * depth_ * sizeof(void*));
+  scratch_bytes_ = padding_offset_ + (depth_ > 1 ? input_line_bytes_ : 0);
+}
+
+LineRange Depthwise::input_lines(LineRange lines) const {
+  const std::int64_t start = lines.first * y_.stride - y_.pad_before;
+  const std::int64_t first = std::clamp<std::int64_t>(start, 0, y_.input);
+  return {first, std::clamp(start + reach_of(y_, lines.count), first, y_.input) - first};
+}
+
+void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* given) const {
+  static constexpr void* no_operands[4] = {};
+  const Task task = given != nullptr ? *given : Task{0, no_operands, nullptr, nullptr};
+  auto* lines = reinterpret_cast<const std::byte**>(scratch);
+  kernels::DepthwiseArgs args = args_;
+  args.lines = lines;
+  args.epilogue = prepared_.epilogue(task);
+  args.destination = band.destination;
+  const kernels::InputFormat format = args.input_format = prepared_.input_format(task);
+  std::byte* padding = scratch + padding_offset_;
+  if (depth_ > 1) std::memset(padding, format.zero_point ^ format.flip, input_line_bytes_);
+  const std::ptrdiff_t line_stride = args.output_width * band.destination.row_stride;
+  for (std::int64_t line = 0; line < band.lines.count; ++line) {
+    const Taps taps = taps_of(y_, band.lines.first + line);
+    // A line of zeros adds nothing, where the kernel takes one line at a time.
+    const std::int64_t first = depth_ == 1 ? taps.first : 0;
+    if (depth_ == 1) args.groups = taps.count;
+    args.weights = prepared_.words(task) + first * args.taps * args.channels * 4;
+    std::fill_n(lines, args.groups * depth_, padding);
+    for (std::int64_t i = 0; i < taps.count; ++i) {
+      lines[taps.first - first + i] =
+          band.input + (taps.input + i * y_.dilation - band.input_line) * input_line_bytes_;
+    }
+    kernel_(args);
+    args.destination.output += line_stride;
+    if (args.destination.residual != nullptr) args.destination.residual += line_stride;
+  }
+}
 
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
   return convolution.groups > 1 && convolution.group_inputs == 1 && convolution.is_flat() &&
          find_kernel(convolution, lowering);
 }
 
+/// A task is some output lines, counted through all the images.
 void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   const ir::ValueId input = repeat_channels(convolution, lowering);
-  const auto& [y, x] = convolution.plane;
-  const Depthwise kernel = find_kernel(convolution, lowering);
-  const DType word = kernel.entry->dtype;
-  const std::int64_t depth = word_depth(word);
+  const Depthwise depthwise(convolution, lowering);
+  const Plane plane = convolution.plane;
   const std::int64_t channels = convolution.output_channels();
-  const Prepared prepared(convolution, Packer::for_depthwise(convolution, word),
-                          fmt::format("depthwise {}", word), true, lowering);
-  const kernels::DepthwiseArgs args{
-      .lines = nullptr,
-      .groups = ceil_div(y.size, depth),
-      .weights = nullptr,
-      .channels = channels,
-      .input_width = x.input,
-      .output_width = x.output,
-      .taps = x.size,
-      .stride = x.stride,
-      .dilation = x.dilation,
-      .pad_before = x.pad_before,
-      .input_format = {},
-      .epilogue = {},
-      .destination = {nullptr, nullptr, channels * convolution.output_element_bytes()}};
-  const auto products_per_line = static_cast<double>(x.output * channels * convolution.depth());
-  const Split split = split_work(convolution.images * y.output,
-                                 products_per_line / kernel.entry->lanes, lowering.threads());
-  const std::ptrdiff_t line_bytes = x.input * channels * convolution.input_element_bytes();
-  const std::size_t pointer_bytes = aligned_size(args.groups * depth * sizeof(void*));
-  Step step = prepared.step_for(input, lowering);
-  step.scratch_bytes = pointer_bytes + (depth > 1 ? line_bytes : 0);
-  std::vector<const kernels::Entry*> kernels = {kernel.entry};
+  const std::ptrdiff_t pixel_bytes = channels * convolution.output_element_bytes();
+  const std::ptrdiff_t image_bytes =
+      plane.y.input * plane.x.input * channels * convolution.input_element_bytes();
+  const Split split = split_work(convolution.images * plane.y.output, depthwise.cycles_per_line(),
+                                 lowering.threads());
+  Step step = depthwise.prepared().step_for(input, lowering);
+  step.scratch_bytes = depthwise.scratch_bytes();
+  std::vector<const kernels::Entry*> kernels = depthwise.kernels();
   Tail tail(lowering);
   tail.attach(step, kernels);
-  step.run =
-      DepthwiseStep{kernel, args, y, depth, line_bytes, split, prepared, pointer_bytes, tail};
+  const std::int64_t band_lines = tail ? 1 : plane.y.output;
+  step.run = [=](const Task& task) {
+    const auto& [y, x] = plane;
+    const std::int64_t end = split.end(task.index);
+    for (std::int64_t line = split.begin(task.index); line < end;) {
+      const std::int64_t first = line % y.output;
+      const std::int64_t count = std::min({end - line, y.output - first, band_lines});
+      const kernels::Destination to =
+          Prepared::destination(task, line * x.output * pixel_bytes, pixel_bytes);
+      depthwise({{first, count}, task.input(0) + line / y.output * image_bytes, 0, to},
+                task.scratch, &task);
+      if (tail)
+        tail(task, {to.output, pixel_bytes, line * x.output, count * x.output, 0, channels});
+      line += count;
+    }
+  };
   lowering.emit(std::move(step), split, kernels);
 }
 

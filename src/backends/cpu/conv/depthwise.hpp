@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/cpu/conv/prepared.hpp"
+#include "kernels/depthwise.hpp"
+
+namespace junco::backends::cpu {
+
+/// Consecutive lines of one image.
+struct LineRange {
+  std::int64_t first;
+  std::int64_t count;
+};
+
+/// A convolution that `suits_depthwise`, with the epilogue of the lowering's job but not its tail.
+/// Its input has as many channels as its output: a depth multiplier is the caller's to repeat.
+class Depthwise {
+ public:
+  struct Band {
+    LineRange lines;  ///< of the output
+    /// Input line `input_line`, which is no later than the first of `input_lines(lines)`. The
+    /// others lie densely after it, and nothing but those lines is read.
+    const std::byte* input;
+    std::int64_t input_line;
+    /// Of the first output line's first pixel. `row_stride` is from pixel to pixel, across lines
+    /// too.
+    kernels::Destination destination;
+  };
+
+  Depthwise(const Convolution& convolution, Lowering& lowering);
+
+  /// For a band of any height.
+  std::size_t scratch_bytes() const { return scratch_bytes_; }
+  double cycles_per_line() const { return cycles_per_line_; }
+  std::vector<const kernels::Entry*> kernels() const { return {kernel_.entry}; }
+  const Prepared& prepared() const { return prepared_; }
+
+  /// The input lines that the output lines read, less any padding.
+  LineRange input_lines(LineRange lines) const;
+
+  /// `scratch` is aligned, and keeps nothing between calls. `task` is one of a step from
+  /// `prepared().step_for`, and is needed only if the convolution has late operands.
+  void operator()(const Band& band, std::byte* scratch, const Task* task = nullptr) const;
+
+ private:
+  kernels::Kernel<kernels::DepthwiseArgs> kernel_;
+  Prepared prepared_;
+  kernels::DepthwiseArgs args_;  // all but what differs from line to line
+  ops::WindowAxis y_;
+  std::int64_t depth_;  // the lines in a group
+  std::ptrdiff_t input_line_bytes_;
+  std::size_t padding_offset_;  // of a line of zero points, in scratch
+  std::size_t scratch_bytes_;
+  double cycles_per_line_;
+};
+
+}  // namespace junco::backends::cpu
