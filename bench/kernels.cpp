@@ -9,7 +9,7 @@
 #include <benchmark/benchmark.h>
 
 #include "cases.hpp"
-#include "peak.hpp"
+#include "junco/profile.hpp"
 
 namespace junco::bench {
 namespace {
@@ -41,10 +41,10 @@ double seconds_to_copy(std::size_t bytes) {
   return best;
 }
 
-void time_case(benchmark::State& state, const Case& one, const std::string& isa) {
+void time_case(benchmark::State& state, const Case& one, const std::string& isa,
+               const MachineLimits& limits) {
   Function function = function_of(one, isa);
   const std::vector<Tensor> outputs = function.run(one.inputs);
-  const Peak peak = peak_of(isa);
 
   const Clock::time_point start = Clock::now();
   while (state.KeepRunning()) function.run(one.inputs, outputs);
@@ -53,7 +53,8 @@ void time_case(benchmark::State& state, const Case& one, const std::string& isa)
   if (one.depth > 0) {
     const double rate = static_cast<double>(outputs[0].elements() * one.depth) / seconds;
     state.counters["GMAC/s"] = rate / 1e9;
-    state.counters["limit_%"] = 100 * rate / (outputs[0].quantization() ? peak.bytes : peak.floats);
+    state.counters["limit_%"] =
+        100 * rate / (outputs[0].quantization() ? limits.integer_products : limits.float_products);
   } else {
     std::size_t bytes = outputs[0].bytes();
     for (const Tensor& input : one.inputs) bytes += input.bytes();
@@ -80,13 +81,13 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   const std::vector<bench::Case> cases = bench::all_cases();
   for (const std::string& isa : available_isas()) {
-    const bench::Peak peak = bench::peak_of(isa);
+    const MachineLimits limits = measure_limits({.isa = isa});
     benchmark::AddCustomContext("peak GMAC/s, " + isa,
-                                std::to_string(peak.floats / 1e9) + " float32, " +
-                                    std::to_string(peak.bytes / 1e9) + " int8");
+                                std::to_string(limits.float_products / 1e9) + " float32, " +
+                                    std::to_string(limits.integer_products / 1e9) + " int8");
     for (const bench::Case& one : cases) {
       const std::string name = isa + '/' + to_string(one.inputs[0].dtype()) + '/' + one.name;
-      benchmark::RegisterBenchmark(name.c_str(), bench::time_case, one, isa)
+      benchmark::RegisterBenchmark(name.c_str(), bench::time_case, one, isa, limits)
           ->Unit(benchmark::kMicrosecond);
     }
   }

@@ -133,16 +133,30 @@ void add_run(CLI::App& parent, Command& chosen) {
       "  junco run model.tflite --input audio=clip.npy --input state=state.npy --output out.npz");
 }
 
-void add_bench(CLI::App& parent, Command& chosen) {
-  const auto [app, arguments] = add_subcommand(parent, "bench", "Time a model", &bench, chosen);
+void add_timing_options(CLI::App& app, BenchArguments& arguments) {
   add_input_options(app, arguments.inputs);
   app.add_option("--seconds", arguments.seconds, "How long to measure (default 1)")
       ->type_name("S")
       ->check(positive_number());
   app.add_flag("--json", arguments.json, "Print one JSON object");
+}
+
+void add_bench(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] = add_subcommand(parent, "bench", "Time a model", &bench, chosen);
+  add_timing_options(app, arguments);
   app.footer(
       "Inputs that are not given are random.\n\nExample:\n"
       "  junco bench mobilenet.tflite --threads 1 --seconds 5");
+}
+
+void add_profile(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] =
+      add_subcommand(parent, "profile", "Time each step of a model", &profile, chosen);
+  add_timing_options(app, arguments);
+  add_file(app, "--trace", arguments.trace, "Write a trace that Perfetto opens to this .json file");
+  app.footer(
+      "Inputs that are not given are random.\n\nExample:\n"
+      "  junco profile mobilenet.tflite --threads 1 --trace trace.json");
 }
 
 Command print(const std::string& text) {
@@ -158,6 +172,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   Command chosen;
   add_run(app, chosen);
   add_bench(app, chosen);
+  add_profile(app, chosen);
 
   try {
     app.parse(argc, argv);

@@ -38,7 +38,12 @@ struct BenchArguments {
   bool json = false;
 };
 
+struct ProfileArguments : BenchArguments {
+  std::string trace;
+};
+
 void run(const RunArguments& arguments);
 void bench(const BenchArguments& arguments);
+void profile(const ProfileArguments& arguments);
 
 }  // namespace junco::cli

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "profile_summary.hpp"
+
 // Results in the forms that are printed. All JSON is written here.
 
 namespace junco::cli {
@@ -32,5 +34,9 @@ struct BenchReport {
 
 std::string to_text(const BenchReport& report);
 std::string to_json(const BenchReport& report);
+
+std::string to_json(const ProfileSummary& summary);
+/// One run of median length, in Chrome's trace event format.
+std::string to_trace(const ProfileSummary& summary);
 
 }  // namespace junco::cli

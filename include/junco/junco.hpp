@@ -6,5 +6,6 @@
 #include "junco/model.hpp"
 #include "junco/op.hpp"
 #include "junco/options.hpp"
+#include "junco/profile.hpp"
 #include "junco/session.hpp"
 #include "junco/tensor.hpp"

@@ -8,6 +8,7 @@
 #include "junco/export.hpp"
 #include "junco/list.hpp"
 #include "junco/model.hpp"
+#include "junco/profile.hpp"
 #include "junco/tensor.hpp"
 
 namespace junco {
@@ -31,6 +32,10 @@ class JUNCO_API Session {
   /// backend, a run with the same shapes as the one before allocates nothing, unless a node falls
   /// back to `reference` (which `Options::strict` rules out) or is a custom operator.
   void run(List<Tensor> inputs, List<Tensor> outputs);
+
+  /// Runs that many times, drops the results, and returns when each step ran. The runs move the
+  /// state on. Only this call reads a clock.
+  Profile profile(List<Tensor> inputs, int runs = 1);
 
   /// Puts the state of a recurrent or streaming model back as it started. A run that throws leaves
   /// the state as it was.

@@ -31,6 +31,18 @@ std::size_t find_gap(const std::vector<Placed>& placed, const Block& block) {
   return best_gap == no_gap ? free_from : best_offset;
 }
 
+std::size_t most_alive(std::span<const Block> blocks) {
+  int steps = 0;
+  for (const Block& block : blocks) steps = std::max(steps, block.last + 1);
+  std::vector<std::size_t> changes(steps + 1);  // they wrap, and their sums do not
+  for (const Block& block : blocks) {
+    changes[block.first] += aligned_size(block.bytes);
+    changes[block.last + 1] -= aligned_size(block.bytes);
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  return std::ranges::max(changes);
+}
+
 }  // namespace
 
 ArenaLayout lay_out_arena(std::span<const Block> blocks) {
@@ -38,7 +50,7 @@ ArenaLayout lay_out_arena(std::span<const Block> blocks) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return blocks[i].bytes; });
 
-  ArenaLayout layout{std::vector<std::size_t>(blocks.size())};
+  ArenaLayout layout{std::vector<std::size_t>(blocks.size()), 0, most_alive(blocks)};
   std::vector<Placed> placed;
   for (const std::size_t index : order) {
     Block block = blocks[index];

@@ -16,6 +16,7 @@ struct Block {
 struct ArenaLayout {
   std::vector<std::size_t> offsets;  ///< aligned; one for each block
   std::size_t bytes = 0;
+  std::size_t live_bytes = 0;  ///< the most that the blocks of one step add up to
 };
 
 /// Places the blocks, largest first, each in the tightest gap among those alive with it.

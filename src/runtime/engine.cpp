@@ -71,7 +71,8 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
   const std::scoped_lock planning(planning_);
   if (auto plan = find_plan(key)) return plan;  // made by the thread that this one waited for
 
-  auto plan = std::make_shared<const Plan>(make_plan(program, inputs, backends_, options_));
+  auto plan = std::make_shared<Plan>(make_plan(program, inputs, backends_, options_));
+  plan->key = key;
   const std::scoped_lock caching(caching_);
   plans_.insert(key, plan);
   return plan;

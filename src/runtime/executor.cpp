@@ -48,15 +48,46 @@ std::vector<Tensor> allocate_all(std::span<const TensorType> types) {
 }  // namespace
 
 std::vector<Tensor> Executor::run(ops::Tensors inputs) {
+  std::vector<Tensor> outputs;
+  run_reusing(inputs, outputs);
+  return outputs;
+}
+
+void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
   const kernels::FloatModeGuard float_mode;
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
-  std::vector<Tensor> outputs =
-      allocate_all(std::span(plan.outputs).first(engine_->outputs().size()));
+  outputs.resize(engine_->outputs().size());
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!outputs[i] || outputs[i].type() != plan.outputs[i]) {
+      outputs[i] = uninitialized_tensor(plan.outputs[i]);
+    }
+  }
   finish(plan, all.tensors, outputs);
-  return outputs;
+}
+
+Profile Executor::profile(ops::Tensors inputs, int runs) {
+  check(runs > 0, "runs is {}, and must be 1 or more", runs);
+  Recorder recorder(engine_->options());
+  recorder_ = &recorder;
+  const auto stop = [](Executor* executor) { executor->recorder_ = nullptr; };
+  const std::unique_ptr<Executor, decltype(stop)> stop_at_exit(this, stop);
+  std::vector<Tensor> outputs;
+  for (int run = 0; run < runs; ++run) {
+    const Time start = Time::clock::now();
+    run_reusing(inputs, outputs);
+    recorder.add_run(start);
+  }
+  return std::move(recorder).finish();
+}
+
+void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
+  if (recorder_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
+  times_.resize(plan.schedule.steps.size() + 1);
+  workspace_.run(plan.schedule, inputs, outputs, times_.data());
+  recorder_->add_steps(plan, times_);
 }
 
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
@@ -74,14 +105,14 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
 }
 
 void Executor::finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
-  if (state_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
+  if (state_ == nullptr) return run_steps(plan, inputs, outputs);
   const WithState all(outputs, &state_->next, all_outputs_);
   for (std::size_t i = outputs.size(); i < all.tensors.size(); ++i) {
     check(plan.outputs[i].shape == all.tensors[i].shape(),
           "state \"{}\" is {}, but its update is {}", engine_->program().graph.outputs[i].name,
           all.tensors[i].type(), plan.outputs[i]);
   }
-  workspace_.run(plan.schedule, inputs, all.tensors);
+  run_steps(plan, inputs, all.tensors);
   state_->current.swap(state_->next);
 }
 
@@ -89,7 +120,7 @@ const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& in
                                         std::vector<Tensor>& held) {
   const Plan* plan = &plan_for(0, program, inputs);
   for (std::size_t stage = 1; plan->continuation; ++stage) {
-    held = cross_boundary(*plan->continuation, run_allocating(*plan, inputs));
+    held = cross_boundary(*plan, run_allocating(*plan, inputs));
     inputs = held;
     plan = &plan_for(stage, plan->continuation->rest, inputs);
   }
@@ -98,15 +129,15 @@ const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& in
 
 const Plan& Executor::plan_for(std::size_t stage, const Program& program, ops::Tensors inputs) {
   if (stage == stages_.size()) stages_.emplace_back();
-  if (!is_plan_key(program, inputs, stages_[stage].key)) {
+  if (!stages_[stage] || !is_plan_key(program, inputs, stages_[stage]->key)) {
     write_plan_key(program, inputs, key_);
-    stages_[stage].plan = engine_->plan_for(program, inputs, key_);
-    stages_[stage].key = key_;
+    stages_[stage] = engine_->plan_for(program, inputs, key_);
   }
-  return *stages_[stage].plan;
+  return *stages_[stage];
 }
 
-std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tensors results) {
+std::vector<Tensor> Executor::cross_boundary(const Plan& plan, ops::Tensors results) {
+  const Continuation& next = *plan.continuation;
   std::unordered_map<ir::ValueId, Tensor> known;
   const auto remember = [&](const std::vector<ir::ValueId>& ids, ops::Tensors tensors) {
     for (std::size_t i = 0; i < ids.size(); ++i) known[ids[i]] = tensors[i];
@@ -118,13 +149,16 @@ std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tens
 
   remember(next.results, results);
   auto body = next.bodies.begin();
-  for (const ir::Node& node : next.boundary) {
+  for (std::size_t index = 0; index < next.boundary.size(); ++index) {
+    const ir::Node& node = next.boundary[index];
     std::vector<Tensor> operands(node.inputs.size());
     std::ranges::transform(node.inputs, operands.begin(), recall);
     const auto evaluate = [&] {
-      const Loop* loop = node.op.as<Loop>();
-      return loop != nullptr ? run_loop(*loop, *body++, operands)
-                             : ops::evaluate(node.op, operands);
+      if (const Loop* loop = node.op.as<Loop>()) return run_loop(*loop, *body++, operands);
+      const Time start = recorder_ != nullptr ? Time::clock::now() : Time();
+      std::vector<Tensor> outputs = ops::evaluate(node.op, operands);
+      if (recorder_ != nullptr) recorder_->add_boundary_node(plan, index, operands, outputs, start);
+      return outputs;
     };
     remember(node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
   }
@@ -136,6 +170,7 @@ std::vector<Tensor> Executor::cross_boundary(const Continuation& next, ops::Tens
 std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
                                        ops::Tensors operands) {
   if (!inner_) inner_ = std::make_unique<Executor>(engine_);
+  inner_->recorder_ = recorder_;
   return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
     std::vector<Tensor> held;
     const Plan& plan = inner_->run_to_last_stage(body, inputs, held);
@@ -145,7 +180,7 @@ std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
 
 std::vector<Tensor> Executor::run_allocating(const Plan& plan, ops::Tensors inputs) {
   std::vector<Tensor> outputs = allocate_all(plan.outputs);
-  workspace_.run(plan.schedule, inputs, outputs);
+  run_steps(plan, inputs, outputs);
   return outputs;
 }
 

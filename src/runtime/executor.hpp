@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/engine.hpp"
+#include "runtime/recorder.hpp"
 #include "runtime/state.hpp"
 #include "runtime/workspace.hpp"
 
@@ -20,34 +21,36 @@ class Executor {
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
+  Profile profile(ops::Tensors inputs, int runs);
 
   std::size_t arena_bytes() const {
     return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0);
   }
 
  private:
-  struct Stage {
-    std::string key;
-    std::shared_ptr<const Plan> plan;
-  };
-
+  /// Replaces those of `outputs` that do not suit the results.
+  void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
   /// Runs all stages but the last, and returns that one's plan. `inputs` then names its inputs,
   /// which `held` keeps alive.
   const Plan& run_to_last_stage(const Program& program, ops::Tensors& inputs,
                                 std::vector<Tensor>& held);
   const Plan& plan_for(std::size_t stage, const Program& program, ops::Tensors inputs);
   /// Runs the nodes between two stages on the first one's results, and returns the second's inputs.
-  std::vector<Tensor> cross_boundary(const Continuation& next, ops::Tensors results);
+  std::vector<Tensor> cross_boundary(const Plan& plan, ops::Tensors results);
   std::vector<Tensor> run_loop(const Loop& loop, const Program& body, ops::Tensors operands);
   std::vector<Tensor> run_allocating(const Plan& plan, ops::Tensors inputs);
+  void run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
   /// Runs the model's last stage, and moves its state on.
   void finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
 
   std::shared_ptr<const Engine> engine_;
   State* state_;
-  std::vector<Stage> stages_;  // the plans of the previous run, which need no lock to find
+  // The plans of the previous run, which need no lock to find.
+  std::vector<std::shared_ptr<const Plan>> stages_;
   std::string key_;
   Workspace workspace_;
+  Recorder* recorder_ = nullptr;  // only while profiling
+  std::vector<Time> times_;
   std::unique_ptr<Executor> inner_;  // for the bodies of loops
   // Kept for their capacity: the caller's tensors, followed by the state.
   std::vector<Tensor> all_inputs_;

@@ -78,12 +78,14 @@ Options resolve(Options options) {
   return options;
 }
 
+kernels::Isa isa_of(const Options& options) { return host_isa_named(options.isa); }
+
 std::vector<std::unique_ptr<backends::Backend>> make_backends(const Options& options) {
   std::vector<std::string> names = options.backends;
   for (const BackendEntry& entry : backend_table) {
     if (std::ranges::count(names, entry.name) == 0) names.emplace_back(entry.name);
   }
-  const backends::Settings settings{host_isa_named(options.isa), options.threads};
+  const backends::Settings settings{isa_of(options), options.threads};
   std::vector<std::unique_ptr<backends::Backend>> made;
   made.reserve(names.size());
   for (const std::string& name : names) made.push_back(backend_named(name).make(settings));

@@ -1,7 +1,6 @@
 #include "runtime/partition.hpp"
 
 #include <algorithm>
-#include <iterator>
 
 #include <fmt/format.h>
 
@@ -39,10 +38,24 @@ backends::Backend* place(const ir::Graph& graph, const ir::Node& node, Backends 
   return taker->get();
 }
 
+template <class... Ts>
+bool is_one_of(const Op& op) {
+  return ((op.as<Ts>() != nullptr) || ...);
+}
+
+/// `last` is the node that gives the step's result, and is null if that is a temporary.
+Origin origin_of(const backends::Step& step, std::string_view backend, const ir::Node* last) {
+  if (last == nullptr || step.effort.products > 0) return {backend};
+  const bool selects = is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(last->op);
+  return {.backend = backend,
+          .is_copy = selects || is_one_of<Transpose, Concat, Pad, Broadcast, Reshape>(last->op),
+          .is_selective = selects,
+          .is_custom = is_one_of<Custom>(last->op)};
+}
+
 }  // namespace
 
-std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
-                                                const Options& options) {
+Lowered partition_and_lower(ir::Graph& graph, Backends backends, const Options& options) {
   std::vector<Partition> partitions;
   for (const ir::Node& node : graph.nodes) {
     if (!does_work(graph, node)) continue;
@@ -54,12 +67,18 @@ std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backe
   }
 
   const std::vector<int> uses = ir::count_uses(graph);
-  std::vector<backends::Step> steps;
-  for (const Partition& partition : partitions) {
-    std::ranges::move(partition.backend->lower(graph, partition.nodes, uses),
-                      std::back_inserter(steps));
+  const std::vector<int> producers = ir::find_producers(graph);
+  Lowered lowered;
+  for (const auto& [backend, nodes] : partitions) {
+    for (backends::Step& step : backend->lower(graph, nodes, uses)) {
+      const ir::ValueId result = step.outputs.front();
+      const int last = result < std::ssize(producers) ? producers[result] : -1;
+      lowered.origins.push_back(
+          origin_of(step, backend->name(), last < 0 ? nullptr : &graph.nodes[last]));
+      lowered.steps.push_back(std::move(step));
+    }
   }
-  return steps;
+  return lowered;
 }
 
 void check_placement(const ir::Graph& graph, Backends backends, const Options& options) {

@@ -11,10 +11,23 @@ namespace junco::runtime {
 
 using Backends = std::span<const std::unique_ptr<backends::Backend>>;
 
+/// What a profile says of a step, and the step does not know.
+struct Origin {
+  std::string_view backend;
+  bool is_copy = false;
+  /// It reads no more of an operand than it writes.
+  bool is_selective = false;
+  bool is_custom = false;
+};
+
+struct Lowered {
+  std::vector<backends::Step> steps;
+  std::vector<Origin> origins;  ///< one for each step
+};
+
 /// Gives each node that does work to the first backend that takes it, and has each backend lower
 /// its runs of consecutive nodes. `backends` is `make_backends(options)`.
-std::vector<backends::Step> partition_and_lower(ir::Graph& graph, Backends backends,
-                                                const Options& options);
+Lowered partition_and_lower(ir::Graph& graph, Backends backends, const Options& options);
 
 /// Throws what `partition_and_lower` would on account of `strict`, and lowers nothing.
 void check_placement(const ir::Graph& graph, Backends backends, const Options& options);

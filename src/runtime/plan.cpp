@@ -42,8 +42,9 @@ Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
   if (plan.continuation) check_boundary(graph, plan.continuation->boundary, options);
   if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
 
-  std::vector<backends::Step> steps = partition_and_lower(graph, backends, options);
-  plan.schedule = bind_memory(graph, std::move(steps), options.threads);
+  Lowered lowered = partition_and_lower(graph, backends, options);
+  plan.schedule = bind_memory(graph, std::move(lowered.steps), options.threads);
+  plan.origins = std::move(lowered.origins);
   for (const ir::Port& output : graph.outputs) plan.outputs.push_back(graph.type(output.value));
   return plan;
 }

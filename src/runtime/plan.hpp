@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "graph/specialize.hpp"
@@ -29,7 +30,9 @@ struct Continuation {
 
 /// One stage of a program, for one key. Immutable, so sessions share it.
 struct Plan {
+  std::string key;
   Schedule schedule;
+  std::vector<Origin> origins;  ///< of the steps that backends gave
   std::vector<TensorType> outputs;
   std::unique_ptr<const Continuation> continuation;  ///< null in the last stage
 };

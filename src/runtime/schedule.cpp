@@ -136,6 +136,7 @@ class Binder {
     }
     const ArenaLayout arena = lay_out_arena(blocks_);
     schedule.arena_bytes = arena.bytes;
+    schedule.live_bytes = arena.live_bytes;
     schedule.constants = std::move(constants_);
 
     const auto add_operand = [&](ir::ValueId id) {
@@ -143,6 +144,11 @@ class Binder {
       if (at.space == Space::arena) at.offset = arena.offsets[std::exchange(at.index, 0)];
       if (at.space != Space::nowhere) at.offset += offset_[id];
       schedule.operands.push_back(at);
+      // The result of a copy is no value of the graph, and has the type of the operand before it.
+      const bool is_copy = id >= std::ssize(graph_.values);
+      schedule.types.push_back(id == ir::no_value ? TensorType{}
+                               : is_copy          ? schedule.types.back()
+                                                  : graph_.type(id));
     };
     for (Step& step : steps_) {
       const std::size_t first_operand = schedule.operands.size();

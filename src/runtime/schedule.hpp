@@ -30,9 +30,11 @@ struct BoundStep {
 struct Schedule {
   std::vector<BoundStep> steps;
   std::vector<Location> operands;
+  std::vector<TensorType> types;  ///< of the operands
   std::vector<Tensor> constants;
   std::size_t arena_bytes = 0;
-  int threads = 1;  ///< 1 unless some step is parallel
+  std::size_t live_bytes = 0;  ///< the most of the arena that one step needs
+  int threads = 1;             ///< 1 unless some step is parallel
 };
 
 /// Plans the memory of a graph's steps. Results go straight into the caller's outputs; a step is

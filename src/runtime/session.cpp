@@ -29,6 +29,10 @@ void Session::run(List<Tensor> inputs, List<Tensor> outputs) {
   parts_->executors[parts_->current].run(inputs, outputs);
 }
 
+Profile Session::profile(List<Tensor> inputs, int runs) {
+  return parts_->executors[parts_->current].profile(inputs, runs);
+}
+
 void Session::reset() { parts_->state.reset(parts_->initial_state()); }
 
 void Session::select(std::string_view signature) {

@@ -81,15 +81,18 @@ void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors outputs
   }
 }
 
-void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs) {
+void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+                    Time* times) {
   place_inputs(schedule, inputs, outputs);
   resolve_addresses(schedule, outputs);
 
   Team team(shared_pool(), schedule.threads);
   for (const BoundStep& bound : schedule.steps) {
+    if (times != nullptr) *times++ = Time::clock::now();
     with_context([&] { return bound.step.source; },
                  [&] { run_step(bound, addresses_.data(), arena_.get(), team); });
   }
+  if (times != nullptr) *times = Time::clock::now();
 }
 
 }  // namespace junco::runtime

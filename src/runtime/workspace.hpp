@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <vector>
 
@@ -9,12 +10,16 @@
 
 namespace junco::runtime {
 
+using Time = std::chrono::steady_clock::time_point;
+
 /// The memory in which one thread runs schedules. It grows to the largest that it has run.
 class Workspace {
  public:
   /// The tensors have the types that the schedule was made for. An output overlaps no input, or is
-  /// exactly the same memory.
-  void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
+  /// exactly the same memory. If there are `times`, one more than the steps, they become those at
+  /// which each step began and the last one ended.
+  void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+           Time* times = nullptr);
 
   std::size_t arena_bytes() const { return arena_bytes_; }
 

@@ -95,6 +95,7 @@ TEST(KernelTable, EveryKernelIsInSomeCase) {
   const std::vector<std::string> isas = tested_isas();
   std::set<std::string> unused;
   for (const kernels::Entry& entry : kernels::kernel_table()) {
+    if (entry.family == std::string_view("peak")) continue;  // these only measure the machine
     if (std::ranges::count(isas, name_of(entry.isa)) > 0) unused.insert(name_of(entry));
   }
   ASSERT_FALSE(unused.empty());

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "junco/profile.hpp"
+
+// What a profile's calls come to. Times are seconds in one run.
+
+namespace junco::cli {
+
+struct Times {
+  double median = 0;
+  double min = 0;
+  /// What the machine's limits allow.
+  double least = 0;
+};
+
+struct StepSummary {
+  const Profile::Step* step;
+  Times times;
+  double calls;  ///< in a run
+  bool is_compute_bound;
+};
+
+struct FamilySummary {
+  std::string name;
+  Times times;
+  int steps = 0;
+};
+
+/// It points into the profile.
+struct ProfileSummary {
+  const Profile* profile;
+  MachineLimits limits;
+  Options options;
+  std::string model;
+  std::vector<StepSummary> steps;
+  std::vector<FamilySummary> families;  ///< the slowest first
+  Times all_steps;                      ///< the sums over the steps
+  Times run;
+};
+
+ProfileSummary summarize(const Profile& profile, const MachineLimits& limits);
+
+std::string to_text(const ProfileSummary& summary);
+
+}  // namespace junco::cli
