@@ -17,22 +17,22 @@ struct Scaling {
 
 bool is_finite(double value) { return std::isfinite(static_cast<float>(value)); }
 
-/// Empty unless it is a finite constant that varies along the last axis of `shape` alone.
-std::vector<double> by_channel(const Tensor* constant, const Shape& shape) {
-  const std::int64_t channels = shape[shape.rank() - 1];
+/// Empty unless it is a finite constant that varies along the last of `rank` axes alone.
+std::vector<double> by_channel(const Tensor* constant, int rank, std::int64_t channels) {
   if (constant == nullptr || constant->dtype() != DType::f32) return {};
   const Shape& own = constant->shape();
   const std::span<const float> values = constant->values<float>();
-  if (own.rank() > shape.rank() || !std::ranges::all_of(values, is_finite)) return {};
+  if (own.rank() > rank || !std::ranges::all_of(values, is_finite)) return {};
   if (values.size() == 1) return std::vector<double>(channels, values[0]);
   if (constant->elements() != channels || own[own.rank() - 1] != channels) return {};
   return {values.begin(), values.end()};
 }
 
-/// What the node does to its operand `side`.
-std::optional<Scaling> scaling_of(const ir::Graph& graph, const ir::Node& node, std::size_t side) {
-  std::vector<double> values =
-      by_channel(graph.constant(node.inputs[1 - side]), graph.type(node.inputs[side]).shape);
+/// What the node does to its operand `side`, which holds the result of a product with `channels`.
+std::optional<Scaling> scaling_of(const ir::Graph& graph, const ir::Node& node, std::size_t side,
+                                  std::int64_t channels) {
+  std::vector<double> values = by_channel(graph.constant(node.inputs[1 - side]),
+                                          graph.type(node.inputs[side]).shape.rank(), channels);
   if (values.empty()) return {};
   const auto each = [&](const auto& function) {
     std::ranges::transform(values, values.begin(), function);
@@ -79,6 +79,17 @@ std::int64_t run_of(const Op& op, const Shape& weights) {
   return product->transpose_b ? weights[weights.rank() - 1] : 1;
 }
 
+/// Whether it is the same to combine `constant` with the node's operand as with its result.
+bool commutes(const ir::Graph& graph, const ir::Node& node, const Tensor& constant) {
+  const bool reshapes = node.op.as<Reshape>() || node.op.as<Squeeze>() || node.op.as<Unsqueeze>();
+  if (constant.elements() == 1) return reshapes || node.op.as<Transpose>();
+  const auto ends_in_channels = [&](ir::ValueId id) {
+    const Shape& shape = graph.type(id).shape;
+    return shape.rank() > 0 && shape[shape.rank() - 1] == constant.elements();
+  };
+  return reshapes && ends_in_channels(node.inputs[0]) && ends_in_channels(node.outputs[0]);
+}
+
 class Folder {
  public:
   explicit Folder(ir::Graph& graph)
@@ -86,18 +97,25 @@ class Folder {
 
   /// Moves the node into the one that computes its operand `side`, if that can take it.
   bool fold(const ir::Node& node, std::size_t side) {
-    const ir::ValueId id = node.inputs[side];
-    if (producers_[id] < 0 || uses_[id] != 1) return false;
+    const Tensor* constant = graph_.constant(node.inputs[1 - side]);
+    if (constant == nullptr) return false;
+    ir::ValueId id = node.inputs[side];
+    for (int moves = 0;; ++moves, id = graph_.nodes[producers_[id]].inputs[0]) {
+      if (producers_[id] < 0 || uses_[id] != 1 || moves > most_moves) return false;
+      if (!commutes(graph_, graph_.nodes[producers_[id]], *constant)) break;
+    }
     ir::Node& product = graph_.nodes[producers_[id]];
     if (!fold_into<Conv>(product, node, side) && !fold_into<ConvTranspose>(product, node, side) &&
         !fold_into<MatMul>(product, node, side)) {
       return false;
     }
-    uses_[id] = uses_[node.outputs[0]];
+    uses_[node.inputs[side]] = uses_[node.outputs[0]];
     return true;
   }
 
  private:
+  static constexpr int most_moves = 4;
+
   template <class T>
   bool fold_into(ir::Node& product, const ir::Node& node, std::size_t side) {
     if (!product.op.as<T>() || product.op.as<T>()->activation != Activation{}) return false;
@@ -107,11 +125,11 @@ class Folder {
     if (result.dtype != DType::f32 || !result.shape.has_rank()) return false;
     if (weights == nullptr || weights->elements() == 0) return false;
     if (bias != ir::no_value && graph_.constant(bias) == nullptr) return false;
-    const std::optional<Scaling> scaling = scaling_of(graph_, node, side);
+    const std::int64_t channels = result.shape[result.shape.rank() - 1];
+    const std::optional<Scaling> scaling = scaling_of(graph_, node, side, channels);
     if (!scaling) return false;
 
-    const Tensor biases =
-        scaled_bias(graph_.constant(bias), *scaling, result.shape[result.shape.rank() - 1]);
+    const Tensor biases = scaled_bias(graph_.constant(bias), *scaling, channels);
     if (!biases) return false;
     if (!scaling->factors.empty()) {
       // Shared weights would have to be held twice.

@@ -31,11 +31,19 @@ void move_transposes(ir::Graph& graph);
 void fold_transposed_factors(ir::Graph& graph);
 
 /// Moves arithmetic with a constant for each channel into the weights and the bias of the float32
-/// Conv, ConvTranspose or MatMul before it.
+/// Conv, ConvTranspose or MatMul before it. Reshapes may lie between them, and for a scalar
+/// Transposes too.
 void fold_scaling(ir::Graph& graph);
 
 /// Moves a Pad with zeros into the padding of the Conv that follows it.
 void fold_padding(ir::Graph& graph);
+
+/// Replaces the float nodes that spell out SiLU, hard-swish, GELU, layer normalization and the like
+/// with one Unary, Normalize or Softmax.
+void recognize_formulas(ir::Graph& graph);
+
+/// Replaces the product of one-hot rows and a constant float32 matrix with a Gather.
+void gather_one_hots(ir::Graph& graph);
 
 /// Moves a Unary into the `activation` of the node before it.
 void fold_activations(ir::Graph& graph);

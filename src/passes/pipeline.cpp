@@ -14,13 +14,18 @@ void rewrite_at_load(ir::Graph& graph) {
   fold_padding(graph);
   fold_scaling(graph);
   remove_dead_nodes(graph);
+  recognize_formulas(graph);
+  remove_dead_nodes(graph);
   fold_activations(graph);
+  remove_dead_nodes(graph);
+  gather_one_hots(graph);
   remove_dead_nodes(graph);
 }
 
 void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
   fold_padding(graph);
+  recognize_formulas(graph);  // those that rest on extents which were unknown
   make_views(graph);
   remove_dead_nodes(graph);
 }

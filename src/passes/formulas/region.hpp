@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "passes/formulas/formula.hpp"
+
+namespace junco::passes::formulas {
+
+/// Float nodes that compute one value from one other and from constants. Nothing else reads what
+/// lies between the two.
+struct Region {
+  ir::ValueId input;
+  std::vector<const ir::Node*> nodes;  ///< the last first
+};
+
+/// The regions of a few nodes that end in `last` and apply some function, the largest first.
+std::vector<Region> regions_ending_in(const ir::Node& last, const ir::Graph& graph,
+                                      const std::vector<int>& producers,
+                                      const std::vector<int>& uses);
+
+struct Reading {
+  Formula formula;
+  /// The last axes of the input, which every reduction is over, and their elements.
+  int reduced_axes = 0;
+  double reduced_elements = 1;
+};
+
+/// The formula is unknown unless the result is sure to have the input's type.
+Reading read(const Region& region, const ir::Graph& graph);
+
+}  // namespace junco::passes::formulas

@@ -1,0 +1,116 @@
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <optional>
+
+#include "passes/formulas/region.hpp"
+#include "passes/passes.hpp"
+
+namespace junco::passes {
+namespace formulas {
+namespace {
+
+/// An operator, and its operands after `x`.
+struct Match {
+  Op op;
+  std::vector<ir::ValueId> constants = {};
+};
+
+std::optional<Match> function(UnaryKind kind, double alpha = 0, double beta = 0) {
+  const Unary unary{kind, static_cast<float>(alpha), static_cast<float>(beta)};
+  if (!std::isfinite(unary.alpha) || !std::isfinite(unary.beta)) return {};
+  return Match{unary};
+}
+
+std::optional<Match> match_sigmoids(const Formula& f, const Formula& x) {
+  if (const double a = f.argument_of(Function::sigmoid).coefficient_of(x); a != 0) {
+    if (f == x * sigmoid(a * x)) return function(UnaryKind::swish, a);
+  }
+  if (f == 1 / (1 + exp(-x))) return function(UnaryKind::sigmoid);
+  if (f == x / (1 + exp(-x))) return function(UnaryKind::swish, 1);
+  return {};
+}
+
+std::optional<Match> match_ramps(const Formula& f, const Formula& x) {
+  if (f == x * clamp(x + 3, 0, 6) / 6) return function(UnaryKind::hard_swish);
+  const Formula ramp = f.argument_of(Function::clamp);
+  const double a = ramp.coefficient_of(x);
+  const double b = ramp.coefficient_of(1);
+  const bool is_bare = a == 1 && b == 0;  // and so cheaper as the clamp that it is
+  if (a != 0 && !is_bare && f == clamp(a * x + b, 0, 1)) {
+    return function(UnaryKind::hard_sigmoid, a, b);
+  }
+  return {};
+}
+
+std::optional<Match> match_gelus(const Formula& f, const Formula& x) {
+  using std::numbers::sqrt2;
+  if (f == x * (1 + erf(x / sqrt2)) / 2) return function(UnaryKind::gelu);
+  if (f == x * (1 - erf(-x / sqrt2)) / 2) return function(UnaryKind::gelu);
+  const Formula cubic = sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x);
+  if (f == x * (1 + tanh(cubic)) / 2) return function(UnaryKind::gelu_tanh);
+  if (f == x * sigmoid(2 * cubic)) return function(UnaryKind::gelu_tanh);
+  return {};
+}
+
+std::optional<Match> match_normalizations(const Formula& f, const Formula& x, int axes) {
+  const double epsilon = f.argument_of(Function::rsqrt).coefficient_of(1);
+  const std::vector<ir::ValueId> constants = {f.multiplying_tensor(), f.added_tensor()};
+  const Formula scale = constants[0] == ir::no_value ? 1 : Formula::tensor(constants[0]);
+  const Formula bias = constants[1] == ir::no_value ? 0 : Formula::tensor(constants[1]);
+  const auto is = [&](const Formula& offset, const Formula& variance) {
+    return f == offset / sqrt(variance + epsilon) * scale + bias;
+  };
+  const auto normalize = [&](bool centred) {
+    return Match{Normalize{-axes, static_cast<float>(epsilon), centred}, constants};
+  };
+  if (!std::isfinite(static_cast<float>(epsilon))) return {};
+  if (is(x, mean(square(x)))) return normalize(false);
+  const Formula offset = x - mean(x);
+  const Formula variance = mean(square(offset));
+  if (is(offset, variance)) return normalize(true);
+  // Those who compute the variance in one pass keep it from being negative.
+  const double infinity = std::numeric_limits<double>::infinity();
+  if (is(offset, clamp(variance, 0, infinity))) return normalize(true);
+  return {};
+}
+
+std::optional<Match> match(const Reading& reading) {
+  const Formula x = Formula::input();
+  const Formula& f = reading.formula;
+  if (reading.reduced_axes == 0) {
+    for (const auto matcher : {match_sigmoids, match_ramps, match_gelus}) {
+      if (std::optional<Match> found = matcher(f, x)) return found;
+    }
+    return {};
+  }
+  const Formula weight = exp(x - max(x));
+  if (reading.reduced_axes == 1 && f == weight / (mean(weight) * reading.reduced_elements)) {
+    return Match{Softmax{}};
+  }
+  return match_normalizations(f, x, reading.reduced_axes);
+}
+
+}  // namespace
+}  // namespace formulas
+
+void recognize_formulas(ir::Graph& graph) {
+  const std::vector<int> producers = ir::find_producers(graph);
+  const std::vector<int> uses = ir::count_uses(graph);
+  std::vector<bool> is_replaced(graph.values.size());
+  // From the end, so that a formula is found before any that is a part of it.
+  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
+    if (is_replaced[node->outputs[0]]) continue;
+    for (const auto& region : formulas::regions_ending_in(*node, graph, producers, uses)) {
+      const std::optional<formulas::Match> found = formulas::match(formulas::read(region, graph));
+      if (!found) continue;
+      for (const ir::Node* inner : region.nodes) is_replaced[inner->outputs[0]] = true;
+      node->op = found->op;
+      node->inputs = found->constants;
+      node->inputs.insert(node->inputs.begin(), region.input);
+      break;
+    }
+  }
+}
+
+}  // namespace junco::passes
