@@ -48,11 +48,11 @@ JUNCO_INLINE F32 log(F32 x) {
 }
 
 JUNCO_INLINE F32 erf(F32 x) {
-  // Below 1/2, where the tail would cancel, the Taylor series to x^13 is within 1e-9.
-  const F32 series = polynomial(
-      x * x, {1.0F / 9360, -1.0F / 1320, 1.0F / 216, -1.0F / 42, 1.0F / 10, -1.0F / 3, 1.0F});
-  const F32 far = with_sign_of(1.0F - 2.0F * normal_tail(x * 1.41421356F), x);
-  return magnitude_of(x) < 0.5F ? x * 1.12837917F * series : far;
+  // A minimax fit to log2(1 - erf), within a relative 2e-7 of the result. From 4 on, that is 1.
+  const F32 distance = min(splat<F32>(4.0F), magnitude_of(x));
+  const F32 fit = polynomial(distance, {0.0001565406F, -0.0008103898F, -0.0014965312F, 0.028584883F,
+                                        -0.14851992F, -0.91842544F, -1.6279074F});
+  return with_sign_of(magnitude_of(exp2_parts(distance * fit).less_one()), x);
 }
 
 /// The cosine if `Shift` is 1, and the sine if it is 0.

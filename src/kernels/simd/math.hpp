@@ -35,45 +35,83 @@ JUNCO_INLINE V prelu(V x, V slope) {
   return x < 0 ? x * slope : x;
 }
 
-/// exp(x) as `scale * (1 + fraction)`, for x up to 88. The scale is 0 below about -87.7.
+/// From the highest power's coefficient down.
+template <int Count>
+JUNCO_INLINE F32 polynomial(F32 x, const float (&coefficients)[Count]) {
+  F32 sum = splat<F32>(coefficients[0]);
+  JUNCO_UNROLL
+  for (int i = 1; i < Count; ++i) sum = mul_add(sum, x, splat<F32>(coefficients[i]));
+  return sum;
+}
+
+constexpr float log2_e = 0x1.715476p0F;
+
+/// Adding this rounds a small number to a whole one, and leaves the exponent of 2 to that power in
+/// the lowest bits. -127 gives the exponent of 0, and 128 that of infinity.
+constexpr float exponent_shifter = 0x1.8p23F + 127;
+
+JUNCO_INLINE F32 power_from(F32 shifted) { return bits_as<F32>(bits_as<U32>(shifted) << 23); }
+
+/// A power as `scale * (1 + fraction)`.
 struct ExpParts {
   F32 scale;
   F32 fraction;
+
+  JUNCO_INLINE F32 value() const { return mul_add(scale, fraction, scale); }
+  /// Keeps its digits near 0.
+  JUNCO_INLINE F32 less_one() const { return mul_add(scale, fraction, scale - 1.0F); }
 };
 
+/// Of exp(x), for x up to 88. The scale is 0 below about -87.7.
 JUNCO_INLINE ExpParts exp_parts(F32 x) {
-  constexpr float log2_e = 0x1.715476p0F;
   constexpr float ln2_high = 0x1.62e4p-1F;  // short, so that its product with n is exact
   constexpr float ln2_low = 0x1.7f7d1cp-20F;
   x = clamp(x, -88.0F, 88.0F);
-  const I32 whole = round_to_int(x * log2_e);
-  const F32 n = convert<F32>(whole);
+  const F32 shifted = mul_add(x, splat<F32>(log2_e), splat<F32>(exponent_shifter));
+  const F32 n = shifted - exponent_shifter;
   const F32 r = mul_add(n, splat<F32>(-ln2_low), mul_add(n, splat<F32>(-ln2_high), x));
-
-  // The Taylor series to r^7 is within 6e-9 for |r| <= ln(2) / 2.
-  constexpr float coefficients[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2};
-  F32 series = splat<F32>(1.0F / 5040);
-  JUNCO_UNROLL
-  for (const float coefficient : coefficients) series = mul_add(series, r, splat<F32>(coefficient));
-  return {bits_as<F32>((bits_as<U32>(whole) + 127) << 23), mul_add(series * r, r, r)};
+  // A minimax fit, with which the fraction is within a relative 1.3e-8.
+  const F32 fit =
+      polynomial(r, {0.0013882526F, 0.008366541F, 0.0416672F, 0.16666543F, 0.49999997F});
+  return {power_from(shifted), mul_add(fit * r, r, r)};
 }
 
 /// For x up to 88.
-JUNCO_INLINE F32 exp(F32 x) {
-  const auto [scale, fraction] = exp_parts(x);
-  return mul_add(scale, fraction, scale);
+JUNCO_INLINE F32 exp(F32 x) { return exp_parts(x).value(); }
+
+/// Of 2^x, for x from -127 to 128. The minimax fit has the fraction to a relative 4.3e-7.
+JUNCO_INLINE ExpParts exp2_parts(F32 x) {
+  const F32 shifted = x + exponent_shifter;
+  const F32 r = x - (shifted - exponent_shifter);
+  return {power_from(shifted),
+          r * polynomial(r, {0.0013333551F, 0.009666252F, 0.055505004F, 0.24022351F, 0.6931471F})};
 }
 
-JUNCO_INLINE F32 sigmoid(F32 x) { return 1.0F / (1.0F + exp(-x)); }
-
-/// exp(x) - 1, which keeps its digits near 0.
-JUNCO_INLINE F32 exp_less_one(F32 x) {
-  const auto [scale, fraction] = exp_parts(x);
-  return mul_add(scale, fraction, scale - 1.0F);
+/// 2^x to a relative 3e-7, for x up to 127. Beyond, it is infinite or at least as large.
+template <bool MayBePositive = true>
+JUNCO_INLINE F32 exp2(F32 x) {
+#if defined(__AVX512F__)
+  // These two instructions take the fraction and the floor, and need no bounds.
+  const F32 r = _mm512_reduce_ps(x, _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
+  return _mm512_scalef_ps(
+      polynomial(r, {0.0018671461F, 0.009016996F, 0.05579994F, 0.24016444F, 0.6931513F, 1.0F}), x);
+#else
+  x = max(splat<F32>(-127.0F), MayBePositive ? min(splat<F32>(128.0F), x) : x);
+  const F32 shifted = x + exponent_shifter;
+  const F32 r = x - (shifted - exponent_shifter);
+  return power_from(shifted) *
+         polynomial(r, {0.0013333551F, 0.009666252F, 0.055505004F, 0.24022351F, 0.6931471F, 1.0F});
+#endif
 }
+
+/// For x up to 0.
+JUNCO_INLINE F32 decay2(F32 x) { return exp2<false>(x); }
+
+JUNCO_INLINE F32 sigmoid(F32 x) { return 1.0F / (1.0F + exp2(x * -log2_e)); }
 
 JUNCO_INLINE F32 tanh(F32 x) {
-  const F32 rise = exp_less_one(x + x);
+  // From 2^26 on, the quotient rounds to 1.
+  const F32 rise = exp2_parts(clamp(x * (2 * log2_e), -26.0F, 26.0F)).less_one();
   return rise / (rise + 2.0F);
 }
 
