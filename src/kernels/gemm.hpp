@@ -27,17 +27,27 @@ struct GemmRows {
   std::ptrdiff_t run_bytes;  ///< read up to a whole word, whose extra weights are zero
 };
 
+/// A residual that is laid out unlike the output, and counts as zero beyond its columns.
+struct ResidualShape {
+  std::ptrdiff_t row_stride = 0;  ///< 0 for a residual that is like the output
+  std::int64_t columns = 0;       ///< from the panel's first, and at most the panel's
+};
+
 /// Multiplies the rows by one panel of weights. Variant "vN" has a panel N vectors wide, laid out
-/// as [run][word][column].
+/// as [run][word][column]. Variant "hN" has one N half vectors wide, which fills its vectors with
+/// two words at a time: [run][pair of words][column][2], where a run's odd word is paired with zero.
 struct GemmArgs {
   static constexpr const char* family = "gemm";
   GemmRows rows;
   const std::byte* panel;
   std::int64_t first_channel;     ///< indexes the epilogue's arrays
-  std::int64_t columns;           ///< more than N - 1 vectors
+  std::int64_t columns;           ///< they reach into the panel's last vector
   const std::int32_t* row_terms;  ///< one for each row, added to its integer sums; null for none
   Epilogue epilogue;
   Destination destination;  ///< of the panel's first column
+  ResidualShape residual_shape = {};
+  /// As many bytes as the panel has are fetched from here into the cache meanwhile; null for none.
+  const std::byte* next_panel = nullptr;
 };
 
 /// Writes `factor` times the sum of each row of unsigned bytes: what a weight zero point costs.

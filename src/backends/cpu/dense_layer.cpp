@@ -7,14 +7,8 @@ namespace junco::backends::cpu {
 
 DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t first,
                        std::int64_t count, Lowering& lowering)
-    : depth_(weights.shape()[1]) {
-  while (const Gemm tile =
-             lowering.find<kernels::GemmArgs>(fmt::format("v{}", tiles_.size() + 1), DType::f32)) {
-    if (!tiles_.empty() && tile.entry->isa != tiles_[0].entry->isa) break;
-    tiles_.push_back(tile);
-  }
-  const int lanes = tiles_[0].entry->lanes;
-
+    : depth_(weights.shape()[1]), tiles_(DType::f32, lowering) {
+  const std::int64_t lanes = tiles_.lanes();
   Convolution product{};
   product.groups = 1;
   product.group_inputs = depth_;
@@ -23,7 +17,7 @@ DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t f
       Tensor::view({DType::f32, {count, depth_}}, weights.values<float>().data() + first * depth_,
                    std::make_shared<const Tensor>(weights));
   const Packer packer =
-      Packer::for_gemm(product, {1, depth_}, DType::f32, lanes, std::ssize(tiles_), lowering);
+      Packer::for_gemm(product, {1, depth_}, DType::f32, lanes, tiles_.most_vectors(), lowering);
   panels_ = packer.panels();
   packed_ = lowering.weights().get(product.weights, "dense",
                                    [&] { return pack_constant(product, packer); });
@@ -54,7 +48,7 @@ void DenseLayer::operator()(const Rows& rows) const {
     args.columns = panel.columns;
     args.destination = {reinterpret_cast<std::byte*>(rows.y + panel.first_channel),
                         reinterpret_cast<const std::byte*>(residual), rows.y_stride * size};
-    tile_for(panel)(args);
+    tiles_[panel](args);
   }
 }
 
@@ -77,7 +71,7 @@ ir::ValueId DenseLayer::lower(ir::ValueId x, Lowering& lowering) const {
 }
 
 double DenseLayer::cycles_per_row() const {
-  return static_cast<double>(depth_ * bias_.elements()) / (2.0 * tiles_[0].entry->lanes);
+  return static_cast<double>(depth_ * bias_.elements()) / static_cast<double>(tiles_.lanes());
 }
 
 }  // namespace junco::backends::cpu

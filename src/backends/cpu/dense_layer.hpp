@@ -1,7 +1,6 @@
 #pragma once
 
-#include "backends/cpu/conv/packing.hpp"
-#include "kernels/gemm.hpp"
+#include "backends/cpu/conv/tiles.hpp"
 
 namespace junco::backends::cpu {
 
@@ -28,17 +27,11 @@ class DenseLayer {
   ir::ValueId lower(ir::ValueId x, Lowering& lowering) const;
 
   double cycles_per_row() const;
-  const kernels::Entry* kernel() const { return tile_for(panels_.front()).entry; }
+  const kernels::Entry* kernel() const { return tiles_[panels_.front()].entry; }
 
  private:
-  using Gemm = kernels::Kernel<kernels::GemmArgs>;
-
-  const Gemm& tile_for(const Panel& panel) const {
-    return tiles_[panel.width / tiles_[0].entry->lanes - 1];
-  }
-
   std::int64_t depth_ = 0;
-  std::vector<Gemm> tiles_;  ///< by their vectors less one
+  Tiles tiles_;
   std::vector<Panel> panels_;
   std::shared_ptr<const PackedWeights> packed_;
   Tensor bias_;

@@ -8,6 +8,12 @@
 
 namespace junco::backends::cpu {
 
+/// Where some channels lie in a value that has more.
+struct ChannelSlice {
+  ir::ValueId whole = ir::no_value;
+  std::int64_t first = 0;
+};
+
 /// A node, with the nodes after it that its kernel's epilogue takes over.
 struct Job {
   const ir::Node* node;
@@ -21,6 +27,9 @@ struct Job {
   ir::ValueId bias = ir::no_value;
   /// Elementwise nodes that come after all that; see Tail.
   std::vector<const ir::Node*> tail = {};
+  // Set by `avoid_moves`, for the first operand and the output, which are then never stored.
+  ChannelSlice input_slice = {};
+  ChannelSlice output_slice = {};
 };
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.

@@ -1,186 +1,172 @@
 #include "kernels/gemm.hpp"
 
 #include "kernels/families/dots.hpp"
-#include "kernels/families/epilogue.hpp"
 #include "kernels/families/family.hpp"
+#include "kernels/families/gemm_end.hpp"
+#include "kernels/families/gemm_rows.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
-/// Walks the starts of the rows.
-class RowCursor {
+/// Multiplies by a panel whose rows are `Vectors` vectors, each of `Words` words of depth.
+///
+/// Every tile adds a row's products in the same order, so a result does not depend on how the rows
+/// were shared out.
+template <class Dot, int Vectors, int Words>
+class Gemm {
  public:
-  explicit RowCursor(const GemmRows& rows) : rows_(rows), line_(rows.data) {}
+  /// A tile's sums fill three quarters of the registers. More than 8 rows would run out of pointers.
+  static constexpr int fitting_rows = vector_registers * 3 / 4 / Vectors;
+  static constexpr int most_rows = fitting_rows < 8 ? fitting_rows : 8;
 
-  /// The next `count` rows; the rest of `starts` repeats the last.
-  template <int Rows>
-  JUNCO_INLINE void take(const std::byte* (&starts)[Rows], std::int64_t count) {
-    const std::ptrdiff_t step = rows_.step;
-    if (count == Rows && x_ + Rows <= rows_.width) {
-      JUNCO_UNROLL
-      for (int r = 0; r < Rows; ++r) starts[r] = line_ + (x_ + r) * step;
-      x_ += Rows;
-      return;
-    }
-    JUNCO_UNROLL
-    for (int r = 0; r < Rows; ++r) starts[r] = r == 0 || r < count ? next() : starts[r - 1];
-  }
-
-  JUNCO_INLINE const std::byte* next() {
-    if (x_ == rows_.width) {
-      x_ = 0;
-      line_ += rows_.line_step;
-    }
-    return line_ + x_++ * rows_.step;
+  static void run(const GemmArgs& args) {
+    Gemm gemm(args);
+    while (gemm.row_ + most_rows <= args.rows.count) gemm.tile<most_rows>();
+    const std::int64_t rest = args.rows.count - gemm.row_;
+    if ((rest & 4) != 0) gemm.tile<4>();
+    if ((rest & 2) != 0) gemm.tile<2>();
+    if ((rest & 1) != 0) gemm.tile<1>();
   }
 
  private:
-  const GemmRows& rows_;
-  const std::byte* line_;
-  std::int64_t x_ = 0;
+  using Sum = typename Dot::Sum;
+  static constexpr int result_vectors = (Vectors + Words - 1) / Words;
+  static constexpr std::ptrdiff_t step_bytes = std::ptrdiff_t{4} * Words;
+  /// A narrow tile has no load to spare, and is seldom deep.
+  static constexpr bool prefetches = Vectors > 1 && Words == 1;
+
+  JUNCO_INLINE explicit Gemm(const GemmArgs& args) : args_(&args), cursor_(args.rows) {
+    if (!prefetches || args.next_panel == nullptr) return;
+    // Spread evenly over all the tiles, at up to a cache line for each word.
+    const auto tiles = static_cast<std::uint32_t>(max<std::int64_t>(args.rows.count / most_rows, 1));
+    ahead_ = args.next_panel;
+    ahead_step_ = min<std::ptrdiff_t>((Vectors * vector_bytes + tiles - 1) / tiles, 64);
+  }
+
+  template <int Rows, class Read>
+  static JUNCO_INLINE void step(Sum (&sums)[Rows][Vectors], const std::byte*& panel,
+                                const Read& read) {
+    Sum weights[Vectors];
+    JUNCO_UNROLL
+    for (int v = 0; v < Vectors; ++v, panel += vector_bytes) weights[v] = load<Sum>(panel);
+    JUNCO_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const Sum words = read(r);
+      JUNCO_UNROLL
+      for (int v = 0; v < Vectors; ++v) sums[r][v] = Dot::step(sums[r][v], words, weights[v]);
+    }
+  }
+
+  /// Repeats the bytes of a `Read` as a pair of words, with zero for what it lacks.
+  template <class Read>
+  static JUNCO_INLINE Sum splat_pair(const std::byte* from) {
+    return bits_as<Sum>(splat<Vec<std::uint64_t>>(std::uint64_t{load<Read>(from)}));
+  }
+
+  template <int Rows>
+  JUNCO_INLINE void accumulate(Sum (&sums)[Rows][Vectors]) {
+    const std::byte* starts[Rows];
+    cursor_.take(starts);
+    const auto isolate_sums = [&]() JUNCO_INLINE_LAMBDA {
+      JUNCO_UNROLL
+      for (int i = 0; i < Rows * Vectors; ++i) isolate(sums[i / Vectors][i % Vectors]);
+    };
+    isolate_sums();
+    const GemmRows& rows = args_->rows;
+    const std::byte* panel = args_->panel;
+    const std::ptrdiff_t* run = rows.run_offsets;
+    const std::ptrdiff_t* const last_run = run + rows.runs;
+    do {
+      std::ptrdiff_t k = *run;
+      const std::ptrdiff_t end = k + rows.run_bytes;
+      if constexpr (Words == 1) {
+        do {
+          step(sums, panel, [&](int r) JUNCO_INLINE_LAMBDA {
+            return splat<Sum>(load<typename Dot::Word>(starts[r] + k));
+          });
+          if constexpr (prefetches) __builtin_prefetch(ahead_ += ahead_step_, 0, 2);
+        } while ((k += step_bytes) < end);
+      } else {
+        for (; k + 4 < end; k += step_bytes) {
+          step(sums, panel,
+               [&](int r) JUNCO_INLINE_LAMBDA { return splat_pair<std::uint64_t>(starts[r] + k); });
+        }
+        if (k >= end) continue;
+        step(sums, panel,
+             [&](int r) JUNCO_INLINE_LAMBDA { return splat_pair<std::uint32_t>(starts[r] + k); });
+      }
+    } while (++run != last_run);
+    isolate_sums();
+    // Else the epilogue's constants are loaded once for all tiles, and push weights out of registers.
+    asm volatile("" : "+r"(args_));
+  }
+
+  template <int Rows>
+  JUNCO_INLINE void start(Sum (&sums)[Rows][result_vectors]) const {
+    const float* bias = static_cast<const float*>(args_->epilogue.bias) + args_->first_channel;
+    JUNCO_UNROLL
+    for (int i = 0; i < Rows * result_vectors; ++i) {
+      const int v = i % result_vectors;
+      sums[i / result_vectors][v] = load<Sum>(bias + v * lanes);
+    }
+    if constexpr (Dot::dtype == DType::u8) {
+      if (args_->row_terms == nullptr) return;
+      JUNCO_UNROLL
+      for (int i = 0; i < Rows * result_vectors; ++i) {
+        Sum& sum = sums[i / result_vectors][i % result_vectors];
+        sum = add_wrapping(sum, splat<I32>(args_->row_terms[row_ + i / result_vectors]));
+      }
+    }
+  }
+
+  template <int Rows>
+  JUNCO_INLINE void tile() {
+    Sum sums[Rows][result_vectors];
+    if constexpr (Words == 1) {
+      start(sums);
+      accumulate(sums);
+    } else {
+      Sum halves[Rows][Vectors] = {};
+      accumulate(halves);
+      start(sums);
+      JUNCO_UNROLL
+      for (int i = 0; i < Rows * result_vectors; ++i) {
+        const int r = i / result_vectors;
+        const int v = i % result_vectors;
+        const Sum joined = add_pairs(halves[r][2 * v], halves[r][min(2 * v + 1, Vectors - 1)]);
+        sums[r][v] = add_wrapping(sums[r][v], joined);
+      }
+    }
+    end_tile(sums, *args_, row_);
+    row_ += Rows;
+  }
+
+  const GemmArgs* args_;
+  RowCursor cursor_;
+  std::int64_t row_ = 0;
+  const std::byte* ahead_ = args_->panel;
+  std::ptrdiff_t ahead_step_ = 0;
 };
 
-template <class Dot, int Rows, int Vectors>
-JUNCO_INLINE void accumulate(typename Dot::Sum (&sums)[Rows][Vectors],
-                             const std::byte* const (&starts)[Rows], const GemmArgs& args) {
-  using Sum = typename Dot::Sum;
-  const std::byte* panel = args.panel;
-  const std::ptrdiff_t* run = args.rows.run_offsets;
-  const std::ptrdiff_t* const last_run = run + args.rows.runs;
-  do {
-    std::ptrdiff_t k = *run;
-    const std::ptrdiff_t end = k + args.rows.run_bytes;
-    do {
-      Sum weights[Vectors];
-      JUNCO_UNROLL
-      for (int v = 0; v < Vectors; ++v, panel += vector_bytes) weights[v] = load<Sum>(panel);
-      JUNCO_UNROLL
-      for (int r = 0; r < Rows; ++r) {
-        const auto word = splat<Sum>(load<typename Dot::Word>(starts[r] + k));
-        JUNCO_UNROLL
-        for (int v = 0; v < Vectors; ++v) sums[r][v] = Dot::step(sums[r][v], word, weights[v]);
-      }
-      k += 4;
-    } while (k < end);
-  } while (++run != last_run);
-}
-
-template <int Rows, int Vectors>
-JUNCO_INLINE void add_row_terms(I32 (&sums)[Rows][Vectors], const std::int32_t* terms,
-                                std::int64_t count) {
-  JUNCO_UNROLL
-  for (int r = 0; r < Rows; ++r) {
-    const auto term = splat<U32>(static_cast<std::uint32_t>(terms[r < count ? r : 0]));
-    JUNCO_UNROLL
-    for (int v = 0; v < Vectors; ++v) sums[r][v] = bits_as<I32>(bits_as<U32>(sums[r][v]) + term);
-  }
-}
-
-template <class Dot, int Rows, int Vectors>
-JUNCO_INLINE void tile(const GemmArgs& args, const typename Dot::Writer& writer, RowCursor& cursor,
-                       std::int64_t row, std::int64_t count) {
-  const std::byte* starts[Rows];
-  cursor.take(starts, count);
-  typename Dot::Sum sums[Rows][Vectors];
-  start_tile(sums, args.epilogue, args.first_channel);
-  accumulate<Dot>(sums, starts, args);
-  if constexpr (Dot::dtype == DType::u8) {
-    if (args.row_terms != nullptr) add_row_terms(sums, args.row_terms + row, count);
-  }
-  finish_tile(sums, args.epilogue, writer, args.destination,
-              {row * args.destination.row_stride, args.first_channel, count, args.columns});
-}
-
-/// Every tile adds a row's products in the same order, so a result does not depend on how the rows
-/// were shared out.
-template <class Dot, int Rows, int Vectors>
-void gemm(const GemmArgs& args) {
-  const typename Dot::Writer writer(args.epilogue.format);
-  RowCursor cursor(args.rows);
-  const std::int64_t rows = args.rows.count;
-  std::int64_t row = 0;
-  for (; row + Rows <= rows; row += Rows) tile<Dot, Rows, Vectors>(args, writer, cursor, row, Rows);
-  for (; row + 1 < rows; row += Rows / 2) {
-    const std::int64_t count = min<std::int64_t>(rows - row, Rows / 2);
-    tile<Dot, Rows / 2, Vectors>(args, writer, cursor, row, count);
-  }
-  if (row < rows) tile<Dot, 1, Vectors>(args, writer, cursor, row, 1);
-}
-
-/// A tile's sums fill three quarters of the registers. More than 8 rows would run out of pointers.
-template <class Dot, int Vectors>
+template <class Dot, int Vectors, int Words>
 void add_tile(Registry& registry, const char* variant) {
-  constexpr int fitting = vector_registers * 3 / 4 / Vectors;
-  constexpr int rows = fitting < 8 ? fitting : 8;
-  if constexpr (rows >= 6)
-    add_kernel(registry, variant, Dot::dtype, gemm<Dot, rows, Vectors>, rows);
-}
-
-void stage_halves(const StageArgs& args) {
-  constexpr std::ptrdiff_t step = vector_bytes / 2;
-  const auto [input, output, count, format] = args;
-  const auto flip = splat<I16>(std::int16_t{format.flip});
-  const auto zero_point = splat<I16>(std::int16_t{format.zero_point});
-  if (count < step) {
-    const U8 bytes = load_first_bytes(input, count);
-    const I16 halves = (load_widened_to_halves(&bytes) ^ flip) - zero_point;
-    return copy_short(output, &halves, count * 2);
-  }
-  for (std::int64_t i = 0; i + step < count; i += step) {
-    store(output + 2 * i, (load_widened_to_halves(input + i) ^ flip) - zero_point);
-  }
-  const std::int64_t last = count - step;
-  store(output + 2 * last, (load_widened_to_halves(input + last) ^ flip) - zero_point);
-}
-
-#if JUNCO_HAS_BYTE_DOT
-
-void stage_bytes(const StageArgs& args) {
-  const auto [input, output, count, format] = args;
-  std::int64_t i = 0;
-  for (; i + vector_bytes <= count; i += vector_bytes) {
-    store(output + i, load<U8>(input + i) ^ format.flip);
-  }
-  const U8 rest = load_first_bytes(input + i, count - i) ^ format.flip;
-  copy_short(output + i, &rest, count - i);
-}
-
-void row_sum(const RowSumArgs& args) {
-  const GemmRows rows = args.rows;
-  const std::ptrdiff_t whole = (rows.run_bytes - 1) / vector_bytes * vector_bytes;
-  const auto ones = splat<I32>(BytesDot::byte_spread);
-  RowCursor cursor(rows);
-  for (std::int64_t row = 0; row < rows.count; ++row) {
-    const std::byte* start = cursor.next();
-    I32 sums{};
-    for (std::int64_t run = 0; run < rows.runs; ++run) {
-      const std::byte* from = start + rows.run_offsets[run];
-      for (std::ptrdiff_t k = 0; k < whole; k += vector_bytes) {
-        sums = dot_bytes(sums, load<I32>(from + k), ones);
-      }
-      const U8 rest = load_first_bytes(from + whole, rows.run_bytes - whole);
-      sums = dot_bytes(sums, bits_as<I32>(rest), ones);
-    }
-    args.terms[row] = static_cast<std::int32_t>(sum_of_lanes(bits_as<U32>(sums)) * args.factor);
+  using Tile = Gemm<Dot, Vectors, Words>;
+  if constexpr (Tile::most_rows >= 6) {
+    add_kernel(registry, variant, Dot::dtype, Tile::run, Tile::most_rows);
   }
 }
-
-#endif
 
 }  // namespace
 
 void add_gemm(Registry& registry) {
   for_each_dot([&]<class Dot>(Dot) {
-    add_tile<Dot, 1>(registry, "v1");
-    add_tile<Dot, 2>(registry, "v2");
-    add_tile<Dot, 3>(registry, "v3");
-    add_tile<Dot, 4>(registry, "v4");
+    add_tile<Dot, 1, 1>(registry, "v1");
+    add_tile<Dot, 2, 1>(registry, "v2");
+    add_tile<Dot, 3, 1>(registry, "v3");
+    add_tile<Dot, 4, 1>(registry, "v4");
+    add_tile<Dot, 1, 2>(registry, "h1");
+    add_tile<Dot, 3, 2>(registry, "h3");
   });
-  add_kernel(registry, "bytes", DType::i16, stage_halves);
-#if JUNCO_HAS_BYTE_DOT
-  add_kernel(registry, "bytes", DType::u8, stage_bytes);
-  add_kernel(registry, "bytes", DType::u8, row_sum);
-#endif
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -22,6 +22,12 @@ struct Pairing {
   std::int64_t weights;
 };
 
+/// The channels of a pixel that lie on either side of those that are used.
+struct Skipped {
+  std::int64_t before = 0;
+  std::int64_t after = 0;
+};
+
 /// What Conv and MatMul both come down to: channels-last, on float32 or on quantized bytes.
 struct Convolution {
   ir::ValueId input;
@@ -43,6 +49,7 @@ struct Convolution {
   /// Whether the results are the int32 sums themselves.
   bool gives_sums = false;
   ir::ValueId output = ir::no_value;  ///< in place of the job's
+  Skipped skipped_inputs = {};  ///< only for a GEMM
 
   std::int64_t input_channels() const { return groups * group_inputs; }
   std::int64_t output_channels() const { return groups * group_outputs; }
@@ -56,10 +63,15 @@ struct Convolution {
   bool is_flat() const { return z.input == 1 && z.size == 1 && z.output == 1 && z.pad_before == 0; }
   std::ptrdiff_t input_element_bytes() const { return is_quantized() ? 1 : 4; }
   std::ptrdiff_t output_element_bytes() const { return is_quantized() && !gives_sums ? 1 : 4; }
+  std::int64_t pixel_channels() const {
+    return skipped_inputs.before + input_channels() + skipped_inputs.after;
+  }
+  std::ptrdiff_t input_pixel_bytes() const { return pixel_channels() * input_element_bytes(); }
+  std::ptrdiff_t output_pixel_bytes() const { return output_channels() * output_element_bytes(); }
 };
 
 /// Runs any convolution as matrix products.
-void lower_as_gemm(Convolution convolution, Lowering& lowering);
+void lower_as_gemm(const Convolution& convolution, Lowering& lowering);
 
 /// Whether each group has one input channel, and there are enough channels to fill a vector.
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering);

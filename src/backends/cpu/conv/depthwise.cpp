@@ -4,6 +4,7 @@
 
 #include "backends/cpu/moves.hpp"
 #include "backends/cpu/tail.hpp"
+#include "core/caches.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -70,9 +71,7 @@ Depthwise::Depthwise(const Convolution& convolution, Lowering& lowering)
 }
 
 LineRange Depthwise::input_lines(LineRange lines) const {
-  const std::int64_t start = lines.first * y_.stride - y_.pad_before;
-  const std::int64_t first = std::clamp<std::int64_t>(start, 0, y_.input);
-  return {first, std::clamp(start + reach_of(y_, lines.count), first, y_.input) - first};
+  return lines_under(y_, lines);
 }
 
 void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* given) const {
@@ -112,35 +111,42 @@ bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
 /// A task is some output lines, counted through all the images.
 void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   const ir::ValueId input = repeat_channels(convolution, lowering);
-  const Depthwise depthwise(convolution, lowering);
-  const Plane plane = convolution.plane;
-  const std::int64_t channels = convolution.output_channels();
-  const std::ptrdiff_t pixel_bytes = channels * convolution.output_element_bytes();
-  const std::ptrdiff_t image_bytes =
-      plane.y.input * plane.x.input * channels * convolution.input_element_bytes();
-  const Split split = split_work(convolution.images * plane.y.output, depthwise.cycles_per_line(),
-                                 lowering.threads());
-  Step step = depthwise.prepared().step_for(input, lowering);
-  step.scratch_bytes = depthwise.scratch_bytes();
-  std::vector<const kernels::Entry*> kernels = depthwise.kernels();
+  const auto depthwise = std::make_shared<const Depthwise>(convolution, lowering);
+  Step step = depthwise->prepared().step_for(input, lowering);
+  step.scratch_bytes = depthwise->scratch_bytes();
+  std::vector<const kernels::Entry*> kernels = depthwise->kernels();
   Tail tail(lowering);
   tail.attach(step, kernels);
-  const std::int64_t band_lines = tail ? 1 : plane.y.output;
-  step.run = [=](const Task& task) {
-    const auto& [y, x] = plane;
-    const std::int64_t end = split.end(task.index);
-    for (std::int64_t line = split.begin(task.index); line < end;) {
-      const std::int64_t first = line % y.output;
-      const std::int64_t count = std::min({end - line, y.output - first, band_lines});
-      const kernels::Destination to =
-          Prepared::destination(task, line * x.output * pixel_bytes, pixel_bytes);
-      depthwise({{first, count}, task.input(0) + line / y.output * image_bytes, 0, to},
-                task.scratch, &task);
-      if (tail)
-        tail(task, {to.output, pixel_bytes, line * x.output, count * x.output, 0, channels});
-      line += count;
-    }
+
+  constexpr double cycles_to_start = 200;
+  const auto& [y, x] = convolution.plane;
+  const std::int64_t channels = convolution.output_channels();
+  const LineShape shape{y,
+                        convolution.images,
+                        x.output,
+                        x.input * channels * convolution.input_element_bytes(),
+                        x.output * convolution.output_pixel_bytes(),
+                        depthwise->cycles_per_line() + static_cast<double>(x.output * channels) * tail.cycles_per_element(),
+                        cycles_to_start};
+  const auto run_band = [=](const Task& task, const Band& band) {
+    const std::int64_t pixel = (band.image * shape.y.output + band.lines.first) * shape.output_width;
+    const kernels::Destination to = depthwise->prepared().place().destination(task, pixel, band.output);
+    const std::byte* image = task.input(0) + band.image * shape.y.input * shape.input_line_bytes;
+    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to},
+                 task.scratch, &task);
+    if (!tail) return;
+    tail(task, {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
   };
+
+  // A tail finds a band in the level 2 cache.
+  const std::int64_t band_lines =
+      tail ? ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes) : y.output;
+  const Split split = split_work(shape.images * y.output, shape.cycles_per_line, lowering.threads());
+  const auto run_task = [=](const Task& task) {
+    for_each_band({split.begin(task.index), split.end(task.index) - split.begin(task.index)},
+                  shape.y.output, band_lines, [&](const Band& band) { run_band(task, band); });
+  };
+  step.run = LineWork{run_task, run_band, shape};
   lowering.emit(std::move(step), split, kernels);
 }
 

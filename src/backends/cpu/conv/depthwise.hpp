@@ -3,15 +3,10 @@
 #include <vector>
 
 #include "backends/cpu/conv/prepared.hpp"
+#include "backends/cpu/lines.hpp"
 #include "kernels/depthwise.hpp"
 
 namespace junco::backends::cpu {
-
-/// Consecutive lines of one image.
-struct LineRange {
-  std::int64_t first;
-  std::int64_t count;
-};
 
 /// A convolution that `suits_depthwise`, with the epilogue of the lowering's job but not its tail.
 /// Its input has as many channels as its output: a depth multiplier is the caller's to repeat.

@@ -26,14 +26,14 @@ Packer::Packer(const Convolution& convolution, Runs runs, DType word)
 }
 
 Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
-                        std::int64_t most_vectors, const Lowering& lowering) {
+                        std::int64_t most_vectors, const Lowering& lowering, std::int64_t paired) {
   Packer packer(convolution, runs, word);
   std::ptrdiff_t offset = 0;
   for (std::int64_t channel = 0; channel < convolution.output_channels();) {
     const std::int64_t left = convolution.group_outputs - channel % convolution.group_outputs;
-    const std::int64_t vectors = ceil_div(left, lanes);
-    const std::int64_t width = ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes;
-    const Panel panel{channel, std::min(left, width), width, offset};
+    const std::int64_t vectors = ceil_div(left - paired, lanes);
+    const std::int64_t width = vectors > 0 ? ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes : round_up(left, lanes / 2);
+    const Panel panel{channel, std::min(left, width), width, offset, vectors == 0};
     packer.panels_.push_back(panel);
     channel += panel.columns;
     offset += packer.bytes_of(panel);
@@ -101,6 +101,24 @@ void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byt
     const std::int32_t offset = std::is_signed_v<Stored> ? 0 : 128;
     sums[channel] = pack_column<std::int8_t>(from, offset, words + i * 4, panel.width * 4) -
                     static_cast<std::uint32_t>((zero_point - offset) * runs_.count * runs_.length);
+  }
+}
+
+/// From the end, since a run of an odd length grows.
+void Packer::pair_words(const Panel& panel, std::byte* words) const {
+  constexpr std::int64_t most_width = 3 * buffer_alignment / 8;
+  auto* rows = reinterpret_cast<std::uint32_t*>(words + panel.offset);
+  const std::int64_t width = panel.width;
+  for (std::int64_t run = runs_.count; run-- > 0;) {
+    for (std::int64_t word = round_up(run_words(), 2); (word -= 2) >= 0;) {
+      const std::uint32_t* from = rows + (run * run_words() + word) * width;
+      std::uint32_t pairs[2 * most_width];
+      for (std::int64_t i = 0; i < width; ++i) {
+        pairs[2 * i] = from[i];
+        pairs[2 * i + 1] = word + 1 < run_words() ? from[width + i] : 0;
+      }
+      std::copy_n(pairs, 2 * width, rows + (run * round_up(run_words(), 2) + word) * width);
+    }
   }
 }
 

@@ -24,6 +24,7 @@ struct Panel {
   std::int64_t columns;
   std::int64_t width;     ///< the columns, with any that fill the last vector
   std::ptrdiff_t offset;  ///< in bytes, among the packed weights
+  bool is_paired = false;  ///< whether it is for a kernel of half vectors
 };
 
 /// The depth, as runs that are each contiguous in the input.
@@ -43,8 +44,9 @@ struct WeightSource {
 class Packer {
  public:
   /// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
+  /// The last `paired` of them make a panel of half vectors.
   static Packer for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
-                         std::int64_t most_vectors, const Lowering& lowering);
+                         std::int64_t most_vectors, const Lowering& lowering, std::int64_t paired = 0);
   static Packer for_depthwise(const Convolution& convolution, DType word);
 
   const std::vector<Panel>& panels() const { return panels_; }
@@ -58,12 +60,15 @@ class Packer {
   void pack(const Panel& panel, const WeightSource& source, std::byte* words,
             std::uint32_t* sums) const;
 
+  /// Finishes a paired panel that `pack` has written.
+  void pair_words(const Panel& panel, std::byte* words) const;
+
  private:
   Packer(const Convolution& convolution, Runs runs, DType word);
 
   std::int64_t run_words() const { return ceil_div(runs_.length, word_depth(word_)); }
   std::ptrdiff_t bytes_of(const Panel& panel) const {
-    return runs_.count * run_words() * panel.width * 4;
+    return runs_.count * round_up(run_words(), panel.is_paired ? 2 : 1) * panel.width * 4;
   }
   template <class Packed, class Stored>
   std::uint32_t pack_column(const Stored* source, std::int32_t offset, std::byte* words,

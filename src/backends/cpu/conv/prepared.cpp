@@ -33,6 +33,7 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
   for (const Panel& panel : packer.panels()) {
     packer.pack(panel, {static_cast<const std::byte*>(source.data())}, packed.words.get(),
                 packed.sums.data());
+    if (panel.is_paired) packer.pair_words(panel, packed.words.get());
   }
   return packed;
 }
@@ -42,7 +43,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
     : arrays_({DType::f32, {2, padded_channels(convolution)}}),
       format_(cpu::input_format(convolution.input_type)),
       input_zero_point_(convolution.late.input_zero_point),
-      output_(convolution.output),
+      place_(convolution, lowering),
       bias_bytes_(padded_channels(convolution) * 4) {
   if (!convolution.has_late_weights()) {
     packed_ = lowering.weights().get(convolution.weights, layout,
@@ -62,7 +63,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
 
 Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
   Step step{.inputs = {input, lowering.job().residual, late_, input_zero_point_}};
-  if (output_ != ir::no_value) step.outputs = {output_};
+  step.outputs = {place_.value()};
   step.effort = effort_;
   return step;
 }

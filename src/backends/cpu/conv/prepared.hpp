@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "backends/cpu/conv/packing.hpp"
+#include "backends/cpu/conv/result_place.hpp"
 #include "kernels/formats.hpp"
 
 namespace junco::backends::cpu {
@@ -34,12 +35,7 @@ class Prepared {
   kernels::InputFormat input_format(const Task& task) const {
     return with_zero_point(format_, task.input<std::uint8_t>(3));
   }
-  /// From `offset` bytes on.
-  static kernels::Destination destination(const Task& task, std::ptrdiff_t offset,
-                                          std::ptrdiff_t row_stride) {
-    const std::byte* residual = task.input(1);
-    return {task.output() + offset, residual != nullptr ? residual + offset : nullptr, row_stride};
-  }
+  const ResultPlace& place() const { return place_; }
 
  private:
   /// `stored` is null for a zero point that `format` has already.
@@ -58,7 +54,7 @@ class Prepared {
   kernels::Epilogue epilogue_ = {};
   kernels::InputFormat format_;
   ir::ValueId input_zero_point_;
-  ir::ValueId output_;
+  ResultPlace place_;
   Effort effort_;
   // For each set of weights, the bias and then any late weights.
   ir::ValueId late_ = ir::no_value;

@@ -8,7 +8,7 @@ namespace junco::backends::cpu {
 Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowering& lowering)
     : z_(convolution.z),
       plane_(convolution.plane),
-      channels_(convolution.input_channels()),
+      channels_(convolution.pixel_channels()),
       input_pixel_bytes_(channels_ * static_cast<int>(size_of(convolution.input_type.dtype))),
       pixel_bytes_(channels_ * static_cast<int>(size_of(word))),
       width_(padded_extent(plane_.x)),
@@ -29,26 +29,29 @@ std::ptrdiff_t Stager::plane_bytes(std::int64_t lines) const {
                   buffer_alignment);
 }
 
-const std::byte* Stager::stage(const std::byte* image, Band band, kernels::InputFormat format,
+const std::byte* Stager::stage(Input image, Band band, kernels::InputFormat format,
                                std::byte* scratch, std::ptrdiff_t plane_bytes) const {
   const auto& [y, x] = plane_;
   const std::ptrdiff_t input_line_bytes = x.input * input_pixel_bytes_;
-  if (!copies_) return image + band.first * y.stride * input_line_bytes;
+  if (!copies_) {
+ return image.data + (band.lines.first * y.stride - image.first_line) * input_line_bytes;
+}
   for (std::int64_t tap = 0; tap < z_.size; ++tap) {
     const std::int64_t index = band.plane * z_.stride + tap * z_.dilation - z_.pad_before;
     const bool is_inside = index >= 0 && index < z_.input;
-    copy_lines(is_inside ? image + index * y.input * input_line_bytes : nullptr, band, format,
+    const std::byte* plane = is_inside ? image.data + index * y.input * input_line_bytes : nullptr;
+ copy_lines({plane, image.first_line}, band, format,
                scratch + tap * plane_bytes);
   }
   return scratch;
 }
 
-void Stager::copy_lines(const std::byte* plane, Band band, kernels::InputFormat format,
+void Stager::copy_lines(Input plane, Band band, kernels::InputFormat format,
                         std::byte* scratch) const {
   const auto& [y, x] = plane_;
-  const std::int64_t top = band.first * y.stride - y.pad_before;
-  const std::int64_t bottom = top + reach_of(y, band.lines);
-  const std::int64_t end = plane != nullptr ? std::min(bottom, y.input) : 0;
+  const std::int64_t top = band.lines.first * y.stride - y.pad_before;
+  const std::int64_t bottom = top + reach_of(y, band.lines.count);
+  const std::int64_t end = plane.data != nullptr ? std::min(bottom, y.input) : 0;
 
   // All that lies between two pieces of input is padding.
   std::byte* written = scratch;
@@ -59,7 +62,7 @@ void Stager::copy_lines(const std::byte* plane, Band band, kernels::InputFormat 
   for (std::int64_t line = std::max<std::int64_t>(top, 0); line < end;) {
     const std::int64_t together = width_ == x.input ? end - line : 1;
     const std::int64_t pixels = together * x.input;
-    const std::byte* from = plane + line * x.input * input_pixel_bytes_;
+    const std::byte* from = plane.data + (line - plane.first_line) * x.input * input_pixel_bytes_;
     std::byte* to = scratch + (line - top) * line_bytes() + x.pad_before * pixel_bytes_;
     pad_up_to(to);
     if (convert_) {

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "backends/cpu/conv/packing.hpp"
+#include "backends/cpu/lines.hpp"
 #include "kernels/gemm.hpp"
 
 namespace junco::backends::cpu {
@@ -17,13 +18,18 @@ class Stager {
   /// Output lines, of one plane.
   struct Band {
     std::int64_t plane;
-    std::int64_t first;
-    std::int64_t lines;
+    LineRange lines;
+  };
+
+  /// An image from one of its lines on. One of several planes starts at 0.
+  struct Input {
+    const std::byte* data;
+    std::int64_t first_line;
   };
 
   /// Returns the element under the first tap of the band. The lines under each further plane of
   /// the filter lie `plane_bytes` after those of the one before.
-  const std::byte* stage(const std::byte* image, Band band, kernels::InputFormat format,
+  const std::byte* stage(Input image, Band band, kernels::InputFormat format,
                          std::byte* scratch, std::ptrdiff_t plane_bytes) const;
 
   /// The scratch that one plane of the filter needs.
@@ -37,8 +43,8 @@ class Stager {
   const kernels::Entry* kernel() const { return convert_.entry; }
 
  private:
-  /// `plane` is null for one that is all padding.
-  void copy_lines(const std::byte* plane, Band band, kernels::InputFormat format,
+  /// `plane.data` is null for one that is all padding.
+  void copy_lines(Input plane, Band band, kernels::InputFormat format,
                   std::byte* scratch) const;
 
   ops::WindowAxis z_;

@@ -145,7 +145,7 @@ void lower_convolution(Convolution convolution, Lowering& lowering) {
   if (suits_depthwise(convolution, lowering)) {
     lower_as_depthwise(convolution, lowering);
   } else {
-    lower_as_gemm(std::move(convolution), lowering);
+    lower_as_gemm(convolution, lowering);
   }
 }
 

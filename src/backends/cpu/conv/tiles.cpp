@@ -1,0 +1,32 @@
+#include "backends/cpu/conv/tiles.hpp"
+
+namespace junco::backends::cpu {
+
+Tiles::Tiles(DType word, const Lowering& lowering) : word_(word) {
+  const auto collect = [&](std::vector<Kernel>& kernels, List<const char*> variants) {
+    for (const char* variant : variants) {
+      const Kernel kernel = lowering.find<kernels::GemmArgs>(variant, word);
+      if (!kernel || (!whole_.empty() && kernel.entry->isa != whole_[0].entry->isa)) return;
+      kernels.push_back(kernel);
+    }
+  };
+  collect(whole_, {"v1", "v2", "v3", "v4"});
+  collect(halved_, {"h1", "h3"});
+}
+
+std::int64_t Tiles::paired_columns(std::int64_t columns, Runs runs) const {
+  const std::int64_t half = lanes() / 2;
+  const std::int64_t halves = ceil_div(columns, half);
+  if (halves % 2 == 0) return 0;
+  const std::int64_t taken = halves > 1 && halved_.size() > 1 ? 3 : 1;
+  // A panel of one vector is slow, so none is added for this.
+  if (taken == 1 && halves / 2 % most_vectors() != 0) return 0;
+
+  // In vector operations for a row. Adding up the pairs takes three for each vector of results.
+  const std::int64_t vectors = ceil_div(taken, 2);
+  const std::int64_t words = ceil_div(runs.length, word_depth(word_));
+  const std::int64_t paired_cost = taken * runs.count * ceil_div(words, 2) + 3 * vectors;
+  return paired_cost < vectors * runs.count * words ? columns - (halves - taken) * half : 0;
+}
+
+}  // namespace junco::backends::cpu
