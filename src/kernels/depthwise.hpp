@@ -4,28 +4,67 @@
 
 namespace junco::kernels {
 
-/// One output line of a depthwise convolution with at least one vector of channels.
-///
-/// As in GEMM, the dtype says what a 32-bit word holds: the taps of 1 (f32), 2 (i16) or 4 (u8)
-/// lines, which form a group. Integer kernels read and write quantized bytes, and do not subtract
-/// the input's zero point. Variant "KsS" has K taps in a line, stride S and no dilation; "any" has
-/// no such limits.
-struct DepthwiseArgs {
-  static constexpr const char* family = "depthwise";
-  const std::byte* const*
-      lines;  ///< the first pixel under each line of the filter, in whole groups
-  std::int64_t groups;
-  const std::byte* weights;  ///< words, as [group][tap][channel]
-  std::int64_t channels;
-  std::int64_t input_width;
-  std::int64_t output_width;
-  std::int64_t taps;
+/// Tap `k` of output `i` reads input `i * stride + k * dilation - pad_before`, which is padding
+/// unless it lies in `[0, input)`.
+struct DepthwiseAxis {
+  std::int64_t input;
+  std::int64_t output;
+  std::int64_t size;
   std::int64_t stride;
   std::int64_t dilation;
   std::int64_t pad_before;
+};
+
+/// What integer kernels need besides. They interleave each *group* of 2 or 4 input lines into a line
+/// of words, once, and keep it in a slot of their scratch for as long as it is needed.
+struct DepthwiseWords {
+  std::int64_t groups;  ///< under the filter
+  /// Group `g` of step `i` is in slot `(i + g * group_distance) % slots`. A step is one output line,
+  /// or two where the stride across lines is 1.
+  std::int64_t slots;
+  std::int64_t group_distance;
+  bool steps_share_groups;
+  /// Aligned. A slot holds the padded line and a vector more, and after the last there is room for
+  /// the inputs of three more outputs.
+  std::byte* first_slot;
+  std::ptrdiff_t slot_bytes;
+  const std::byte** terms;  ///< room for `groups * x.size`
+  /// For each block, how many sets of weights add up to its filter. They lie `pass_bytes` apart.
+  const std::uint8_t* passes;
+  std::ptrdiff_t pass_bytes;
+  bool may_overflow;  ///< whether a sum times its multiplier can reach 2^31
   InputFormat input_format;
+};
+
+/// A rectangle of one image of a depthwise convolution.
+///
+/// Kernels take `merged` adjacent pixels as one wide pixel, which must fill a vector, and cut that
+/// into *blocks* of one vector. The last block ends with the pixel, so it may overlap the one before.
+/// The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a stride of 1
+/// along the line, and at least `merged` outputs in it.
+///
+/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, of which
+/// `y.size` are used, and along the line a stride of S and no dilation. "Km2" is "Ks1" with two
+/// pixels merged. "any" has no limits, but merges none.
+///
+/// Integer weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
+/// 2 (i16) or 4 (u8) lines. The only variant is "any", which at a stride of 1 across lines takes no
+/// dilation there. It reads and writes quantized bytes, and does not subtract the input's zero point.
+struct DepthwiseArgs {
+  static constexpr const char* family = "depthwise";
+  const std::byte* input;
+  std::ptrdiff_t input_line_stride;
+  std::ptrdiff_t input_pixel_stride;
+  DepthwiseAxis y;
+  DepthwiseAxis x;
+  std::int64_t channels;
+  std::int64_t merged;
+  const std::byte* weights;
+  std::ptrdiff_t block_bytes;
   Epilogue epilogue;
   Destination destination;  ///< overlaps neither the input nor the residual
+  std::ptrdiff_t output_line_stride;
+  DepthwiseWords words;
 };
 
 }  // namespace junco::kernels

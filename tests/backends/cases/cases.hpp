@@ -11,6 +11,8 @@ enum class Size { small, large };
 
 Case conv_case(Random& random, Size size);
 Case depthwise_case(Random& random, Size size);
+/// Tall enough to reuse lines, and some so long or so deep that they are cut into strips.
+Case square_depthwise_case(Random& random, Size size);
 Case matmul_case(Random& random, Size size);
 /// These two have all types, and any operand may arrive at run time.
 Case open_conv_case(Random& random, Size size);

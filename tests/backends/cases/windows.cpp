@@ -94,7 +94,8 @@ Tensor pick_integer_bias(Random& random, const Tensor& x, const Tensor& weights,
 
 /// A Conv or a MatMul, whose weights have their output channels along `axis`.
 template <class Product>
-Case product_case(Random& random, Product op, const Shape& input, const Shape& weights, int axis) {
+Case product_case(Random& random, Product op, const Shape& input, const Shape& weights, int axis,
+                  Activation (*pick_ending)(Random&) = pick_activation) {
   const std::int64_t channels = weights[axis];
   const std::int64_t depth = weights.elements() / channels;
   const Encoding encoding = one_in(random, 3) ? Encoding{} : pick_bytes(random);
@@ -106,7 +107,7 @@ Case product_case(Random& random, Product op, const Shape& input, const Shape& w
     push_to_extremes(x);
     push_to_extremes(w);
   }
-  op.activation = pick_activation(random);
+  op.activation = pick_ending(random);
   op.output = pick_like(random, encoding, 0.2F * std::sqrt(static_cast<float>(depth)));
 
   Case test{.tolerance = sum_tolerance(depth)};
@@ -117,6 +118,11 @@ Case product_case(Random& random, Product op, const Shape& input, const Shape& w
   }
   test.output(test.add(op, operands));
   return test;
+}
+
+Activation pick_clamp(Random& random) {
+  const Activation activation = pick_activation(random);
+  return activation.kind == UnaryKind::clamp ? activation : Activation{};
 }
 
 Case grouped_case(Random& random, Size size, const std::vector<Axis>& axes, std::int64_t groups,
@@ -155,6 +161,23 @@ Case depthwise_case(Random& random, Size size) {
   if (!one_in(random, 4)) axes.back() = {pick(random, {3, 5}), pick(random, 1, 2)};
   const std::int64_t multiplier = one_in(random, 5) ? pick(random, 2, 4) : 1;
   return grouped_case(random, size, axes, pick_channels(random), 1, multiplier);
+}
+
+Case square_depthwise_case(Random& random, Size size) {
+  const Axis axis = {pick(random, {3, 3, 5, 5, 7}), pick(random, {1, 1, 2}),
+                     one_in(random, 4) ? pick(random, 2, 4) : 1};
+  const bool is_long = one_in(random, 4);
+  const bool is_deep = !is_long && one_in(random, 4);
+  const std::int64_t channels = is_deep             ? pick(random, 120, 400)
+                                : one_in(random, 2) ? pick(random, {2, 3, 4, 6, 8, 12, 24, 40, 72})
+                                                    : pick(random, 2, 80);
+  const Ints outputs = {size == Size::large ? pick(random, 20, 30) : pick(random, 1, 9),
+                        is_long ? pick(random, 40, 140) : pick(random, 1, 20)};
+  Conv conv{.groups = channels};
+  Shape input = slide(random, conv, {axis, axis}, outputs, 2);
+  input.push_back(channels);
+  // Among so many sums, some lie where a function such as sqrt magnifies their rounding.
+  return product_case(random, conv, input, {channels, axis.size, axis.size, 1}, 0, pick_clamp);
 }
 
 Case conv_transpose_case(Random& random, Size size) {

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "backends/cpu/conv/depthwise_plan.hpp"
 #include "backends/cpu/conv/prepared.hpp"
 #include "backends/cpu/lines.hpp"
 #include "kernels/depthwise.hpp"
@@ -26,9 +27,11 @@ class Depthwise {
   Depthwise(const Convolution& convolution, Lowering& lowering);
 
   /// For a band of any height.
-  std::size_t scratch_bytes() const { return scratch_bytes_; }
-  double cycles_per_line() const { return cycles_per_line_; }
-  std::vector<const kernels::Entry*> kernels() const { return {kernel_.entry}; }
+  std::size_t scratch_bytes() const { return plan_.scratch.bytes; }
+  double cycles_per_line() const { return plan_.cycles_per_line; }
+  /// Bands are fastest at multiples of this height.
+  std::int64_t granule() const { return 2 * plan_.line_phases; }
+  std::vector<const kernels::Entry*> kernels() const { return {plan_.kernel.entry}; }
   const Prepared& prepared() const { return prepared_; }
 
   /// The input lines that the output lines read, less any padding.
@@ -39,15 +42,12 @@ class Depthwise {
   void operator()(const Band& band, std::byte* scratch, const Task* task = nullptr) const;
 
  private:
-  kernels::Kernel<kernels::DepthwiseArgs> kernel_;
+  kernels::DepthwiseArgs bind(std::byte* scratch, const Task& task) const;
+  void run_strips(const Band& band, kernels::DepthwiseArgs args) const;
+  void run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args, std::byte* scratch) const;
+
+  DepthwisePlan plan_;
   Prepared prepared_;
-  kernels::DepthwiseArgs args_;  // all but what differs from line to line
-  ops::WindowAxis y_;
-  std::int64_t depth_;  // the lines in a group
-  std::ptrdiff_t input_line_bytes_;
-  std::size_t padding_offset_;  // of a line of zero points, in scratch
-  std::size_t scratch_bytes_;
-  double cycles_per_line_;
 };
 
 }  // namespace junco::backends::cpu

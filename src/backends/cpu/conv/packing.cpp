@@ -20,8 +20,7 @@ Packer::Packer(const Convolution& convolution, Runs runs, DType word)
       runs_(runs),
       word_(word),
       channel_step_(convolution.is_depth_first ? 1 : convolution.depth()),
-      element_step_(convolution.is_depth_first ? convolution.output_channels() : 1),
-      run_rows_(run_words()) {
+      element_step_(convolution.is_depth_first ? convolution.output_channels() : 1) {
   run_step_ = runs.length * element_step_;
 }
 
@@ -45,13 +44,13 @@ Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, s
   return packer;
 }
 
-Packer Packer::for_depthwise(const Convolution& convolution, DType word) {
-  // A run is one tap of every line.
-  Packer packer(convolution, {convolution.plane.x.size, convolution.plane.y.size}, word);
+Packer Packer::of_function(const Convolution& convolution, DType word, std::size_t bytes,
+                           Function function) {
+  Packer packer(convolution, {}, word);
   const std::int64_t channels = convolution.output_channels();
   packer.panels_ = {{0, channels, channels, 0}};
-  packer.run_step_ = packer.run_rows_ = 1;
-  packer.element_step_ = packer.word_rows_ = packer.runs_.count;
+  packer.function_ = std::move(function);
+  packer.function_bytes_ = bytes;
   return packer;
 }
 
@@ -62,7 +61,6 @@ std::uint32_t Packer::pack_column(const Stored* source, std::int32_t offset, std
   constexpr std::int64_t depth = 4 / sizeof(Packed);
   const auto [count, length] = runs_;
   const std::ptrdiff_t step = element_step_;
-  const std::ptrdiff_t word_stride = word_rows_ * row_bytes;
   std::uint32_t sum = 0;
   const auto pack_word = [&](const Stored* from, std::byte* to, std::int64_t elements) {
     Packed word[depth] = {};
@@ -74,9 +72,9 @@ std::uint32_t Packer::pack_column(const Stored* source, std::int32_t offset, std
   };
   for (std::int64_t run = 0; run < count; ++run) {
     const Stored* from = source + run * run_step_;
-    std::byte* to = words + run * run_rows_ * row_bytes;
+    std::byte* to = words + run * run_words() * row_bytes;
     std::int64_t k = 0;
-    for (; k + depth <= length; k += depth, to += word_stride)
+    for (; k + depth <= length; k += depth, to += row_bytes)
       pack_word(from + k * step, to, depth);
     if (k < length) pack_word(from + k * step, to, length - k);
   }
@@ -124,6 +122,7 @@ void Packer::pair_words(const Panel& panel, std::byte* words) const {
 
 void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* words,
                   std::uint32_t* sums) const {
+  if (function_) return function_(source, words, sums);
   words += panel.offset;
   if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
   if (encoding_.dtype == DType::i8) return pack_bytes<std::int8_t>(panel, source, words, sums);

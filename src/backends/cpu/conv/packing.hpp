@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -47,11 +48,14 @@ class Packer {
   /// The last `paired` of them make a panel of half vectors.
   static Packer for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
                          std::int64_t most_vectors, const Lowering& lowering, std::int64_t paired = 0);
-  static Packer for_depthwise(const Convolution& convolution, DType word);
+  /// One panel of `bytes`, in a layout that only `function` knows. It does the work of `pack`.
+  using Function = std::function<void(const WeightSource&, std::byte* words, std::uint32_t* sums)>;
+  static Packer of_function(const Convolution& convolution, DType word, std::size_t bytes,
+                            Function function);
 
   const std::vector<Panel>& panels() const { return panels_; }
   /// Of all the panels.
-  std::size_t bytes() const { return panels_.back().offset + bytes_of(panels_.back()); }
+  std::size_t bytes() const { return function_ ? function_bytes_ : panels_.back().offset + bytes_of(panels_.back()); }
   /// About what one weight takes.
   double cycles() const { return word_ == DType::f32 ? 0.4 : 1.5; }
 
@@ -85,11 +89,10 @@ class Packer {
   std::ptrdiff_t channel_step_;
   std::ptrdiff_t run_step_;
   std::ptrdiff_t element_step_;
-  // In a panel, in rows of words.
-  std::int64_t run_rows_;
-  std::int64_t word_rows_ = 1;
   /// For floats whose depth has one stride.
   kernels::Kernel<kernels::CopyArgs> copy_;
+  Function function_;
+  std::size_t function_bytes_ = 0;
 };
 
 }  // namespace junco::backends::cpu

@@ -1,0 +1,269 @@
+#pragma once
+
+#include "kernels/depthwise.hpp"
+#include "kernels/families/streams.hpp"
+#include "kernels/simd/lines.hpp"
+
+namespace junco::kernels::JUNCO_ISA {
+
+/// Turns groups of input lines into padded lines of words.
+template <class Dot>
+class Interleaver {
+ public:
+  explicit Interleaver(const DepthwiseArgs& args)
+      : args_(args),
+        flip_(splat<U8>(args.words.input_format.flip)),
+        stored_zero_(splat<U8>(args.words.input_format.zero_point) ^ flip_),
+        columns_((args.x.output - 1) * args.x.stride + (args.x.size - 1) * args.x.dilation + 1),
+        first_(min(max<std::int64_t>(args.x.pad_before, 0), columns_)),
+        end_(min(max(args.x.pad_before + args.x.input, first_), columns_)),
+        // Stores that straddle cache lines cost more than such loads.
+        first_slot_(args.words.first_slot + (-first_ * args.channels * 4 & (vector_bytes - 1))) {
+    for (std::int64_t i = 0; i < args.words.slots; ++i) {
+      pad(slot(i), first_ * args.channels);
+      pad(slot(i) + end_ * args.channels * 4, (columns_ - end_) * args.channels);
+    }
+  }
+
+  std::byte* slot(std::int64_t index) const { return first_slot_ + index * args_.words.slot_bytes; }
+
+  void fill(std::byte* slot, std::int64_t first_line) const {
+    if (first_ == end_) return;
+    const std::int64_t channels = args_.channels;
+    const std::ptrdiff_t pixel_stride = args_.input_pixel_stride;
+    Lines lines;
+    JUNCO_UNROLL
+    for (int i = 0; i < Dot::depth; ++i) {
+      const std::int64_t line = first_line + i * args_.y.dilation;
+      const bool is_inside = line >= 0 && line < args_.y.input;
+      lines.starts[i] = is_inside ? args_.input + line * args_.input_line_stride +
+                                        (first_ - args_.x.pad_before) * pixel_stride
+                                  : reinterpret_cast<const std::byte*>(&stored_zero_);
+      lines.masks[i] = is_inside ? -1 : 0;
+    }
+    const bool is_dense = pixel_stride == channels;
+    const std::int64_t runs = is_dense ? 1 : end_ - first_;
+    const std::int64_t length = is_dense ? (end_ - first_) * channels : channels;
+    const U8 flip = flip_;
+    std::byte* to = slot + first_ * channels * 4;
+    for (std::int64_t run = 0; run < runs; ++run, to += length * 4) {
+      const std::ptrdiff_t from = run * pixel_stride;
+      if (length < vector_bytes) {
+        interleave<false>(lines, from, flip, to, length);
+        continue;
+      }
+      for (std::int64_t next = 0; next < length; next += vector_bytes) {
+        const std::int64_t i = min(next, length - vector_bytes);
+        interleave<true>(lines, from + i, flip, to + i * 4, vector_bytes);
+      }
+    }
+  }
+
+ private:
+  /// A line of padding is one vector, and its mask clears every offset.
+  struct Lines {
+    const std::byte* starts[Dot::depth];
+    std::ptrdiff_t masks[Dot::depth];
+  };
+
+  template <bool IsWhole>
+  static JUNCO_INLINE void interleave(const Lines& lines, std::ptrdiff_t offset, U8 flip,
+                                      std::byte* to, std::ptrdiff_t count) {
+    U8 bytes[Dot::depth];
+    JUNCO_UNROLL
+    for (int i = 0; i < Dot::depth; ++i) {
+      const std::byte* from = lines.starts[i] + (offset & lines.masks[i]);
+      bytes[i] = (IsWhole ? load<U8>(from) : load_first_bytes(from, count)) ^ flip;
+    }
+    U8 words[4];
+    interleave_lines(bytes, words);
+    JUNCO_UNROLL
+    for (std::ptrdiff_t i = 0; i < 4; ++i) {
+      if (count <= i * lanes) break;
+      store_floats(to + i * vector_bytes, bits_as<F32>(words[i]), count - i * lanes);
+    }
+  }
+
+  void pad(std::byte* to, std::int64_t count) const {
+    constexpr std::uint32_t ones = Dot::depth == 4 ? 0x01010101 : 0x00010001;
+    const auto words = bits_as<F32>(splat<U32>(args_.words.input_format.zero_point * ones));
+    for (std::int64_t i = 0; i < count; i += lanes) store_floats(to + i * 4, words, count - i);
+  }
+
+  const DepthwiseArgs& args_;
+  U8 flip_;
+  U8 stored_zero_;
+  std::int64_t columns_;
+  std::int64_t first_;  // of the columns that are not padding
+  std::int64_t end_;
+  std::byte* first_slot_;
+};
+
+/// Quantized depthwise convolution. Once lines are words, each tap of each group is a term of a dot
+/// product, whatever the filter's shape. A word of four lines serves two output lines of a 3x3.
+template <class Dot>
+class ByteDepthwise {
+ public:
+  static void run(const DepthwiseArgs& args) {
+    const DepthwiseWords& words = args.words;
+    const DepthwiseAxis& y = args.y;
+    const Interleaver<Dot> interleaver(args);
+    const ByteDepthwise kernel(args);
+    const std::int64_t step_lines = y.stride == 1 ? 2 : 1;
+    std::int64_t first_slot = 0;
+    for (std::int64_t step = 0; step * step_lines < y.output; ++step) {
+      const std::int64_t line = step * step_lines;
+      const bool has_old_groups = words.steps_share_groups && step >= words.group_distance;
+      const std::byte** term = words.terms;
+      for (std::int64_t group = 0; group < words.groups; ++group) {
+        const std::int64_t index = first_slot + group * words.group_distance;
+        std::byte* slot = interleaver.slot(index < words.slots ? index : index - words.slots);
+        if (!has_old_groups || group + 1 == words.groups) {
+          interleaver.fill(slot, line * y.stride + group * Dot::depth * y.dilation - y.pad_before);
+        }
+        for (std::int64_t tap = 0; tap < args.x.size; ++tap) {
+          *term++ = slot + tap * args.x.dilation * args.channels * 4;
+        }
+      }
+      std::byte* output = args.destination.output + line * args.output_line_stride;
+      step_lines == 2 && line + 1 < y.output ? kernel.multiply<2>(output)
+                                             : kernel.multiply<1>(output);
+      first_slot = first_slot + 1 < words.slots ? first_slot + 1 : 0;
+    }
+  }
+
+ private:
+  /// Results are rounded relative to the lowest, so that packing them clamps from below.
+  explicit ByteDepthwise(const DepthwiseArgs& args)
+      : args_(args),
+        terms_(args.words.groups * args.x.size),
+        term_bytes_(args.y.stride == 1 ? 2 * vector_bytes : vector_bytes) {
+    const OutputFormat& format = args.epilogue.format;
+    const auto low = static_cast<int>(format.low);
+    most_steps_ = splat<F32>(format.high - static_cast<float>(format.zero_point));
+    zero_point_ = splat<I16>(static_cast<std::int16_t>(format.zero_point - low));
+    span_ = splat<U8>(static_cast<std::uint8_t>(static_cast<int>(format.high) - low));
+    stored_low_ = splat<U8>(static_cast<std::uint8_t>(low ^ format.flip));
+  }
+
+  template <int Lines>
+  JUNCO_INLINE void multiply(std::byte* output) const {
+    constexpr int least = 4 / Lines;
+    const std::int64_t merged = args_.merged;
+    const std::int64_t width = args_.x.output;
+    std::int64_t x = 0;
+    for (std::int64_t left = merged > 1 ? width / merged : width; left > 0;) {
+      std::int64_t pixels = 0;
+      if (vector_registers >= 32 && Lines == 2 && left >= 7) {
+        if constexpr (vector_registers >= 32) tile<2, 8>(output, x, pixels = min(left, 8L));
+      } else if (left > least) {
+        tile<Lines, 2 * least>(output, x, pixels = min<std::int64_t>(left, 2L * least));
+      } else {
+        tile<Lines, least>(output, x, pixels = left);
+      }
+      left -= pixels;
+      x += pixels * merged;
+    }
+    if (x < width) tile<Lines, least>(output, width - merged, 1);
+  }
+
+  /// All the blocks of `pixels` wide pixels from output `x` on. Only the smallest tile may be half
+  /// empty.
+  template <int Lines, int Pixels>
+  __attribute__((noinline)) void tile(std::byte* output, std::int64_t x,
+                                      std::int64_t pixels) const {
+    const std::int64_t channels = args_.merged * args_.channels;
+    const std::ptrdiff_t step = args_.x.stride * channels * 4;
+    const std::ptrdiff_t first = x * args_.x.stride * args_.channels * 4;
+    const std::ptrdiff_t term_bytes = Lines == 2 ? 2 * vector_bytes : term_bytes_;
+    output += x * args_.destination.row_stride;
+    for (std::int64_t block = 0; block * lanes < channels; ++block) {
+      const std::int64_t channel = min(block * lanes, channels - lanes);
+      I32 sums[Lines * Pixels];
+      const I32 bias = load<I32>(static_cast<const std::int32_t*>(args_.epilogue.bias) + channel);
+      JUNCO_UNROLL
+      for (I32& sum : sums) sum = bias;
+      const std::byte* pass = args_.weights + block * args_.block_bytes;
+      int passes = Dot::depth == 4 ? args_.words.passes[block] : 1;
+      do {
+        const std::byte* const* term = args_.words.terms;
+        const std::byte* const* end = term + terms_;
+        const std::byte* weights = pass;
+        do {
+          add_term<Lines, Pixels>(sums, *term + first + channel * 4, step, weights);
+          weights += term_bytes;
+        } while (++term != end);
+        pass += args_.words.pass_bytes;
+      } while (__builtin_expect(--passes > 0, false));
+      write<Lines, Pixels>(sums, output, channel, pixels);
+    }
+  }
+
+  template <int Lines, int Pixels>
+  static JUNCO_INLINE void add_term(I32 (&sums)[Lines * Pixels], const std::byte* from,
+                                    std::ptrdiff_t step, const std::byte* weights) {
+    I32 taps[Lines];
+    JUNCO_UNROLL
+    for (std::ptrdiff_t i = 0; i < Lines; ++i) taps[i] = load<I32>(weights + i * vector_bytes);
+    JUNCO_UNROLL
+    for (int pixel = 0; pixel < Pixels; ++pixel) {
+      if (pixel > 0 && pixel % 2 == 0) {
+        from += 2 * step;
+        asm("" : "+r"(from));  // one running address, not a spilled one for each pixel
+      }
+      const I32 words = load<I32>(from + pixel % 2 * step);
+      JUNCO_UNROLL
+      for (int i = 0; i < Lines; ++i) {
+        sums[pixel * Lines + i] = Dot::step(sums[pixel * Lines + i], words, taps[i]);
+      }
+    }
+  }
+
+  template <int Lines, int Pixels>
+  JUNCO_INLINE void write(I32 (&sums)[Lines * Pixels], std::byte* output, std::int64_t channel,
+                          std::int64_t pixels) const {
+    constexpr int count = Lines * Pixels;
+    constexpr int sure_pixels = count == 4 ? 1 : Pixels / 2 + 1;
+    const std::ptrdiff_t line_stride = args_.output_line_stride;
+    const std::ptrdiff_t pixel_stride = args_.merged * args_.destination.row_stride;
+    const auto for_each_place = [&](std::byte* to, const auto& put) JUNCO_INLINE_LAMBDA {
+      JUNCO_UNROLL
+      for (int pixel = 0; pixel < Pixels; ++pixel, to += pixel_stride) {
+        if (pixel >= sure_pixels && __builtin_expect(pixel >= pixels, false)) break;
+        asm("" : "+r"(to));
+        JUNCO_UNROLL
+        for (int i = 0; i < Lines; ++i) put(to + i * line_stride, pixel * Lines + i);
+      }
+    };
+    if (__builtin_expect(args_.epilogue.multipliers == nullptr, false)) {
+      return for_each_place(output + channel * 4, [&](std::byte* to, int i)
+                                                      JUNCO_INLINE_LAMBDA { store(to, sums[i]); });
+    }
+    const F32 multiplier = load<F32>(args_.epilogue.multipliers + channel);
+    F32 steps[count / 4][4];
+    JUNCO_UNROLL
+    for (int i = 0; i < count; ++i) steps[i / 4][i % 4] = convert<F32>(sums[i]) * multiplier;
+    if (!rounding_saturates || __builtin_expect(args_.words.may_overflow, false)) {
+      JUNCO_UNROLL
+      for (int i = 0; i < count; ++i) steps[i / 4][i % 4] = min(steps[i / 4][i % 4], most_steps_);
+    }
+    U8 bytes[count / 4];
+    JUNCO_UNROLL
+    for (int i = 0; i < count / 4; ++i) {
+      bytes[i] = min(round_to_bytes(steps[i], zero_point_), span_) + stored_low_;
+    }
+    for_each_place(output + channel, [&](std::byte* to, int i) JUNCO_INLINE_LAMBDA {
+      store_quarter(to, bytes[i / 4], i % 4);
+    });
+  }
+
+  const DepthwiseArgs& args_;
+  std::int64_t terms_;
+  std::ptrdiff_t term_bytes_;
+  F32 most_steps_;
+  I16 zero_point_;
+  U8 span_;
+  U8 stored_low_;
+};
+
+}  // namespace junco::kernels::JUNCO_ISA

@@ -1,0 +1,256 @@
+#pragma once
+
+#include "kernels/depthwise.hpp"
+#include "kernels/families/streams.hpp"
+#include "kernels/simd/lines.hpp"
+
+// Float32 depthwise convolution. Padding is skipped, and each variant adds an output's taps in one
+// order, however the image is cut.
+
+namespace junco::kernels::JUNCO_ISA {
+
+/// Null for padding.
+JUNCO_INLINE const std::byte* input_line(const DepthwiseArgs& args, std::int64_t output,
+                                         std::int64_t tap) {
+  const std::int64_t line = output * args.y.stride + tap * args.y.dilation - args.y.pad_before;
+  return line >= 0 && line < args.y.input ? args.input + line * args.input_line_stride : nullptr;
+}
+
+/// Applies the residual and the slopes to `count` sums, which are `offset` bytes into the output.
+JUNCO_INLINE F32 add_ending(F32 sum, const DepthwiseArgs& args, std::ptrdiff_t offset,
+                            std::int64_t channel, std::ptrdiff_t count) {
+  const std::byte* residual = args.destination.residual;
+  if (residual != nullptr) sum += load_floats(residual + offset, count);
+  const float* slopes = args.epilogue.slopes;
+  return slopes != nullptr ? prelu(sum, load<F32>(slopes + channel)) : sum;
+}
+
+/// Takes one block of channels along `Lines` output lines. Each step loads the columns of one stride
+/// and adds them to all the outputs that they reach, of which the oldest is then complete. So an
+/// input is loaded once, and the weights stay in registers as far as those go.
+template <int Size, int Stride, int Merged, int Lines>
+class Walk {
+ public:
+  __attribute__((noinline)) static void run(const DepthwiseArgs& args, std::int64_t first_line) {
+    Walk walk(args, first_line);
+    const DepthwiseAxis& x = args.x;
+    const std::int64_t end = (x.output + Merged - 1) / Merged + open - 1;
+    const std::int64_t first =
+        min<std::int64_t>(max<std::int64_t>(x.pad_before - Merged + 1, 0) / columns, open - 1);
+    // Plain steps read no padding, and write whole vectors with nothing to add.
+    const std::int64_t first_plain =
+        max<std::int64_t>((x.pad_before + columns - 1) / columns, open - 1);
+    const std::int64_t end_plain =
+        walk.is_plain() ? min((x.input + x.pad_before - Merged + 1) / columns,
+                              x.output / Merged + open - 1)
+                        : 0;
+    const std::int64_t channels = Merged * args.channels;
+    const std::byte* weights = args.weights;
+    for (std::int64_t next = 0; next < channels; next += lanes, weights += args.block_bytes) {
+      walk.start(min(next, channels - lanes), weights, first);
+      for (std::int64_t i = first; i < end; ++i) {
+        if (i == first_plain) {
+          for (; i < end_plain; ++i) walk.template step<true>(i);
+          if (i == end) break;
+        }
+        walk.template step<false>(i);
+      }
+    }
+  }
+
+ private:
+  static constexpr int columns = Stride * Merged;               // in a step
+  static constexpr int open = (Size + columns - 1) / columns;  // outputs under way in a line
+  static constexpr int input_lines = (Lines - 1) * Stride + Size;
+  static constexpr int spare_registers = vector_registers - Lines * open - 3;
+  static constexpr int held = Size * Size < spare_registers ? Size * Size
+                              : spare_registers > 1         ? spare_registers
+                                                            : 1;
+
+  JUNCO_INLINE Walk(const DepthwiseArgs& args, std::int64_t first_line)
+      : args_(args),
+        output_(args.destination.output),
+        pixel_stride_(args.input_pixel_stride),
+        output_step_(Merged * args.destination.row_stride),
+        output_line_stride_(args.output_line_stride),
+        first_output_(first_line * args.output_line_stride),
+        writer_(args.epilogue.format) {
+    JUNCO_UNROLL
+    for (int r = 0; r < input_lines; ++r) {
+      lines_[r] = Lines > 1 || r < args.y.size ? input_line(args, first_line, r) : nullptr;
+    }
+  }
+
+  JUNCO_INLINE bool is_plain() const {
+    return lines_[0] != nullptr && lines_[input_lines - 1] != nullptr &&
+           args_.destination.residual == nullptr && args_.epilogue.slopes == nullptr;
+  }
+
+  JUNCO_INLINE void start(std::int64_t channel, const std::byte* weights, std::int64_t first_step) {
+    channel_ = channel;
+    weights_ = weights;
+    bias_ = static_cast<const float*>(args_.epilogue.bias) + channel;
+    from_ = (first_step * columns - args_.x.pad_before) * pixel_stride_ + channel * 4;
+    to_ = first_output_ + (first_step - open + 1) * output_step_ + channel * 4;
+    JUNCO_UNROLL
+    for (int i = 0; i < held; ++i) held_[i] = load<F32>(weights + std::ptrdiff_t{i} * vector_bytes);
+    JUNCO_UNROLL
+    for (int i = 0; i < Lines * open; ++i) sums_[i / open][i % open] = load<F32>(bias_);
+  }
+
+  /// `read` gives the column's vector in a line.
+  template <bool IsPlain, class Read>
+  JUNCO_INLINE void add_column(int column, const Read& read) {
+    JUNCO_UNROLL
+    for (int r = 0; r < input_lines; ++r) {
+      if (!IsPlain && __builtin_expect(lines_[r] == nullptr, false)) continue;
+      const F32 value = read(lines_[r] + from_);
+      JUNCO_UNROLL
+      for (int i = 0; i < Lines * open; ++i) {
+        const int row = r - i / open * Stride;
+        const int tap = i % open * columns + column;
+        if (row < 0 || row >= Size || tap >= Size) continue;
+        const std::ptrdiff_t at = row * Size + tap;
+        F32& sum = sums_[i / open][i % open];
+        sum = mul_add(value, at < held ? held_[at] : load<F32>(weights_ + at * vector_bytes), sum);
+      }
+    }
+  }
+
+  JUNCO_INLINE void add_checked_column(int column, std::int64_t x) {
+    if constexpr (Merged == 1) {
+      if (static_cast<std::uint64_t>(x) >= static_cast<std::uint64_t>(args_.x.input)) return;
+      add_column<false>(column, load<F32>);
+    } else {
+      const auto first = static_cast<int>(max<std::int64_t>(min(-from_ / 4, lanes), 0));
+      const auto end = static_cast<int>(
+          max<std::int64_t>(min((args_.x.input * pixel_stride_ - from_) / 4, lanes), 0));
+      if (first >= end) return;
+      add_column<false>(column, [=](const std::byte* from) JUNCO_INLINE_LAMBDA {
+        return load_lanes(from, first, end);
+      });
+    }
+  }
+
+  template <bool IsPlain>
+  JUNCO_INLINE void write() {
+    std::ptrdiff_t count = lanes;
+    if constexpr (!IsPlain && Merged > 1) {
+      count = (first_output_ + args_.x.output * pixel_stride_ - to_) / 4;
+      if (count <= 0) return;
+    }
+    JUNCO_UNROLL
+    for (int line = 0; line < Lines; ++line) {
+      const std::ptrdiff_t offset = to_ + line * output_line_stride_;
+      const F32 sum = sums_[line][open - 1];
+      const F32 result[] = {IsPlain ? sum : add_ending(sum, args_, offset, channel_, count)};
+      writer_.write(output_ + offset, result, count);
+    }
+  }
+
+  template <bool IsPlain>
+  JUNCO_INLINE void step(std::int64_t index) {
+    JUNCO_UNROLL
+    for (int column = 0; column < columns; ++column, from_ += pixel_stride_) {
+      if constexpr (IsPlain) {
+        add_column<true>(column, load<F32>);
+      } else {
+        add_checked_column(column, index * columns + column - args_.x.pad_before);
+      }
+    }
+    if (IsPlain || index >= open - 1) write<IsPlain>();
+    to_ += output_step_;
+    JUNCO_UNROLL
+    for (int line = 0; line < Lines; ++line) {
+      JUNCO_UNROLL
+      for (int i = open - 1; i > 0; --i) sums_[line][i] = sums_[line][i - 1];
+      sums_[line][0] = load<F32>(bias_);
+    }
+  }
+
+  const DepthwiseArgs& args_;
+  std::byte* output_;
+  std::ptrdiff_t pixel_stride_;
+  std::ptrdiff_t output_step_;
+  std::ptrdiff_t output_line_stride_;
+  std::ptrdiff_t first_output_;
+  FloatWriter writer_;
+  const std::byte* lines_[input_lines];
+  // Of the block.
+  std::int64_t channel_ = 0;
+  const std::byte* weights_ = nullptr;
+  const float* bias_ = nullptr;
+  F32 held_[held];
+  // Of the step, with offsets in bytes.
+  std::ptrdiff_t from_ = 0;
+  std::ptrdiff_t to_ = 0;
+  F32 sums_[Lines][open];  // from the newest output to the oldest
+};
+
+template <int Size, int Stride, int Merged>
+void walk_lines(const DepthwiseArgs& args) {
+  std::int64_t line = 0;
+  if (args.y.size == Size && args.y.stride == Stride && args.y.dilation == 1) {
+    for (; line + 2 <= args.y.output; line += 2) Walk<Size, Stride, Merged, 2>::run(args, line);
+  }
+  for (; line < args.y.output; ++line) Walk<Size, Stride, Merged, 1>::run(args, line);
+}
+
+/// One block of up to `Pixels` pixels of a line, for a filter of any shape.
+template <int Pixels, bool AtEdge>
+JUNCO_INLINE void add_tile(const DepthwiseArgs& args, std::int64_t line, std::int64_t pixel,
+                           std::int64_t channel, const std::byte* weights) {
+  const DepthwiseAxis& x = args.x;
+  const std::ptrdiff_t step = x.stride * args.input_pixel_stride;
+  F32 sums[Pixels];
+  JUNCO_UNROLL
+  for (F32& sum : sums) sum = load<F32>(static_cast<const float*>(args.epilogue.bias) + channel);
+  for (std::int64_t row = 0; row < args.y.size; ++row, weights += x.size * vector_bytes) {
+    const std::byte* input = input_line(args, line, row);
+    if (input == nullptr) continue;
+    for (std::int64_t tap = 0; tap < x.size; ++tap) {
+      const F32 weight = load<F32>(weights + tap * vector_bytes);
+      std::int64_t column = pixel * x.stride + tap * x.dilation - x.pad_before;
+      std::ptrdiff_t from = column * args.input_pixel_stride + channel * 4;
+      JUNCO_UNROLL
+      for (F32& sum : sums) {
+        if (!AtEdge || static_cast<std::uint64_t>(column) < static_cast<std::uint64_t>(x.input)) {
+          sum = mul_add(load<F32>(input + from), weight, sum);
+        }
+        column += x.stride;
+        from += step;
+      }
+    }
+  }
+  const FloatWriter writer(args.epilogue.format);
+  JUNCO_UNROLL
+  for (int i = 0; i < Pixels; ++i) {
+    if (AtEdge && pixel + i >= x.output) break;
+    const std::ptrdiff_t offset =
+        line * args.output_line_stride + (pixel + i) * args.destination.row_stride + channel * 4;
+    const F32 result[] = {add_ending(sums[i], args, offset, channel, lanes)};
+    writer.write(args.destination.output + offset, result, lanes);
+  }
+}
+
+inline void tile_lines(const DepthwiseArgs& given) {
+  constexpr int pixels = 8;
+  const DepthwiseArgs args = given;  // which no store can change
+  const DepthwiseAxis& x = args.x;
+  const std::int64_t reach = (pixels - 1) * x.stride + (x.size - 1) * x.dilation;
+  for (std::int64_t line = 0; line < args.y.output; ++line) {
+    for (std::int64_t pixel = 0; pixel < x.output; pixel += pixels) {
+      const std::int64_t column = pixel * x.stride - x.pad_before;
+      const bool is_at_edge = column < 0 || column + reach >= x.input || pixel + pixels > x.output;
+      const std::byte* weights = args.weights;
+      for (std::int64_t next = 0; next < args.channels; next += lanes) {
+        const std::int64_t channel = min(next, args.channels - lanes);
+        is_at_edge ? add_tile<pixels, true>(args, line, pixel, channel, weights)
+                   : add_tile<pixels, false>(args, line, pixel, channel, weights);
+        weights += args.block_bytes;
+      }
+    }
+  }
+}
+
+}  // namespace junco::kernels::JUNCO_ISA
