@@ -7,7 +7,7 @@ foreach(file IN LISTS family_files)
 endforeach()
 list(REMOVE_ITEM all_families families)
 # All that a dot-product extension improves; the rest comes from the set that it extends.
-set(dot_families peak gemm gemm_input depthwise)
+set(dot_families peak gemm gemm_input depthwise look_up)
 
 # junco_list_macro(<variable> <name> <item>...): the flag for "#define name(X) X(item)...".
 function(junco_list_macro variable name)

@@ -10,7 +10,8 @@ namespace junco::kernels {
 /// A function of each element, by variant:
 /// - f32: the common UnaryKinds, by their names, and "quantize", which divides by alpha and writes
 ///   bytes.
-/// - u8: "dequantize" (times alpha, to floats), "requantize" (times alpha), and "look_up".
+/// - u8: "dequantize" (times alpha, to floats).
+/// - f64: "sqrt".
 /// - Plain integers: "clamp", to `bounds`.
 struct MapArgs {
   static constexpr const char* family = "map";
@@ -19,7 +20,6 @@ struct MapArgs {
   std::int64_t count;
   float alpha;
   float beta;
-  const std::uint8_t* table;  ///< 256 stored bytes, by stored byte
   std::uint64_t bounds[2];    ///< in their low bits
   InputFormat input_format;
   OutputFormat output_format;
@@ -65,7 +65,8 @@ struct BinaryArgs {
 // "equal", "not_equal", "less" and "less_equal" (f32, f64, i32, i64, u64) write bools.
 //
 // Quantized bytes (u8), less their zero points:
-// - "quantized_add" and "quantized_subtract" combine each operand times its scale;
+// - "quantized_add" and "quantized_subtract" combine each operand times its scale, which is
+//   below 2^22;
 // - "quantized_minimum", "quantized_maximum" and "quantized_prelu" then divide by `scale` too;
 // - "quantized_multiply" multiplies the product by `scale`, whose magnitude is at most 512.
 //   "quantized_multiply_factors" takes `b` from the conversion "to_factors".
@@ -80,7 +81,8 @@ struct BinaryArgs {
 /// - "to_int32", "to_int64": from narrower integers, less the zero point.
 /// - "from_int32", "from_int64": to narrower integers, and to the unsigned one of the same size.
 /// - "to_float32", "from_float32": for f16 and bf16, and quantized integers of 8 and 16 bits.
-/// - "cast_to_int32" (f32) and "cast_to_float32" (i32): as Cast.
+/// - "cast_to_int32", "cast_to_float64", "cast_to_bool" (f32) and "cast_to_float32" (i32, i64, f64):
+///   as Cast.
 /// - "to_factors": quantized bytes (u8), as four bytes each in a layout of the kernels' own, padded
 ///   to a multiple of 64 elements.
 struct ConvertArgs {
@@ -99,8 +101,9 @@ struct ConvertArgs {
 /// `condition ? a : b`. The variant "select" serves elements by their size (u8, u16, u32, u64).
 struct SelectArgs {
   static constexpr const char* family = "choose";
-  const std::byte* operands[3];  ///< the condition, a and b
-  bool is_dense[3];              ///< else the operand is one element, which repeats
+  const std::byte* condition;
+  const std::byte* a;
+  const std::byte* b;
   std::byte* output;
   std::int64_t count;
 };

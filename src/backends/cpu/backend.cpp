@@ -1,5 +1,6 @@
 #include "backends/backend.hpp"
 
+#include "backends/cpu/chain.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
 
@@ -17,6 +18,11 @@ using Tuned =
 template <class... Ts, class Body>
 void visit(const Op& op, TypeList<Ts...>, const Body& body) {
   ((op.as<Ts>() != nullptr ? body(*op.as<Ts>()) : void()), ...);
+}
+
+template <class T, class... Ts>
+constexpr bool is_among(TypeList<Ts...>) {
+  return (std::is_same_v<T, Ts> || ...);
 }
 
 class CpuBackend final : public Backend {
@@ -49,10 +55,16 @@ class CpuBackend final : public Backend {
  private:
   void lower_job(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
     Lowering lowering(graph, job, settings_, weights_, steps);
-    visit(job.node->op, Tuned(), [&](const auto& op) { cpu::lower(op, lowering); });
+    visit(job.node->op, Tuned(), [&]<class T>(const T& op) {
+      if constexpr (is_among<T>(Elementwise())) {
+        lower_chain(job.tail, lowering);
+      } else {
+        cpu::lower(op, lowering);
+      }
+    });
   }
 
-  /// An activation that no kernel ends in is a second step, which works in place.
+  /// An activation that neither a kernel nor a tail takes is a second step, which works in place.
   void lower_with_function(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
     const TensorType type = graph.type(job.output);
     Job first = job;
@@ -60,7 +72,9 @@ class CpuBackend final : public Backend {
     first.output = graph.add_value(type);
     lower_job(graph, first, steps);
     Lowering lowering(graph, job, settings_, weights_, steps);
-    lower_function(job.activation, first.output, type, lowering);
+    const auto [kind, alpha, beta] = job.activation;
+    const ir::Node function{Unary{kind, alpha, beta}, {first.output}, {job.output}};
+    lower_chain({&function, 1}, lowering);
   }
 
   Settings settings_;

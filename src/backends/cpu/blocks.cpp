@@ -35,33 +35,48 @@ std::vector<Loop> broadcast_loops(const Shape& shape,
   return loops;
 }
 
-Blocks::Blocks(const std::array<const TensorType*, 3>& types, std::int64_t most_elements) {
-  const Nest nest(broadcast_loops(types[0]->shape, types));
-  const auto& loops = nest.loops();
-  auto cut = loops.end() - 1;
-  while (cut != loops.begin() && cut->extent <= most_elements / turn_elements_) {
-    turn_elements_ *= (cut--)->extent;
-  }
-  outer_ = Nest({loops.begin(), cut});
-  cut_ = *cut;
-  turns_ = turns_of_a_block(cut_.extent, most_elements / turn_elements_, turn_elements_);
-  per_line_ = ceil_div(cut_.extent, turns_);
-  inner_.assign(cut, loops.end());
-  inner_.front().extent = turns_;
-}
-
-bool Blocks::is_dense(std::size_t tensor) const {
+bool Layout::is_dense() const {
   return std::ranges::all_of(
-      inner_, [&](const Loop& loop) { return loop.extent == 1 || loop.strides[tensor] != 0; });
+      block.loops(), [](const Loop& loop) { return loop.extent == 1 || loop.strides[0] != 0; });
 }
 
-std::vector<std::int32_t> Blocks::row_offsets(std::size_t tensor) const {
-  const Nest rows({inner_.begin(), inner_.end() - 1});
-  std::vector<std::int32_t> offsets(rows.elements());
-  for (std::int64_t row = 0; row < rows.elements(); ++row) {
-    offsets[row] = static_cast<std::int32_t>(rows.offsets_of(row)[tensor]);
+bool Layout::is_fixed() const {
+  return block_stride == 0 &&
+         std::ranges::all_of(lines.loops(), [](const Loop& loop) { return loop.strides[0] == 0; });
+}
+
+Blocks::Blocks(const Ints& extents, const std::vector<Source>& sources,
+               std::int64_t most_elements) {
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    std::uint64_t varying = 0;
+    for (std::size_t i = 0; i < sources.size(); ++i) varying |= (sources[i].axes >> axis & 1) << i;
+    if (axis == 0 || varying == axes_.back().sources) {
+      axes_.back() = {axes_.back().extent * extents[axis], varying};
+    } else {
+      axes_.push_back({extents[axis], varying});
+    }
   }
-  return offsets;
+  cut_ = axes_.size() - 1;
+  while (cut_ > 0 && axes_[cut_].extent <= most_elements / turn_elements_) {
+    turn_elements_ *= axes_[cut_--].extent;
+  }
+  for (std::size_t axis = 0; axis < cut_; ++axis) lines_ *= axes_[axis].extent;
+  turns_ = turns_of_a_block(axes_[cut_].extent, most_elements / turn_elements_, turn_elements_);
+  per_line_ = ceil_div(axes_[cut_].extent, turns_);
+}
+
+Layout Blocks::layout_of(std::size_t source, std::ptrdiff_t element_bytes) const {
+  std::vector<Loop> loops(axes_.size());
+  std::ptrdiff_t stride = element_bytes;
+  for (std::size_t axis = axes_.size(); axis-- > 0;) {
+    const bool varies = (axes_[axis].sources >> source & 1) != 0;
+    loops[axis] = {axes_[axis].extent, {varies ? stride : 0}};
+    if (varies) stride *= axes_[axis].extent;
+  }
+  const auto cut = loops.begin() + static_cast<std::ptrdiff_t>(cut_);
+  cut->extent = turns_;
+  return {Nest({loops.begin(), cut}), per_line_ > 1 ? turns_ * cut->strides[0] : 0,
+          Nest({cut, loops.end()})};
 }
 
 }  // namespace junco::backends::cpu

@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "backends/cpu/grouping.hpp"
+
 namespace junco::backends::cpu {
 namespace {
 
@@ -84,6 +86,10 @@ void turn_leaky_relu_into_slopes(const ir::Graph& graph, Job& job) {
 
 }  // namespace
 
+Activation activation_of(const Op& op) {
+  return activation_among<Conv, ConvTranspose, MatMul, Pool, Binary, Multiply>(op);
+}
+
 std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
                       const std::vector<int>& uses) {
   // A job that absorbs a node moves to that node's place, where all its operands are ready.
@@ -103,14 +109,14 @@ std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
     std::optional<Job> job = take_producer(node);
     if (!job) {
       job = Job{&node, node.outputs[0], ir::describe(node)};
-      job->activation =
-          activation_among<Conv, ConvTranspose, MatMul, Pool, Binary, Multiply>(node.op);
+      job->activation = activation_of(node.op);
     }
     turn_leaky_relu_into_slopes(graph, *job);
     if (uses[job->output] == 1) private_results[job->output] = jobs.size();
     jobs.push_back(std::move(*job));
   }
   std::erase_if(jobs, [](const Job& job) { return job.node == nullptr; });
+  join_elementwise(graph, uses, jobs);
   return jobs;
 }
 

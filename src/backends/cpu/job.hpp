@@ -25,12 +25,19 @@ struct Job {
   Activation activation = {};
   /// A constant row that is added first of all, as if it were the node's bias.
   ir::ValueId bias = ir::no_value;
-  /// Elementwise nodes that come after all that; see Tail.
-  std::vector<const ir::Node*> tail = {};
+  /// Elementwise nodes that come after all that; see Tail. Where `node` is elementwise too, it is
+  /// the last of them, and they are the whole job.
+  std::vector<ir::Node> tail = {};
+  ir::ValueId tail_input = ir::no_value;  ///< what the tail knows the epilogue's result as
+  /// Slices that the node, a Concat or a slice itself, reads through instead of their results.
+  std::vector<const ir::Node*> slices = {};
   // Set by `avoid_moves`, for the first operand and the output, which are then never stored.
   ChannelSlice input_slice = {};
   ChannelSlice output_slice = {};
 };
+
+/// Identity for an operator that has none.
+Activation activation_of(const Op& op);
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.
 std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,

@@ -79,9 +79,4 @@ bool supports(const T& op, const Site& site);
 template <class T>
 void lower(const T& op, Lowering& lowering);
 
-/// Adds the step that applies `function` to `input`, a value of type `from`, to give the job's
-/// output. It takes any function and type.
-void lower_function(const Activation& function, ir::ValueId input, const TensorType& from,
-                    Lowering& lowering);
-
 }  // namespace junco::backends::cpu

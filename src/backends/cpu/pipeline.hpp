@@ -4,17 +4,13 @@
 #include <functional>
 #include <string_view>
 
-#include "backends/cpu/lowering.hpp"
+#include "backends/cpu/chain.hpp"
 #include "kernels/elementwise.hpp"
 
-// Broadcasting and conversion around kernels that know of neither. A block of each operand is
-// written out and converted in scratch memory, where it stays in the first cache; they are
-// combined; and the result is converted. Whatever is not needed is left out.
+// A node's calls in a chain. Kernels know few types, so the operands are converted, then combined,
+// and the result is converted. Whatever is not needed is left out.
 
 namespace junco::backends::cpu {
-
-/// The most that a block takes, in any of its forms. Five make up the scratch memory.
-constexpr std::ptrdiff_t block_bytes = 8192;
 
 /// A convert kernel with its constants.
 struct Conversion {
@@ -30,6 +26,9 @@ struct Conversion {
     args.count = count;
     kernel(args);
   }
+
+  /// Returns `input` if there is nothing to convert. `element_bytes` is the result's.
+  ArrayId append(ArrayId input, std::size_t element_bytes, Chain& chain) const;
 };
 
 /// To or from `stored`, with its quantization and its whole range.
@@ -45,13 +44,13 @@ struct Pipeline {
   bool is_swapped = false;
   std::array<Conversion, 2> widen = {};  ///< of the kernel's `a` and `b`
   Conversion narrow = {};
-  std::size_t element_bytes = 1;  ///< the most that a converted element takes
+  std::size_t element_bytes = 1;  ///< of a converted element
   double cycles = 0.3;            ///< for each element
+
+  ArrayId append(const ArrayIds& operands, const Site& site, Chain& chain) const;
 };
 
-/// Whether one block of an operand, once converted to `element_bytes` each, would serve several.
-bool is_reused(const Site& site, std::size_t operand, std::size_t element_bytes);
-
-void lower_pipeline(const Pipeline& pipeline, Lowering& lowering);
+/// Whether one block of an operand, once converted, would serve several.
+bool is_reused(const Site& site, std::size_t operand);
 
 }  // namespace junco::backends::cpu

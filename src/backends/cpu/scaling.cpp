@@ -1,6 +1,10 @@
 #include "backends/cpu/scaling.hpp"
 
+#include <cstring>
+
+#include "backends/cpu/formats.hpp"
 #include "backends/cpu/pipeline.hpp"
+#include "core/dtype.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -11,14 +15,53 @@ const TensorType& stored_type(const Site& site) {
   return quantizes(site) ? site.output() : site.input(0);
 }
 
-std::int32_t zero_point_at(const Task& task, DType dtype) {
-  if (task.input(2) == nullptr) return 0;
+// Every element of a scale's array is the same, as is every zero point.
+
+template <class T>
+T first_of(const std::byte* array) {
+  T value;
+  std::memcpy(&value, array, sizeof value);
+  return value;
+}
+
+std::int32_t zero_point_in(const std::byte* array, DType dtype) {
+  if (array == nullptr) return 0;
   switch (dtype) {
-    case DType::i8: return *task.input<std::int8_t>(2);
-    case DType::u8: return *task.input<std::uint8_t>(2);
-    case DType::i16: return *task.input<std::int16_t>(2);
-    default: return *task.input<std::uint16_t>(2);
+    case DType::i8: return first_of<std::int8_t>(array);
+    case DType::u8: return first_of<std::uint8_t>(array);
+    case DType::i16: return first_of<std::int16_t>(array);
+    default: return first_of<std::uint16_t>(array);
   }
+}
+
+Call quantize_to_bytes(DType dtype, const Lowering& lowering) {
+  const auto kernel = lowering.find<kernels::MapArgs>("quantize", DType::f32);
+  const auto run = [=, format = output_format({dtype, {}, {1, 0}})](const Arrays& arrays) {
+    const auto& [input, scale, zero_point] = arrays.inputs;
+    kernels::MapArgs args{};
+    args.input = input;
+    args.output = arrays.output;
+    args.count = arrays.count;
+    args.alpha = first_of<float>(scale);
+    args.output_format = format;
+    args.output_format.zero_point += zero_point_in(zero_point, dtype);
+    kernel(args);
+  };
+  return {run, kernel.entry, 1, 0.5};
+}
+
+Call convert(const Site& site, const Lowering& lowering) {
+  const DType stored = stored_type(site).dtype;
+  const Conversion prototype =
+      conversion(lowering, quantizes(site) ? "from_float32" : "to_float32", {stored, {}, {1, 0}});
+  const auto run = [=](const Arrays& arrays) {
+    const auto& [input, scale, zero_point] = arrays.inputs;
+    Conversion convert = prototype;
+    convert.constants.scale = first_of<float>(scale);
+    convert.constants.zero_point = zero_point_in(zero_point, stored);
+    convert(input, arrays.output, arrays.count);
+  };
+  return {run, prototype.kernel.entry, size_of(site.output().dtype), 0.4};
 }
 
 }  // namespace
@@ -32,25 +75,11 @@ bool supports_scaling(const Site& site) {
          size_of(stored_type(site).dtype) <= 2 && is_single(1) && is_single(2);
 }
 
-void lower_scaling(Lowering& lowering) {
+ArrayId append_scaling(const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
   const Site site = lowering.site();
-  const DType stored = stored_type(site).dtype;
-  const Conversion prototype =
-      conversion(lowering, quantizes(site) ? "from_float32" : "to_float32", {stored, {}, {1, 0}});
-  const std::size_t from_size = size_of(site.input(0).dtype);
-  const std::size_t to_size = size_of(site.output().dtype);
-  const Split split =
-      split_work(site.output().shape.elements(), 0.4, lowering.threads(), buffer_alignment);
-  const auto run = [=](const Task& task) {
-    Conversion convert = prototype;
-    convert.constants.scale = *task.input<float>(1);
-    convert.constants.zero_point = zero_point_at(task, stored);
-    const std::int64_t first = split.begin(task.index);
-    convert(task.input(0) + first * from_size, task.output() + first * to_size,
-            split.end(task.index) - first);
-  };
-  lowering.emit({.inputs = {site.id(0), site.id(1), site.id(2)}, .run = run}, split,
-                {prototype.kernel.entry});
+  const DType result = site.output().dtype;
+  return chain.add(is_8_bit(result) ? quantize_to_bytes(result, lowering) : convert(site, lowering),
+                   operands[0], operands[1], operands[2]);
 }
 
 }  // namespace junco::backends::cpu

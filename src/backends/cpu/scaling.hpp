@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backends/cpu/lowering.hpp"
+#include "backends/cpu/chain.hpp"
 
 // Quantize and Dequantize whose scale and zero point are operands.
 
@@ -9,6 +9,6 @@ namespace junco::backends::cpu {
 inline bool has_scale_operand(const Site& site) { return site.id(1) != ir::no_value; }
 
 bool supports_scaling(const Site& site);
-void lower_scaling(Lowering& lowering);
+ArrayId append_scaling(const ArrayIds& operands, const Lowering& lowering, Chain& chain);
 
 }  // namespace junco::backends::cpu

@@ -1,12 +1,115 @@
 #include "backends/cpu/tail.hpp"
 
-// PENDING
+#include "backends/cpu/chain_runner.hpp"
 
 namespace junco::backends::cpu {
+namespace {
 
-Tail::Tail(Lowering&) {}
-double Tail::cycles_per_element() const { return 0; }
-void Tail::attach(Step&, std::vector<const kernels::Entry*>&) {}
-void Tail::operator()(const Task&, const Patch&) const {}
+/// What a source has an element for.
+enum class Kind { product, element, channel, all };
+
+}  // namespace
+
+struct Tail::Program {
+  BlockedChain blocked;
+  std::vector<Kind> kinds;
+  std::int64_t channels;
+  std::ptrdiff_t element_bytes;
+  /// Whether a block can span rows. It then starts with one, if any source is by channel.
+  bool joins_rows;
+  /// The call, where there is one and it reads the product alone.
+  const Call* function = nullptr;
+};
+
+Tail::Tail(Lowering& lowering) {
+  const Job& job = lowering.job();
+  if (job.tail.empty()) return;
+  Chain chain = make_chain(job.tail, lowering);
+  if (chain.calls.empty()) return;
+
+  const Shape& shape = lowering.site().output().shape;
+  const std::int64_t channels = shape[shape.rank() - 1];
+  std::vector<Kind> kinds;
+  kinds.reserve(chain.sources.size());
+  for (const Source& source : chain.sources) {
+    if (source.value == job.tail_input) {
+      kinds.push_back(Kind::product);
+    } else if (chain.is_full(source)) {
+      kinds.push_back(Kind::element);
+    } else {
+      kinds.push_back(source.axes == 0 ? Kind::all : Kind::channel);
+    }
+  }
+  const auto element_bytes = static_cast<std::ptrdiff_t>(chain.calls.back().element_bytes);
+  const auto program = std::make_shared<Program>(
+      Program{{std::move(chain), lowering}, std::move(kinds), channels, element_bytes, true});
+  const BlockedChain& blocked = program->blocked;
+  if (std::ranges::count(program->kinds, Kind::channel) > 0) {
+    program->joins_rows = blocked.blocks().size() > channels;
+  }
+  if (program->kinds.size() == 1 && blocked.chain().calls.size() == 1) {
+    program->function = blocked.chain().calls.data();
+  }
+  program_ = program;
+}
+
+double Tail::cycles_per_element() const {
+  return program_ ? program_->blocked.chain().cycles_per_element() : 0;
+}
+
+void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
+  if (!program_) return;
+  const BlockedChain& blocked = program_->blocked;
+  first_input_ = step.inputs.size();
+  for (std::size_t i = 0; i < program_->kinds.size(); ++i) {
+    const bool is_product = program_->kinds[i] == Kind::product;
+    step.inputs.push_back(is_product ? ir::no_value : blocked.chain().sources[i].value);
+  }
+  scratch_offset_ = aligned_size(step.scratch_bytes);
+  step.scratch_bytes = scratch_offset_ + blocked.scratch_bytes();
+  blocked.name_kernels(step, kernels);
+}
+
+void Tail::operator()(const Task& task, const Patch& patch) const {
+  const Program& program = *program_;
+  const std::ptrdiff_t size = program.element_bytes;
+  const bool is_dense = patch.row_stride == patch.columns * size;
+  if (program.function != nullptr) {
+    const std::int64_t count = is_dense ? patch.rows * patch.columns : patch.columns;
+    for (std::int64_t row = 0; row < (is_dense ? 1 : patch.rows); ++row) {
+      std::byte* data = patch.data + row * patch.row_stride;
+      program.function->run({{data, data, data}, data, count});
+    }
+    return;
+  }
+
+  const bool is_one_run = is_dense && patch.columns == program.channels && program.joins_rows;
+  const std::int64_t length = is_one_run ? patch.rows * patch.columns : patch.columns;
+  const std::int64_t block = program.blocked.blocks().size();
+  const std::vector<Feed>& feeds = program.blocked.feeds();
+  Runner runner(program.blocked, task.scratch + scratch_offset_);
+  for (std::int64_t row = 0; row < (is_one_run ? 1 : patch.rows); ++row) {
+    for (std::int64_t done = 0; done < length; done += block) {
+      std::byte* data = patch.data + row * patch.row_stride + done * size;
+      const std::int64_t column = patch.first_column + done;
+      const std::int64_t element = (patch.first_row + row) * program.channels + column;
+      runner.begin(std::min(block, length - done));
+      for (std::size_t i = 0; i < feeds.size(); ++i) {
+        const std::byte* input = task.input(first_input_ + i);
+        const Kind kind = program.kinds[i];
+        if (kind == Kind::product) {
+          runner.read(i, data);
+        } else if (kind == Kind::element) {
+          runner.read(i, input + element * feeds[i].element_bytes);
+        } else if (kind == Kind::channel && !is_one_run) {
+          runner.read(i, input + column * feeds[i].element_bytes);
+        } else {
+          runner.feed(i, input);
+        }
+      }
+      runner.finish(data);
+    }
+  }
+}
 
 }  // namespace junco::backends::cpu

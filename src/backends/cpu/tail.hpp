@@ -39,6 +39,8 @@ class Tail {
  private:
   struct Program;
   std::shared_ptr<const Program> program_;
+  std::size_t first_input_ = 0;
+  std::size_t scratch_offset_ = 0;
 };
 
 }  // namespace junco::backends::cpu

@@ -69,7 +69,7 @@ void add_integers(Registry& registry, DType dtype) {
   }
 }
 
-template <const auto& Function, bool Divides>
+template <const auto& Function>
 void quantized(const BinaryArgs& args) {
   const Arithmetic& arithmetic = *args.arithmetic;
   const ByteReader a_reader(arithmetic.a_format);
@@ -79,9 +79,7 @@ void quantized(const BinaryArgs& args) {
   const auto scale = splat<F32>(arithmetic.scale);
   write_run(ByteWriter(arithmetic.format), args.output, args.count,
             [&, a = args.a, b = args.b](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-              const F32 y =
-                  Function(a_reader.read(a + i, n) * a_scale, b_reader.read(b + i, n) * b_scale);
-              return Divides ? y / scale : y;
+              return Function(a_reader.read(a + i, n) * a_scale, b_reader.read(b + i, n) * b_scale) / scale;
             });
 }
 
@@ -91,11 +89,9 @@ void add_binary(Registry& registry) {
   add_floats<float>(registry, DType::f32);
   add_floats<double>(registry, DType::f64);
   for_each_integer([&]<class T>(T, DType dtype) { add_integers<T>(registry, dtype); });
-  add_kernel(registry, "quantized_add", DType::u8, quantized<plus, false>);
-  add_kernel(registry, "quantized_subtract", DType::u8, quantized<minus, false>);
-  add_kernel(registry, "quantized_minimum", DType::u8, quantized<least, true>);
-  add_kernel(registry, "quantized_maximum", DType::u8, quantized<greatest, true>);
-  add_kernel(registry, "quantized_prelu", DType::u8, quantized<leak, true>);
+  add_kernel(registry, "quantized_minimum", DType::u8, quantized<least>);
+  add_kernel(registry, "quantized_maximum", DType::u8, quantized<greatest>);
+  add_kernel(registry, "quantized_prelu", DType::u8, quantized<leak>);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -28,15 +28,10 @@ template <class T>
 void select(const SelectArgs& given) {
   const SelectArgs args = given;
   using Conditions = Vec<std::uint8_t, vector_bytes / sizeof(T)>;
-  const auto first_condition = splat<Vec<T>>(T{load<std::uint8_t>(args.operands[0])});
-  const auto first_a = splat<Vec<T>>(load<T>(args.operands[1]));
-  const auto first_b = splat<Vec<T>>(load<T>(args.operands[2]));
   write_array(args.output, args.count, [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-    const Vec<T> condition = args.is_dense[0]
-                                 ? resize<T>(load_some<Conditions>(args.operands[0], i, n))
-                                 : first_condition;
-    const Vec<T> a = args.is_dense[1] ? load_some<Vec<T>>(args.operands[1], i, n) : first_a;
-    const Vec<T> b = args.is_dense[2] ? load_some<Vec<T>>(args.operands[2], i, n) : first_b;
+    const Vec<T> condition = resize<T>(load_some<Conditions>(args.condition, i, n));
+    const auto a = load_some<Vec<T>>(args.a, i, n);
+    const auto b = load_some<Vec<T>>(args.b, i, n);
     return b ^ ((a ^ b) & -condition);
   });
 }

@@ -51,6 +51,8 @@ JUNCO_INLINE I32 truncate(F32 x) {
   return x >= limit ? splat<I32>(INT32_MAX) : whole;
 }
 
+JUNCO_INLINE auto is_not_zero(F32 x) { return resize<std::uint8_t>((x != 0) & 1); }
+
 template <class Wide, class T>
 void add_pair(Registry& registry, const char* to_wide, const char* from_wide, DType dtype) {
   if constexpr (sizeof(T) < sizeof(Wide)) add_kernel(registry, to_wide, dtype, widen<Wide, T>);
@@ -72,6 +74,13 @@ void add_convert(Registry& registry) {
   });
   add_kernel(registry, "cast_to_int32", DType::f32, convert_floats<F32, truncate>);
   add_kernel(registry, "cast_to_float32", DType::i32, convert_floats<I32, convert<F32, I32>>);
+  using Floats = Vec<float, lanes / 2>;
+  using I64 = Vec<std::int64_t>;
+  using F64 = Vec<double>;
+  add_kernel(registry, "cast_to_float32", DType::i64, convert_floats<I64, convert<Floats, I64>>);
+  add_kernel(registry, "cast_to_float32", DType::f64, convert_floats<F64, convert<Floats, F64>>);
+  add_kernel(registry, "cast_to_float64", DType::f32, convert_floats<Floats, convert<F64, Floats>>);
+  add_kernel(registry, "cast_to_bool", DType::f32, convert_floats<F32, is_not_zero>);
   add_kernel(registry, "to_float32", DType::f16, convert_floats<Halves, from_float16>);
   add_kernel(registry, "from_float32", DType::f16, convert_floats<F32, to_float16>);
   add_kernel(registry, "to_float32", DType::bf16, convert_floats<Halves, from_bfloat16>);

@@ -16,14 +16,8 @@ void map(const MapArgs& args) {
             });
 }
 
-void map_by_table(const MapArgs& given) {
-  const MapArgs args = given;
-  std::int64_t i = 0;
-  for (; i + vector_bytes <= args.count; i += vector_bytes) {
-    store(args.output + i, look_up(args.table, load<U8>(args.input + i)));
-  }
-  for (; i < args.count; ++i)
-    store(args.output + i, args.table[load<std::uint8_t>(args.input + i)]);
+void square_roots(const MapArgs& args) {
+  transform<Vec<double>>(args, [](Vec<double> x) JUNCO_INLINE_LAMBDA { return square_root(x); });
 }
 
 template <class Function>
@@ -80,7 +74,10 @@ struct Times {
 };
 
 struct InSteps {
-  JUNCO_INLINE F32 operator()(F32 x, F32 scale) const { return is_nan(x) != 0 ? F32{} : x / scale; }
+  JUNCO_INLINE F32 operator()(F32 x, F32 scale) const {
+    const F32 steps = x / scale;
+    return is_nan(steps) != 0 ? F32{} : steps;
+  }
 };
 
 }  // namespace
@@ -91,8 +88,7 @@ void add_map(Registry& registry) {
       [&]<class T>(T, DType dtype) { add_kernel(registry, "clamp", dtype, clamp_integers<T>); });
   add_kernel(registry, "quantize", DType::f32, map<FloatReader, ByteWriter, InSteps>);
   add_kernel(registry, "dequantize", DType::u8, map<ByteReader, FloatWriter, Times>);
-  add_kernel(registry, "requantize", DType::u8, map<ByteReader, ByteWriter, Times>);
-  add_kernel(registry, "look_up", DType::u8, map_by_table);
+  add_kernel(registry, "sqrt", DType::f64, square_roots);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

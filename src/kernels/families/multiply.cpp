@@ -47,18 +47,78 @@ void to_factors(const ConvertArgs& args) {
   }
 }
 
+/// Rounds four vectors of steps, of which vector `k` gives byte `k` of each lane.
+class Rounder {
+ public:
+  explicit Rounder(const OutputFormat& format)
+      : zero_point_(splat<I16>(std::int16_t{format.zero_point})),
+        low_(splat<U8>(static_cast<std::uint8_t>(format.low))),
+        high_(splat<U8>(static_cast<std::uint8_t>(format.high))),
+        is_clamped_(format.low > 0 || format.high < 255),
+        is_flipped_(format.flip != 0) {}
+
+  /// The vector units are the limit, so a branch that saves one of their instructions is a gain.
+  JUNCO_INLINE U8 operator()(const F32 (&steps)[4]) const {
+    U8 bytes = round_to_words(steps, zero_point_);
+    if (is_clamped_) bytes = min(max(bytes, low_), high_);
+    if (is_flipped_) bytes ^= 0x80;
+    return bytes;
+  }
+
+ private:
+  I16 zero_point_;
+  U8 low_;
+  U8 high_;
+  bool is_clamped_;
+  bool is_flipped_;
+};
+
+/// Reads bytes as floats, less their zero point and times a scale. A byte is set into the fraction
+/// of a float that is so large that it counts in ones there, and a subtraction leaves it exactly.
+class Scaler {
+ public:
+  JUNCO_INLINE Scaler(InputFormat format, float scale) : scale_(splat<F32>(scale)) {
+    JUNCO_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      const float large = k == 0 ? 0x1p23F : 0x1p15F;
+      marks_[k] = splat<U32>(bits_as<std::uint32_t>(large) | std::uint32_t{format.flip} << 8 * k);
+      offsets_[k] = splat<F32>(large + static_cast<float>(format.zero_point));
+    }
+  }
+
+  /// Of byte `k` of each lane.
+  JUNCO_INLINE F32 operator()(U8 bytes, int k) const {
+    const U32 words = k < 2 ? bits_as<U32>(bytes) : bits_as<U32>(bytes) >> 16;
+    const U32 marked = (words & 0xffU << 8 * (k % 2)) ^ marks_[k % 2];
+    return (bits_as<F32>(marked) - offsets_[k % 2]) * scale_;
+  }
+
+ private:
+  F32 scale_;
+  U32 marks_[2];
+  F32 offsets_[2];
+};
+
+template <int SignOfB>
+void add_bytes(const BinaryArgs& args) {
+  const Arithmetic& arithmetic = *args.arithmetic;
+  const Scaler scale_a(arithmetic.a_format, arithmetic.a_scale);
+  const Scaler scale_b(arithmetic.b_format, arithmetic.b_scale * SignOfB);
+  const Rounder round(arithmetic.format);
+  combine<U8>(args, [&](U8 a, U8 b) JUNCO_INLINE_LAMBDA {
+    F32 steps[4];
+    JUNCO_UNROLL
+    for (int k = 0; k < 4; ++k) steps[k] = scale_a(a, k) + scale_b(b, k);
+    return round(steps);
+  });
+}
+
 template <bool HasFactors>
 void multiply_bytes(const BinaryArgs& args) {
-  const OutputFormat& format = args.arithmetic->format;
   const Centrer centre_a(args.arithmetic->a_format);
   const Centrer centre_b(args.arithmetic->b_format);
   const auto scale = splat<F32>(args.arithmetic->scale);
-  const auto zero_point = splat<I16>(std::int16_t{format.zero_point});
-  const auto low = splat<U8>(static_cast<std::uint8_t>(format.low));
-  const auto high = splat<U8>(static_cast<std::uint8_t>(format.high));
-  // The vector units are the limit, so a branch that saves one of their instructions is a gain.
-  const bool is_clamped = format.low > 0 || format.high < 255;
-  const bool is_flipped = format.flip != 0;
+  const Rounder round(args.arithmetic->format);
   const auto compute = [&, a = args.a, b = args.b](std::int64_t i,
                                                    std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
     const Centred x = centre_a(load_some<U8>(a, i, n));
@@ -69,10 +129,7 @@ void multiply_bytes(const BinaryArgs& args) {
       const I32 factor = HasFactors ? load<I32>(b + 4 * i + k * vector_bytes) : own.of_byte[k];
       steps[k] = convert<F32>(multiply_halves(k % 2 == 0 ? x.even : x.odd, factor)) * scale;
     }
-    U8 bytes = round_to_words(steps, zero_point);
-    if (is_clamped) bytes = min(max(bytes, low), high);
-    if (is_flipped) bytes ^= 0x80;
-    return bytes;
+    return round(steps);
   };
   write_array(args.output, args.count, compute);
 }
@@ -150,6 +207,8 @@ void add_forms(Registry& registry, const char* const (&variants)[3], DType dtype
 }  // namespace
 
 void add_multiply(Registry& registry) {
+  add_kernel(registry, "quantized_add", DType::u8, add_bytes<1>);
+  add_kernel(registry, "quantized_subtract", DType::u8, add_bytes<-1>);
   add_kernel(registry, "quantized_multiply", DType::u8, multiply_bytes<false>);
   add_kernel(registry, "quantized_multiply_factors", DType::u8, multiply_bytes<true>);
   add_kernel(registry, "to_factors", DType::u8, to_factors);

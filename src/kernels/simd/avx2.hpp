@@ -110,15 +110,4 @@ JUNCO_INLINE U8 round_to_bytes(const F32 (&steps)[4], I16 zero_point) {
   return bits_as<U8>(_mm256_permutevar8x32_epi32(bytes, raw(I32{0, 4, 1, 5, 2, 6, 3, 7})));
 }
 
-JUNCO_INLINE U8 look_up(const std::uint8_t* table, U8 indices) {
-  __m256i entries = _mm256_setzero_si256();
-  JUNCO_UNROLL
-  for (int first = 0; first < 256; first += 16, indices -= 16) {
-    const __m256i part = _mm256_broadcastsi128_si256(load<__m128i>(table + first));
-    // An index of 16 or more gets its top bit set, which selects zero.
-    entries |= _mm256_shuffle_epi8(part, _mm256_adds_epu8(raw(indices), _mm256_set1_epi8(0x70)));
-  }
-  return bits_as<U8>(entries);
-}
-
 }  // namespace junco::kernels::JUNCO_ISA

@@ -104,20 +104,4 @@ JUNCO_INLINE U8 round_to_bytes(const F32 (&steps)[4], I16 zero_point) {
   return bits_as<U8>(_mm512_permutexvar_epi32(raw(order), bytes));
 }
 
-JUNCO_INLINE U8 look_up(const std::uint8_t* table, U8 indices) {
-  // Each permute finds 32 pairs of entries in half of the table; a shift picks from each pair.
-  const auto pairs = [&](__m512i words) {
-    const auto part = [&](int first) {
-      return _mm512_permutex2var_epi16(load<__m512i>(table + first), _mm512_srli_epi16(words, 1),
-                                       load<__m512i>(table + first + 64));
-    };
-    const __mmask32 is_upper = _mm512_test_epi16_mask(words, _mm512_set1_epi16(128));
-    const __m512i shift = _mm512_slli_epi16(words & _mm512_set1_epi16(1), 3);
-    return _mm512_srlv_epi16(_mm512_mask_blend_epi16(is_upper, part(0), part(128)), shift);
-  };
-  const __m512i even = pairs(raw(indices));
-  const __m512i odd = _mm512_slli_epi16(pairs(_mm512_srli_epi16(raw(indices), 8)), 8);
-  return bits_as<U8>(_mm512_mask_blend_epi8(0xaaaaaaaaaaaaaaaa, even, odd));
-}
-
 }  // namespace junco::kernels::JUNCO_ISA

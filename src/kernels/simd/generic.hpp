@@ -78,11 +78,4 @@ JUNCO_INLINE U8 round_to_bytes(const F32 (&steps)[4], I16 zero_point) {
                                  8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
 }
 
-/// Each byte's entry in a table of 256.
-JUNCO_INLINE U8 look_up(const std::uint8_t* table, U8 indices) {
-  U8 entries;
-  for (int i = 0; i < vector_bytes; ++i) entries[i] = table[indices[i]];
-  return entries;
-}
-
 }  // namespace junco::kernels::JUNCO_ISA

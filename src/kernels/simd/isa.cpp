@@ -78,6 +78,14 @@ std::vector<Isa> detect() { return {Isa::portable}; }
 
 }  // namespace
 
+bool has_byte_permutes() {
+#if defined(__x86_64__)
+  return has_all(cpuid(7, 0).ecx, bit_AVX512VBMI);
+#else
+  return false;
+#endif
+}
+
 std::string_view name_of(Isa isa) { return info_of(isa).name; }
 
 std::optional<Isa> isa_named(std::string_view name) {

@@ -15,6 +15,9 @@ std::optional<Isa> isa_named(std::string_view name);
 /// Those that this processor and its operating system can run, in order.
 const std::vector<Isa>& host_isas();
 
+/// Whether the processor has AVX-512 VBMI, which a few of those with AVX-512 VNNI lack.
+bool has_byte_permutes();
+
 /// Whether a processor with `isa` always has `other`.
 bool includes(Isa isa, Isa other);
 

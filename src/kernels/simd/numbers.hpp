@@ -60,6 +60,7 @@ JUNCO_INLINE U32 transposing_order() {
 #endif
 
 JUNCO_INLINE F32 square_root(F32 x) { return JUNCO_X86(sqrt_ps)(x); }
+JUNCO_INLINE Vec<double> square_root(Vec<double> x) { return JUNCO_X86(sqrt_pd)(x); }
 
 JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) {
   return bits_as<I32>(JUNCO_X86(madd_epi16)(raw(a), raw(b)));
@@ -86,6 +87,10 @@ JUNCO_INLINE F32 square_root(F32 x) {
   for (int i = 0; i < lanes; ++i) x[i] = __builtin_sqrtf(x[i]);
   return x;
 #endif
+}
+
+JUNCO_INLINE Vec<double> square_root(Vec<double> x) {
+  return Vec<double>{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
 }
 
 JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) { return dot_halves(I32{}, a, b); }

@@ -71,11 +71,13 @@ Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Low
 Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {
   const std::string_view variant = ops::name_of(binary.kind);
   Scales scales = scales_of(lowering.site());
-  if (binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract) {
+  const bool is_sum = binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract;
+  if (is_sum) {
     scales = {ops::rescale_multiplier(scales.a, scales.result),
               ops::rescale_multiplier(scales.b, scales.result)};
   }
-  if (are_bytes(lowering.site())) {
+  // The byte kernels of a sum need it to fit in an int32.
+  if (are_bytes(lowering.site()) && (!is_sum || scales.a + scales.b < 0x1p22F)) {
     if (Pipeline direct = byte_pipeline(variant, scales, lowering); direct.kernel) return direct;
   }
   return dequantized_pipeline(variant, scales, lowering);
@@ -87,8 +89,8 @@ Pipeline byte_product(float multiplier, const Lowering& lowering) {
   constexpr float saturating = 512;
   const Scales scales{.result = std::clamp(multiplier, -saturating, saturating)};
   constexpr std::size_t factor_bytes = 4;
-  const bool is_a_reused = is_reused(lowering.site(), 0, factor_bytes);
-  if (!is_a_reused && !is_reused(lowering.site(), 1, factor_bytes))
+  const bool is_a_reused = is_reused(lowering.site(), 0);
+  if (!is_a_reused && !is_reused(lowering.site(), 1))
     return byte_pipeline("multiply", scales, lowering);
 
   Pipeline pipeline = byte_pipeline("multiply_factors", scales, lowering);
@@ -163,8 +165,8 @@ bool supports(const Binary&, const Site& site) {
 }
 
 template <>
-void lower(const Binary& binary, Lowering& lowering) {
-  lower_pipeline(pipeline_of(binary, lowering), lowering);
+ArrayId append(const Binary& binary, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  return pipeline_of(binary, lowering).append(operands, lowering.site(), chain);
 }
 
 template <>
@@ -173,8 +175,8 @@ bool supports(const Multiply&, const Site&) {
 }
 
 template <>
-void lower(const Multiply& multiply, Lowering& lowering) {
-  lower_pipeline(pipeline_of(multiply, lowering), lowering);
+ArrayId append(const Multiply& multiply, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  return pipeline_of(multiply, lowering).append(operands, lowering.site(), chain);
 }
 
 }  // namespace junco::backends::cpu

@@ -1,6 +1,30 @@
-#include "backends/cpu/casts.hpp"
+#include "ops/cast.hpp"
+
+#include "backends/cpu/pipeline.hpp"
+#include "core/dtype.hpp"
 
 namespace junco::backends::cpu {
+namespace {
+
+/// Converts to false if no kernel does it.
+Conversion kernel_for(DType from, DType to, const Lowering& lowering) {
+  if (from == DType::boolean) from = DType::u8;
+  const auto find = [&](std::string_view variant, DType dtype) {
+    Conversion found = conversion(lowering, variant, {dtype});
+    found.constants.scale = 1;
+    return found;
+  };
+  if (from == DType::f32) {
+    const bool is_half = to == DType::f16 || to == DType::bf16;
+    return is_half ? find("from_float32", to) : find("cast_to_" + to_string(to), from);
+  }
+  if (to == DType::f32) return find(size_of(from) <= 2 ? "to_float32" : "cast_to_float32", from);
+  if (!is_integer(from) || !is_integer(to)) return {};
+  return size_of(from) < size_of(to) ? find("to_" + to_string(to), from)
+                                     : find("from_" + to_string(from), to);
+}
+
+}  // namespace
 
 template <>
 bool supports(const Cast&, const Site&) {
@@ -8,8 +32,15 @@ bool supports(const Cast&, const Site&) {
 }
 
 template <>
-void lower(const Cast&, Lowering& lowering) {
-  lower_cast(lowering.site().id(0), lowering.job().output, lowering);
+ArrayId append(const Cast& cast, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  const DType from = lowering.site().input(0).dtype;
+  if (const Conversion kernel = kernel_for(from, cast.to, lowering)) {
+    return kernel.append(operands[0], size_of(cast.to), chain);
+  }
+  const auto run = [from, to = cast.to](const Arrays& arrays) {
+    ops::cast_elements(from, arrays.inputs[0], to, arrays.output, arrays.count);
+  };
+  return chain.add({run, nullptr, size_of(cast.to), 2, "cast.scalar"}, operands[0]);
 }
 
 }  // namespace junco::backends::cpu

@@ -1,7 +1,6 @@
 #include <array>
 #include <bit>
 
-#include "backends/cpu/blocks.hpp"
 #include "backends/cpu/pipeline.hpp"
 #include "core/dtype.hpp"
 #include "ops/names.hpp"
@@ -29,7 +28,7 @@ bool supports(const Compare&, const Site&) {
 }
 
 template <>
-void lower(const Compare& compare, Lowering& lowering) {
+ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
   const Site site = lowering.site();
   const DType dtype = type_to_compare_in(site.input(0));
   const Comparison kind = mirrored(compare.kind);
@@ -41,7 +40,7 @@ void lower(const Compare& compare, Lowering& lowering) {
     if (type.dtype == DType::boolean) type.dtype = DType::u8;
     pipeline.widen[i] = conversion(lowering, "to_" + to_string(dtype), type);
   }
-  lower_pipeline(pipeline, lowering);
+  return pipeline.append(operands, site, chain);
 }
 
 template <>
@@ -50,35 +49,15 @@ bool supports(const Select&, const Site&) {
 }
 
 template <>
-void lower(const Select&, Lowering& lowering) {
-  const Site site = lowering.site();
-  const TensorType& result = site.output();
-  const std::size_t size = size_of(result.dtype);
+ArrayId append(const Select&, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  const std::size_t size = size_of(lowering.site().output().dtype);
   static constexpr std::array by_size = {DType::u8, DType::u16, DType::u32, DType::u64};
   const auto kernel = lowering.find<kernels::SelectArgs>("select", by_size[std::countr_zero(size)]);
-  const Nest nest(broadcast_loops(result.shape, {&site.input(0), &site.input(1), &site.input(2)}));
-  const Split split = split_work(nest.elements(), 0.6, lowering.threads(), buffer_alignment);
-
-  Step step{.inputs = site.node.inputs};
-  for (const std::size_t i : {1, 2}) {
-    if (site.input(i).shape.elements() == nest.elements()) step.in_place_inputs |= 1U << i;
-  }
-  step.run = [=](const Task& task) {
-    kernels::SelectArgs args{};
-    args.output = task.output() + split.begin(task.index) * size;
-    for (std::size_t i = 0; i < 3; ++i) args.is_dense[i] = nest.row().strides[i] != 0;
-    nest.walk(split.begin(task.index), split.end(task.index),
-              [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
-                args.count = count;
-                for (std::int64_t row = 0; row < rows; ++row, args.output += count * size) {
-                  for (std::size_t i = 0; i < 3; ++i) {
-                    args.operands[i] = task.input(i) + at[i] + row * nest.rows().strides[i];
-                  }
-                  kernel(args);
-                }
-              });
+  const auto run = [kernel](const Arrays& arrays) {
+    const auto& [condition, a, b] = arrays.inputs;
+    kernel({condition, a, b, arrays.output, arrays.count});
   };
-  lowering.emit(std::move(step), split, {kernel.entry});
+  return chain.add({run, kernel.entry, size, 0.4}, operands[0], operands[1], operands[2]);
 }
 
 }  // namespace junco::backends::cpu

@@ -1,6 +1,8 @@
+#include <algorithm>
 #include <cmath>
 #include <memory>
 
+#include "backends/cpu/byte_tables.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/pipeline.hpp"
 #include "backends/cpu/scaling.hpp"
@@ -22,59 +24,28 @@ struct Mapping {
   std::function<void(const MapArgs&)> scalar = {};
   Conversion widen = {};
   Conversion narrow = {};
-  std::shared_ptr<const void> table = {};  ///< what `constants.table` points into
 
-  bool has_function() const { return kernel || scalar; }
-
-  void apply(const std::byte* input, std::byte* output, std::int64_t count) const {
-    MapArgs args = constants;
-    args.input = input;
-    args.output = output;
-    args.count = count;
-    kernel ? kernel(args) : scalar(args);
-  }
-
-  /// `floats` has room for `count` of them.
-  void apply_converted(const std::byte* input, std::byte* output, std::int64_t count,
-                       std::byte* floats) const {
-    if (widen) {
-      std::byte* widened = has_function() || narrow ? floats : output;
-      widen(input, widened, count);
-      input = widened;
+  ArrayId append(ArrayId array, const Site& site, Chain& chain) const {
+    const std::size_t output_bytes = size_of(site.output().dtype);
+    const std::size_t bytes = narrow ? sizeof(float) : output_bytes;
+    const auto calling = [&](const auto& function) {
+      return [function, prototype = constants](const Arrays& arrays) {
+        MapArgs args = prototype;
+        args.input = arrays.inputs[0];
+        args.output = arrays.output;
+        args.count = arrays.count;
+        function(args);
+      };
+    };
+    array = widen.append(array, sizeof(float), chain);
+    if (kernel) {
+      array = chain.add({calling(kernel), kernel.entry, bytes, 0.5}, array);
+    } else if (scalar) {
+      array = chain.add({calling(scalar), nullptr, bytes, 20, "map.scalar"}, array);
     }
-    if (has_function()) apply(input, narrow ? floats : output, count);
-    if (narrow) narrow(has_function() ? floats : input, output, count);
+    return narrow.append(array, output_bytes, chain);
   }
 };
-
-void lower_mapping(const Mapping& mapping, ir::ValueId input, const TensorType& from,
-                   Lowering& lowering) {
-  const TensorType& to = lowering.site().output();
-  const auto input_size = static_cast<std::ptrdiff_t>(size_of(from.dtype));
-  const auto output_size = static_cast<std::ptrdiff_t>(size_of(to.dtype));
-  const Split split = split_work(to.shape.elements(), mapping.scalar ? 20 : 0.4, lowering.threads(),
-                                 buffer_alignment);
-  const bool converts = mapping.widen || mapping.narrow;
-  const auto run = [=](const Task& task) {
-    const std::int64_t end = split.end(task.index);
-    const std::int64_t block = converts ? block_bytes / 4 : end;
-    for (std::int64_t i = split.begin(task.index); i < end; i += block) {
-      mapping.apply_converted(task.input(0) + i * input_size, task.output() + i * output_size,
-                              std::min(block, end - i), task.scratch);
-    }
-  };
-  lowering.emit({.kernel = mapping.scalar ? "map.scalar" : "",
-                 .inputs = {input},
-                 .run = run,
-                 .scratch_bytes = converts ? std::size_t{block_bytes} : 0,
-                 .in_place_inputs = input_size == output_size ? 1U : 0U},
-                split,
-                {mapping.kernel.entry, mapping.widen.kernel.entry, mapping.narrow.kernel.entry});
-}
-
-void lower_mapping(const Mapping& mapping, Lowering& lowering) {
-  lower_mapping(mapping, lowering.site().id(0), lowering.site().input(0), lowering);
-}
 
 template <class From, class To, class Function>
 auto scalar_loop(const Function& function) {
@@ -105,19 +76,12 @@ Mapping scalar_look_up(const Activation& function, const TensorType& from, const
   return {.scalar = scalar_loop<From, To>([table](From stored) { return (*table)[stored]; })};
 }
 
-Mapping quantized_mapping(const Activation& function, const TensorType& from,
-                          const Lowering& lowering) {
+/// With 16 bits on at least one side.
+Mapping wide_look_up(const Activation& function, const TensorType& from, const TensorType& to) {
   using std::uint16_t, std::uint8_t;
-  const TensorType& to = lowering.site().output();
-  if (!is_8_bit(from.dtype)) {
-    return is_8_bit(to.dtype) ? scalar_look_up<uint16_t, uint8_t>(function, from, to)
-                              : scalar_look_up<uint16_t, uint16_t>(function, from, to);
-  }
-  if (!is_8_bit(to.dtype)) return scalar_look_up<uint8_t, uint16_t>(function, from, to);
-  const auto table = table_of<uint8_t>(function, from, to);
-  Mapping mapping{.kernel = lowering.find<MapArgs>("look_up", DType::u8), .table = table};
-  mapping.constants.table = table->data();
-  return mapping;
+  if (is_8_bit(from.dtype)) return scalar_look_up<uint8_t, uint16_t>(function, from, to);
+  return is_8_bit(to.dtype) ? scalar_look_up<uint16_t, uint8_t>(function, from, to)
+                            : scalar_look_up<uint16_t, uint16_t>(function, from, to);
 }
 
 Mapping integer_mapping(const Activation& function, DType dtype, const Lowering& lowering) {
@@ -139,7 +103,10 @@ Mapping integer_mapping(const Activation& function, DType dtype, const Lowering&
 Mapping float_mapping(const Activation& function, const TensorType& type,
                       const Lowering& lowering) {
   const auto real = [function](double x) { return ops::apply_real(function, x); };
-  if (type.dtype == DType::f64) return {.scalar = scalar_loop<double, double>(real)};
+  if (type.dtype == DType::f64) {
+    return {.kernel = lowering.find<MapArgs>(ops::name_of(function.kind), DType::f64),
+            .scalar = scalar_loop<double, double>(real)};
+  }
   Mapping mapping{.kernel = lowering.find<MapArgs>(ops::name_of(function.kind), DType::f32),
                   .widen = conversion(lowering, "to_float32", type),
                   .narrow = conversion(lowering, "from_float32", type)};
@@ -149,7 +116,7 @@ Mapping float_mapping(const Activation& function, const TensorType& type,
   return mapping;
 }
 
-/// One of the map kernels with bytes on either side.
+/// One of the map kernels between bytes and floats.
 Mapping byte_mapping(std::string_view variant, float alpha, const Lowering& lowering) {
   const Site site = lowering.site();
   Mapping mapping{.kernel = lowering.find<MapArgs>(variant, kernel_dtype(site.input(0)))};
@@ -172,17 +139,20 @@ Mapping through_float32(const Lowering& lowering) {
 
 }  // namespace
 
-void lower_function(const Activation& function, ir::ValueId input, const TensorType& from,
-                    Lowering& lowering) {
-  constexpr float infinity = std::numeric_limits<float>::infinity();
-  const Activation plain =
-      function.kind == UnaryKind::identity ? Activation::clamp(-infinity, infinity) : function;
-  const auto mapping = [&] {
-    if (from.quantization) return quantized_mapping(function, from, lowering);
-    if (is_float(from.dtype)) return float_mapping(plain, from, lowering);
-    return integer_mapping(plain, from.dtype, lowering);
-  };
-  lower_mapping(mapping(), input, from, lowering);
+ArrayId append_function(const Activation& function, ArrayId input, const TensorType& from,
+                        const Lowering& lowering, Chain& chain) {
+  const Site site = lowering.site();
+  const TensorType& to = site.output();
+  if (from.quantization && is_8_bit(from.dtype) && is_8_bit(to.dtype)) {
+    ByteTable table;
+    std::ranges::copy(*table_of<std::uint8_t>(function, from, to), table.begin());
+    return append_look_up(table, input, lowering, chain);
+  }
+  if (from.quantization) return wide_look_up(function, from, to).append(input, site, chain);
+  if (function.kind == UnaryKind::identity) return input;
+  const Mapping mapping = is_float(from.dtype) ? float_mapping(function, from, lowering)
+                                               : integer_mapping(function, from.dtype, lowering);
+  return mapping.append(input, site, chain);
 }
 
 template <>
@@ -191,9 +161,9 @@ bool supports(const Unary&, const Site&) {
 }
 
 template <>
-void lower(const Unary& unary, Lowering& lowering) {
-  const Site site = lowering.site();
-  lower_function(ops::function_of(unary), site.id(0), site.input(0), lowering);
+ArrayId append(const Unary& unary, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  return append_function(ops::function_of(unary), operands[0], lowering.site().input(0), lowering,
+                         chain);
 }
 
 template <>
@@ -203,25 +173,19 @@ bool supports(const Quantize&, const Site& site) {
 }
 
 template <>
-void lower(const Quantize& quantize, Lowering& lowering) {
-  if (has_scale_operand(lowering.site())) return lower_scaling(lowering);
+ArrayId append(const Quantize& quantize, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
   const Site site = lowering.site();
+  if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
   const float scale = quantize.to.quantization.scale();
-  if (!from.quantization) {
-    const bool is_direct = from.dtype == DType::f32 && is_bytes(site.output());
-    return lower_mapping(
-        is_direct ? byte_mapping("quantize", scale, lowering) : through_float32(lowering),
-        lowering);
+  const bool is_direct = from.dtype == DType::f32 && is_bytes(site.output());
+  Mapping mapping =
+      is_direct ? byte_mapping("quantize", scale, lowering) : through_float32(lowering);
+  if (from.quantization) {
+    mapping.widen.constants.scale = ops::rescale_multiplier(from.quantization.scale(), scale);
+    mapping.narrow.constants.scale = 1;
   }
-  const float multiplier = ops::rescale_multiplier(from.quantization.scale(), scale);
-  if (is_bytes(from) && is_bytes(site.output())) {
-    return lower_mapping(byte_mapping("requantize", multiplier, lowering), lowering);
-  }
-  Mapping mapping = through_float32(lowering);
-  mapping.widen.constants.scale = multiplier;
-  mapping.narrow.constants.scale = 1;
-  lower_mapping(mapping, lowering);
+  return mapping.append(operands[0], site, chain);
 }
 
 template <>
@@ -231,13 +195,15 @@ bool supports(const Dequantize&, const Site& site) {
 }
 
 template <>
-void lower(const Dequantize& dequantize, Lowering& lowering) {
-  if (has_scale_operand(lowering.site())) return lower_scaling(lowering);
-  const TensorType& from = lowering.site().input(0);
+ArrayId append(const Dequantize& dequantize, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+  const Site site = lowering.site();
+  if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
+  const TensorType& from = site.input(0);
   const bool is_direct = is_bytes(from) && dequantize.to == DType::f32;
-  lower_mapping(is_direct ? byte_mapping("dequantize", from.quantization.scale(), lowering)
-                          : through_float32(lowering),
-                lowering);
+  const Mapping mapping = is_direct
+                              ? byte_mapping("dequantize", from.quantization.scale(), lowering)
+                              : through_float32(lowering);
+  return mapping.append(operands[0], site, chain);
 }
 
 }  // namespace junco::backends::cpu
