@@ -29,8 +29,9 @@ struct Job {
   /// the last of them, and they are the whole job.
   std::vector<ir::Node> tail = {};
   ir::ValueId tail_input = ir::no_value;  ///< what the tail knows the epilogue's result as
-  /// Slices that the node, a Concat or a slice itself, reads through instead of their results.
-  std::vector<const ir::Node*> slices = {};
+  /// Other nodes that share the step: the slices that a Concat reads through, or the Reduce that
+  /// finds the other extreme.
+  std::vector<const ir::Node*> companions = {};
   // Set by `avoid_moves`, for the first operand and the output, which are then never stored.
   ChannelSlice input_slice = {};
   ChannelSlice output_slice = {};
