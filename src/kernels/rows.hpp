@@ -24,26 +24,29 @@ struct Standardization {
   float factor;  ///< 1 / sqrt(variance + epsilon)
 };
 
-/// "moments" (f32) measures one row.
+/// "moments" (f32) measures each of some consecutive rows.
 struct MomentsArgs {
   static constexpr const char* family = "rows";
   const float* input;
+  std::int64_t rows;
   std::int64_t length;
   float epsilon;
   bool is_centred;  ///< else the mean counts as 0
-  Standardization* result;
+  Standardization* results;
 };
 
-/// "standardize" (f32) writes `(x - mean) * factor * scale + bias`. The output may be the input.
+/// "standardize" (f32) writes `(x - mean) * factor * scale + bias`, for consecutive rows of `count`
+/// elements that share the scale and the bias. The output may be the input.
 struct StandardizeArgs {
   static constexpr const char* family = "rows";
   const std::byte* input;
   const std::byte* scale;
   const std::byte* bias;
   std::byte* output;
+  std::int64_t rows;
   std::int64_t count;
-  Standardization by;
-  bool is_scale_dense;  ///< else it is one element, which repeats
+  const Standardization* by;  ///< for each row
+  bool is_scale_dense;        ///< else it is one element, which repeats
   bool is_bias_dense;
 };
 

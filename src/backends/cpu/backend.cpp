@@ -1,5 +1,6 @@
 #include "backends/backend.hpp"
 
+#include "backends/cpu/attention/attention.hpp"
 #include "backends/cpu/chain.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
@@ -42,6 +43,24 @@ class CpuBackend final : public Backend {
   std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
                           const std::vector<int>& uses) override {
     std::vector<Step> steps;
+    const attention::Extraction parts = attention::extract(graph, nodes, uses);
+    if (parts.stretches.empty()) return lower_nodes(graph, nodes, uses);
+    const auto add_steps = [&](std::span<const ir::Node> some) {
+      std::ranges::move(lower_nodes(graph, some, parts.uses), std::back_inserter(steps));
+    };
+    for (const auto& [before, found] : parts.stretches) {
+      add_steps(before);
+      Lowering lowering(graph, found.job, settings_, weights_, steps);
+      attention::lower(found, lowering);
+    }
+    add_steps(parts.rest);
+    return steps;
+  }
+
+ private:
+  std::vector<Step> lower_nodes(ir::Graph& graph, std::span<const ir::Node> nodes,
+                                const std::vector<int>& uses) {
+    std::vector<Step> steps;
     for (const Job& job : fuse(graph, nodes, uses)) {
       if (kernels_end_in(job.activation, graph.type(job.output))) {
         lower_job(graph, job, steps);
@@ -52,7 +71,6 @@ class CpuBackend final : public Backend {
     return steps;
   }
 
- private:
   void lower_job(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
     Lowering lowering(graph, job, settings_, weights_, steps);
     visit(job.node->op, Tuned(), [&]<class T>(const T& op) {

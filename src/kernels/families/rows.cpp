@@ -93,32 +93,56 @@ void byte_rows(const ReduceRowsArgs& given) {
   }
 }
 
-/// In two passes, so that a large mean does not swamp the variance.
+/// In two passes, so that a large mean does not swamp the variance. Each covers all the rows, so
+/// that one row's long chain of latencies overlaps the next's.
 void moments(const MomentsArgs& given) {
   const MomentsArgs args = given;
   const auto count = static_cast<double>(args.length);
-  const auto read = [&](std::int64_t i, std::ptrdiff_t n)
-                        JUNCO_INLINE_LAMBDA { return load_floats(args.input + i, n); };
-  const auto mean =
-      static_cast<float>(args.is_centred ? fold_floats<Sum>(args.length, read) / count : 0);
-  const double squares =
-      fold_floats<Sum>(args.length, [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-        const F32 offset = read(i, n) - mean;
-        return offset * offset;
-      });
-  *args.result = {mean, 1 / __builtin_sqrtf(static_cast<float>(squares / count) + args.epsilon)};
+  for (std::int64_t row = 0; row < args.rows; ++row) {
+    const float* input = args.input + row * args.length;
+    const auto read = [&](std::int64_t i, std::ptrdiff_t n)
+                          JUNCO_INLINE_LAMBDA { return load_floats(input + i, n); };
+    args.results[row].mean =
+        static_cast<float>(args.is_centred ? fold_floats<Sum>(args.length, read) / count : 0);
+  }
+  for (std::int64_t row = 0; row < args.rows; ++row) {
+    const float* input = args.input + row * args.length;
+    const float mean = args.results[row].mean;
+    const double squares =
+        fold_floats<Sum>(args.length, [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+          const F32 offset = load_floats(input + i, n) - mean;
+          return offset * offset;
+        });
+    args.results[row].factor = static_cast<float>(squares / count) + args.epsilon;
+  }
+  for (std::int64_t row = 0; row < args.rows; ++row) {
+    args.results[row].factor = 1 / __builtin_sqrtf(args.results[row].factor);
+  }
 }
 
 void standardize(const StandardizeArgs& given) {
   const StandardizeArgs args = given;
   const auto first_scale = splat<F32>(load<float>(args.scale));
   const auto first_bias = splat<F32>(load<float>(args.bias));
-  for (std::int64_t i = 0; i < args.count; i += lanes) {
-    const std::ptrdiff_t n = args.count - i;
-    const F32 x = (load_floats(args.input + i * 4, n) - args.by.mean) * args.by.factor;
-    const F32 scale = args.is_scale_dense ? load_floats(args.scale + i * 4, n) : first_scale;
-    const F32 bias = args.is_bias_dense ? load_floats(args.bias + i * 4, n) : first_bias;
-    store_floats(args.output + i * 4, mul_add(x, scale, bias), n);
+  for (std::int64_t row = 0; row < args.rows; ++row) {
+    const Standardization by = args.by[row];
+    const std::byte* input = args.input + row * args.count * 4;
+    std::byte* output = args.output + row * args.count * 4;
+    const auto part = [&](std::int64_t i, std::ptrdiff_t n, bool has_dense_scale,
+                          bool has_dense_bias) JUNCO_INLINE_LAMBDA {
+      const F32 x = (load_floats(input + i * 4, n) - by.mean) * by.factor;
+      const F32 scale = has_dense_scale ? load_floats(args.scale + i * 4, n) : first_scale;
+      const F32 bias = has_dense_bias ? load_floats(args.bias + i * 4, n) : first_bias;
+      store_floats(output + i * 4, mul_add(x, scale, bias), n);
+    };
+    std::int64_t i = 0;
+    if (args.is_scale_dense && args.is_bias_dense) {
+      for (; i + lanes <= args.count; i += lanes) part(i, lanes, true, true);
+    }
+    for (; i + lanes <= args.count; i += lanes) {
+      part(i, lanes, args.is_scale_dense, args.is_bias_dense);
+    }
+    if (i < args.count) part(i, args.count - i, args.is_scale_dense, args.is_bias_dense);
   }
 }
 

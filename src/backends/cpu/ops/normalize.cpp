@@ -24,16 +24,35 @@ struct NormalizeStep {
   Nest members;
   Split split = {};
 
+  static constexpr std::int64_t most_groups = 16;
+
+  /// Groups go together if each is one row with the same scale and bias, and they stay cached.
+  std::int64_t groups_at_once() const {
+    constexpr std::int64_t cached_floats = 2048;
+    const auto is_shared = [](const Loop& loop) {
+      return loop.extent == 1 || (loop.strides[1] == 0 && loop.strides[2] == 0);
+    };
+    const bool are_alike = members.row().extent == members.elements() &&
+                           std::ranges::all_of(groups.loops(), is_shared);
+    return are_alike ? std::clamp<std::int64_t>(cached_floats / members.elements(), 1, +most_groups)
+                     : 1;
+  }
+
   void operator()(const Task& task) const {
-    for (std::int64_t group = split.begin(task.index); group < split.end(task.index); ++group) {
-      normalize(task, groups.offsets_of(group));
+    const std::int64_t most = groups_at_once();
+    const std::int64_t end = split.end(task.index);
+    for (std::int64_t group = split.begin(task.index); group < end; group += most) {
+      normalize(task, groups.offsets_of(group), std::min(most, end - group));
     }
   }
 
-  void normalize(const Task& task, const Offsets& start) const {
+  void normalize(const Task& task, const Offsets& start, std::int64_t together) const {
+    std::array<kernels::Standardization, most_groups> results;
+    moments({reinterpret_cast<const float*>(task.input(0) + start[0]), together, members.elements(),
+             op.epsilon, op.centred, results.data()});
     kernels::StandardizeArgs args{};
-    moments({reinterpret_cast<const float*>(task.input(0) + start[0]), members.elements(),
-             op.epsilon, op.centred, &args.by});
+    args.rows = together;
+    args.by = results.data();
     args.is_scale_dense = members.row().strides[1] != 0;
     args.is_bias_dense = members.row().strides[2] != 0;
     members.walk(0, members.elements(),
@@ -75,7 +94,7 @@ void lower(const Normalize& normalize, Lowering& lowering) {
                        lowering.find<kernels::StandardizeArgs>("standardize", DType::f32),
                        Nest({loops.begin(), axis}), Nest({axis, loops.end()})};
     step.split =
-        split_work(step.groups.elements(), 60 + 0.6 * static_cast<double>(step.members.elements()),
+        split_work(step.groups.elements(), 40 + 0.4 * static_cast<double>(step.members.elements()),
                    lowering.threads());
     lowering.emit({.inputs = inputs, .outputs = {output}, .run = step, .in_place_inputs = 1},
                   step.split, {step.moments.entry, step.standardize.entry});

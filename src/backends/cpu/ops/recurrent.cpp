@@ -5,6 +5,7 @@
 
 #include "backends/cpu/dense_layer.hpp"
 #include "backends/cpu/float_function.hpp"
+#include "backends/cpu/sequences.hpp"
 
 // Two steps: one product of the input weights with all of time, and then the recurrence, whose
 // tasks each take some of the batch's sequences from start to end.
@@ -43,6 +44,9 @@ class Recurrence {
         gate_(op.gate, lowering),
         candidate_(op.candidate, lowering),
         cell_output_(op.cell_output, lowering),
+        gates_(has_plain_gates(op, site) ? lowering.find<kernels::GatesArgs>(
+                                               op.cell == Cell::gru ? "gru" : "lstm", DType::f32)
+                                         : kernels::Kernel<kernels::GatesArgs>()),
         peepholes_(floats_of(site, place::peepholes)),
         norm_scales_(floats_of(site, place::norm_scales)),
         norm_bias_(norm_scales_.size()),
@@ -67,7 +71,8 @@ class Recurrence {
   /// `products` is the input's part of each sum.
   void emit(ir::ValueId products, Lowering& lowering) && {
     const Site site = lowering.site();
-    const std::vector<const kernels::Entry*> kernels = {hidden_.kernel(), candidate_.kernel.entry};
+    const std::vector<const kernels::Entry*> kernels = {
+        hidden_.kernel(), gates_ ? gates_.entry : candidate_.kernel.entry};
     const Split split = split_;
     Step step{
         .inputs = {products, site.id(place::lengths), site.id(place::hidden), site.id(place::cell)},
@@ -129,6 +134,11 @@ class Recurrence {
     const bool adds_later = op_.cell == Cell::gru && op_.reset_after;
     hidden_({rows.count, rows.hidden, outputs_, rows.sums, width_,
              adds_later ? nullptr : rows.products});
+    if (gates_) {
+      return gates_({rows.count, units_, rows.sums, rows.products,
+                     op_.cell == Cell::gru ? rows.hidden : rows.cell, rows.y, rows.lengths,
+                     rows.time});
+    }
     if (op_.cell == Cell::gru) return gru(rows);
     if (op_.cell == Cell::lstm) return lstm(rows);
     bound_all(rows.sums, rows.count * width_, op_.clip);
@@ -231,6 +241,7 @@ class Recurrence {
   FloatFunction gate_;
   FloatFunction candidate_;
   FloatFunction cell_output_;
+  kernels::Kernel<kernels::GatesArgs> gates_;  ///< null unless the gates are plain
   std::vector<float> peepholes_;
   std::vector<float> norm_scales_;
   std::vector<float> norm_bias_;
@@ -260,6 +271,7 @@ void lower(const Recurrent& op, Lowering& lowering) {
   const DenseLayer layer(weights, product_bias(site, place::input_bias), 0, weights.shape()[0],
                          lowering);
   const ir::ValueId products = layer.lower(site.id(place::x), lowering);
+  if (lower_sequences(op, products, lowering)) return;
   Recurrence(op, site, lowering).emit(products, lowering);
 }
 

@@ -11,7 +11,7 @@
 namespace junco::backends::cpu {
 namespace {
 
-constexpr double cycles_per_element = 2;
+constexpr double cycles_per_element = 1.2;
 
 int axis_of(const Softmax& softmax, const Site& site) {
   return ops::resolve_axis(softmax.axis, site.output().shape.rank());
@@ -83,7 +83,9 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
 
 template <>
 bool supports(const Softmax& softmax, const Site& site) {
-  if (softmax.beta <= 0 || !std::isnormal(softmax.beta)) return false;
+  // Kernels take powers of 2, for which they scale beta by less than that.
+  if (softmax.beta <= 0 || !std::isnormal(softmax.beta) || std::isinf(2 * softmax.beta))
+    return false;
   return computes_in_float32(site.output().dtype) ||
          (is_bytes(site.input(0)) && is_bytes(site.output()) && !softmax.log &&
           stride_of(softmax, site) == 1);

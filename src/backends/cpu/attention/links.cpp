@@ -1,0 +1,64 @@
+#include "backends/cpu/attention/links.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace junco::backends::cpu::attention {
+
+Links::Links(const ir::Graph& graph, std::span<const ir::Node> nodes, std::vector<int> uses)
+    : graph_(graph), uses_(std::move(uses)), producers_(uses_.size()), users_(uses_.size()) {
+  const auto link = [&](const ir::Node& node) {
+    for (const ir::ValueId id : node.outputs) producers_[id] = &node;
+    for (const ir::ValueId id : node.inputs) {
+      if (id != ir::no_value) users_[id] = &node;
+    }
+  };
+  for (const ir::Node& node : nodes) link(node);
+  for (const ir::Node& node : graph.nodes) {
+    if (node.is_view) link(node);
+  }
+}
+
+void Links::replace(ir::ValueId output, std::span<const ir::ValueId> inputs) {
+  for (const ir::ValueId id : inputs) ++uses_[id];
+  for (std::vector<ir::ValueId> gone = {output}; !gone.empty();) {
+    const ir::Node* node = std::exchange(producers_[gone.back()], nullptr);
+    gone.pop_back();
+    if (node == nullptr) continue;
+    for (const ir::ValueId id : node->inputs) {
+      if (id == ir::no_value) continue;
+      users_[id] = nullptr;
+      if (--uses_[id] == 0) gone.push_back(id);
+    }
+  }
+}
+
+std::optional<float> number_of(const ir::Graph& graph, ir::ValueId id) {
+  const Tensor* constant = graph.constant(id);
+  if (!constant || constant->dtype() != DType::f32 || constant->elements() != 1) return {};
+  return constant->values<float>()[0];
+}
+
+std::optional<Scaled> as_scaling(const ir::Graph& graph, const ir::Node& node) {
+  const auto scaled = [&](std::size_t side, double factor) -> std::optional<Scaled> {
+    const bool is_moderate = std::abs(factor) > 0x1p-16 && std::abs(factor) < 0x1p16;
+    if (!is_moderate || graph.type(node.inputs[side]).dtype != DType::f32) return {};
+    return Scaled{node.inputs[side], factor};
+  };
+  if (graph.type(node.outputs[0]).dtype != DType::f32) return {};
+  if (const auto* unary = node.op.as<Unary>()) {
+    if (unary->kind == UnaryKind::linear && unary->beta == 0) return scaled(0, unary->alpha);
+  } else if (const auto* binary = node.op.as<Binary>()) {
+    if (binary->kind != BinaryKind::divide || binary->activation != Activation{}) return {};
+    if (const auto divisor = number_of(graph, node.inputs[1])) return scaled(0, 1.0 / *divisor);
+  } else if (const auto* multiply = node.op.as<Multiply>()) {
+    for (std::size_t side = 0; side < 2 && multiply->activation == Activation{}; ++side) {
+      if (const auto factor = number_of(graph, node.inputs[1 - side])) {
+        return scaled(side, double{*factor} * multiply->scale);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace junco::backends::cpu::attention
