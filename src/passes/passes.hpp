@@ -45,6 +45,14 @@ void recognize_formulas(ir::Graph& graph);
 /// Replaces the product of one-hot rows and a constant float32 matrix with a Gather.
 void gather_one_hots(ir::Graph& graph);
 
+/// Puts a channel shuffle into the weights of the convolutions that read it, where nothing else
+/// needs its order. Concats and slices of channels, and nodes that work on each channel alone, may
+/// lie between them. Each convolution then reads one Concat of slices. Needs static shapes.
+void absorb_shuffles(ir::Graph& graph);
+
+/// Makes one Slice of a slice that another alone reads. Needs static shapes.
+void merge_slices(ir::Graph& graph);
+
 /// Moves a Unary into the `activation` of the node before it.
 void fold_activations(ir::Graph& graph);
 

@@ -10,6 +10,8 @@ void rewrite_at_load(ir::Graph& graph) {
   move_transposes(graph);
   fold_constants(graph);
   remove_dead_nodes(graph);
+  absorb_shuffles(graph);
+  remove_dead_nodes(graph);
   fold_transposed_factors(graph);
   fold_padding(graph);
   fold_scaling(graph);
@@ -26,6 +28,7 @@ void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
   fold_padding(graph);
   recognize_formulas(graph);  // those that rest on extents which were unknown
+  merge_slices(graph);
   make_views(graph);
   remove_dead_nodes(graph);
 }

@@ -37,7 +37,7 @@ TEST_F(Fusion, TakesAConstantRowAsTheBias) {
   expect_steps(test.add(add, {test.add(add, {constant({1, 9}), product}), x}), 1);
 }
 
-TEST_F(Fusion, LeavesASecondBias) {
+TEST_F(Fusion, TakesASecondBiasInItsTail) {
   // With constant weights, a rewrite would have folded both.
   const ir::ValueId late = test.add(MatMul{}, {x, input({9, 9})});
   const std::size_t alone = [&] {
@@ -45,7 +45,7 @@ TEST_F(Fusion, LeavesASecondBias) {
     plain.output(late);
     return steps_in(plain);
   }();
-  expect_steps(test.add(add, {test.add(add, {late, constant({9})}), constant({9})}), alone + 1);
+  expect_steps(test.add(add, {test.add(add, {late, constant({9})}), constant({9})}), alone);
 }
 
 TEST_F(Fusion, LeavesAConstantColumn) {
@@ -56,8 +56,8 @@ TEST_F(Fusion, TakesALeakyRelu) {
   expect_steps(test.add(Unary{UnaryKind::leaky_relu, 0.2F}, {product}), 1);
 }
 
-TEST_F(Fusion, LeavesAResidualAfterAPrelu) {
-  expect_steps(test.add(add, {test.add(prelu, {product, constant({9})}), x}), 2);
+TEST_F(Fusion, TakesAResidualAfterAPrelu) {
+  expect_steps(test.add(add, {test.add(prelu, {product, constant({9})}), x}), 1);
 }
 
 TEST_F(Fusion, LeavesAProductThatIsAnOutput) {
@@ -70,12 +70,12 @@ TEST_F(Fusion, LeavesAProductWithTwoUsers) {
   expect_steps(test.add(add, {product, x}), 3);
 }
 
-TEST_F(Fusion, LeavesAProductAddedToItself) { expect_steps(test.add(add, {product, product}), 2); }
+TEST_F(Fusion, TakesAProductAddedToItself) { expect_steps(test.add(add, {product, product}), 1); }
 
-TEST_F(Fusion, LeavesABroadcastResidual) { expect_steps(test.add(add, {product, input({9})}), 2); }
+TEST_F(Fusion, TakesABroadcastResidual) { expect_steps(test.add(add, {product, input({9})}), 1); }
 
-TEST_F(Fusion, LeavesSlopesThatAreNotConstant) {
-  expect_steps(test.add(prelu, {product, input({9})}), 2);
+TEST_F(Fusion, TakesSlopesThatAreNotConstant) {
+  expect_steps(test.add(prelu, {product, input({9})}), 1);
 }
 
 TEST_F(Fusion, LeavesSlopesAlongAnotherAxis) {

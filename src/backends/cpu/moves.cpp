@@ -66,6 +66,9 @@ Route route_for(const Nest& nest, std::ptrdiff_t element_bytes, bool can_shuffle
     return {Method::rows, nest, element_bytes};
   }
   if (const auto route = as_transpose(loops, element_bytes)) return *route;
+  // A shuffle gains on dense rows only where one store of it holds several.
+  can_shuffle &= !is_dense || (row_bytes < kernels::ShufflePattern::width &&
+                               nest.rows().strides[0] == row_bytes);
   if (const auto route = can_shuffle ? as_shuffle(loops, element_bytes) : std::nullopt)
     return *route;
   if (is_dense) return {Method::units, Nest({loops.begin(), loops.end() - 1}), row_bytes};

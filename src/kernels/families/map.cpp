@@ -1,20 +1,9 @@
 #include "kernels/families/arrays.hpp"
 #include "kernels/families/family.hpp"
-#include "kernels/families/streams.hpp"
 #include "kernels/simd/functions.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
-
-template <class Reader, class Writer, class Function>
-void map(const MapArgs& args) {
-  const Reader reader(args.input_format);
-  const auto alpha = splat<F32>(args.alpha);
-  write_run(Writer(args.output_format), args.output, args.count,
-            [&, input = args.input](std::int64_t i, std::ptrdiff_t count) JUNCO_INLINE_LAMBDA {
-              return Function()(reader.read(input + i * Reader::element_bytes, count), alpha);
-            });
-}
 
 void square_roots(const MapArgs& args) {
   transform<Vec<double>>(args, [](Vec<double> x) JUNCO_INLINE_LAMBDA { return square_root(x); });
@@ -69,25 +58,12 @@ void add_float_functions(Registry& registry) {
   add("cos", [](F32 x, F32, F32) { return sine<1>(x); });
 }
 
-struct Times {
-  JUNCO_INLINE F32 operator()(F32 x, F32 factor) const { return x * factor; }
-};
-
-struct InSteps {
-  JUNCO_INLINE F32 operator()(F32 x, F32 scale) const {
-    const F32 steps = x / scale;
-    return is_nan(steps) != 0 ? F32{} : steps;
-  }
-};
-
 }  // namespace
 
 void add_map(Registry& registry) {
   add_float_functions(registry);
   for_each_integer(
       [&]<class T>(T, DType dtype) { add_kernel(registry, "clamp", dtype, clamp_integers<T>); });
-  add_kernel(registry, "quantize", DType::f32, map<FloatReader, ByteWriter, InSteps>);
-  add_kernel(registry, "dequantize", DType::u8, map<ByteReader, FloatWriter, Times>);
   add_kernel(registry, "sqrt", DType::f64, square_roots);
 }
 

@@ -50,6 +50,15 @@ Case fold_case(Random& random, Size size);
 Case byte_gate_case(Random& random, Size size);
 /// Quantize or Dequantize.
 Case conversion_case(Random& random, Size size);
+/// A group of elementwise nodes, with operands that broadcast in any way.
+Case chain_case(Random& random, Size size);
+/// A convolution, and then such a group.
+Case tail_case(Random& random, Size size);
+/// Quantize, of a few values that lie within a rounding error of half a step.
+Case near_tie_case(Random& random, Size size);
+Case sliced_concat_case(Random& random, Size size);
+/// The minimum and the maximum of one tensor.
+Case extremes_case(Random& random, Size size);
 Case softmax_case(Random& random, Size size);
 Case resize_case(Random& random, Size size);
 Case transpose_case(Random& random, Size size);

@@ -24,14 +24,26 @@ void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<Move>& mov
   lower_moves({.inputs = std::move(inputs)}, moves, element_bytes, lowering);
 }
 
-void lower_region(const ops::Region& region, Lowering& lowering) {
-  const Site site = lowering.site();
-  const DType dtype = site.output().dtype;
+/// Of a region, to an output that has these strides.
+Move move_of(const ops::Region& region, DType dtype, const Strides& output) {
   const auto size = static_cast<std::ptrdiff_t>(size_of(dtype));
   Strides strides;
   for (const std::int64_t stride : region.strides) strides.push_back(stride * size);
-  const Nest nest = nest_over(region.extents, strides_of({dtype, region.extents}), strides);
-  lower_node_as({site.id(0)}, {{nest, {0, region.first * size}}}, lowering);
+  return {nest_over(region.extents, output, strides), {0, region.first * size}};
+}
+
+void lower_region(const ops::Region& region, Lowering& lowering) {
+  const Site site = lowering.site();
+  const DType dtype = site.output().dtype;
+  lower_node_as({site.id(0)}, {move_of(region, dtype, strides_of({dtype, region.extents}))},
+                lowering);
+}
+
+/// The job's slice that gives a value, or null.
+const ir::Node* slice_for(ir::ValueId value, const Job& job) {
+  const auto found = std::ranges::find(job.companions, value,
+                                       [](const ir::Node* node) { return node->outputs[0]; });
+  return found == job.companions.end() ? nullptr : *found;
 }
 
 /// One element of the type, whose real value is zero.
@@ -93,13 +105,21 @@ void lower(const Concat& concat, Lowering& lowering) {
   const int axis = ops::resolve_axis(concat.axis, site.output().shape.rank());
   const Strides strides = strides_of(site.output());
   std::vector<Move> moves;
+  std::vector<ir::ValueId> inputs = site.node.inputs;
   std::ptrdiff_t start = 0;
   for (std::size_t i = 0; i < site.node.inputs.size(); ++i) {
     const TensorType& part = site.input(i);
-    moves.push_back({nest_over(part.shape, strides, strides_of(part)), {start}, i});
+    ops::Region region{0, part.shape, ops::strides_of(part.shape)};
+    if (const ir::Node* slice = slice_for(inputs[i], lowering.job())) {
+      region = ops::region_of(*slice->op.as<Slice>(), ir::operands_of(site.graph, *slice));
+      inputs[i] = slice->inputs[0];
+    }
+    Move& move = moves.emplace_back(move_of(region, part.dtype, strides));
+    move.start[0] = start;
+    move.input = i;
     start += part.shape[axis] * strides[axis];
   }
-  lower_node_as(site.node.inputs, moves, lowering);
+  lower_node_as(std::move(inputs), moves, lowering);
 }
 
 template <>

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/cpu/job.hpp"
+
+namespace junco::backends::cpu {
+
+/// Gives a Concat the slices that it alone reads, so that each part is one move; and pairs the
+/// minimum of a float32 tensor with its maximum, so that it is read once.
+void find_companions(const ir::Graph& graph, const std::vector<int>& uses, std::vector<Job>& jobs);
+
+}  // namespace junco::backends::cpu
