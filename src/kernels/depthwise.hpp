@@ -15,12 +15,12 @@ struct DepthwiseAxis {
   std::int64_t pad_before;
 };
 
-/// What integer kernels need besides. They interleave each *group* of 2 or 4 input lines into a line
-/// of words, once, and keep it in a slot of their scratch for as long as it is needed.
+/// What integer kernels need besides. They interleave each *group* of 2 or 4 input lines into a
+/// line of words, once, and keep it in a slot of their scratch for as long as it is needed.
 struct DepthwiseWords {
   std::int64_t groups;  ///< under the filter
-  /// Group `g` of step `i` is in slot `(i + g * group_distance) % slots`. A step is one output line,
-  /// or two where the stride across lines is 1.
+  /// Group `g` of step `i` is in slot `(i + g * group_distance) % slots`. A step is one output
+  /// line, or two where the stride across lines is 1.
   std::int64_t slots;
   std::int64_t group_distance;
   bool steps_share_groups;
@@ -34,22 +34,28 @@ struct DepthwiseWords {
   std::ptrdiff_t pass_bytes;
   bool may_overflow;  ///< whether a sum times its multiplier can reach 2^31
   InputFormat input_format;
+  /// For "3sS", which needs no slots and no terms: a line of stored zero points, if one is padding.
+  const std::byte* padding_line;
 };
 
 /// A rectangle of one image of a depthwise convolution.
 ///
 /// Kernels take `merged` adjacent pixels as one wide pixel, which must fill a vector, and cut that
-/// into *blocks* of one vector. The last block ends with the pixel, so it may overlap the one before.
-/// The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a stride of 1
-/// along the line, and at least `merged` outputs in it.
+/// into *blocks* of one vector. The last block ends with the pixel, so it may overlap the one
+/// before. The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a
+/// stride of 1 along the line, and at least `merged` outputs in it.
 ///
 /// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, of which
 /// `y.size` are used, and along the line a stride of S and no dilation. "Km2" is "Ks1" with two
 /// pixels merged. "any" has no limits, but merges none.
 ///
-/// Integer weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
-/// 2 (i16) or 4 (u8) lines. The only variant is "any", which at a stride of 1 across lines takes no
-/// dilation there. It reads and writes quantized bytes, and does not subtract the input's zero point.
+/// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
+/// Their weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
+/// 2 (i16) or 4 (u8) lines. At a stride of 1 across lines they take no dilation there; "any" has no
+/// other limit. "3sS" is for 3x3 filters with stride S along both axes, no dilation and at most two
+/// passes, and writes no int32 sums. It merges nothing, and cuts at least 16 channels into *runs*,
+/// each of four blocks in the zipped order of simd/lines.hpp. A run that is shorter than a vector
+/// is repeated.
 struct DepthwiseArgs {
   static constexpr const char* family = "depthwise";
   const std::byte* input;
@@ -66,5 +72,15 @@ struct DepthwiseArgs {
   std::ptrdiff_t output_line_stride;
   DepthwiseWords words;
 };
+
+/// The length of the run that starts where `left` channels remain. If it is longer than those, it
+/// ends with the pixel instead.
+[[gnu::always_inline]] constexpr std::int64_t depthwise_run(std::int64_t left,
+                                                            std::int64_t channels,
+                                                            std::int64_t vector_bytes) {
+  std::int64_t length = vector_bytes;
+  while (length > 16 && (length > channels || length / 2 >= left)) length /= 2;
+  return length;
+}
 
 }  // namespace junco::kernels

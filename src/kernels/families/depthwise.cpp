@@ -1,5 +1,6 @@
 #include "kernels/families/depthwise_bytes.hpp"
 #include "kernels/families/depthwise_floats.hpp"
+#include "kernels/families/depthwise_zipped.hpp"
 #include "kernels/families/dots.hpp"
 #include "kernels/families/family.hpp"
 
@@ -8,6 +9,8 @@ namespace junco::kernels::JUNCO_ISA {
 void add_depthwise(Registry& registry) {
 #if JUNCO_HAS_BYTE_DOT
   add_kernel(registry, "any", DType::u8, ByteDepthwise<BytesDot>::run);
+  add_kernel(registry, "3s1", DType::u8, walk_zipped<1>);
+  add_kernel(registry, "3s2", DType::u8, walk_zipped<2>);
 #else
   add_kernel(registry, "any", DType::i16, ByteDepthwise<HalvesDot>::run);
   add_kernel(registry, "3s1", DType::f32, walk_lines<3, 1, 1>);

@@ -6,6 +6,24 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
+/// Ends a requantization. Values are rounded relative to the lowest result, so that packing them
+/// clamps from below.
+struct ByteBounds {
+  explicit ByteBounds(const OutputFormat& format)
+      : most_steps(splat<F32>(format.high - static_cast<float>(format.zero_point))),
+        zero_point(splat<I16>(
+            static_cast<std::int16_t>(format.zero_point - static_cast<int>(format.low)))),
+        span(splat<U8>(static_cast<std::uint8_t>(format.high - format.low))),
+        stored_low(splat<U8>(static_cast<std::uint8_t>(format.low)) ^ format.flip) {}
+
+  JUNCO_INLINE U8 stored(U8 rounded) const { return min(rounded, span) + stored_low; }
+
+  F32 most_steps;
+  I16 zero_point;
+  U8 span;
+  U8 stored_low;
+};
+
 /// Turns groups of input lines into padded lines of words.
 template <class Dot>
 class Interleaver {
@@ -73,10 +91,10 @@ class Interleaver {
     JUNCO_UNROLL
     for (int i = 0; i < Dot::depth; ++i) {
       const std::byte* from = lines.starts[i] + (offset & lines.masks[i]);
-      bytes[i] = (IsWhole ? load<U8>(from) : load_first_bytes(from, count)) ^ flip;
+      bytes[i] = deal_to_pieces((IsWhole ? load<U8>(from) : load_first_bytes(from, count)) ^ flip);
     }
-    U8 words[4];
-    interleave_lines(bytes, words);
+    I32 words[4];
+    zip_lines(bytes, words);
     JUNCO_UNROLL
     for (std::ptrdiff_t i = 0; i < 4; ++i) {
       if (count <= i * lanes) break;
@@ -133,18 +151,11 @@ class ByteDepthwise {
   }
 
  private:
-  /// Results are rounded relative to the lowest, so that packing them clamps from below.
   explicit ByteDepthwise(const DepthwiseArgs& args)
       : args_(args),
         terms_(args.words.groups * args.x.size),
-        term_bytes_(args.y.stride == 1 ? 2 * vector_bytes : vector_bytes) {
-    const OutputFormat& format = args.epilogue.format;
-    const auto low = static_cast<int>(format.low);
-    most_steps_ = splat<F32>(format.high - static_cast<float>(format.zero_point));
-    zero_point_ = splat<I16>(static_cast<std::int16_t>(format.zero_point - low));
-    span_ = splat<U8>(static_cast<std::uint8_t>(static_cast<int>(format.high) - low));
-    stored_low_ = splat<U8>(static_cast<std::uint8_t>(low ^ format.flip));
-  }
+        term_bytes_(args.y.stride == 1 ? 2 * vector_bytes : vector_bytes),
+        bounds_(args.epilogue.format) {}
 
   template <int Lines>
   JUNCO_INLINE void multiply(std::byte* output) const {
@@ -236,8 +247,8 @@ class ByteDepthwise {
       }
     };
     if (__builtin_expect(args_.epilogue.multipliers == nullptr, false)) {
-      return for_each_place(output + channel * 4, [&](std::byte* to, int i)
-                                                      JUNCO_INLINE_LAMBDA { store(to, sums[i]); });
+      return for_each_place(output + channel * 4,
+                            [&](std::byte* to, int i) JUNCO_INLINE_LAMBDA { store(to, sums[i]); });
     }
     const F32 multiplier = load<F32>(args_.epilogue.multipliers + channel);
     F32 steps[count / 4][4];
@@ -245,25 +256,23 @@ class ByteDepthwise {
     for (int i = 0; i < count; ++i) steps[i / 4][i % 4] = convert<F32>(sums[i]) * multiplier;
     if (!rounding_saturates || __builtin_expect(args_.words.may_overflow, false)) {
       JUNCO_UNROLL
-      for (int i = 0; i < count; ++i) steps[i / 4][i % 4] = min(steps[i / 4][i % 4], most_steps_);
+      for (int i = 0; i < count; ++i)
+        steps[i / 4][i % 4] = min(steps[i / 4][i % 4], bounds_.most_steps);
     }
     U8 bytes[count / 4];
     JUNCO_UNROLL
     for (int i = 0; i < count / 4; ++i) {
-      bytes[i] = min(round_to_bytes(steps[i], zero_point_), span_) + stored_low_;
+      bytes[i] = bounds_.stored(round_to_bytes(steps[i], bounds_.zero_point));
     }
     for_each_place(output + channel, [&](std::byte* to, int i) JUNCO_INLINE_LAMBDA {
-      store_quarter(to, bytes[i / 4], i % 4);
+      store_part<4>(to, bytes[i / 4], i % 4);
     });
   }
 
   const DepthwiseArgs& args_;
   std::int64_t terms_;
   std::ptrdiff_t term_bytes_;
-  F32 most_steps_;
-  I16 zero_point_;
-  U8 span_;
-  U8 stored_low_;
+  ByteBounds bounds_;
 };
 
 }  // namespace junco::kernels::JUNCO_ISA

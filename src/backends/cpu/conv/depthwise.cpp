@@ -74,6 +74,12 @@ void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* tas
   const kernels::DepthwiseArgs args =
       bind(scratch, task != nullptr ? *task : Task{0, no_operands, nullptr, nullptr});
   const std::ptrdiff_t pixel_bytes = plan_.layout.channels * plan_.output_element_bytes;
+  const auto& [y, x] = plan_.plane;
+  if (plan_.layout.is_zipped && input_lines(band.lines).count < reach_of(y, band.lines.count)) {
+    const kernels::InputFormat format = args.words.input_format;
+    std::memset(scratch + plan_.scratch.padding_line, format.zero_point ^ format.flip,
+                x.input * plan_.layout.channels);
+  }
   if (args.merged > 1 && band.destination.row_stride != pixel_bytes) {
     run_through_scratch(band, args, scratch);
   } else {
@@ -97,6 +103,7 @@ kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) con
   kernels::DepthwiseWords words = plan_.words;
   words.first_slot = scratch + plan_.scratch.slots;
   words.terms = reinterpret_cast<const std::byte**>(scratch + plan_.scratch.terms);
+  words.padding_line = scratch + plan_.scratch.padding_line;
   words.passes = reinterpret_cast<const std::uint8_t*>(prepared_.words(task));
   words.input_format = prepared_.input_format(task);
   return {.input = nullptr,
@@ -137,7 +144,8 @@ void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const 
   };
   for (std::int64_t channel = 0;;) {
     const std::int64_t left = channels - channel;
-    args.channels = left < plan_.strip_channels + plan_.least_channels ? left : plan_.strip_channels;
+    args.channels =
+        left < plan_.strip_channels + plan_.least_channels ? left : plan_.strip_channels;
     for (std::int64_t next = 0; next < x.output; next += plan_.strip_pixels) {
       const std::int64_t first = std::min(next, x.output - args.merged);
       const std::int64_t end = std::min(next + plan_.strip_pixels, x.output);
@@ -170,8 +178,11 @@ void Depthwise::run_through_scratch(const Band& band, const kernels::DepthwiseAr
     for (std::int64_t i = 0; residual != nullptr && i < width; ++i) {
       std::memcpy(residual + i * pixel_bytes, to.residual + i * stride, pixel_bytes);
     }
-    run_strips({{band.lines.first + line, 1}, band.input, band.input_line,
-                {output, residual, pixel_bytes}}, args);
+    run_strips({{band.lines.first + line, 1},
+                band.input,
+                band.input_line,
+                {output, residual, pixel_bytes}},
+               args);
     for (std::int64_t i = 0; i < width; ++i) {
       std::memcpy(to.output + i * stride, output + i * pixel_bytes, pixel_bytes);
     }
@@ -196,22 +207,29 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
                         x.output,
                         x.input * channels * convolution.input_element_bytes(),
                         x.output * convolution.output_pixel_bytes(),
-                        depthwise->cycles_per_line() + static_cast<double>(x.output * channels) * tail.cycles_per_element(),
+                        depthwise->cycles_per_line() +
+                            static_cast<double>(x.output * channels) * tail.cycles_per_element(),
                         cycles_to_start};
   const auto run_band = [=](const Task& task, const Band& band) {
-    const std::int64_t pixel = (band.image * shape.y.output + band.lines.first) * shape.output_width;
-    const kernels::Destination to = depthwise->prepared().place().destination(task, pixel, band.output);
+    const std::int64_t pixel =
+        (band.image * shape.y.output + band.lines.first) * shape.output_width;
+    const kernels::Destination to =
+        depthwise->prepared().place().destination(task, pixel, band.output);
     const std::byte* image = task.input(0) + band.image * shape.y.input * shape.input_line_bytes;
     (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to},
                  task.scratch, &task);
     if (!tail) return;
-    tail(task, {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
+    tail(task,
+         {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
   };
 
   // A tail finds a band in the level 2 cache.
   const std::int64_t band_lines =
-      tail ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes), depthwise->granule()) : y.output;
-  const Split split = split_work(shape.images * y.output, shape.cycles_per_line, lowering.threads(), 2);
+      tail ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes),
+                      depthwise->granule())
+           : y.output;
+  const Split split =
+      split_work(shape.images * y.output, shape.cycles_per_line, lowering.threads(), 2);
   const auto run_task = [=](const Task& task) {
     for_each_band({split.begin(task.index), split.end(task.index) - split.begin(task.index)},
                   shape.y.output, band_lines, [&](const Band& band) { run_band(task, band); });

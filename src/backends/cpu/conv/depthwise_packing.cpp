@@ -6,19 +6,22 @@
 namespace junco::backends::cpu {
 namespace {
 
-/// A weight less its zero point has nine bits, so u8 kernels take it as a sum of signed bytes. Most
-/// weights lie near their zero point, and a block makes only as many passes as its own need.
-std::int64_t most_passes(const Convolution& convolution, DType word) {
-  if (word != DType::u8) return 1;
-  const std::optional<std::int32_t> zero_point = signed_zero_point(convolution);
-  return zero_point == 0 ? 1 : zero_point > INT8_MIN ? 2 : 3;
-}
-
 /// Calls `visit(block, lane, channel)` for every lane.
 template <class Visit>
 void for_each_lane(const DepthwiseLayout& layout, const Visit& visit) {
+  if (layout.is_zipped) {
+    std::int64_t block = 0;
+    return for_each_run(
+        layout.channels, layout.lanes, [&](std::int64_t first, std::int64_t length) {
+          for (std::int64_t vector = 0; vector < 4; ++vector, ++block) {
+            for (std::int64_t lane = 0; lane < layout.lanes; ++lane) {
+              visit(block, lane, first + ((lane / 4 * 16 + vector * 4 + lane % 4) & (length - 1)));
+            }
+          }
+        });
+  }
   const std::int64_t last = layout.merged * layout.channels - layout.lanes;
-  for (std::int64_t block = 0; block < layout.blocks(); ++block) {
+  for (std::int64_t block = 0; block < layout.blocks; ++block) {
     std::int64_t channel = std::min(block * layout.lanes, last) % layout.channels;
     for (std::int64_t lane = 0; lane < layout.lanes; ++lane) {
       visit(block, lane, channel);
@@ -95,9 +98,15 @@ void pack_bytes(const DepthwiseLayout& layout, const Encoding& encoding, const W
 
 }  // namespace
 
+std::int64_t most_passes(const Convolution& convolution) {
+  const std::optional<std::int32_t> zero_point = signed_zero_point(convolution);
+  return zero_point == 0 ? 1 : zero_point > INT8_MIN ? 2 : 3;
+}
+
 DepthwiseLayout::DepthwiseLayout(const Convolution& convolution, const kernels::Entry& kernel,
                                  std::int64_t merged_pixels)
     : word(kernel.dtype),
+      is_zipped(word == DType::u8 && std::string_view(kernel.variant) != "any"),
       lanes(kernel.lanes),
       channels(convolution.output_channels()),
       merged(merged_pixels),
@@ -106,14 +115,19 @@ DepthwiseLayout::DepthwiseLayout(const Convolution& convolution, const kernels::
       step_lines(word != DType::f32 && convolution.plane.y.stride == 1 ? 2 : 1),
       groups(word == DType::f32 && std::string_view(kernel.variant) != "any"
                  ? taps
-                 : ceil_div(lines + step_lines - 1, word_depth(word))) {}
+                 : ceil_div(lines + step_lines - 1, word_depth(word))),
+      blocks(is_zipped ? 0 : ceil_div(merged * channels, lanes)) {
+  if (is_zipped) for_each_run(channels, lanes, [&](std::int64_t, std::int64_t) { blocks += 4; });
+}
 
 std::string DepthwiseLayout::name() const {
-  return fmt::format("depthwise {} {} {} {} {}", word, lanes, merged, step_lines, groups);
+  return fmt::format("depthwise {} {} {} {} {} {}", word, is_zipped, lanes, merged, step_lines,
+                     groups);
 }
 
 Packer DepthwiseLayout::packer(const Convolution& convolution) const {
-  const std::size_t bytes = weights_offset() + most_passes(convolution, word) * pass_bytes();
+  const std::size_t bytes =
+      weights_offset() + (word == DType::u8 ? most_passes(convolution) : 1) * pass_bytes();
   const auto pack = [bytes, layout = *this, encoding = convolution.weights.type().encoding()](
                         const WeightSource& source, std::byte* packed, std::uint32_t* sums) {
     std::memset(packed, 0, bytes);

@@ -19,45 +19,73 @@ constexpr std::int64_t tile_pixels = 8;
 struct Choice {
   Kernel kernel;
   std::int64_t merged = 1;
+  double cycles_per_line = 0;
 };
 
-Kernel find_kernel(const Convolution& convolution, std::int64_t merged, const Lowering& lowering) {
-  const auto find = [&](std::string_view variant, DType word) {
-    return lowering.find<kernels::DepthwiseArgs>(variant, word,
-                                                 merged * convolution.output_channels());
-  };
-  if (convolution.is_quantized()) {
-    const Kernel on_bytes = find("any", DType::u8);
-    return on_bytes ? on_bytes : find("any", DType::i16);
-  }
+/// The variant for filters of just this shape, if there can be one.
+std::string fixed_variant(const Convolution& convolution, std::int64_t merged) {
   const auto& [y, x] = convolution.plane;
-  const bool is_fixed = y.size <= x.size && (x.dilation == 1 || (x.stride == 1 && merged == 1));
-  const std::string variant =
-      merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
-  const Kernel fixed = is_fixed ? find(variant, DType::f32) : Kernel{};
-  return fixed || merged > 1 ? fixed : find("any", DType::f32);
+  if (x.dilation > 1 && (x.stride > 1 || merged > 1)) return {};
+  const bool fits = convolution.is_quantized()
+                        ? y.size == x.size && y.stride == x.stride &&
+                              (y.stride == 1 || y.dilation == 1) &&
+                              convolution.output_channels() >= 16 && !convolution.gives_sums &&
+                              most_passes(convolution) <= 2
+                        : y.size <= x.size;
+  if (!fits) return {};
+  return merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
 }
 
-/// Merges pixels where that saves a tenth of a line's vectors.
+/// The constants count vector instructions, two to a cycle, of which one may multiply.
+double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
+  const auto& [y, x] = plane;
+  std::int64_t cycles = 0;
+  if (layout.is_zipped) {
+    for_each_run(layout.channels, layout.lanes, [&](std::int64_t, std::int64_t length) {
+      const std::int64_t segments = layout.lanes * 4 / length;
+      const std::int64_t each = x.stride == 1 ? 19 + 2 * segments : 25 + 3 * segments;
+      cycles += ceil_div(x.output, segments) * each + 16;
+    });
+  } else {
+    const std::int64_t new_inputs = y.stride * x.stride;
+    const std::int64_t each = layout.word == DType::f32
+                                  ? layout.lines * layout.taps + 2 * new_inputs
+                                  : layout.groups * layout.taps + 3 + 2 * new_inputs;
+    cycles = (ceil_div(x.output, layout.merged) + 1) * layout.blocks * each;
+  }
+  return static_cast<double>(cycles);
+}
+
+/// Goes from the plainest choice, and takes another only if it saves a tenth.
 Choice choose(const Convolution& convolution, const Lowering& lowering) {
+  Choice best;
+  const auto consider = [&](std::string_view variant, DType word, std::int64_t merged) {
+    const Kernel kernel = lowering.find<kernels::DepthwiseArgs>(
+        variant, word, merged * convolution.output_channels());
+    if (!kernel) return false;
+    const double cycles =
+        cycles_per_line(DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane);
+    if (!best.kernel || cycles < 0.9 * best.cycles_per_line) best = {kernel, merged, cycles};
+    return true;
+  };
   constexpr std::int64_t most_merged_channels = 256;
   const ops::WindowAxis& x = convolution.plane.x;
-  const std::int64_t channels = convolution.output_channels();
-  const std::int64_t most =
-      x.stride > 1 ? 1 : std::clamp<std::int64_t>(most_merged_channels / channels, 1, x.output);
-  Choice best;
-  std::int64_t least_vectors = 0;
-  for (std::int64_t merged = 1; merged <= most; merged *= 2) {
-    const Kernel kernel = find_kernel(convolution, merged, lowering);
-    if (!kernel) continue;
-    const std::int64_t lanes = kernel.entry->lanes;
-    const std::int64_t vectors =
-        ceil_div(merged * channels, lanes) * (ceil_div(x.output, merged) + 1);
-    if (!best.kernel || vectors * 10 < least_vectors * 9) {
-      best = {kernel, merged};
-      least_vectors = vectors;
+  // Merged pixels reach a slice of channels only through a copy.
+  const bool is_sliced = lowering.job().output_slice.whole != ir::no_value;
+  for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
+    const std::string fixed = fixed_variant(convolution, merged);
+    if (convolution.is_quantized()) {
+      consider(fixed, DType::u8, merged);
+      if (!consider("any", DType::u8, merged)) consider("any", DType::i16, merged);
+    } else if (!consider(fixed, DType::f32, merged) && merged == 1) {
+      consider("any", DType::f32, merged);
     }
-    if (merged * channels % (buffer_alignment / 4) == 0) break;
+    const std::int64_t channels = merged * convolution.output_channels();
+    const bool fills_vectors = channels * 4 % buffer_alignment == 0;
+    if (x.stride > 1 || fills_vectors || 2 * channels > most_merged_channels ||
+        (is_sliced && best.kernel)) {
+      break;
+    }
   }
   return best;
 }
@@ -88,7 +116,6 @@ void plan_slots(DepthwisePlan& plan) {
   words.steps_share_groups = y.dilation == plan.line_phases && group_lines % step_lines == 0;
   words.group_distance = words.steps_share_groups ? group_lines / step_lines : 1;
   words.slots = (words.groups - 1) * words.group_distance + 1;
-  words.pass_bytes = plan.layout.pass_bytes();
 }
 
 /// Returns the bytes of the slots.
@@ -115,16 +142,6 @@ std::int64_t plan_byte_strips(DepthwisePlan& plan) {
   return plan.words.slots * plan.words.slot_bytes + 3 * x.stride * layout.merged * widest * 4;
 }
 
-/// Cycles for a vector: one for each multiply-add, and about as many as follow here for the rest.
-double cycles_per_line(const DepthwisePlan& plan) {
-  const DepthwiseLayout& layout = plan.layout;
-  const auto& [y, x] = plan.plane;
-  const std::int64_t each = layout.word == DType::f32
-                                ? layout.lines * layout.taps + 2 * y.stride * x.stride
-                                : layout.groups * layout.taps + 2 + y.stride * x.stride;
-  return static_cast<double>(ceil_div(x.output, layout.merged) * layout.blocks() * each);
-}
-
 }  // namespace
 
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
@@ -133,7 +150,7 @@ bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
 }
 
 DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& lowering) {
-  const auto [kernel, merged] = choose(convolution, lowering);
+  const auto [kernel, merged, cycles] = choose(convolution, lowering);
   DepthwisePlan plan{kernel, DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane,
                      convolution.input_element_bytes(), convolution.output_element_bytes()};
   const auto& [y, x] = plan.plane;
@@ -141,19 +158,23 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
   plan.line_phases = y.stride == 1 ? y.dilation : 1;
   plan.strip_pixels = x.output;
   plan.strip_channels = channels;
-  plan.cycles_per_line = cycles_per_line(plan);
+  plan.cycles_per_line = cycles;
 
   DepthwisePlan::Scratch& scratch = plan.scratch;
   const auto reserve = [&](std::int64_t bytes) {
     return std::exchange(scratch.bytes, scratch.bytes + aligned_size(bytes));
   };
   if (convolution.is_quantized()) {
-    plan_slots(plan);
+    plan.words.pass_bytes = plan.layout.pass_bytes();
     plan.words.may_overflow = may_overflow(convolution, lowering);
+  }
+  if (std::string_view(kernel.entry->variant) != "any") {
+    plan.pixel_phases = x.dilation;
+    if (plan.layout.is_zipped) scratch.padding_line = reserve(x.input * channels);
+  } else if (convolution.is_quantized()) {
+    plan_slots(plan);
     scratch.slots = reserve(plan_byte_strips(plan));
     scratch.terms = reserve(plan.words.groups * x.size * std::int64_t{sizeof(void*)});
-  } else if (std::string_view(kernel.entry->variant) != "any") {
-    plan.pixel_phases = x.dilation;
   }
   if (merged > 1) {
     scratch.bias = reserve(merged * channels * 4);

@@ -26,6 +26,7 @@ struct DepthwisePlan {
 
   /// Offsets in bytes.
   struct Scratch {
+    std::size_t padding_line;
     std::size_t terms;
     std::size_t slots;
     // Only where pixels are merged.
