@@ -77,7 +77,10 @@ void lower_as_gemm(const Convolution& convolution, Lowering& lowering);
 bool suits_depthwise(const Convolution& convolution, const Lowering& lowering);
 void lower_as_depthwise(const Convolution& convolution, Lowering& lowering);
 
-/// Takes whichever of the two suits it.
+/// Lowers it to Winograd's algorithm, if that applies and pays.
+bool try_winograd(const Convolution& convolution, Lowering& lowering);
+
+/// Takes whichever of these suits it.
 void lower_convolution(Convolution convolution, Lowering& lowering);
 
 /// Likewise, for 16-bit floats, which it computes in float32.

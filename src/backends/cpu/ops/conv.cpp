@@ -144,7 +144,7 @@ std::vector<Pairing> pairings_of(const Site& site) {
 void lower_convolution(Convolution convolution, Lowering& lowering) {
   if (suits_depthwise(convolution, lowering)) {
     lower_as_depthwise(convolution, lowering);
-  } else {
+  } else if (!try_winograd(convolution, lowering)) {
     lower_as_gemm(convolution, lowering);
   }
 }

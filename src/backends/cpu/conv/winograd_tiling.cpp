@@ -1,0 +1,146 @@
+#include "backends/cpu/conv/winograd_tiling.hpp"
+
+#include <numeric>
+
+namespace junco::backends::cpu {
+namespace {
+
+// For one vector at one point, measured on Zen 4 with AVX2 and with AVX-512.
+constexpr double input_cost = 6;
+constexpr double output_cost = 9;  // with the GEMM's own start and end
+// For one call of the GEMM.
+constexpr double call_cost = 60;
+// For a vector of weights: from memory, where a large model's lie, and again for a later block.
+constexpr double first_fetch_cost = 9;
+constexpr double later_fetch_cost = 3;
+constexpr double cached_weight_bytes = 256 << 10;
+// A smaller gain does not repay the larger weights and the larger error.
+constexpr double most_cost_ratio = 0.85;
+
+// A block's values and sums share the level 2 cache with the weights that pass through it.
+constexpr std::int64_t block_bytes = 128 << 10;
+constexpr std::int64_t most_block_tiles = 48;
+// Each block fetches all the weights, which matters more if they lie beyond that cache.
+constexpr std::int64_t least_block_tiles = 12;
+constexpr double distant_weight_bytes = 1 << 20;
+constexpr std::int64_t most_panel_vectors = 4;
+
+bool is_single(const ops::WindowAxis& axis) {
+  return axis.input == 1 && axis.size == 1 && axis.output == 1 && axis.pad_before == 0;
+}
+
+/// The outputs along a tile's side, for each variant that has this filter.
+std::vector<std::int64_t> tile_sides(const Plane& plane) {
+  const auto& [y, x] = plane;
+  if (y.stride != 1 || x.stride != 1) return {};
+  if (y.size == 3 && x.size == 3) return {2, 4};
+  if (y.size == 1 && (x.size == 3 || x.size == 5)) return {4};
+  if ((y.size == 5 && x.size == 5) || (y.size == 1 && x.size == 7)) return {2};
+  return {};
+}
+
+}  // namespace
+
+WinogradTiling::WinogradTiling(const Convolution& convolution, const Plane& oriented,
+                               std::int64_t outputs, std::int64_t lanes)
+    : plane(oriented),
+      height(oriented.y.size == 1 ? 1 : outputs),
+      width(outputs),
+      images_(convolution.images),
+      inputs_(convolution.group_inputs),
+      input_vectors_(ceil_div(inputs_, lanes)),
+      output_vectors_(ceil_div(convolution.group_outputs, lanes)),
+      lanes_(lanes) {}
+
+std::optional<WinogradTiling> WinogradTiling::choose(const Convolution& convolution,
+                                                     std::int64_t lanes) {
+  Plane plane = convolution.plane;
+  if (is_single(plane.x)) std::swap(plane.y, plane.x);
+  if (plane.y.size == 1) plane.y.dilation = 1;
+  std::optional<WinogradTiling> best;
+  double least_ratio = most_cost_ratio;
+  for (const std::int64_t side : tile_sides(plane)) {
+    const WinogradTiling tiling(convolution, plane, side, lanes);
+    const double ratio =
+        tiling.cost(tiling.least_blocks(), 1) / tiling.direct_cost();
+    if (ratio < least_ratio) {
+      best = tiling;
+      least_ratio = ratio;
+    }
+  }
+  return best;
+}
+
+std::string WinogradTiling::variant() const {
+  return fmt::format("{}x{}_{}x{}", height, width, plane.y.size, plane.x.size);
+}
+
+double WinogradTiling::weight_vectors(std::int64_t matrices) const {
+  return static_cast<double>(matrices * inputs_ * output_vectors_);
+}
+
+double WinogradTiling::fetch_cost(std::int64_t matrices) const {
+  const double cached = cached_weight_bytes / static_cast<double>(4 * lanes_);
+  return std::max(weight_vectors(matrices) - cached, 0.0);
+}
+
+double WinogradTiling::direct_cost() const {
+  const std::int64_t taps = plane.y.size * plane.x.size;
+  const auto pixels = static_cast<double>(images_ * plane.y.output * plane.x.output);
+  return pixels * weight_vectors(taps) + first_fetch_cost * fetch_cost(taps);
+}
+
+double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
+  const auto values = static_cast<double>(tiles() * points());
+  const auto calls =
+      static_cast<double>(blocks * points() * ceil_div(output_vectors_, most_panel_vectors));
+  const double each = weight_vectors(1) + input_cost * static_cast<double>(input_vectors_ * shares) +
+                      output_cost * static_cast<double>(output_vectors_);
+  const double fetches = first_fetch_cost + later_fetch_cost * static_cast<double>(blocks - 1);
+  return values * each + calls * call_cost + fetches * fetch_cost(points());
+}
+
+std::int64_t WinogradTiling::cached_tiles() const {
+  const std::int64_t vectors = input_vectors_ + std::min(output_vectors_, most_panel_vectors);
+  const bool are_distant =
+      weight_vectors(points()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
+  return std::clamp(block_bytes / (points() * vectors * lanes_ * 4),
+                    least_block_tiles * (are_distant ? 2 : 1), most_block_tiles);
+}
+
+/// Blocks may grow by a quarter, so that a few tiles do not make one more.
+std::int64_t WinogradTiling::least_blocks() const {
+  const std::int64_t most = cached_tiles();
+  return std::max<std::int64_t>(ceil_div(tiles() - most / 4, most), 1);
+}
+
+WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_t gemm_rows,
+                                                int threads) const {
+  const std::int64_t workers =
+      std::min<std::int64_t>(tasks_worth(cost(least_blocks(), 1), threads), threads);
+
+  // Threads that share a block each transform it, and those that share the weights each fetch them.
+  std::int64_t blocks = 0;
+  std::int64_t shares = 0;
+  double least_time = 0;
+  for (std::int64_t ways = 1; ways <= std::min(workers, panels); ++ways) {
+    const std::int64_t groups = workers / ways;
+    const std::int64_t cuts = round_up(least_blocks(), groups);
+    const double refetches =
+        (first_fetch_cost - later_fetch_cost) * static_cast<double>(groups - 1) * fetch_cost(points());
+    const double longest_share =
+        static_cast<double>(ceil_div(panels, ways)) / static_cast<double>(panels);
+    const double time = (cost(cuts, ways) + refetches) * longest_share / static_cast<double>(groups);
+    if (ways == 1 || time < least_time) {
+      blocks = cuts;
+      shares = ways;
+      least_time = time;
+    }
+  }
+  // Whole tiles of the GEMM, where there are enough blocks for the threads to stay level.
+  const std::int64_t granule =
+      blocks >= 4 * workers ? std::lcm(gemm_rows, plane.x.dilation) : plane.x.dilation;
+  return {split_into(tiles(), blocks, granule), split_into(panels, shares), workers > 1};
+}
+
+}  // namespace junco::backends::cpu

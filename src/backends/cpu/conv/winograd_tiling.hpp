@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "backends/cpu/conv/convolution.hpp"
+
+namespace junco::backends::cpu {
+
+/// How one of the variants of kernels/winograd.hpp covers a convolution, and what that costs.
+/// Costs are in the time of one multiply-add of vectors.
+class WinogradTiling {
+ public:
+  /// The cheapest, if it clearly beats direct multiplication. The threads play no part in this.
+  static std::optional<WinogradTiling> choose(const Convolution& convolution, std::int64_t lanes);
+
+  std::string variant() const;
+  std::int64_t points() const {
+    return (height + plane.y.size - 1) * (width + plane.x.size - 1);
+  }
+  std::int64_t tiles_down() const { return tiles_along(plane.y, height); }
+  std::int64_t tiles_across() const { return tiles_along(plane.x, width); }
+  std::int64_t tiles() const { return images_ * tiles_down() * tiles_across(); }
+
+  /// A task is a block of tiles, which meets each panel of its share of the weights in turn.
+  struct Tasks {
+    Split blocks;
+    Split shares;
+    bool is_parallel;
+  };
+  Tasks share_out(std::int64_t panels, std::int64_t gemm_rows, int threads) const;
+
+  Plane plane;  ///< a filter with one axis runs along `x`
+  // Of a tile of the output.
+  std::int64_t height;
+  std::int64_t width;
+
+ private:
+  WinogradTiling(const Convolution& convolution, const Plane& oriented, std::int64_t outputs,
+                 std::int64_t lanes);
+
+  static std::int64_t tiles_along(const ops::WindowAxis& axis, std::int64_t outputs) {
+    return ceil_div(axis.output, outputs * axis.dilation) * axis.dilation;
+  }
+  /// Of a matrix of weights for each of `matrices` points or taps.
+  double weight_vectors(std::int64_t matrices) const;
+  double fetch_cost(std::int64_t matrices) const;
+  double direct_cost() const;
+  double cost(std::int64_t blocks, std::int64_t shares) const;
+  std::int64_t cached_tiles() const;
+  std::int64_t least_blocks() const;
+
+  std::int64_t images_;
+  std::int64_t inputs_;  // channels
+  std::int64_t input_vectors_;
+  std::int64_t output_vectors_;
+  std::int64_t lanes_;
+};
+
+}  // namespace junco::backends::cpu
