@@ -18,14 +18,16 @@ struct WinogradStrip {
   std::int64_t height;
   std::int64_t width;
   std::int64_t channels;
-  std::int64_t top;  ///< of the first tile's first input
+  std::ptrdiff_t pixel_stride;  ///< in floats
+  std::int64_t top;             ///< of the first tile's first input
   std::int64_t left;
   std::int64_t dilation_y;
   std::int64_t dilation_x;
   std::int64_t tiles;
 };
 
-/// For each point and tile, a row of channels that is padded to whole vectors. Strides count floats.
+/// For each point and tile, a row of channels that is padded to whole vectors. Strides count
+/// floats.
 struct WinogradValues {
   float* data;
   std::ptrdiff_t point_stride;
@@ -59,8 +61,9 @@ struct WinogradOutputArgs {
   std::int64_t first_channel;
   std::int64_t columns;
   Epilogue epilogue;
-  Destination destination;  ///< of the strip's first pixel, at `first_channel`
-  std::ptrdiff_t line_stride;
+  Destination destination;         ///< of the strip's first pixel, at `first_channel`
+  std::ptrdiff_t residual_stride;  ///< in bytes, from pixel to pixel
+  std::int64_t output_width;
   /// From that pixel to the output's edges.
   std::int64_t lines_left;
   std::int64_t pixels_left;

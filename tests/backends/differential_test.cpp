@@ -29,6 +29,7 @@ constexpr Family families[] = {
     {"conv", conv_case, 300, 20},
     {"depthwise", depthwise_case, 250, 10},
     {"square_depthwise", square_depthwise_case, 250, 6},
+    {"winograd", winograd_case, 120, 10},
     {"matmul", matmul_case, 100, 10},
     {"open_conv", open_conv_case, 400, 15},
     {"open_matmul", open_matmul_case, 300, 10},

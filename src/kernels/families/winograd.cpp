@@ -40,7 +40,8 @@ void transform_weights(const WinogradWeightsArgs& args) {
       F32 column[Y::taps];
       F32 values[Y::points];
       JUNCO_UNROLL
-      for (int i = 0; i < Y::taps; ++i) column[i] = load<F32>(taps + (i * X::taps + j) * count + at);
+      for (int i = 0; i < Y::taps; ++i)
+        column[i] = load<F32>(taps + (i * X::taps + j) * count + at);
       Y::transform_filter(column, values);
       JUNCO_UNROLL
       for (int i = 0; i < Y::points; ++i) rows[i][j] = values[i];
@@ -87,8 +88,8 @@ template <class Y, class X>
 void transform_input(const WinogradInputArgs& args) {
   const WinogradStrip strip = args.strip;
   const WinogradValues values = args.values;
-  const std::ptrdiff_t pixel_step = strip.dilation_x * strip.channels;
-  const std::ptrdiff_t line_step = strip.dilation_y * strip.width * strip.channels;
+  const std::ptrdiff_t pixel_step = strip.dilation_x * strip.pixel_stride;
+  const std::ptrdiff_t line_step = strip.dilation_y * strip.width * strip.pixel_stride;
   const auto inside = [](std::int64_t first, std::int64_t step, int count, std::int64_t extent) {
     if (first >= 0 && first + (count - 1) * step < extent) return (1U << count) - 1;
     unsigned bits = 0;
@@ -99,7 +100,7 @@ void transform_input(const WinogradInputArgs& args) {
 
   for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
     const unsigned pixels = inside(strip.left + x, strip.dilation_x, X::points, strip.width);
-    const std::ptrdiff_t corner = (strip.top * strip.width + strip.left + x) * strip.channels;
+    const std::ptrdiff_t corner = (strip.top * strip.width + strip.left + x) * strip.pixel_stride;
     float* to = values.data + tile * values.tile_stride;
     const bool is_whole = lines + 1 == 1U << Y::points && pixels + 1 == 1U << X::points;
     std::int64_t channel = 0;
@@ -137,7 +138,7 @@ __attribute__((noinline)) float convolve(const WinogradStrip& strip, const float
     const std::int64_t y = top + tap / taps_x * strip.dilation_y;
     const std::int64_t x = left + tap % taps_x * strip.dilation_x;
     if (!is_within(y, strip.height) || !is_within(x, strip.width)) continue;
-    const float* pixel = strip.image + (y * strip.width + x) * strip.channels;
+    const float* pixel = strip.image + (y * strip.width + x) * strip.pixel_stride;
     for (std::int64_t at = 0; at < strip.channels; at += lanes) {
       const std::int64_t count = strip.channels - at;
       sums = mul_add(load_floats(pixel + at, count), load_floats(filter + at, count), sums);
@@ -179,8 +180,9 @@ void transform_output(const WinogradOutputArgs& args) {
   const Destination to = args.destination;
   const float* const slopes = args.epilogue.slopes;
   const FloatWriter writer(args.epilogue.format);
-  const std::ptrdiff_t pixel_step = strip.dilation_x * to.row_stride;
-  const std::ptrdiff_t line_step = strip.dilation_y * args.line_stride;
+  const std::ptrdiff_t residual_stride = args.residual_stride;
+  const std::int64_t pixel_step = strip.dilation_x;
+  const std::int64_t line_step = strip.dilation_y * args.output_width;
   const auto inside = [](int count, std::int64_t step, std::int64_t left) {
     while (count > 0 && (count - 1) * step >= left) --count;
     return count;
@@ -195,12 +197,14 @@ void transform_output(const WinogradOutputArgs& args) {
       const std::int64_t count = min<std::int64_t>(args.columns - column, lanes);
       const auto bias = load<F32>(static_cast<const float*>(args.epilogue.bias) + channel);
       const auto finish = [&](int i, int j, F32 value, bool is_plain) JUNCO_INLINE_LAMBDA {
-        const std::ptrdiff_t at = x * to.row_stride + column * 4 + i * line_step + j * pixel_step;
+        const std::int64_t pixel = x + i * line_step + j * pixel_step;
         const std::int64_t wanted = is_plain ? lanes : count;
         value += bias;
-        if (to.residual != nullptr) value += load_floats(to.residual + at, wanted);
+        if (to.residual != nullptr) {
+          value += load_floats(to.residual + pixel * residual_stride + column * 4, wanted);
+        }
         if (!is_plain && slopes != nullptr) value = prelu(value, load<F32>(slopes + channel));
-        writer.write(to.output + at, {value}, wanted);
+        writer.write(to.output + pixel * to.row_stride + column * 4, {value}, wanted);
       };
 
       F32 results[Y::outputs][X::outputs];
@@ -224,7 +228,8 @@ void transform_output(const WinogradOutputArgs& args) {
       for (int i = 0; i < lines; ++i) {
         for (int j = 0; j < pixels; ++j) {
           for (std::int64_t lane = 0; !are_finite && lane < count; ++lane) {
-            const float* filter = args.filters + (channel + lane) * Y::taps * X::taps * strip.channels;
+            const float* filter =
+                args.filters + (channel + lane) * Y::taps * X::taps * strip.channels;
             in_memory[i][j][lane] =
                 convolve(strip, filter, Y::taps, X::taps, strip.top + i * strip.dilation_y,
                          strip.left + x + j * strip.dilation_x);

@@ -2,16 +2,14 @@
 
 #include <algorithm>
 
-#include "backends/cpu/conv/packing.hpp"
+#include "backends/cpu/conv/result_place.hpp"
+#include "backends/cpu/conv/tiles.hpp"
 #include "backends/cpu/conv/winograd_tiling.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/tail.hpp"
-#include "kernels/gemm.hpp"
 
 namespace junco::backends::cpu {
 namespace {
-
-using Gemm = kernels::Kernel<kernels::GemmArgs>;
 
 constexpr std::ptrdiff_t float_bytes = sizeof(float);
 
@@ -19,17 +17,6 @@ constexpr std::ptrdiff_t float_bytes = sizeof(float);
 std::ptrdiff_t point_stride_for(std::int64_t floats) {
   constexpr std::int64_t line = buffer_alignment / float_bytes;
   return (ceil_div(floats, line) | 1) * line;
-}
-
-/// The widest instruction set's kernels, by their vectors less one.
-std::vector<Gemm> find_gemms(const Lowering& lowering) {
-  std::vector<Gemm> gemms;
-  while (const Gemm gemm =
-             lowering.find<kernels::GemmArgs>(fmt::format("v{}", gemms.size() + 1), DType::f32)) {
-    if (!gemms.empty() && gemm.entry->isa != gemms[0].entry->isa) break;
-    gemms.push_back(gemm);
-  }
-  return gemms;
 }
 
 /// The part of a block that lies in one row of tiles.
@@ -48,14 +35,19 @@ class WinogradStep {
       : tiling_(tiling),
         inputs_(convolution.group_inputs),
         outputs_(convolution.group_outputs),
+        first_input_(convolution.skipped_inputs.before),
+        pixel_stride_(convolution.pixel_channels()),
+        place_(convolution, lowering),
         filters_(convolution.weights),
-        gemms_(find_gemms(lowering)),
-        lanes_(gemms_[0].entry->lanes),
-        transform_weights_(lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), DType::f32)),
+        gemms_(DType::f32, lowering),
+        lanes_(gemms_.lanes()),
+        transform_weights_(
+            lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), DType::f32)),
         transform_input_(lowering.find<kernels::WinogradInputArgs>(tiling.variant(), DType::f32)),
-        transform_output_(lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), DType::f32)) {
-    const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, DType::f32, lanes_,
-                                           std::ssize(gemms_), lowering);
+        transform_output_(
+            lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), DType::f32)) {
+    const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, DType::f32,
+                                           lanes_, gemms_.most_vectors(), lowering);
     panels_ = packer.panels();
     for (Panel& panel : panels_) {
       panel.offset = weight_bytes_;
@@ -69,20 +61,19 @@ class WinogradStep {
 
   void emit(const Convolution& convolution, Lowering& lowering) && {
     make_epilogues(convolution, lowering);
-    const kernels::Entry* gemm = gemm_for(panels_.front()).entry;
+    const kernels::Entry* gemm = gemms_[panels_.front()].entry;
     tasks_ = tiling_.share_out(std::ssize(panels_), gemm->tile_rows, lowering.threads());
     const std::int64_t block = tasks_.blocks.items_per_task;
     values_stride_ = point_stride_for(block * round_up(inputs_, lanes_));
     sums_stride_ = point_stride_for(block * panels_.front().width);
 
-    Step step{.inputs = {convolution.input, lowering.job().residual}};
-    if (convolution.output != ir::no_value) step.outputs = {convolution.output};
+    Step step{.inputs = {convolution.input, lowering.job().residual}, .outputs = {place_.value()}};
     step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_) * float_bytes;
-    step.in_place_inputs = 0b10;
+    step.in_place_inputs = place_.may_overwrite_residual() ? 0b10 : 0;
     step.effort = {convolution.products(), false, static_cast<std::size_t>(weight_bytes_)};
-    std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
-                                                  gemm_for(panels_.back()).entry,
-                                                  transform_output_.entry, transform_weights_.entry};
+    std::vector<const kernels::Entry*> kernels = {
+        transform_input_.entry, gemm, gemms_[panels_.back()].entry, transform_output_.entry,
+        transform_weights_.entry};
     tail_ = Tail(lowering);
     tail_.attach(step, kernels);
     const Split split{.tasks = tasks_.blocks.tasks * tasks_.shares.tasks,
@@ -104,16 +95,14 @@ class WinogradStep {
 
     const std::span<const Panel> panels(panels_.begin() + tasks_.shares.begin(share),
                                         panels_.begin() + tasks_.shares.end(share));
-    const kernels::Destination to = {task.output(), task.input(1), outputs_ * float_bytes};
     for (const Panel& panel : panels) {
       multiply(values, tasks_.blocks.end(block) - tasks_.blocks.begin(block), panel, sums);
-      for_each_strip(block, [&](const Strip& strip) { write(task, strip, panel, sums, to); });
+      for_each_strip(block, [&](const Strip& strip) { write(task, strip, panel, sums); });
     }
-    if (tail_) for_each_strip(block, [&](const Strip& strip) { run_tail(task, strip, panels, to); });
+    if (tail_) for_each_strip(block, [&](const Strip& strip) { run_tail(task, strip, panels); });
   }
 
  private:
-  const Gemm& gemm_for(const Panel& panel) const { return gemms_[panel.width / lanes_ - 1]; }
   /// In floats, from one point's weights to the next's.
   std::ptrdiff_t matrix_stride(const Panel& panel) const {
     return point_stride_for(inputs_ * panel.width);
@@ -172,10 +161,12 @@ class WinogradStep {
 
   kernels::WinogradStrip inputs_of(const Task& task, const Strip& strip) const {
     const auto& [y, x] = tiling_.plane;
-    return {.image = task.input<float>(0) + strip.image * y.input * x.input * inputs_,
+    return {.image = task.input<float>(0) + strip.image * y.input * x.input * pixel_stride_ +
+                     first_input_,
             .height = y.input,
             .width = x.input,
             .channels = inputs_,
+            .pixel_stride = pixel_stride_,
             .top = strip.y - y.pad_before,
             .left = strip.x - x.pad_before,
             .dilation_y = y.dilation,
@@ -189,6 +180,7 @@ class WinogradStep {
   }
 
   void multiply(const float* values, std::int64_t tiles, const Panel& panel, float* sums) const {
+    const bool are_weights_far = tiling_.has_distant_weights();
     const std::ptrdiff_t no_offset = 0;
     kernels::GemmArgs args{};
     args.rows.count = args.rows.width = tiles;
@@ -199,23 +191,23 @@ class WinogradStep {
     args.columns = panel.width;
     args.epilogue = plain_;
     args.destination.row_stride = panel.width * float_bytes;
-    const Gemm gemm = gemm_for(panel);
+    const Tiles::Kernel gemm = gemms_[panel];
     const std::ptrdiff_t matrix_bytes = matrix_stride(panel) * float_bytes;
     for (std::int64_t point = 0, points = tiling_.points(); point < points; ++point) {
       args.rows.data = reinterpret_cast<const std::byte*>(values + point * values_stride_);
       args.panel = weights_->words.get() + panel.offset + point * matrix_bytes;
       args.destination.output = reinterpret_cast<std::byte*>(sums + point * sums_stride_);
+      const bool is_last = point + 1 == points && &panel == &panels_.back();
+      args.next_panel = are_weights_far && !is_last ? args.panel + matrix_bytes : nullptr;
       gemm(args);
     }
   }
 
-  /// `to` is that of the output's first pixel and channel. Its pixels may lie at any stride.
-  void write(const Task& task, const Strip& strip, const Panel& panel, float* sums,
-             kernels::Destination to) const {
+  void write(const Task& task, const Strip& strip, const Panel& panel, float* sums) const {
     const auto& [y, x] = tiling_.plane;
     if (strip.y >= y.output) return;
-    const std::ptrdiff_t offset =
-        pixel_at(strip, strip.y) * to.row_stride + panel.first_channel * float_bytes;
+    kernels::Destination to = place_.destination(task, pixel_at(strip, strip.y));
+    const std::ptrdiff_t offset = panel.first_channel * float_bytes;
     to.output += offset;
     if (to.residual != nullptr) to.residual += offset;
     transform_output_({.strip = inputs_of(task, strip),
@@ -225,13 +217,13 @@ class WinogradStep {
                        .columns = panel.columns,
                        .epilogue = epilogue_,
                        .destination = to,
-                       .line_stride = x.output * to.row_stride,
+                       .residual_stride = outputs_ * float_bytes,
+                       .output_width = x.output,
                        .lines_left = y.output - strip.y,
                        .pixels_left = x.output - strip.x});
   }
 
-  void run_tail(const Task& task, const Strip& strip, std::span<const Panel> panels,
-                const kernels::Destination& to) const {
+  void run_tail(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
     const auto& [y, x] = tiling_.plane;
     const std::int64_t first = panels.front().first_channel;
     const std::int64_t columns = panels.back().first_channel + panels.back().columns - first;
@@ -239,16 +231,19 @@ class WinogradStep {
     const std::int64_t end = std::min(strip.y + tiling_.height * y.dilation, y.output);
     for (std::int64_t line = strip.y; line < end; line += y.dilation) {
       const std::int64_t pixel = pixel_at(strip, line);
-      tail_(task, {to.output + pixel * to.row_stride + first * float_bytes, to.row_stride, pixel,
-                   pixels, first, columns});
+      const kernels::Destination to = place_.destination(task, pixel);
+      tail_(task, {to.output + first * float_bytes, to.row_stride, pixel, pixels, first, columns});
     }
   }
 
   WinogradTiling tiling_;
   std::int64_t inputs_;  // channels
   std::int64_t outputs_;
+  std::int64_t first_input_;
+  std::int64_t pixel_stride_;
+  ResultPlace place_;
   Tensor filters_;
-  std::vector<Gemm> gemms_;
+  Tiles gemms_;
   std::int64_t lanes_;
   kernels::Kernel<kernels::WinogradWeightsArgs> transform_weights_;
   kernels::Kernel<kernels::WinogradInputArgs> transform_input_;
@@ -272,6 +267,10 @@ bool try_winograd(const Convolution& convolution, Lowering& lowering) {
   if (convolution.weights.dtype() != DType::f32 || convolution.has_late_weights() ||
       convolution.late.bias != ir::no_value || convolution.groups != 1 || !convolution.is_flat() ||
       convolution.depth() == convolution.group_inputs) {
+    return false;
+  }
+  if (lowering.job().residual != ir::no_value &&
+      ResultPlace(convolution, lowering).residual_channels() != convolution.group_outputs) {
     return false;
   }
   const auto tiling = WinogradTiling::choose(

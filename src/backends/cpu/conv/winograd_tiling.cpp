@@ -22,7 +22,7 @@ constexpr std::int64_t block_bytes = 128 << 10;
 constexpr std::int64_t most_block_tiles = 48;
 // Each block fetches all the weights, which matters more if they lie beyond that cache.
 constexpr std::int64_t least_block_tiles = 12;
-constexpr double distant_weight_bytes = 1 << 20;
+constexpr double distant_weight_bytes = 640 << 10;
 constexpr std::int64_t most_panel_vectors = 4;
 
 bool is_single(const ops::WindowAxis& axis) {
@@ -61,8 +61,7 @@ std::optional<WinogradTiling> WinogradTiling::choose(const Convolution& convolut
   double least_ratio = most_cost_ratio;
   for (const std::int64_t side : tile_sides(plane)) {
     const WinogradTiling tiling(convolution, plane, side, lanes);
-    const double ratio =
-        tiling.cost(tiling.least_blocks(), 1) / tiling.direct_cost();
+    const double ratio = tiling.cost(tiling.least_blocks(), 1) / tiling.direct_cost();
     if (ratio < least_ratio) {
       best = tiling;
       least_ratio = ratio;
@@ -94,18 +93,21 @@ double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
   const auto values = static_cast<double>(tiles() * points());
   const auto calls =
       static_cast<double>(blocks * points() * ceil_div(output_vectors_, most_panel_vectors));
-  const double each = weight_vectors(1) + input_cost * static_cast<double>(input_vectors_ * shares) +
+  const double each = weight_vectors(1) +
+                      input_cost * static_cast<double>(input_vectors_ * shares) +
                       output_cost * static_cast<double>(output_vectors_);
   const double fetches = first_fetch_cost + later_fetch_cost * static_cast<double>(blocks - 1);
   return values * each + calls * call_cost + fetches * fetch_cost(points());
 }
 
+bool WinogradTiling::has_distant_weights() const {
+  return weight_vectors(points()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
+}
+
 std::int64_t WinogradTiling::cached_tiles() const {
   const std::int64_t vectors = input_vectors_ + std::min(output_vectors_, most_panel_vectors);
-  const bool are_distant =
-      weight_vectors(points()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
   return std::clamp(block_bytes / (points() * vectors * lanes_ * 4),
-                    least_block_tiles * (are_distant ? 2 : 1), most_block_tiles);
+                    least_block_tiles * (has_distant_weights() ? 2 : 1), most_block_tiles);
 }
 
 /// Blocks may grow by a quarter, so that a few tiles do not make one more.
@@ -126,11 +128,12 @@ WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_
   for (std::int64_t ways = 1; ways <= std::min(workers, panels); ++ways) {
     const std::int64_t groups = workers / ways;
     const std::int64_t cuts = round_up(least_blocks(), groups);
-    const double refetches =
-        (first_fetch_cost - later_fetch_cost) * static_cast<double>(groups - 1) * fetch_cost(points());
+    const double refetches = (first_fetch_cost - later_fetch_cost) *
+                             static_cast<double>(groups - 1) * fetch_cost(points());
     const double longest_share =
         static_cast<double>(ceil_div(panels, ways)) / static_cast<double>(panels);
-    const double time = (cost(cuts, ways) + refetches) * longest_share / static_cast<double>(groups);
+    const double time =
+        (cost(cuts, ways) + refetches) * longest_share / static_cast<double>(groups);
     if (ways == 1 || time < least_time) {
       blocks = cuts;
       shares = ways;

@@ -15,12 +15,12 @@ class WinogradTiling {
   static std::optional<WinogradTiling> choose(const Convolution& convolution, std::int64_t lanes);
 
   std::string variant() const;
-  std::int64_t points() const {
-    return (height + plane.y.size - 1) * (width + plane.x.size - 1);
-  }
+  std::int64_t points() const { return (height + plane.y.size - 1) * (width + plane.x.size - 1); }
   std::int64_t tiles_down() const { return tiles_along(plane.y, height); }
   std::int64_t tiles_across() const { return tiles_along(plane.x, width); }
   std::int64_t tiles() const { return images_ * tiles_down() * tiles_across(); }
+  /// Whether they are too many for the level 2 cache.
+  bool has_distant_weights() const;
 
   /// A task is a block of tiles, which meets each panel of its share of the weights in turn.
   struct Tasks {

@@ -1,0 +1,69 @@
+#include <cmath>
+
+#include "backends/cases/choices.hpp"
+
+namespace junco::test {
+namespace {
+
+Case convolution(const Tensor& x, const Tensor& weights, double tolerance) {
+  Case test{.tolerance = tolerance};
+  test.output(test.add(Conv{}, {test.input(x), test.constant(weights)}));
+  return test;
+}
+
+std::string kernels_of(const Case& test, const std::string& isa, int threads = 1) {
+  return schedule_of(test, {.threads = threads, .isa = isa}).steps.at(0).step.kernel;
+}
+
+struct Variant {
+  const char* name;
+  Shape input;
+  Shape weights;
+  double bound;  ///< as docs/numerics.md states it
+};
+
+// The inputs and each filter's sum of magnitudes are at most 1, so the bound is absolute.
+TEST(Winograd, StaysWithinItsErrorBound) {
+  const Variant variants[] = {{"2x2_3x3", {24, 4, 4, 64}, {32, 3, 3, 64}, 0x1p-22},
+                              {"4x4_3x3", {1, 26, 26, 64}, {32, 3, 3, 64}, 0x1p-20},
+                              {"2x2_5x5", {1, 20, 20, 64}, {32, 5, 5, 64}, 0x1p-20},
+                              {"1x4_1x3", {1, 400, 64}, {64, 3, 64}, 0x1p-21},
+                              {"1x4_1x5", {1, 400, 64}, {64, 5, 64}, 0x1p-21},
+                              {"1x2_1x7", {1, 400, 64}, {64, 7, 64}, 0x1p-21}};
+  Random random(0);
+  for (const auto& [name, input, shape, bound] : variants) {
+    const Tensor weights = pick_tensor(random, {}, shape);
+    const auto depth = static_cast<float>(shape.elements() / shape[0]);
+    for (float& weight : weights.mutable_values<float>()) weight /= depth;
+    const Case test = convolution(pick_tensor(random, {}, input), weights, bound);
+    EXPECT_TRUE(matches_reference(test)) << name;
+    for (const std::string& isa : tested_isas()) {
+      for (const int threads : {1, 4}) {
+        EXPECT_THAT(kernels_of(test, isa, threads), testing::HasSubstr(name)) << isa;
+      }
+    }
+  }
+}
+
+TEST(Winograd, IsRuledOutByAWeightThatIsNotFinite) {
+  Random random(0);
+  const Tensor weights = pick_tensor(random, {}, {32, 3, 3, 32});
+  weights.mutable_values<float>()[1000] = INFINITY;
+  const Case test =
+      convolution(pick_tensor(random, {}, {1, 18, 18, 32}), weights, sum_tolerance(288));
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::Not(testing::HasSubstr("winograd")));
+}
+
+TEST(Winograd, GivesFiniteResultsWhereOnlyItsTransformsOverflow) {
+  const Tensor x({DType::f32, {1, 18, 18, 32}});
+  const Tensor weights({DType::f32, {32, 3, 3, 32}});
+  std::ranges::fill(x.mutable_values<float>(), 0x1.8p127F);
+  std::ranges::fill(weights.mutable_values<float>(), 0x1p-20F);
+  const Case test = convolution(x, weights, 0);
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::HasSubstr("winograd"));
+}
+
+}  // namespace
+}  // namespace junco::test
