@@ -32,11 +32,16 @@ struct AttentionArgs {
   std::int64_t depth;
   std::int64_t keys;
   std::int64_t width;
-  StridedMatrix query;  ///< [rows, depth]
+  const float* query;  ///< [rows, depth], with dense rows
+  std::ptrdiff_t query_stride;
   StridedMatrix key;    ///< [depth, keys]; null if `packed_key` holds it from the last call
   StridedMatrix value;  ///< [keys, width]; likewise
   float* output;        ///< [rows, width], with dense rows
   std::ptrdiff_t output_stride;
+  /// The next call's, which are fetched meanwhile. They have the same strides, and may be null.
+  const float* next_query;
+  const float* next_key;
+  const float* next_value;
   float key_scale;
   float value_scale;
   float beta;

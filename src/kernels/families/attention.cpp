@@ -55,7 +55,8 @@ void pack(StridedMatrix matrix, std::int64_t rows, std::int64_t columns, float s
 
 /// `left * panels`, with each row times its factor if there are any.
 struct Product {
-  StridedMatrix left;
+  const float* left;
+  std::ptrdiff_t left_stride;
   std::int64_t rows;
   std::int64_t depth;
   std::int64_t columns;
@@ -72,13 +73,13 @@ JUNCO_INLINE void tile(const Product& product, std::int64_t row, std::int64_t co
   F32 sums[Rows][Vectors];
   JUNCO_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    starts[r] = product.left.data + (r < count ? row + r : row) * product.left.row_stride;
+    starts[r] = product.left + (r < count ? row + r : row) * product.left_stride;
     JUNCO_UNROLL
     for (int v = 0; v < Vectors; ++v) sums[r][v] = F32{};
   }
   const float* panel = product.panels + column * product.depth;
   const float* const end = panel + product.depth * panel_width;
-  for (std::ptrdiff_t k = 0; panel != end; panel += panel_width, k += product.left.column_stride) {
+  for (std::ptrdiff_t k = 0; panel != end; panel += panel_width, ++k) {
     F32 right[Vectors];
     JUNCO_UNROLL
     for (int v = 0; v < Vectors; ++v) right[v] = load<F32>(panel + v * lanes);
@@ -146,6 +147,23 @@ JUNCO_INLINE float largest_of(const float* scores, std::int64_t keys) {
   return max_of_lanes(max(even, odd));
 }
 
+JUNCO_INLINE void prefetch(const float* run, std::int64_t count) {
+  for (std::int64_t i = 0; i < count; i += 16) __builtin_prefetch(run + i, 0, 2);
+}
+
+/// Heads are short runs that lie far apart, which no processor fetches ahead by itself.
+JUNCO_INLINE void prefetch_for(const AttentionArgs& args, std::int64_t row) {
+  prefetch(args.output + row * args.output_stride, args.width);
+  if (args.next_query) prefetch(args.next_query + row * args.query_stride, args.depth);
+  if (row >= args.keys) return;
+  if (args.next_key && args.key.row_stride == 1) {
+    prefetch(args.next_key + row * args.key.column_stride, args.depth);
+  }
+  if (args.next_value && args.value.column_stride == 1) {
+    prefetch(args.next_value + row * args.value.row_stride, args.width);
+  }
+}
+
 /// Turns scores into weights, and gives the factor that would make each row's add up to 1. Each
 /// pass covers all the rows, so that one row's long chain of latencies overlaps the next's.
 void weigh(const AttentionArgs& args, std::int64_t first, std::int64_t rows, float* factors) {
@@ -164,6 +182,7 @@ void weigh(const AttentionArgs& args, std::int64_t first, std::int64_t rows, flo
   for (std::int64_t r = 0; r < rows; ++r) {
     float* row = scores + r * stride;
     const auto pivot = splat<F32>(factors[r]);
+    prefetch_for(args, first + r);
     F32 totals{};
     for (std::int64_t i = 0; i < keys; i += lanes) {
       const F32 weights = decay2((load<F32>(row + i) - pivot) * slope);
@@ -184,16 +203,13 @@ void attend(const AttentionArgs& args) {
   if (args.value.data) pack(args.value, args.keys, args.width, args.value_scale, args.packed_value);
   for (std::int64_t row = 0; row < args.rows; row += block_rows) {
     const std::int64_t rows = min<std::int64_t>(args.rows - row, block_rows);
-    StridedMatrix query = args.query;
-    query.data += row * query.row_stride;
     const std::int64_t whole_keys = (args.keys + lanes - 1) / lanes * lanes;
-    multiply({query, rows, args.depth, whole_keys, args.packed_key, nullptr, args.scores,
-              args.score_stride});
+    multiply({args.query + row * args.query_stride, args.query_stride, rows, args.depth, whole_keys,
+              args.packed_key, nullptr, args.scores, args.score_stride});
     float factors[block_rows];
     weigh(args, row, rows, factors);
-    const StridedMatrix weights = {args.scores, args.score_stride, 1};
-    multiply({weights, rows, args.keys, args.width, args.packed_value, factors,
-              args.output + row * args.output_stride, args.output_stride});
+    multiply({args.scores, args.score_stride, rows, args.keys, args.width, args.packed_value,
+              factors, args.output + row * args.output_stride, args.output_stride});
   }
 }
 

@@ -29,6 +29,11 @@ Case conv_transpose_case(Random& random, Size size);
 Case scaled_resize_case(Random& random, Size size);
 Case grid_sample_case(Random& random, Size size);
 Case recurrent_case(Random& random, Size size);
+/// A GRU or an LSTM with the usual functions, and nothing optional but lengths, biases and state.
+Case plain_recurrent_case(Random& random, Size size);
+Case attention_case(Random& random, Size size);
+/// Softmax over many rows of a few elements.
+Case short_softmax_case(Random& random, Size size);
 Case dft_case(Random& random, Size size);
 
 Case reduce_case(Random& random, Size size);

@@ -52,6 +52,15 @@ Case softmax_case(Random& random, Size size) {
   return case_of(softmax, {pick_wild_tensor(random, encoding, shape, 5)}, function_tolerance);
 }
 
+Case short_softmax_case(Random& random, Size size) {
+  const Encoding encoding = pick_floats_or_bytes(random);
+  const Shape shape = {size == Size::small ? pick(random, 1, 300) : 20000,
+                       one_in(random, 4) ? 2 : pick(random, 1, 17)};
+  const Softmax softmax{-1, pick(random, {1.0F, 0.3F}), pick_like(random, encoding, 1.0F / 256),
+                        !encoding.quantization && one_in(random, 3)};
+  return case_of(softmax, {pick_wild_tensor(random, encoding, shape, 5)}, function_tolerance);
+}
+
 Case resize_case(Random& random, Size size) {
   const bool is_linear = one_in(random, 2);
   const Shape shape = pick_shape(random, size, 2, false);

@@ -32,12 +32,9 @@ Tensor pick_weights(Random& random, std::int64_t rows, std::int64_t depth) {
   return weights;
 }
 
-}  // namespace
-
-Case recurrent_case(Random& random, Size size) {
-  const Recurrent layer = pick_layer(random);
+Case case_of_layer(const Recurrent& layer, bool is_plain, Random& random, Size size) {
   const bool is_lstm = layer.cell == Cell::lstm;
-  const bool projects = is_lstm && one_in(random, 3);
+  const bool projects = is_lstm && !is_plain && one_in(random, 3);
   const std::int64_t steps = size == Size::small ? pick(random, 1, 4) : 12;
   const std::int64_t batch = size == Size::small ? pick(random, 1, 9) : 30;
   const std::int64_t inputs = pick_channels(random);
@@ -64,8 +61,8 @@ Case recurrent_case(Random& random, Size size) {
     for (std::int32_t& length : lengths) length = static_cast<std::int32_t>(pick(random, 0, steps));
     operands[place::lengths] = test.input(Tensor::of<std::int32_t>({batch}, lengths));
   }
-  if (is_lstm) {
-    maybe_state(place::cell, units);
+  if (is_lstm) maybe_state(place::cell, units);
+  if (is_lstm && !is_plain) {
     maybe_constant(place::peepholes, 3 * units);
     // The deviation of only a few sums may be near zero.
     if (units >= 8 && inputs >= 8) maybe_constant(place::norm_scales, width);
@@ -79,6 +76,19 @@ Case recurrent_case(Random& random, Size size) {
     if (test.graph.outputs.empty() || !one_in(random, 4)) test.output(result);
   }
   return test;
+}
+
+}  // namespace
+
+Case recurrent_case(Random& random, Size size) {
+  return case_of_layer(pick_layer(random), false, random, size);
+}
+
+Case plain_recurrent_case(Random& random, Size size) {
+  const Recurrent layer{.cell = pick(random, {Cell::gru, Cell::lstm}),
+                        .reverse = one_in(random, 2),
+                        .reset_after = true};
+  return case_of_layer(layer, true, random, size);
 }
 
 Case dft_case(Random& random, Size size) {

@@ -19,14 +19,17 @@ std::int64_t from_end(const Shape& shape, int axis) { return shape[shape.rank() 
 
 bool is_moderate(double scale) { return std::abs(scale) > 0x1p-32 && std::abs(scale) < 0x1p32; }
 
-/// A bare float32 product. A constant second factor is better packed once, by the GEMM.
+double factor_of(const ir::Node& product) { return factor_in(product.op.as<MatMul>()->activation); }
+
+/// A float32 product that is at most scaled. A constant second factor is better packed once, by the
+/// GEMM.
 bool is_plain_product(const ir::Graph& graph, const ir::Node* node) {
   if (node == nullptr || !node->op.as<MatMul>()) return false;
   const bool has_bias = node->inputs.size() > 2 && node->inputs[2] != ir::no_value;
   const TensorType& factor = graph.type(node->inputs[1]);
-  return !has_bias && node->op.as<MatMul>()->activation == Activation{} &&
-         factor.dtype == DType::f32 && factor.shape.elements() > 0 &&
-         graph.type(node->outputs[0]).dtype == DType::f32 && !graph.constant(node->inputs[1]);
+  return !has_bias && factor_of(*node) != 0 && factor.dtype == DType::f32 &&
+         factor.shape.elements() > 0 && graph.type(node->outputs[0]).dtype == DType::f32 &&
+         !graph.constant(node->inputs[1]);
 }
 
 /// What lies between the first product and the Softmax.
@@ -46,6 +49,7 @@ std::optional<Scores> find_scores(const Links& links, ir::ValueId id, const Shap
   if (node == nullptr || hops > most_hops || shape.elements() != grid.elements()) return {};
   if (is_plain_product(graph, node)) {
     found.product = node;
+    if (found.masks.empty()) std::swap(found.before_masks, found.after_masks);
     return found;
   }
   if (only_reshapes(graph, *node))
@@ -148,8 +152,8 @@ std::optional<Attention> match(const Links& links, const ir::Node& mix) {
   const std::optional<Factor> value = find_factor(links, mix, 1, {heads, keys, width});
   if (!query || !key || !value) return {};
 
-  const double key_scale = query->scale * key->scale * scores->before_masks;
-  const double value_scale = value->scale * weights->scale;
+  const double key_scale = query->scale * key->scale * factor_of(product) * scores->before_masks;
+  const double value_scale = value->scale * weights->scale * factor_of(mix);
   const double beta = scores->after_masks * weights->softmax->op.as<Softmax>()->beta;
   if (!is_moderate(key_scale) || !is_moderate(value_scale) || !is_moderate(beta) || beta < 0) {
     return {};

@@ -39,6 +39,11 @@ std::optional<float> number_of(const ir::Graph& graph, ir::ValueId id) {
   return constant->values<float>()[0];
 }
 
+double factor_in(const Activation& function) {
+  if (function.kind == UnaryKind::identity) return 1;
+  return function.kind == UnaryKind::linear && function.beta == 0 ? function.alpha : 0;
+}
+
 std::optional<Scaled> as_scaling(const ir::Graph& graph, const ir::Node& node) {
   const auto scaled = [&](std::size_t side, double factor) -> std::optional<Scaled> {
     const bool is_moderate = std::abs(factor) > 0x1p-16 && std::abs(factor) < 0x1p16;
@@ -47,16 +52,16 @@ std::optional<Scaled> as_scaling(const ir::Graph& graph, const ir::Node& node) {
   };
   if (graph.type(node.outputs[0]).dtype != DType::f32) return {};
   if (const auto* unary = node.op.as<Unary>()) {
-    if (unary->kind == UnaryKind::linear && unary->beta == 0) return scaled(0, unary->alpha);
-  } else if (const auto* binary = node.op.as<Binary>()) {
-    if (binary->kind != BinaryKind::divide || binary->activation != Activation{}) return {};
-    if (const auto divisor = number_of(graph, node.inputs[1])) return scaled(0, 1.0 / *divisor);
-  } else if (const auto* multiply = node.op.as<Multiply>()) {
-    for (std::size_t side = 0; side < 2 && multiply->activation == Activation{}; ++side) {
-      if (const auto factor = number_of(graph, node.inputs[1 - side])) {
-        return scaled(side, double{*factor} * multiply->scale);
-      }
-    }
+    return scaled(0, factor_in({unary->kind, unary->alpha, unary->beta}));
+  }
+  if (const auto* binary = node.op.as<Binary>(); binary && binary->kind == BinaryKind::divide) {
+    const std::optional<float> divisor = number_of(graph, node.inputs[1]);
+    if (divisor) return scaled(0, factor_in(binary->activation) / *divisor);
+  }
+  const auto* multiply = node.op.as<Multiply>();
+  for (std::size_t side = 0; multiply != nullptr && side < 2; ++side) {
+    const std::optional<float> factor = number_of(graph, node.inputs[1 - side]);
+    if (factor) return scaled(side, factor_in(multiply->activation) * *factor * multiply->scale);
   }
   return {};
 }

@@ -32,6 +32,9 @@ class Links {
   std::vector<const ir::Node*> users_;
 };
 
+/// What an activation multiplies by, or 0 if it does anything else.
+double factor_in(const Activation& function);
+
 struct Scaled {
   ir::ValueId operand;
   double factor;

@@ -70,7 +70,8 @@ std::optional<Factor> find_factor(const Links& links, const ir::Node& product, s
       walk->insert(walk->end(), (*axes)[axis].begin(), (*axes)[axis].end());
     }
     view.walk = std::move(*walk);
-    return as_matrices(view, grid);
+    const std::optional<Matrices> matrices = as_matrices(view, grid);
+    return side == 1 || (matrices && matrices->column_stride == 1) ? matrices : std::nullopt;
   });
 }
 

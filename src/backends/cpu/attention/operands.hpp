@@ -14,7 +14,7 @@ struct Factor {
 };
 
 /// Operand `side` of a MatMul. Where that stacks several heads as the rows of one matrix, they
-/// share a matrix of its second operand.
+/// share a matrix of its second operand. The first has dense rows.
 std::optional<Factor> find_factor(const Links& links, const ir::Node& product, std::size_t side,
                                   const Shape& grid);
 

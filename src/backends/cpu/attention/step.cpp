@@ -36,10 +36,16 @@ struct AttentionStep {
         return all.offset_of(head) + row * all.row_stride;
       };
       args.rows = std::min(rows - row, end - at);
-      args.query.data = task.input<float>(0) + offset(attention.query);
+      args.query = task.input<float>(0) + offset(attention.query);
       args.key = shared(1, attention.key);
       args.value = shared(2, attention.value);
       args.output = task.output<float>() + offset(attention.output);
+      const auto next = [&](std::size_t index, const Matrices& all) {
+        return at + args.rows < end ? task.input<float>(index) + all.offset_of(head + 1) : nullptr;
+      };
+      args.next_query = next(0, attention.query);
+      args.next_key = next(1, attention.key);
+      args.next_value = next(2, attention.value);
       for (int i = 0; i < args.mask_count; ++i) {
         const std::int64_t size = args.masks[i].kind == kernels::ScoreMask::add ? 4 : 1;
         args.masks[i].data = task.input(3 + i) + offset(attention.masks[i]) * size;
@@ -73,7 +79,7 @@ void lower(const Attention& attention, Lowering& lowering) {
   AttentionStep step{attention, lowering.find<AttentionArgs>("head", DType::f32)};
   const kernels::Entry& kernel = *step.kernel.entry;
   AttentionArgs& args = step.attention.args;
-  args.query = {nullptr, attention.query.row_stride, attention.query.column_stride};
+  args.query_stride = attention.query.row_stride;
   args.output_stride = attention.output.row_stride;
   const std::int64_t panel = std::int64_t{AttentionArgs::panel_vectors} * kernel.lanes;
   // An odd number of vectors spreads the rows over the sets of the cache.

@@ -1,0 +1,68 @@
+#include "backends/cases/attention.hpp"
+
+#include <algorithm>
+
+#include "backends/cases/choices.hpp"
+
+namespace junco::test {
+namespace {
+
+std::ptrdiff_t steps_named(const Case& test, const std::string& family) {
+  return std::ranges::count_if(schedule_of(test, {}).steps, [&](const runtime::BoundStep& bound) {
+    return bound.step.kernel.starts_with(family);
+  });
+}
+
+TEST(Attention, IsOneStepInEverySpelling) {
+  for (unsigned seed = 0; seed < 400; ++seed) {
+    Random random(seed);
+    const Case test = attention_case(random, Size::small);
+    ASSERT_EQ(steps_named(test, "attention"), 1) << "seed " << seed << "\n" << describe(test);
+  }
+}
+
+TEST(Attention, LeavesNearMissesAlone) {
+  using enum Flaw;
+  for (const Flaw flaw : {scores_are_output, weights_are_output, softmax_over_queries, log_softmax,
+                          negative_scale_after_mask, mask_repeats_along_keys, constant_values}) {
+    for (unsigned seed = 0; seed < 6; ++seed) {
+      Random random(seed);
+      const Case test = attention_with(flaw, random, Size::small);
+      ASSERT_EQ(steps_named(test, "attention"), 0) << describe(test);
+      ASSERT_TRUE(matches_reference(test));
+    }
+  }
+}
+
+/// Self-attention of [1, 9, 3, 8], whose result has that shape too.
+ir::ValueId attend(Case& test, ir::ValueId x) {
+  const ir::ValueId heads = test.add(Transpose{{0, 2, 1, 3}}, {x});
+  const ir::ValueId keys = test.add(Transpose{{0, 2, 3, 1}}, {x});
+  const ir::ValueId weights = test.add(Softmax{}, {test.add(MatMul{}, {heads, keys})});
+  return test.add(Transpose{{0, 2, 1, 3}}, {test.add(MatMul{}, {weights, heads})});
+}
+
+TEST(Attention, AddressesHeadsByStrideEvenInASeries) {
+  Random random(1);
+  Case test{.tolerance = 1e-5};
+  test.output(attend(test, attend(test, test.input(pick_tensor(random, {}, {1, 9, 3, 8})))));
+  EXPECT_EQ(steps_named(test, "attention"), 2);
+  EXPECT_EQ(steps_named(test, ""), 2);
+  EXPECT_TRUE(matches_reference(test));
+}
+
+TEST(Attention, KeepsAnOperandThatAnotherNodeWouldAbsorb) {
+  Random random(1);
+  Case test{.tolerance = 1e-5};
+  const auto input = [&] { return test.input(pick_tensor(random, {}, {2, 5, 4})); };
+  const ir::ValueId query = test.add(Unary{UnaryKind::tanh}, {input()});
+  const ir::ValueId scaled = test.add(Unary{UnaryKind::linear, 0.5F}, {query});
+  const ir::ValueId scores = test.add(MatMul{.transpose_b = true}, {scaled, input()});
+  test.output(test.add(MatMul{}, {test.add(Softmax{}, {scores}), input()}));
+  test.output(scaled);
+  EXPECT_EQ(steps_named(test, "attention"), 1);
+  EXPECT_TRUE(matches_reference(test));
+}
+
+}  // namespace
+}  // namespace junco::test
