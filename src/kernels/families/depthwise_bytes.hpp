@@ -3,6 +3,7 @@
 #include "kernels/depthwise.hpp"
 #include "kernels/families/streams.hpp"
 #include "kernels/simd/lines.hpp"
+#include "kernels/simd/parts.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 
@@ -193,7 +194,7 @@ class ByteDepthwise {
       I32 sums[Lines * Pixels];
       const I32 bias = load<I32>(static_cast<const std::int32_t*>(args_.epilogue.bias) + channel);
       JUNCO_UNROLL
-      for (I32& sum : sums) sum = bias;
+      for (I32& sum : sums) isolate(sum = bias);
       const std::byte* pass = args_.weights + block * args_.block_bytes;
       int passes = Dot::depth == 4 ? args_.words.passes[block] : 1;
       do {
@@ -206,6 +207,8 @@ class ByteDepthwise {
         } while (++term != end);
         pass += args_.words.pass_bytes;
       } while (__builtin_expect(--passes > 0, false));
+      JUNCO_UNROLL
+      for (I32& sum : sums) isolate(sum);
       write<Lines, Pixels>(sums, output, channel, pixels);
     }
   }

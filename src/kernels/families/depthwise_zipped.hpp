@@ -188,6 +188,7 @@ void walk_zipped(const DepthwiseArgs& args) {
       const auto run = length == vector_bytes  ? ZippedWalk<Stride, 1>::run
                        : length == piece_bytes ? ZippedWalk<Stride, pieces_per_vector>::run
                                                : ZippedWalk<Stride, 2>::run;
+      if (line == 0) prefetch_later(args.weights + block * args.block_bytes, 4 * args.block_bytes);
       run(args, min(next, args.channels - length), block, line, end);
       next += length;
     }
