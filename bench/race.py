@@ -1,105 +1,61 @@
-"""Times `junco bench` beside LiteRT, ONNX Runtime and OpenVINO, and prints a Markdown table.
+"""Times `junco bench` beside LiteRT, ONNX Runtime and OpenVINO, and prints Markdown tables.
 
-The engines take turns on the same seeded inputs, each turn in a new process, so that a change in
-the machine's speed reaches them all and no idle thread spins. Run nothing else meanwhile.
+The engines take turns on the same inputs, each in its own process, so that a change in the
+machine's speed reaches them all. Run nothing else meanwhile. A model's inputs are the arrays of
+NAME.in.npz or NAME.0.in.npz beside it, and otherwise seeded random ones.
 """
 
 import argparse
-import json
-import multiprocessing
-import os
-import platform
-import re
 import statistics
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import metadata
 from pathlib import Path
 
-import numpy as np
+import chart
+from peers import PEERS, Arrays, Peer
+from timing import (
+    DEFAULT_JUNCO,
+    DEMO_MODEL,
+    PeerProcess,
+    cpu_name,
+    print_header,
+    print_row,
+    time_junco,
+)
+from workloads import inputs_for
 
-from peers import PEERS, Arrays, Peer, Run
-from workloads import seeded_inputs, trivial_model
-
-ROOT = Path(__file__).resolve().parent.parent
 JUNCO = "Junco"
-MIN_RUNS = 5
 METHOD = """\
-Microseconds: the lowest of {rounds} rounds' medians, on {threads} thread(s) of {cpu}.
+Microseconds: the lowest of {rounds} rounds' medians, on {cpu}.
 A peer's time is less its time on a one-operator model, which stands for the call from Python, but
-never less than half. Speed-up is the fastest peer's time over Junco's.
-"""
+never less than half. Speed-up is the fastest peer's time over Junco's, and a loss is in bold."""
 
 Times = dict[str, float]  # microseconds, for each engine that ran the model
-
-
-def median_us(run: Run, seconds: float) -> float:
-    def sample(duration: float) -> list[float]:
-        times: list[float] = []
-        deadline = time.perf_counter() + duration
-        while (start := time.perf_counter()) < deadline or len(times) < MIN_RUNS:
-            run()
-            times.append(time.perf_counter() - start)
-        return times
-
-    sample(seconds / 4)  # warms up
-    return statistics.median(sample(seconds)) * 1e6
-
-
-def time_peer_here(peer: Peer, model: Path, inputs: Arrays, args: argparse.Namespace) -> float:
-    whole = median_us(peer.prepare(model, inputs, args.threads), args.seconds)
-    with tempfile.TemporaryDirectory() as folder:
-        trivial = Path(folder, f"trivial{model.suffix}")
-        trivial.write_bytes(trivial_model(model.suffix))
-        call = median_us(peer.prepare(trivial, [np.ones(1, np.float32)], 1), args.seconds / 10)
-    return max(whole - call, whole / 2)
-
-
-def silence_logs() -> None:
-    """A peer's log lines would land inside the table. Its errors still arrive as exceptions."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
-
-
-def time_peer(peer: Peer, model: Path, inputs: Arrays, args: argparse.Namespace) -> float:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), silence_logs) as process:
-        return process.submit(time_peer_here, peer, model, inputs, args).result()
-
-
-def time_junco(model: Path, inputs: Arrays, args: argparse.Namespace) -> float:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = Path(folder, "inputs.npz")
-        np.savez(archive, *inputs)
-        command = [args.junco, "bench", model, "--input", archive, "--json"]
-        command += ["--threads", str(args.threads), "--seconds", str(args.seconds)]
-        done = subprocess.run(command, capture_output=True, text=True)
-    if done.returncode != 0:
-        raise RuntimeError(done.stderr or f"exit status {done.returncode}")
-    return float(json.loads(done.stdout)["median_us"])
+Timer = Callable[[Path, Arrays, int, float], float]
+SpeedUps = dict[Path, float]
 
 
 def report_failure(model: Path, what: str, error: Exception) -> None:
     print(f"{model.name}: {what}: {' '.join(str(error).split())[:300]}", file=sys.stderr)
 
 
-def race(model: Path, peers: list[Peer], args: argparse.Namespace) -> Times:
+def race(model: Path, peers: list[PeerProcess], threads: int, args: argparse.Namespace) -> Times:
     """An engine that fails in any round is reported and left out."""
     try:
-        inputs = seeded_inputs(model, args.free_extent)
+        inputs = inputs_for(model, args.free_extent)
     except Exception as error:  # each format's library raises its own
         report_failure(model, "cannot read its inputs", error)
         return {}
-    timers: dict[str, Callable[[Path, Arrays, argparse.Namespace], float]] = {JUNCO: time_junco}
-    timers |= {p.name: partial(time_peer, p) for p in peers if model.suffix in p.suffixes}
+    timers: dict[str, Timer] = {JUNCO: partial(time_junco, args.junco)}
+    timers |= {p.peer.name: p.time for p in peers if model.suffix in p.peer.suffixes}
     medians: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(args.rounds):
         for name in list(medians):
             try:
-                medians[name].append(timers[name](model, inputs, args))
+                medians[name].append(timers[name](model, inputs, threads, args.seconds))
             except Exception as error:  # likewise, and a crash breaks the peer's process
                 report_failure(model, f"{name} failed", error)
                 del medians[name]
@@ -111,10 +67,37 @@ def speed_up(times: Times) -> float | None:
     return min(theirs) / times[JUNCO] if theirs and JUNCO in times else None
 
 
-def cpu_name() -> str:
-    info = Path("/proc/cpuinfo")
-    found = re.search(r"^model name\s*: (.+)", info.read_text() if info.exists() else "", re.M)
-    return found[1] if found else platform.machine()
+def ratio_text(ratio: float | None) -> str:
+    if ratio is None:
+        return "-"
+    return f"**{min(ratio, 0.99):.2f}**" if ratio < 1 else f"{ratio:.2f}"
+
+
+def threads_text(threads: int) -> str:
+    return f"{threads} thread{'s' * (threads > 1)}"
+
+
+def print_table(
+    versions: dict[str, str], peers: list[PeerProcess], threads: int, args: argparse.Namespace
+) -> SpeedUps:
+    """The models of each folder end with their mean."""
+    print(f"\n### {threads_text(threads)}\n")
+    print_header("Model", *(f"{name} {version}" for name, version in versions.items()), "Speed-up")
+    ratios: SpeedUps = {}
+    for folder in dict.fromkeys(model.parent for model in args.models):
+        for model in (model for model in args.models if model.parent == folder):
+            times = race(model, peers, threads, args)
+            if ratio := speed_up(times):
+                ratios[model] = ratio
+            cells = [f"{times[name]:.1f}" if name in times else "-" for name in versions]
+            print_row(f"`{model.name}`", *cells, ratio_text(ratio))
+        own = [ratio for model, ratio in ratios.items() if model.parent == folder]
+        if len(own) > 1:
+            mean = ratio_text(statistics.geometric_mean(own))
+            print_row(f"Geometric mean of these {len(own)}", *[""] * len(versions), mean)
+    losses = [f"`{model.name}` ({ratio_text(x)})" for model, x in ratios.items() if x < 1]
+    print(f"\nLosses: {', '.join(losses) or 'none'}.", flush=True)
+    return ratios
 
 
 def installed_peers() -> dict[Peer, str]:
@@ -128,22 +111,22 @@ def installed_peers() -> dict[Peer, str]:
     return versions
 
 
-def print_row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
+def counts(text: str) -> list[int]:
+    return [int(count) for count in text.split(",")]
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    demo = ROOT / "examples" / "demo" / "shapes_int8.tflite"
     add = parser.add_argument
-    add("models", nargs="*", type=Path, default=[demo], help=".tflite or .onnx (default: the demo)")
-    add("--junco", type=Path, default=ROOT / "build" / "junco", help="default: build/junco")
-    add("--threads", type=int, default=1, help="for every engine (default: 1)")
+    add("models", nargs="*", type=Path, default=[DEMO_MODEL], help=".tflite or .onnx files")
+    add("--junco", type=Path, default=DEFAULT_JUNCO, help="default: build/junco")
+    add("--threads", type=counts, default=[1], help="a table for each, such as 1,2 (default: 1)")
+    add("--chart", type=Path, help="also draw the speed-ups in this .svg file")
     add("--rounds", type=int, default=3, help="turns for each engine and model (default: 3)")
-    add("--seconds", type=float, default=0.5, help="the length of a turn (default: 0.5)")
+    add("--seconds", type=float, default=0.3, help="the length of a turn (default: 0.3)")
     add("--free-extent", type=int, default=1, help="for an ONNX input's open axes (default: 1)")
     args = parser.parse_args()
-    if min(args.threads, args.rounds, args.seconds, args.free_extent) <= 0:
+    if min(*args.threads, args.rounds, args.seconds, args.free_extent) <= 0:
         parser.error("--threads, --rounds, --seconds and --free-extent must be positive")
     for path in [args.junco, *args.models]:
         if not path.is_file():
@@ -151,7 +134,10 @@ def parse_arguments() -> argparse.Namespace:
     for model in args.models:
         if model.suffix not in (".tflite", ".onnx"):
             parser.error(f"{model}: expected a .tflite or .onnx file")
+    if args.chart and not args.chart.parent.is_dir():
+        parser.error(f"{args.chart.parent}: no such folder")
     args.junco = args.junco.resolve()
+    args.models = list(dict.fromkeys(args.models))
     return args
 
 
@@ -162,21 +148,18 @@ def main() -> None:
     versions = {JUNCO: subprocess.check_output([args.junco, "--version"], text=True).split()[-1]}
     versions |= {peer.name: version for peer, version in peers.items()}
 
-    print(METHOD.format(rounds=args.rounds, threads=args.threads, cpu=cpu_name()))
-    print_row("Model", *(f"{name} {version}" for name, version in versions.items()), "Speed-up")
-    print_row("---", *["---:"] * (len(versions) + 1))
-    ratios = []
-    for model in args.models:
-        times = race(model, list(peers), args)
-        if ratio := speed_up(times):
-            ratios.append(ratio)
-        cells = [f"{times[name]:.1f}" if name in times else "-" for name in versions]
-        print_row(f"`{model.name}`", *cells, f"{ratio:.2f}" if ratio else "-")
-    if len(ratios) > 1:
-        mean = statistics.geometric_mean(ratios)
-        print_row(f"Geometric mean of {len(ratios)}", *[""] * len(versions), f"{mean:.2f}")
-    if len(ratios) < len(args.models):
-        sys.exit(f"{len(args.models) - len(ratios)} of {len(args.models)} models were not compared")
+    print(METHOD.format(rounds=args.rounds, cpu=cpu_name()))
+    processes = [PeerProcess(peer) for peer in peers]
+    tables = {n: print_table(versions, processes, n, args) for n in args.threads}
+    if args.chart and any(tables.values()):
+        series = {
+            threads_text(n): {model.name: ratio for model, ratio in ratios.items()}
+            for n, ratios in tables.items()
+        }
+        title = f"Junco's speed-up over the fastest of {', '.join(peer.name for peer in peers)}"
+        args.chart.write_text(chart.draw(title, series))
+    if missing := [m for m in args.models if any(m not in ratios for ratios in tables.values())]:
+        sys.exit(f"{len(missing)} of {len(args.models)} models were not compared")
 
 
 if __name__ == "__main__":

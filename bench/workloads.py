@@ -1,4 +1,4 @@
-"""What the race runs: seeded inputs for a model file, and a model that does almost nothing."""
+"""What the race runs: inputs for a model file, and a model that does almost nothing."""
 
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,15 @@ def seeded_inputs(model: Path, free_extent: int) -> Arrays:
     ports = tflite_ports(model) if model.suffix == ".tflite" else onnx_ports(model, free_extent)
     rng = np.random.default_rng(0)
     return [random_array(port, rng) for port in ports]
+
+
+def inputs_for(model: Path, free_extent: int = 1) -> Arrays:
+    """The arrays of an archive beside the model, and otherwise seeded ones."""
+    for archive in (model.with_suffix(".in.npz"), model.with_suffix(".0.in.npz")):
+        if archive.is_file():
+            with np.load(archive) as arrays:
+                return [arrays[name] for name in arrays.files]
+    return seeded_inputs(model, free_extent)
 
 
 def trivial_tflite() -> bytes:
