@@ -170,9 +170,13 @@ Command parse_arguments(int argc, const char* const* argv) {
   app.set_version_flag("--version", "junco " + version(), "Print the version and exit");
   app.require_subcommand(0, 1);
   Command chosen;
-  add_run(app, chosen);
-  add_bench(app, chosen);
-  add_profile(app, chosen);
+  // Declaring a subcommand takes a third of a millisecond, so only the named one is, if any is.
+  const std::map<std::string, void (*)(CLI::App&, Command&)> subcommands = {
+      {"bench", add_bench}, {"profile", add_profile}, {"run", add_run}};
+  const bool names_one = argc > 1 && subcommands.contains(argv[1]);
+  for (const auto& [name, add] : subcommands) {
+    if (!names_one || name == argv[1]) add(app, chosen);
+  }
 
   try {
     app.parse(argc, argv);

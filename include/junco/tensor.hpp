@@ -42,7 +42,7 @@ class JUNCO_API Tensor {
   std::size_t bytes() const { return bytes_; }
   bool is_writable() const { return is_writable_; }
 
-  const void* data() const { return data_; }
+  const void* data() const { return is_deferred_ ? deferred_data() : data_; }
   /// Throws BadInput for a read-only view.
   void* mutable_data() const;
 
@@ -64,9 +64,11 @@ class JUNCO_API Tensor {
   Tensor reinterpret(TensorType type) const;
 
  private:
+  friend class Weights;
   Tensor(TensorType type, const void* data, std::shared_ptr<const void> owner, bool is_writable);
   static Tensor copy_of(TensorType type, const void* values, std::size_t count);
   void expect(DType dtype) const;
+  const void* deferred_data() const;
 
   TensorType type_;
   const void* data_ = nullptr;
@@ -74,6 +76,7 @@ class JUNCO_API Tensor {
   std::int64_t elements_ = 0;
   std::size_t bytes_ = 0;
   bool is_writable_ = false;
+  bool is_deferred_ = false;  // only inside a model, whose weights `owner_` then supplies
 };
 
 }  // namespace junco

@@ -5,8 +5,8 @@
 #include <cstring>
 #include <system_error>
 
-#include "core/buffer.hpp"
 #include "core/check.hpp"
+#include "core/pages.hpp"
 
 namespace junco {
 namespace {
@@ -28,7 +28,7 @@ Tensor read_file(const std::filesystem::path& path) {
   const std::uintmax_t expected = std::filesystem::file_size(path, no_size);
   std::size_t capacity = no_size ? 1 << 16 : expected + 1;
   std::size_t size = 0;
-  Buffer bytes = allocate(capacity);
+  Buffer bytes = allocate_resident(capacity);
   while ((size += std::fread(bytes.get() + size, 1, capacity - size, file.get())) == capacity) {
     Buffer larger = allocate(capacity *= 2);
     std::memcpy(larger.get(), bytes.get(), size);

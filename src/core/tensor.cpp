@@ -65,11 +65,13 @@ void* Tensor::mutable_data() const {
   return const_cast<void*>(data_);
 }
 
-Tensor Tensor::clone() const { return *this ? copy_of(type_, data_, elements_) : Tensor(); }
+Tensor Tensor::clone() const { return *this ? copy_of(type_, data(), elements_) : Tensor(); }
 
 Tensor Tensor::reinterpret(TensorType type) const {
   check(type.bytes() == bytes_, "{} and {} differ in size", type_, type);
-  return {std::move(type), data_, owner_, is_writable_};
+  Tensor same(std::move(type), data_, owner_, is_writable_);
+  same.is_deferred_ = is_deferred_;
+  return same;
 }
 
 void Tensor::expect(DType dtype) const {

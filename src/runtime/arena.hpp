@@ -19,7 +19,8 @@ struct ArenaLayout {
   std::size_t live_bytes = 0;  ///< the most that the blocks of one step add up to
 };
 
-/// Places the blocks, largest first, each in the tightest gap among those alive with it.
+/// Places the blocks, largest first, each in the tightest gap among those alive with it. While that
+/// wastes much, it tries again with the highest block earlier in the order.
 ArenaLayout lay_out_arena(std::span<const Block> blocks);
 
 }  // namespace junco::runtime

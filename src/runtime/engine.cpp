@@ -1,6 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "core/check.hpp"
+#include "core/pages.hpp"
 #include "core/tensor.hpp"
 #include "kernels/simd/control.hpp"
 #include "passes/passes.hpp"
@@ -8,6 +9,9 @@
 
 namespace junco::runtime {
 namespace {
+
+/// Freeing fewer bytes than this is not worth a walk over the whole process's heap.
+constexpr std::size_t least_trimmed_bytes = 256 << 10;
 
 /// Before any input is given, what the rules refuse is the model's fault.
 template <class Body>
@@ -20,8 +24,9 @@ void blaming_the_model(const Body& body) {
   }
 }
 
-ir::Graph rewritten(ir::Graph graph, const Options& options) {
+ir::Graph rewritten(ir::Graph graph, const Options& options, WeightStore& weights) {
   if (allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
+  weights.adopt(graph);
   return graph;
 }
 
@@ -37,17 +42,37 @@ std::vector<Port> typed_ports(const ir::Graph& graph, const std::vector<ir::Port
 }  // namespace
 
 Engine::Engine(ir::Graph graph, const Options& options, std::string subject)
-    : subject_(std::move(subject)),
-      options_(resolve(options)),
-      program_(rewritten(std::move(graph), options_)),
-      inputs_(typed_ports(program_.graph, program_.graph.inputs)),
-      outputs_(typed_ports(program_.graph, program_.graph.outputs)),
-      backends_(make_backends(options_)),
-      plans_(options_.max_plans) {
+    : Engine(std::move(graph), options, std::move(subject), std::make_shared<Shared>()) {
   blaming_the_model([&] { plan_if_static(); });
 }
 
-void Engine::plan_if_static() const {
+Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
+               std::shared_ptr<Shared> shared)
+    : subject_(std::move(subject)),
+      options_(resolve(options)),
+      program_(rewritten(std::move(graph), options_, shared->weights)),
+      inputs_(typed_ports(program_.graph, program_.graph.inputs)),
+      outputs_(typed_ports(program_.graph, program_.graph.outputs)),
+      shared_(std::move(shared)),
+      plans_(options_.max_plans) {
+  if (shared_->backends.empty()) shared_->backends = make_backends(options_);
+}
+
+std::vector<std::shared_ptr<const Engine>> Engine::for_signatures(std::vector<ir::Graph> graphs,
+                                                                  const Options& options,
+                                                                  const Tensor& file) {
+  const auto shared = std::make_shared<Shared>();
+  shared->weights = WeightStore(std::as_bytes(file.values<std::uint8_t>()));
+  std::vector<std::shared_ptr<Engine>> engines;
+  engines.reserve(graphs.size());
+  for (ir::Graph& graph : graphs) {
+    engines.emplace_back(new Engine(std::move(graph), options, {}, shared));
+  }
+  for (const auto& engine : engines) blaming_the_model([&] { engine->plan_if_static(); });
+  return {engines.begin(), engines.end()};
+}
+
+void Engine::plan_if_static() {
   std::vector<Tensor> inputs;
   for (std::size_t i = 0; i < program_.graph.inputs.size(); ++i) {
     const TensorType& type = program_.graph.type(program_.graph.inputs[i].value);
@@ -57,7 +82,9 @@ void Engine::plan_if_static() const {
   }
   std::string key;
   write_plan_key(program_, inputs, key);
-  plan_for(program_, inputs, key);
+  if (plan_for(program_, inputs, key)->continuation) return;
+  // There will be no other plan, and this one holds what it needs.
+  for (ir::Value& value : program_.graph.values) value.constant = {};
 }
 
 std::shared_ptr<const Plan> Engine::find_plan(const std::string& key) const {
@@ -68,11 +95,13 @@ std::shared_ptr<const Plan> Engine::find_plan(const std::string& key) const {
 std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensors inputs,
                                              const std::string& key) const {
   if (auto plan = find_plan(key)) return plan;
-  const std::scoped_lock planning(planning_);
+  const std::scoped_lock planning(shared_->planning);
   if (auto plan = find_plan(key)) return plan;  // made by the thread that this one waited for
 
-  auto plan = std::make_shared<Plan>(make_plan(program, inputs, backends_, options_));
+  auto plan = std::make_shared<Plan>(make_plan(program, inputs, shared_->backends, options_));
   plan->key = key;
+  // A lone operator may be called in a loop, and would then fault its pages in again each time.
+  if (shared_->weights.settle() >= least_trimmed_bytes && subject_.empty()) trim_heap();
   const std::scoped_lock caching(caching_);
   plans_.insert(key, plan);
   return plan;

@@ -8,6 +8,7 @@
 #include "junco/model.hpp"
 #include "runtime/plan.hpp"
 #include "runtime/plan_cache.hpp"
+#include "runtime/weight_store.hpp"
 
 namespace junco::runtime {
 
@@ -17,6 +18,11 @@ class Engine {
   /// Rewrites the graph and, if its inputs' types alone select a plan, makes that plan.
   /// `subject` goes before errors in a run's arguments; a model has none.
   Engine(ir::Graph graph, const Options& options, std::string subject = {});
+
+  /// Likewise for each signature of a file, which their constants may be views of.
+  static std::vector<std::shared_ptr<const Engine>> for_signatures(std::vector<ir::Graph> graphs,
+                                                                   const Options& options,
+                                                                   const Tensor& file);
 
   const std::string& subject() const { return subject_; }
   const Options& options() const { return options_; }
@@ -29,7 +35,17 @@ class Engine {
                                        const std::string& key) const;
 
  private:
-  void plan_if_static() const;
+  /// What the signatures of a file share, so that they hold their common weights once.
+  struct Shared {
+    std::mutex planning;  // guards the rest; held while the plan caches stay open to others
+    std::vector<std::unique_ptr<backends::Backend>> backends;
+    WeightStore weights;
+  };
+
+  /// Makes no plan.
+  Engine(ir::Graph graph, const Options& options, std::string subject,
+         std::shared_ptr<Shared> shared);
+  void plan_if_static();
   std::shared_ptr<const Plan> find_plan(const std::string& key) const;
 
   std::string subject_;
@@ -38,8 +54,7 @@ class Engine {
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
 
-  mutable std::mutex planning_;  // guards the backends; held while the cache stays open to others
-  std::vector<std::unique_ptr<backends::Backend>> backends_;
+  std::shared_ptr<Shared> shared_;
   mutable std::mutex caching_;
   mutable PlanCache plans_;
 };

@@ -33,7 +33,7 @@ double shortest_time(double seconds, const Call& call) {
 double product_rate(kernels::Isa isa, DType dtype) {
   const auto multiply = kernels::find_kernel<kernels::PeakProductsArgs>(isa, "multiply", dtype);
   std::int64_t products = 0;
-  const double seconds = shortest_time(0.02, [&] { multiply({20'000, &products}); });
+  const double seconds = shortest_time(0.002, [&] { multiply({5'000, &products}); });
   return static_cast<double>(products) / seconds;
 }
 
@@ -55,11 +55,14 @@ double bandwidth(kernels::Isa isa, std::byte* memory, std::size_t bytes) {
 
 MachineLimits measure_limits(const Options& options) {
   const kernels::Isa isa = runtime::isa_of(runtime::resolve(options));
-  MachineLimits limits{product_rate(isa, DType::f32), product_rate(isa, DType::u8), {}};
+  MachineLimits limits;
   const Buffer memory = allocate(largest_working_set);
   std::memset(memory.get(), 1, largest_working_set);  // untouched pages would all be one page
   for (std::size_t bytes = smallest_working_set; bytes <= largest_working_set; bytes *= 2) {
     limits.bandwidths.push_back({bytes, bandwidth(isa, memory.get(), bytes)});
+    // Spread over the whole measurement, since a shared core's speed comes and goes.
+    limits.float_products = std::max(limits.float_products, product_rate(isa, DType::f32));
+    limits.integer_products = std::max(limits.integer_products, product_rate(isa, DType::u8));
   }
   return limits;
 }

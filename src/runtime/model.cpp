@@ -1,7 +1,8 @@
 #include "junco/model.hpp"
 
 #include "core/check.hpp"
-#include "core/file.hpp"
+#include "core/mapped_file.hpp"
+#include "core/pages.hpp"
 #include "formats/read.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/options.hpp"
@@ -10,18 +11,20 @@ namespace junco {
 namespace {
 
 auto engines_from(const formats::Source& source, const Options& options) {
-  std::vector<std::shared_ptr<const runtime::Engine>> engines;
-  for (ir::Graph& graph : formats::read_model(source)) {
-    engines.push_back(std::make_shared<const runtime::Engine>(std::move(graph), options));
-  }
-  return engines;
+  return runtime::Engine::for_signatures(formats::read_model(source), options, source.file);
 }
 
 /// Calls `body` with the file's bytes, and names the file in any error.
 template <class Body>
 auto with_file(const std::filesystem::path& path, const Options& options, const Body& body) {
-  const formats::Source source{read_file(path), options.operators, path, options.data_folder};
-  return with_context<InvalidModel>([&] { return path.string(); }, [&] { return body(source); });
+  MappedFile file(path);
+  auto result = with_context<InvalidModel>(
+      [&] { return path.string(); },
+      [&] {
+        return body(formats::Source{file.bytes(), options.operators, path, options.data_folder});
+      });
+  file.close();
+  return result;
 }
 
 }  // namespace
@@ -39,13 +42,17 @@ Model::Model(const Graph& graph, const Options& options)
 
 Model Model::load(const std::filesystem::path& path, const Options& options) {
   const Options resolved = runtime::resolve(options);  // a bad option is not the file's fault
-  return Model(
+  Model model(
       with_file(path, options, [&](const auto& source) { return engines_from(source, resolved); }));
+  trim_heap();
+  return model;
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes, const Options& options) {
   const Tensor file = Tensor::view({DType::u8, {std::ssize(bytes)}}, bytes.data());
-  return Model(engines_from({file.clone(), options.operators, {}, options.data_folder}, options));
+  Model model(engines_from({file.clone(), options.operators, {}, options.data_folder}, options));
+  trim_heap();
+  return model;
 }
 
 std::span<const Port> Model::inputs() const { return engines_[current_]->inputs(); }

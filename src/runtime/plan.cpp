@@ -4,6 +4,7 @@
 
 #include "graph/stages.hpp"
 #include "passes/passes.hpp"
+#include "runtime/weight_store.hpp"
 
 namespace junco::runtime {
 namespace {
@@ -37,6 +38,7 @@ Program::Program(ir::Graph source)
 Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
                const Options& options) {
   ir::Graph graph = ir::specialize(program.graph, inputs, program.keyed);
+  renew_weights(graph);
   Plan plan;
   plan.continuation = split(graph);
   if (plan.continuation) check_boundary(graph, plan.continuation->boundary, options);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/buffer.hpp"
+#include "core/weights.hpp"
 #include "runtime/arena.hpp"
 
 namespace junco::runtime {
@@ -92,7 +93,11 @@ class Binder {
     if (id == ir::no_value || location(id).space != Space::nowhere) return;
     if (const Tensor* constant = graph_.constant(owner_[id])) {
       location(id) = {Space::constant, constants_.size()};
-      constants_.push_back(*constant);
+      // Fetched now, so that a run takes no lock.
+      const std::shared_ptr<Weights> weights = Weights::behind(*constant);
+      const std::shared_ptr<const Tensor> fetched = weights ? weights->fetch() : nullptr;
+      constants_.push_back(fetched ? Tensor::view(constant->type(), fetched->data(), fetched)
+                                   : *constant);
     } else {
       location(id) = {Space::arena, blocks_.size()};
       blocks_.push_back(

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/check.hpp"
+#include "core/pages.hpp"
 #include "core/thread_pool.hpp"
 #include "kernels/simd/control.hpp"
 
@@ -35,7 +36,9 @@ void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, 
 
 void Workspace::reserve(std::size_t bytes) {
   if (bytes <= arena_bytes_) return;
-  arena_ = allocate(bytes);
+  arena_.reset();  // first, so that the two are never resident together
+  arena_bytes_ = 0;
+  arena_ = allocate_resident(bytes);
   arena_bytes_ = bytes;
 }
 

@@ -19,7 +19,7 @@ TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
       block.first = static_cast<int>(pick(random, 0, 15));
       block.last = block.first + static_cast<int>(pick(random, 0, 5));
     }
-    const auto [offsets, bytes] = runtime::lay_out_arena(blocks);
+    const auto [offsets, bytes, live_bytes] = runtime::lay_out_arena(blocks);
     for (std::size_t a = 0; a < blocks.size(); ++a) {
       ASSERT_EQ(offsets[a] % buffer_alignment, 0);
       ASSERT_LE(offsets[a] + blocks[a].bytes, bytes);
@@ -29,6 +29,30 @@ TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
                     offsets[b] + blocks[b].bytes <= offsets[a]);
       }
     }
+  }
+}
+
+TEST(Arena, IsWithinATenthOfWhatIsAliveAtOnce) {
+  Random random(2);
+  for (int round = 0; round < 500; ++round) {
+    // Like a network: results shrink with depth, some skip ahead, and some steps need scratch.
+    const auto steps = static_cast<int>(pick(random, 5, 120));
+    const std::int64_t longest_skip = pick(random, {4, 20});
+    const int halvings = pick(random, {0, 4});
+    std::vector<runtime::Block> blocks;
+    for (int step = 0; step < steps; ++step) {
+      const std::size_t bytes = pick(random, 1, 12) << 16 >> (step * halvings / steps);
+      const std::int64_t life = pick(random, 0, 3) > 0 ? 1 : pick(random, 2, longest_skip);
+      blocks.push_back({bytes, step, step + static_cast<int>(life)});
+      blocks.push_back({static_cast<std::size_t>(pick(random, {0, 0, 3, 40})) << 10, step, step});
+    }
+    std::vector<std::size_t> alive(steps + longest_skip);
+    for (const auto& [bytes, first, last] : blocks) {
+      for (int step = first; step <= last; ++step) alive[step] += bytes;
+    }
+    const runtime::ArenaLayout layout = runtime::lay_out_arena(blocks);
+    ASSERT_EQ(layout.live_bytes, std::ranges::max(alive));
+    ASSERT_LE(layout.bytes, layout.live_bytes + layout.live_bytes / 10) << round;
   }
 }
 

@@ -13,14 +13,17 @@ DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t f
   product.groups = 1;
   product.group_inputs = depth_;
   product.group_outputs = count;
-  product.weights =
-      Tensor::view({DType::f32, {count, depth_}}, weights.values<float>().data() + first * depth_,
-                   std::make_shared<const Tensor>(weights));
+  product.weights = weights;
   const Packer packer =
       Packer::for_gemm(product, {1, depth_}, DType::f32, lanes, tiles_.most_vectors(), lowering);
   panels_ = packer.panels();
-  packed_ = lowering.weights().get(product.weights, "dense",
-                                   [&] { return pack_constant(product, packer); });
+  packed_ = lowering.weights().get(weights, fmt::format("dense {} {}", first, count), [&] {
+    if (count == weights.shape()[0]) return pack_constant(product, packer);
+    product.weights = Tensor::view({DType::f32, {count, depth_}},
+                                   weights.values<float>().data() + first * depth_);
+    // Some of the rows cannot give them all back.
+    return PackedWeights{weights, pack_constant(product, packer).words, {}};
+  });
 
   bias_ = Tensor({DType::f32, {round_up(count, lanes)}});
   if (bias) std::copy_n(&bias->values<float>()[first], count, bias_.mutable_values<float>().data());

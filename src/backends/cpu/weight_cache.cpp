@@ -1,13 +1,16 @@
 #include "backends/cpu/weight_cache.hpp"
 
+#include "core/weights.hpp"
+
 namespace junco::backends::cpu {
 
 std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
                                                       const std::string& layout,
                                                       const std::function<PackedWeights()>& pack) {
-  for (auto [it, end] = entries_.equal_range(weights.data()); it != end; ++it) {
+  const void* identity = Weights::identity_of(weights);
+  for (auto [it, end] = entries_.equal_range(identity); it != end; ++it) {
     auto packed = it->second.packed.lock();
-    if (packed && it->second.layout == layout && packed->source.type() == weights.type()) {
+    if (packed && it->second.layout == layout && it->second.type == weights.type()) {
       return packed;
     }
   }
@@ -15,8 +18,14 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
     std::erase_if(entries_, [](const auto& entry) { return entry.second.packed.expired(); });
     sweep_at_ = 2 * entries_.size() + 1;
   }
-  auto packed = std::make_shared<const PackedWeights>(pack());
-  entries_.emplace(weights.data(), Entry{layout, packed});
+  const auto packed = std::make_shared<PackedWeights>();
+  Weights::lend(weights, [&] { *packed = pack(); });
+  const std::shared_ptr<Weights> deferred = Weights::behind(weights);
+  if (deferred) packed->source = {};
+  if (deferred && packed->unpack) {
+    deferred->hand_over([packed](void* to) { packed->unpack(packed->words.get(), to); });
+  }
+  entries_.emplace(identity, Entry{layout, weights.type(), deferred, packed});
   return packed;
 }
 

@@ -14,22 +14,28 @@ namespace junco::backends::cpu {
 
 /// Weights in the order in which a kernel reads them.
 struct PackedWeights {
-  Tensor source;  ///< keeps the address that the cache knows them by from being reused
+  /// Keeps the address that the cache knows them by from being reused. The cache may clear it.
+  Tensor source;
   Buffer words;
   /// For each output channel, the wrapping sum of its quantized weights less their zero point.
   std::vector<std::uint32_t> sums;
+  /// Writes the source's elements again, so that the model need not keep them. May be empty.
+  std::function<void(const std::byte* words, void* elements)> unpack = {};
 };
 
 /// Lets all of a model's plans share packed weights, for as long as any of them lives.
 class WeightCache {
  public:
-  /// `layout` tells apart the ways in which one tensor is packed.
+  /// `layout` tells apart the ways in which one tensor is packed. Only `pack` should read the
+  /// elements: a model that has let them go (core/weights.hpp) must unpack them for any reader.
   std::shared_ptr<const PackedWeights> get(const Tensor& weights, const std::string& layout,
                                            const std::function<PackedWeights()>& pack);
 
  private:
   struct Entry {
     std::string layout;
+    TensorType type;
+    std::weak_ptr<const void> deferred;  ///< keeps the address in place of `source`
     std::weak_ptr<const PackedWeights> packed;
   };
 

@@ -4,6 +4,38 @@
 #include <cstring>
 
 namespace junco::backends::cpu {
+namespace {
+
+// Bytes are packed in blocks that stay in the first cache.
+constexpr std::int64_t block_channels = 32;
+constexpr std::int64_t block_depth = 256;
+
+/// Writes `(byte ^ flip) - offset` for up to `block_depth` bytes, and zeros to the end of the last
+/// word. Returns the sum of the flipped bytes.
+template <class Packed>
+std::uint32_t encode(const std::uint8_t* from, std::int64_t count, std::uint8_t flip,
+                     std::int32_t offset, Packed* to) {
+  constexpr int width = 16;  // loops of a fixed length, which compilers vectorize at -O2
+  std::uint16_t lanes[width] = {};
+  std::int64_t k = 0;
+  for (; k + width <= count; k += width) {
+    std::uint8_t bytes[width];
+    std::memcpy(bytes, from + k, width);
+    for (std::uint8_t& byte : bytes) byte ^= flip;
+    for (int i = 0; i < width; ++i) lanes[i] += bytes[i];
+    for (int i = 0; i < width; ++i) to[k + i] = static_cast<Packed>(bytes[i] - offset);
+  }
+  std::uint16_t sum = 0;  // holds 257 bytes
+  for (const std::uint16_t lane : lanes) sum += lane;
+  for (; k < count; ++k) {
+    sum += from[k] ^ flip;
+    to[k] = static_cast<Packed>((from[k] ^ flip) - offset);
+  }
+  for (; k * sizeof(Packed) % 4 != 0; ++k) to[k] = 0;
+  return sum;
+}
+
+}  // namespace
 
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution) {
   const Tensor& weights = convolution.weights;
@@ -31,16 +63,16 @@ Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, s
   for (std::int64_t channel = 0; channel < convolution.output_channels();) {
     const std::int64_t left = convolution.group_outputs - channel % convolution.group_outputs;
     const std::int64_t vectors = ceil_div(left - paired, lanes);
-    const std::int64_t width = vectors > 0 ? ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes : round_up(left, lanes / 2);
+    const std::int64_t width = vectors > 0
+                                   ? ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes
+                                   : round_up(left, lanes / 2);
     const Panel panel{channel, std::min(left, width), width, offset, vectors == 0};
     packer.panels_.push_back(panel);
     channel += panel.columns;
     offset += packer.bytes_of(panel);
   }
-  if (word == DType::f32) {
-    packer.copy_ = lowering.find<kernels::CopyArgs>(
-        convolution.is_depth_first ? "chunks" : "transpose", DType::u8);
-  }
+  packer.copy_ = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
+  packer.transpose_ = lowering.find<kernels::CopyArgs>("transpose", DType::u8);
   return packer;
 }
 
@@ -54,51 +86,58 @@ Packer Packer::of_function(const Convolution& convolution, DType word, std::size
   return packer;
 }
 
-/// Returns the sum of the weights, each less `offset`.
-template <class Packed, class Stored>
-std::uint32_t Packer::pack_column(const Stored* source, std::int32_t offset, std::byte* words,
-                                  std::ptrdiff_t row_bytes) const {
-  constexpr std::int64_t depth = 4 / sizeof(Packed);
-  const auto [count, length] = runs_;
-  const std::ptrdiff_t step = element_step_;
-  std::uint32_t sum = 0;
-  const auto pack_word = [&](const Stored* from, std::byte* to, std::int64_t elements) {
-    Packed word[depth] = {};
-    for (std::int64_t i = 0; i < elements; ++i) {
-      word[i] = static_cast<Packed>(from[i * step] - offset);
-      if constexpr (depth > 1) sum += static_cast<std::uint32_t>(std::int32_t{word[i]});
-    }
-    std::memcpy(to, word, sizeof word);
-  };
-  for (std::int64_t run = 0; run < count; ++run) {
-    const Stored* from = source + run * run_step_;
-    std::byte* to = words + run * run_words() * row_bytes;
-    std::int64_t k = 0;
-    for (; k + depth <= length; k += depth, to += row_bytes)
-      pack_word(from + k * step, to, depth);
-    if (k < length) pack_word(from + k * step, to, length - k);
+std::int32_t Packer::unsigned_zero_point(const WeightSource& source, std::int64_t channel) const {
+  if (source.zero_points != nullptr) {
+    return static_cast<std::uint8_t>(
+               source.zero_points[source.has_many_zero_points ? channel : 0]) ^
+           flip();
   }
-  return sum;
+  const std::span<const std::int32_t> known = encoding_.quantization.zero_points();
+  return known[known.size() > 1 ? channel : 0] + flip();
 }
 
-template <class Stored>
+template <class Packed>
 void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
                         std::uint32_t* sums) const {
-  const auto* late = reinterpret_cast<const Stored*>(source.zero_points);
-  const std::span<const std::int32_t> known = encoding_.quantization.zero_points();
-  for (std::int64_t i = 0; i < panel.columns; ++i) {
-    const std::int64_t channel = panel.first_channel + i;
-    const std::int32_t zero_point = late != nullptr
-                                        ? late[source.has_many_zero_points ? channel : 0]
-                                        : known[known.size() > 1 ? channel : 0];
-    const Stored* from = reinterpret_cast<const Stored*>(source.elements) + channel * channel_step_;
-    if (word_ == DType::i16) {
-      sums[channel] = pack_column<std::int16_t>(from, zero_point, words + i * 4, panel.width * 4);
-      continue;
+  constexpr std::int64_t depth = 4 / sizeof(Packed);
+  alignas(buffer_alignment) std::byte gathered[block_channels][block_depth];
+  alignas(buffer_alignment) Packed encoded[block_channels][block_depth];
+  // Runs of whole words need no padding between them.
+  const Runs runs = runs_.length % depth == 0 ? Runs{1, runs_.count * runs_.length} : runs_;
+  for (std::int64_t column = 0; column < panel.columns; column += block_channels) {
+    const std::int64_t first = panel.first_channel + column;
+    const std::int64_t channels = std::min(panel.columns - column, block_channels);
+    for (std::int64_t run = 0; run < runs.count; ++run) {
+      for (std::int64_t k = 0; k < runs.length; k += block_depth) {
+        const std::int64_t count = std::min(runs.length - k, block_depth);
+        const std::byte* from =
+            source.elements + first * channel_step_ + run * run_step_ + k * element_step_;
+        std::ptrdiff_t stride = channel_step_;
+        if (element_step_ != 1) {
+          transpose_({from, element_step_, gathered[0], 1, count, 1, channels, 1, block_depth});
+          from = gathered[0];
+          stride = block_depth;
+        }
+        for (std::int64_t i = 0; i < channels; ++i) {
+          sums[first + i] += encode(reinterpret_cast<const std::uint8_t*>(from + i * stride), count,
+                                    flip(), packing_offset(source, first + i), encoded[i]);
+        }
+        transpose_({reinterpret_cast<const std::byte*>(encoded), sizeof encoded[0],
+                    words + ((run * run_words() + k / depth) * panel.width + column) * 4, 4,
+                    channels, 4, ceil_div(count, depth), 4, panel.width * 4});
+      }
     }
-    const std::int32_t offset = std::is_signed_v<Stored> ? 0 : 128;
-    sums[channel] = pack_column<std::int8_t>(from, offset, words + i * 4, panel.width * 4) -
-                    static_cast<std::uint32_t>((zero_point - offset) * runs_.count * runs_.length);
+  }
+}
+
+void Packer::pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const {
+  const std::byte* first = elements + panel.first_channel * channel_step_ * 4;
+  const std::int64_t depth = runs_.count * runs_.length;
+  const std::ptrdiff_t row_bytes = panel.width * 4;
+  if (channel_step_ == 1) {
+    copy_({first, element_step_ * 4, words, row_bytes, depth, panel.columns * 4});
+  } else {
+    transpose_({first, channel_step_ * 4, words, 4, panel.columns, 4, depth, 4, row_bytes});
   }
 }
 
@@ -125,21 +164,43 @@ void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* wor
   if (function_) return function_(source, words, sums);
   words += panel.offset;
   if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
-  if (encoding_.dtype == DType::i8) return pack_bytes<std::int8_t>(panel, source, words, sums);
-  if (encoding_.dtype == DType::u8) return pack_bytes<std::uint8_t>(panel, source, words, sums);
+  if (word_ == DType::f32) return pack_floats(panel, source.elements, words);
 
-  const std::byte* first = source.elements + panel.first_channel * channel_step_ * 4;
-  const std::int64_t depth = runs_.count * runs_.length;
-  const std::ptrdiff_t row_bytes = panel.width * 4;
-  if (!copy_) {
-    for (std::int64_t i = 0; i < panel.columns; ++i) {
-      pack_column<float>(reinterpret_cast<const float*>(first) + i * channel_step_, 0,
-                         words + i * 4, row_bytes);
+  const std::int64_t end = panel.first_channel + panel.columns;
+  for (std::int64_t channel = panel.first_channel; channel < end; ++channel) {
+    sums[channel] = static_cast<std::uint32_t>(-unsigned_zero_point(source, channel) * runs_.count *
+                                               runs_.length);
+  }
+  if (word_ == DType::i16) return pack_bytes<std::int16_t>(panel, source, words, sums);
+  pack_bytes<std::int8_t>(panel, source, words, sums);
+}
+
+std::ptrdiff_t Packer::offset_of(const Panel& panel, std::int64_t column, std::int64_t run,
+                                 std::int64_t k) const {
+  const std::int64_t depth = word_depth(word_);
+  const std::int64_t together = panel.is_paired ? 2 : 1;
+  const std::int64_t word = run * round_up(run_words(), together) + k / depth;
+  const std::int64_t place = (word / together * panel.width + column) * together + word % together;
+  return panel.offset + place * 4 + k % depth * (4 / depth);
+}
+
+void Packer::unpack(const std::byte* words, std::byte* elements) const {
+  for (const Panel& panel : panels_) {
+    const std::ptrdiff_t column_bytes = offset_of(panel, 1, 0, 0) - panel.offset;
+    for (std::int64_t k = 0; k < runs_.count * runs_.length; ++k) {
+      const std::byte* from = words + offset_of(panel, 0, k / runs_.length, k % runs_.length);
+      for (std::int64_t i = 0; i < panel.columns; ++i, from += column_bytes) {
+        const std::int64_t channel = panel.first_channel + i;
+        const std::ptrdiff_t to = channel * channel_step_ + k * element_step_;
+        if (word_ == DType::f32) {
+          std::memcpy(elements + to * 4, from, 4);
+          continue;
+        }
+        // The low byte of a 16-bit weight is enough, since the sum wraps.
+        const auto weight = static_cast<std::int32_t>(*from) + packing_offset({elements}, channel);
+        elements[to] = static_cast<std::byte>(weight ^ flip());
+      }
     }
-  } else if (std::string_view(copy_.entry->variant) == "chunks") {
-    copy_({first, element_step_ * 4, words, row_bytes, depth, panel.columns * 4});
-  } else {
-    copy_({first, channel_step_ * 4, words, 4, panel.columns, 4, depth, 4, row_bytes});
   }
 }
 

@@ -23,8 +23,8 @@ std::optional<std::int32_t> signed_zero_point(const Convolution& convolution);
 struct Panel {
   std::int64_t first_channel;
   std::int64_t columns;
-  std::int64_t width;     ///< the columns, with any that fill the last vector
-  std::ptrdiff_t offset;  ///< in bytes, among the packed weights
+  std::int64_t width;      ///< the columns, with any that fill the last vector
+  std::ptrdiff_t offset;   ///< in bytes, among the packed weights
   bool is_paired = false;  ///< whether it is for a kernel of half vectors
 };
 
@@ -47,7 +47,8 @@ class Packer {
   /// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
   /// The last `paired` of them make a panel of half vectors.
   static Packer for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
-                         std::int64_t most_vectors, const Lowering& lowering, std::int64_t paired = 0);
+                         std::int64_t most_vectors, const Lowering& lowering,
+                         std::int64_t paired = 0);
   /// One panel of `bytes`, in a layout that only `function` knows. It does the work of `pack`.
   using Function = std::function<void(const WeightSource&, std::byte* words, std::uint32_t* sums)>;
   static Packer of_function(const Convolution& convolution, DType word, std::size_t bytes,
@@ -55,9 +56,11 @@ class Packer {
 
   const std::vector<Panel>& panels() const { return panels_; }
   /// Of all the panels.
-  std::size_t bytes() const { return function_ ? function_bytes_ : panels_.back().offset + bytes_of(panels_.back()); }
+  std::size_t bytes() const {
+    return function_ ? function_bytes_ : panels_.back().offset + bytes_of(panels_.back());
+  }
   /// About what one weight takes.
-  double cycles() const { return word_ == DType::f32 ? 0.4 : 1.5; }
+  double cycles() const { return word_ == DType::f32 ? 0.4 : 0.5; }
 
   /// Writes the panel's part of `words`. For integers it also writes its channels of `sums`, as
   /// PackedWeights describes them.
@@ -67,6 +70,10 @@ class Packer {
   /// Finishes a paired panel that `pack` has written.
   void pair_words(const Panel& panel, std::byte* words) const;
 
+  bool can_unpack() const { return !function_; }
+  /// Undoes all of that, for weights whose type has their zero points. It must follow every layout.
+  void unpack(const std::byte* words, std::byte* elements) const;
+
  private:
   Packer(const Convolution& convolution, Runs runs, DType word);
 
@@ -74,12 +81,22 @@ class Packer {
   std::ptrdiff_t bytes_of(const Panel& panel) const {
     return runs_.count * round_up(run_words(), panel.is_paired ? 2 : 1) * panel.width * 4;
   }
-  template <class Packed, class Stored>
-  std::uint32_t pack_column(const Stored* source, std::int32_t offset, std::byte* words,
-                            std::ptrdiff_t row_bytes) const;
-  template <class Stored>
+  /// Of element `k` of a run, among the finished weights.
+  std::ptrdiff_t offset_of(const Panel& panel, std::int64_t column, std::int64_t run,
+                           std::int64_t k) const;
+  /// What makes a stored byte an unsigned one, when it is XORed or, as a zero point, added.
+  std::uint8_t flip() const { return encoding_.dtype == DType::i8 ? 128 : 0; }
+  std::int32_t unsigned_zero_point(const WeightSource& source, std::int64_t channel) const;
+  /// What is taken from an unsigned weight to give a packed one.
+  std::int32_t packing_offset(const WeightSource& source, std::int64_t channel) const {
+    return word_ == DType::i16 ? unsigned_zero_point(source, channel) : 128;
+  }
+
+  /// Adds the unsigned weights to `sums`.
+  template <class Packed>
   void pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
                   std::uint32_t* sums) const;
+  void pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
 
   Encoding encoding_;
   Runs runs_;
@@ -89,8 +106,8 @@ class Packer {
   std::ptrdiff_t channel_step_;
   std::ptrdiff_t run_step_;
   std::ptrdiff_t element_step_;
-  /// For floats whose depth has one stride.
   kernels::Kernel<kernels::CopyArgs> copy_;
+  kernels::Kernel<kernels::CopyArgs> transpose_;
   Function function_;
   std::size_t function_bytes_ = 0;
 };

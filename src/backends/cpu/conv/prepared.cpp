@@ -5,6 +5,8 @@
 
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
+#include "core/pages.hpp"
+#include "core/tensor.hpp"
 #include "ops/elements.hpp"
 #include "ops/quantized.hpp"
 
@@ -27,7 +29,7 @@ Tensor as_float32(const Tensor& tensor) {
 }  // namespace
 
 PackedWeights pack_constant(const Convolution& convolution, const Packer& packer) {
-  PackedWeights packed{convolution.weights, allocate(packer.bytes()),
+  PackedWeights packed{convolution.weights, allocate_resident(packer.bytes()),
                        std::vector<std::uint32_t>(convolution.output_channels())};
   const Tensor source = as_float32(convolution.weights);
   for (const Panel& panel : packer.panels()) {
@@ -35,6 +37,14 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
                 packed.sums.data());
     if (panel.is_paired) packer.pair_words(panel, packed.words.get());
   }
+  if (!packer.can_unpack()) return packed;
+  packed.unpack = [packer, type = convolution.weights.type()](const std::byte* words, void* to) {
+    if (!is_float(type.dtype) || type.dtype == DType::f32)
+      return packer.unpack(words, static_cast<std::byte*>(to));
+    const Tensor floats = uninitialized_tensor({DType::f32, type.shape});
+    packer.unpack(words, static_cast<std::byte*>(floats.mutable_data()));
+    ops::store(ops::load<float>(floats), Tensor::view(type, to));
+  };
   return packed;
 }
 

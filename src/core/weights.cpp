@@ -1,0 +1,77 @@
+#include "core/weights.hpp"
+
+#include "core/tensor.hpp"
+
+namespace junco {
+namespace {
+
+/// The owner of a deferred tensor, which its copies share.
+struct Loan {
+  std::shared_ptr<Weights> weights;
+  mutable std::mutex mutex;
+  mutable std::shared_ptr<const Tensor> elements;
+};
+
+const Loan& as_loan(const std::shared_ptr<const void>& owner) {
+  return *static_cast<const Loan*>(owner.get());
+}
+
+}  // namespace
+
+const void* Tensor::deferred_data() const {
+  const Loan& loan = as_loan(owner_);
+  const std::scoped_lock lock(loan.mutex);
+  if (!loan.elements) loan.elements = loan.weights->fetch();
+  return loan.elements->data_;
+}
+
+Weights::Weights(const Tensor& elements)
+    : type_(elements.type()), kept_(std::make_shared<const Tensor>(elements)), fetched_(kept_) {}
+
+Tensor Weights::defer(std::shared_ptr<Weights> weights, TensorType type) {
+  const void* identity = weights.get();
+  auto loan = std::make_shared<Loan>();
+  loan->weights = std::move(weights);
+  Tensor tensor = Tensor::view(std::move(type), identity, std::move(loan));
+  tensor.is_deferred_ = true;
+  return tensor;
+}
+
+std::shared_ptr<Weights> Weights::behind(const Tensor& tensor) {
+  return tensor.is_deferred_ ? as_loan(tensor.owner_).weights : nullptr;
+}
+
+void Weights::lend(const Tensor& tensor, const std::function<void()>& read) {
+  const bool is_unfetched = tensor.is_deferred_ && !as_loan(tensor.owner_).elements;
+  read();
+  if (is_unfetched) as_loan(tensor.owner_).elements.reset();
+}
+
+std::shared_ptr<const Tensor> Weights::fetch() {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Tensor> elements = fetched_.lock();
+  if (!elements) {
+    elements = std::make_shared<const Tensor>(uninitialized_tensor(type_));
+    recovery_(elements->mutable_data());
+    fetched_ = elements;
+  }
+  return elements;
+}
+
+bool Weights::is_handed_over() {
+  const std::scoped_lock lock(mutex_);
+  return kept_ == nullptr;
+}
+
+void Weights::hand_over(Recovery recovery) {
+  const std::scoped_lock lock(mutex_);
+  recovery_ = std::move(recovery);
+  kept_.reset();
+}
+
+void Weights::detach() {
+  const std::scoped_lock lock(mutex_);
+  if (kept_.use_count() == 1) fetched_ = kept_ = std::make_shared<const Tensor>(kept_->clone());
+}
+
+}  // namespace junco

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "junco/tensor.hpp"
+
+namespace junco {
+
+/// A large constant of a model. It lets its elements go once a backend holds them in a form of its
+/// own, and has them written again if anything should read them after all. Thread-safe.
+///
+/// Graphs hold it as *deferred* tensors, which fetch the elements at the first call of `data()` and
+/// keep them for as long as a copy of that tensor lives. Reading one is therefore always right, but
+/// can cost time and memory.
+class Weights {
+ public:
+  /// Writes all the elements.
+  using Recovery = std::function<void(void* elements)>;
+
+  explicit Weights(const Tensor& elements);
+
+  /// A tensor that has not fetched them yet. `type` has their size.
+  static Tensor defer(std::shared_ptr<Weights> weights, TensorType type);
+  /// Null unless the tensor is deferred.
+  static std::shared_ptr<Weights> behind(const Tensor& tensor);
+  /// Tells constants apart as `data()` would, without fetching them.
+  static const void* identity_of(const Tensor& tensor) { return tensor.data_; }
+  /// Calls `read`, which may fetch a deferred tensor for no longer than that call. No other thread
+  /// may be using the tensor or its copies.
+  static void lend(const Tensor& tensor, const std::function<void()>& read);
+
+  /// The elements, as an ordinary tensor that all who hold them at one time share.
+  std::shared_ptr<const Tensor> fetch();
+  bool is_handed_over();
+  /// Lets the elements go. `recovery` must not own these weights.
+  void hand_over(Recovery recovery);
+  /// If it alone keeps the elements, it copies them, so that what they were a part of can go.
+  void detach();
+
+ private:
+  TensorType type_;
+  std::mutex mutex_;
+  std::shared_ptr<const Tensor> kept_;
+  std::weak_ptr<const Tensor> fetched_;
+  Recovery recovery_;
+};
+
+}  // namespace junco
