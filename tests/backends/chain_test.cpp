@@ -103,9 +103,9 @@ TEST_F(Chains, LeaveOneStepForBothExtremes) {
   EXPECT_THAT(steps_for(test.add(Reduce{ReduceKind::max, {0}}, {x})), SizeIs(1));
 }
 
-TEST_F(Chains, LeaveOneStepForAConcatOfSlices) {
+TEST_F(Chains, LeaveOneStepForATransposedConcatOfSlices) {
   const auto part = [&] { return test.add(Slice{{2}, {7}, {}, {1}}, {input({4, 9})}); };
-  EXPECT_THAT(steps_for(test.add(Concat{1}, {part(), part()})), SizeIs(1));
+  EXPECT_THAT(steps_for(test.add(Transpose{}, {test.add(Concat{0}, {part(), part()})})), SizeIs(1));
 }
 
 }  // namespace

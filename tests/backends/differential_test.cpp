@@ -60,7 +60,7 @@ constexpr Family families[] = {
     {"chain", chain_case, 400, 20},
     {"tail", tail_case, 300, 20},
     {"near_tie", near_tie_case, 40, 2},
-    {"sliced_concat", sliced_concat_case, 80, 6},
+    {"sliced_concat", sliced_concat_case, 150, 12},
     {"extremes", extremes_case, 100, 4},
     {"softmax", softmax_case, 80, 8},
     {"resize", resize_case, 80, 8},

@@ -1,7 +1,11 @@
 #include "backends/cpu/companions.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <unordered_map>
 #include <utility>
+
+#include "ops/arguments.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -10,7 +14,20 @@ using JobsByValue = std::unordered_map<ir::ValueId, Job*>;
 
 void absorb(Job& job, Job& companion) {
   job.companions.push_back(companion.node);
+  std::ranges::copy(companion.companions, std::back_inserter(job.companions));
   job.source += ", " + std::exchange(companion, {}).source;
+}
+
+void absorb_writer(Job& job, ir::ValueId operand, const JobsByValue& writers) {
+  if (const auto writer = writers.find(operand); writer != writers.end()) {
+    absorb(job, *writer->second);
+  }
+}
+
+/// Products can write straight into a Concat of channels, which is better still.
+bool joins_channels(const ir::Graph& graph, const ir::Node& concat) {
+  const int rank = graph.type(concat.outputs[0]).shape.rank();
+  return ops::resolve_axis(concat.op.as<Concat>()->axis, rank) == rank - 1;
 }
 
 /// Whether the node takes the minimum or the maximum of all of a float32 tensor.
@@ -38,15 +55,17 @@ void pair_extreme(Job& job, JobsByValue& unpaired) {
 
 void find_companions(const ir::Graph& graph, const std::vector<int>& uses, std::vector<Job>& jobs) {
   JobsByValue slices;
+  JobsByValue concats;
   JobsByValue extremes;
   for (Job& job : jobs) {
     const ir::Node& node = *job.node;
     if (node.op.as<Slice>() != nullptr) {
       if (uses[job.output] == 1) slices[job.output] = &job;
     } else if (node.op.as<Concat>() != nullptr) {
-      for (const ir::ValueId part : node.inputs) {
-        if (const auto slice = slices.find(part); slice != slices.end()) absorb(job, *slice->second);
-      }
+      for (const ir::ValueId part : node.inputs) absorb_writer(job, part, slices);
+      if (uses[job.output] == 1 && !joins_channels(graph, node)) concats[job.output] = &job;
+    } else if (node.op.as<Transpose>() != nullptr) {
+      absorb_writer(job, node.inputs[0], concats);
     } else if (finds_extreme(graph, node)) {
       pair_extreme(job, extremes);
     }

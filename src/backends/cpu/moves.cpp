@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "backends/cpu/shuffle_pattern.hpp"
+#include "core/caches.hpp"
 #include "kernels/copy.hpp"
 
 namespace junco::backends::cpu {
@@ -75,14 +76,29 @@ Route route_for(const Nest& nest, std::ptrdiff_t element_bytes, bool can_shuffle
   return {Method::units, nest, element_bytes};
 }
 
-Split split_route(const Route& route, int threads) {
+Split split_route(const Route& route, int threads, std::int64_t bands) {
   const Loop& row = route.nest.row();
   const bool is_transpose = route.method == Method::transpose;
   // Units that lie apart cost the cache lines that they are read from.
   const auto gap = std::min<std::ptrdiff_t>(std::abs(row.strides[1]), buffer_alignment);
   const auto bytes = static_cast<double>(std::max(route.unit_bytes, is_transpose ? 0 : gap));
   const std::int64_t granule = buffer_alignment * (is_transpose ? row.extent : 1);
-  return split_work(route.nest.elements(), cycles_per_byte * bytes, threads, granule);
+  const Split shared = split_work(route.nest.elements(), cycles_per_byte * bytes, threads, granule);
+  Split split = split_into(route.nest.elements(), std::max(shared.tasks, bands), granule);
+  split.is_parallel = shared.is_parallel;
+  return split;
+}
+
+/// Moves that share the output's cache lines take turns, in this many bands that stay in the cache.
+std::int64_t bands_of(const std::vector<Move>& moves, std::ptrdiff_t element_bytes) {
+  std::int64_t bytes = 0;
+  for (const Move& move : moves) {
+    const Loop& row = move.nest.row();
+    const bool is_short =
+        row.strides[0] > element_bytes || row.extent * element_bytes < longest_unit;
+    if (is_short) bytes += move.nest.elements() * element_bytes;
+  }
+  return moves.size() > 1 ? bytes / (host_caches().level2_bytes / 8) : 1;
 }
 
 struct Piece {
@@ -153,6 +169,7 @@ void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t eleme
                 lowering.find<CopyArgs>("transpose", DType::u8),
                 lowering.find<kernels::ShuffleArgs>("bytes", DType::u8)};
   std::vector<const kernels::Entry*> used;
+  const std::int64_t bands = bands_of(moves, element_bytes);
   bool is_parallel = false;
   for (const Move& move : moves) {
     if (move.nest.elements() == 0) continue;
@@ -161,13 +178,18 @@ void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t eleme
     route.input = move.input;
     route.input_bytes =
         static_cast<std::ptrdiff_t>(lowering.site().graph.type(step.inputs[move.input]).bytes());
-    const Split split = split_route(route, lowering.threads());
+    const Split split = split_route(route, lowering.threads(), bands);
     for (std::int64_t task = 0; task < split.tasks; ++task) {
       run.pieces.push_back({run.routes.size(), split.begin(task), split.end(task)});
     }
     is_parallel |= split.is_parallel;
     used.push_back(run.kernel_of(route.method));
     run.routes.push_back(std::move(route));
+  }
+  if (bands > 1) {
+    std::ranges::stable_sort(run.pieces, {}, [&](const Piece& piece) {
+      return piece.begin * bands / run.routes[piece.route].nest.elements();
+    });
   }
   const Split split{.tasks = std::ssize(run.pieces), .is_parallel = is_parallel};
   step.run = std::move(run);

@@ -1,9 +1,15 @@
 #include "backends/cpu/tail.hpp"
 
 #include "backends/cpu/chain_runner.hpp"
+#include "kernels/copy.hpp"
 
 namespace junco::backends::cpu {
 namespace {
+
+// A call costs about as much as copying this many bytes there and back, so shorter rows that lie
+// apart are brought together first.
+constexpr std::ptrdiff_t call_bytes = 256;
+constexpr std::ptrdiff_t gathered_bytes = 4096;
 
 /// What a source has an element for.
 enum class Kind { product, element, channel, all };
@@ -19,6 +25,13 @@ struct Tail::Program {
   bool joins_rows;
   /// The call, where there is one and it reads the product alone.
   const Call* function = nullptr;
+  kernels::Kernel<kernels::CopyArgs> copy = {};
+  std::ptrdiff_t longest_gathered_row = 0;
+
+  /// Whether the patch's rows would be one run of elements, if no gaps lay between them.
+  bool can_join(const Patch& patch) const {
+    return function != nullptr || (patch.columns == channels && joins_rows);
+  }
 };
 
 Tail::Tail(Lowering& lowering) {
@@ -50,6 +63,9 @@ Tail::Tail(Lowering& lowering) {
   if (program->kinds.size() == 1 && blocked.chain().calls.size() == 1) {
     program->function = blocked.chain().calls.data();
   }
+  program->copy = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
+  program->longest_gathered_row =
+      std::min(call_bytes * std::ssize(blocked.chain().calls), gathered_bytes / 2);
   program_ = program;
 }
 
@@ -66,11 +82,31 @@ void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
     step.inputs.push_back(is_product ? ir::no_value : blocked.chain().sources[i].value);
   }
   scratch_offset_ = aligned_size(step.scratch_bytes);
-  step.scratch_bytes = scratch_offset_ + blocked.scratch_bytes();
+  step.scratch_bytes = scratch_offset_ + gathered_bytes + blocked.scratch_bytes();
   blocked.name_kernels(step, kernels);
 }
 
 void Tail::operator()(const Task& task, const Patch& patch) const {
+  const Program& program = *program_;
+  const std::ptrdiff_t row_bytes = patch.columns * program.element_bytes;
+  if (patch.row_stride == row_bytes || row_bytes > program.longest_gathered_row ||
+      patch.rows == 1 || !program.can_join(patch)) {
+    return run_in_place(task, patch);
+  }
+  Patch gathered = patch;
+  gathered.data = task.scratch + scratch_offset_;
+  gathered.row_stride = row_bytes;
+  for (std::int64_t row = 0; row < patch.rows; row += gathered.rows) {
+    std::byte* data = patch.data + row * patch.row_stride;
+    gathered.first_row = patch.first_row + row;
+    gathered.rows = std::min(gathered_bytes / row_bytes, patch.rows - row);
+    program.copy({data, patch.row_stride, gathered.data, row_bytes, gathered.rows, row_bytes});
+    run_in_place(task, gathered);
+    program.copy({gathered.data, row_bytes, data, patch.row_stride, gathered.rows, row_bytes});
+  }
+}
+
+void Tail::run_in_place(const Task& task, const Patch& patch) const {
   const Program& program = *program_;
   const std::ptrdiff_t size = program.element_bytes;
   const bool is_dense = patch.row_stride == patch.columns * size;
@@ -83,11 +119,11 @@ void Tail::operator()(const Task& task, const Patch& patch) const {
     return;
   }
 
-  const bool is_one_run = is_dense && patch.columns == program.channels && program.joins_rows;
+  const bool is_one_run = is_dense && program.can_join(patch);
   const std::int64_t length = is_one_run ? patch.rows * patch.columns : patch.columns;
   const std::int64_t block = program.blocked.blocks().size();
   const std::vector<Feed>& feeds = program.blocked.feeds();
-  Runner runner(program.blocked, task.scratch + scratch_offset_);
+  Runner runner(program.blocked, task.scratch + scratch_offset_ + gathered_bytes);
   for (std::int64_t row = 0; row < (is_one_run ? 1 : patch.rows); ++row) {
     for (std::int64_t done = 0; done < length; done += block) {
       std::byte* data = patch.data + row * patch.row_stride + done * size;

@@ -38,6 +38,9 @@ class Tail {
 
  private:
   struct Program;
+
+  void run_in_place(const Task& task, const Patch& patch) const;
+
   std::shared_ptr<const Program> program_;
   std::size_t first_input_ = 0;
   std::size_t scratch_offset_ = 0;

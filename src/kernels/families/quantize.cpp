@@ -22,7 +22,7 @@ JUNCO_INLINE bool is_near_a_tie(const F32 (&steps)[4]) {
   return byte_mask(bits_as<U8>(farthest > bits_as<std::int32_t>(nearly_half))) != 0;
 }
 
-/// The result is that of a true division. A reciprocal is twice as fast, and its two roundings
+/// The result is that of a true division. A reciprocal is faster, and its two roundings
 /// matter only near a tie, so it serves for every block that has none.
 void quantize(const MapArgs& given) {
   const MapArgs args = given;

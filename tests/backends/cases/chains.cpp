@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "backends/cases/choices.hpp"
@@ -138,7 +140,11 @@ Case tail_case(Random& random, Size size) {
                                     test.input(Tensor::of<float>({}, {1e-4F}))});
   }
   Grower grower(random, test, product);
-  test.output(grower.grow(pick(random, 1, 4), is_float));
+  const ir::ValueId result = grower.grow(pick(random, 1, 4), is_float);
+  const TensorType type = test.graph.type(result);
+  // In a Concat of channels, the product's rows lie apart.
+  test.output(one_in(random, 4) ? test.add(Concat{-1}, {test.input(random_tensor(random, type)), result})
+                                : result);
   grower.leak();
   return test;
 }
@@ -174,7 +180,11 @@ Case sliced_concat_case(Random& random, Size size) {
     part = test.add(Slice{{first}, {INT64_MAX}, {step}, {cut}}, {part});
     if (one_in(random, 8)) test.output(part);
   }
-  test.output(test.add(Concat{axis}, parts));
+  const ir::ValueId joined = test.add(Concat{axis}, parts);
+  Ints order(shape.rank());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::shuffle(order, random);
+  test.output(one_in(random, 2) ? joined : test.add(Transpose{order}, {joined}));
   return test;
 }
 

@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <numeric>
+
 #include "backends/cpu/borders.hpp"
 #include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
@@ -39,11 +42,40 @@ void lower_region(const ops::Region& region, Lowering& lowering) {
                 lowering);
 }
 
-/// The job's slice that gives a value, or null.
-const ir::Node* slice_for(ir::ValueId value, const Job& job) {
+/// The job's companion that gives a value, or null.
+const ir::Node* companion_for(ir::ValueId value, const Job& job) {
   const auto found = std::ranges::find(job.companions, value,
                                        [](const ir::Node* node) { return node->outputs[0]; });
   return found == job.companions.end() ? nullptr : *found;
+}
+
+/// Writes the job's output, whose axis `i` is axis `order[i]` of the Concat's result.
+void lower_concat(const ir::Node& concat, const std::vector<int>& order, Lowering& lowering) {
+  const Site site = lowering.site();
+  const int joined = ops::resolve_axis(concat.op.as<Concat>()->axis, site.output().shape.rank());
+  const Strides strides = strides_of(site.output());
+  const std::ptrdiff_t joined_stride = strides[std::ranges::find(order, joined) - order.begin()];
+  std::vector<Move> moves;
+  std::vector<ir::ValueId> inputs = concat.inputs;
+  std::ptrdiff_t start = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const TensorType& part = site.graph.type(inputs[i]);
+    ops::Region region{0, part.shape, ops::strides_of(part.shape)};
+    if (const ir::Node* slice = companion_for(inputs[i], lowering.job())) {
+      region = ops::region_of(*slice->op.as<Slice>(), ir::operands_of(site.graph, *slice));
+      inputs[i] = slice->inputs[0];
+    }
+    ops::Region turned = region;
+    for (int axis = 0; axis < part.shape.rank(); ++axis) {
+      turned.extents[axis] = region.extents[order[axis]];
+      turned.strides[axis] = region.strides[order[axis]];
+    }
+    Move& move = moves.emplace_back(move_of(turned, part.dtype, strides));
+    move.start[0] = start;
+    move.input = i;
+    start += part.shape[joined] * joined_stride;
+  }
+  lower_node_as(std::move(inputs), moves, lowering);
 }
 
 /// One element of the type, whose real value is zero.
@@ -66,10 +98,14 @@ bool supports(const Transpose&, const Site&) {
 template <>
 void lower(const Transpose& transpose, Lowering& lowering) {
   const Site site = lowering.site();
+  const std::vector<int> order = ops::transposed_axes(transpose, site.operands());
+  if (const ir::Node* concat = companion_for(site.id(0), lowering.job())) {
+    return lower_concat(*concat, order, lowering);
+  }
   const Strides dense = strides_of(site.input(0));
   Strides permuted;
-  for (const int axis : ops::transposed_axes(transpose, site.operands()))
-    permuted.push_back(dense[axis]);
+  permuted.reserve(order.size());
+  for (const int axis : order) permuted.push_back(dense[axis]);
   lower_node_as({site.id(0)},
                 {{nest_over(site.output().shape, strides_of(site.output()), permuted)}}, lowering);
 }
@@ -100,26 +136,10 @@ bool supports(const Concat&, const Site&) {
 }
 
 template <>
-void lower(const Concat& concat, Lowering& lowering) {
-  const Site site = lowering.site();
-  const int axis = ops::resolve_axis(concat.axis, site.output().shape.rank());
-  const Strides strides = strides_of(site.output());
-  std::vector<Move> moves;
-  std::vector<ir::ValueId> inputs = site.node.inputs;
-  std::ptrdiff_t start = 0;
-  for (std::size_t i = 0; i < site.node.inputs.size(); ++i) {
-    const TensorType& part = site.input(i);
-    ops::Region region{0, part.shape, ops::strides_of(part.shape)};
-    if (const ir::Node* slice = slice_for(inputs[i], lowering.job())) {
-      region = ops::region_of(*slice->op.as<Slice>(), ir::operands_of(site.graph, *slice));
-      inputs[i] = slice->inputs[0];
-    }
-    Move& move = moves.emplace_back(move_of(region, part.dtype, strides));
-    move.start[0] = start;
-    move.input = i;
-    start += part.shape[axis] * strides[axis];
-  }
-  lower_node_as(std::move(inputs), moves, lowering);
+void lower(const Concat&, Lowering& lowering) {
+  std::vector<int> order(lowering.site().output().shape.rank());
+  std::iota(order.begin(), order.end(), 0);
+  lower_concat(lowering.site().node, order, lowering);
 }
 
 template <>
