@@ -27,7 +27,7 @@ JUNCO_INLINE F32 elu(F32 x, F32 alpha) { return x < 0.0F ? alpha * exp_parts(x).
 JUNCO_INLINE F32 swish(F32 x, F32 alpha) {
   // A closed gate stops an infinity too.
   const F32 exponent = x * (alpha * -log2_e);
-  return (exponent > 128.0F ? F32{} : x) / (1.0F + exp2(exponent));
+  return (exponent > 128.0F ? F32{} : x) / one_plus_exp2(exponent);
 }
 
 JUNCO_INLINE F32 gelu(F32 x) {
@@ -43,7 +43,7 @@ JUNCO_INLINE F32 gelu(F32 x) {
 JUNCO_INLINE F32 gelu_tanh(F32 x) {
   constexpr float slope = -1.5957691F * log2_e;  // from 2 sqrt(2 / pi)
   const F32 finite = max(splat<F32>(-__FLT_MAX__), x);
-  return finite / (1.0F + exp2(x * polynomial(x * x, {slope * 0.044715F, slope})));
+  return finite / one_plus_exp2(x * polynomial(x * x, {slope * 0.044715F, slope}));
 }
 
 }  // namespace junco::kernels::JUNCO_ISA
