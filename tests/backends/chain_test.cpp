@@ -69,6 +69,12 @@ TEST_F(Chains, OfOneByteAreOneTable) {
   EXPECT_THAT(steps_for(test.add(Quantize{bytes}, {y})), ElementsAre(is_one_table));
 }
 
+TEST_F(Chains, FromAPlainByteToAQuantizedOneAreOneTable) {
+  const ir::ValueId x = test.add(Cast{DType::f32}, {input({300}, {DType::u8})});
+  const ir::ValueId y = times(x, test.constant(Tensor::of<float>({}, {0.02F})));
+  EXPECT_THAT(steps_for(test.add(Quantize{bytes}, {y})), ElementsAre(is_one_table));
+}
+
 TEST_F(Chains, OfTwoBytesAreNot) {
   const ir::ValueId y = times(input({300}, bytes), input({}, bytes));
   EXPECT_THAT(steps_for(y), ElementsAre(Not(HasSubstr("look_up"))));
@@ -80,7 +86,8 @@ TEST_F(Chains, DropATableThatChangesNothing) {
 }
 
 TEST_F(Chains, AreTheTailOfAProductOfBytes) {
-  const ir::ValueId y = plus(unary(UnaryKind::hard_swish, byte_product()), input({1, 5, 7, 8}, bytes));
+  const ir::ValueId y =
+      plus(unary(UnaryKind::hard_swish, byte_product()), input({1, 5, 7, 8}, bytes));
   EXPECT_THAT(steps_for(y), ElementsAre(AllOf(HasSubstr("look_up"), HasSubstr("quantized_add"))));
 }
 

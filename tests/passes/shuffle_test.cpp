@@ -29,13 +29,13 @@ struct Shuffling : Rewriting {
                {x, weights, graph.add_constant(Tensor::of<std::int32_t>({channels}, biases))});
   }
 
-  ir::ValueId x = input({DType::i8, {2, 3, 4, 12}, {0.05F, 3}});
+  ir::ValueId image = input({DType::i8, {2, 3, 4, 12}, {0.05F, 3}});
 };
 
 TEST(AbsorbShuffles, LeavesNoneInRandomUnits) {
   for (unsigned seed = 0; seed < 60; ++seed) {
     Shuffling test(seed);
-    ir::ValueId y = test.x;
+    ir::ValueId y = test.image;
     for (std::int64_t unit = pick(test.random, 1, 5); unit > 0; --unit) {
       const std::int64_t cut = pick(test.random, 1, 11);
       const ir::ValueId changed = test.convolve(test.part(y, cut, 12), 12 - cut);
@@ -56,15 +56,16 @@ TEST(AbsorbShuffles, LeavesNoneInRandomUnits) {
 
 TEST(AbsorbShuffles, MovesNothingForAWholeShuffle) {
   Shuffling test;
-  test.rewrite(passes::absorb_shuffles, {test.convolve(test.shuffle(test.x, 3), 5)});
+  test.rewrite(passes::absorb_shuffles, {test.convolve(test.shuffle(test.image, 3), 5)});
   EXPECT_EQ(test.graph.nodes.size(), 1U);
 }
 
 TEST(AbsorbShuffles, LeavesOneWhoseOrderIsNeeded) {
   for (int need = 0; need < 4; ++need) {
     Shuffling test;
-    const ir::ValueId y = test.shuffle(test.x, 3);
-    const ir::ValueId needs[] = {test.part(y, 2, 6), test.convolve(y, 12, 12), test.convolve(y, 6, 3),
+    const ir::ValueId y = test.shuffle(test.image, 3);
+    const ir::ValueId needs[] = {test.part(y, 2, 6), test.convolve(y, 12, 12),
+                                 test.convolve(y, 6, 3),
                                  test.convolve(test.add(Slice{{1}, {3}, {}, {2}}, {y}), 5)};
     test.rewrite(passes::absorb_shuffles, {test.convolve(y, 5), needs[need]});
     EXPECT_EQ(test.count<Transpose>(), 1);
@@ -79,8 +80,10 @@ TEST(MergeSlices, MakesOneOfTwo) {
     for (int i = 0; i < 2; ++i) {
       const std::int64_t step = pick(test.random, {1, 2, 3, -1, -2});
       const std::int64_t skipped = pick(test.random, 0, 3);
-      y = test.add(Slice{{step > 0 ? skipped : -1 - skipped}, {step > 0 ? INT64_MAX : INT64_MIN},
-                         {step}, {pick(test.random, 0, 1)}},
+      y = test.add(Slice{{step > 0 ? skipped : -1 - skipped},
+                         {step > 0 ? INT64_MAX : INT64_MIN},
+                         {step},
+                         {pick(test.random, 0, 1)}},
                    {y});
     }
     test.rewrite(passes::merge_slices, {y});
@@ -90,7 +93,8 @@ TEST(MergeSlices, MakesOneOfTwo) {
 
 TEST(MergeSlices, LeavesOneThatDropsAnAxis) {
   Rewriting test;
-  const ir::ValueId row = test.add(StridedSlice{{1}, {2}, {1}, 0, 0, 1}, {test.input({DType::f32, {4, 6}})});
+  const ir::ValueId row =
+      test.add(StridedSlice{{1}, {2}, {1}, 0, 0, 1}, {test.input({DType::f32, {4, 6}})});
   test.rewrite(passes::merge_slices, {test.add(Slice{{1}, {5}, {2}}, {row})});
   EXPECT_EQ(test.count<StridedSlice>(), 1);
 }

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "core/dtype.hpp"
-#include "core/type.hpp"
 #include "kernels/look_up.hpp"
 #include "ops/dispatch.hpp"
 
@@ -39,7 +38,12 @@ ByteTables::ByteTables(const ir::Graph& graph, std::span<const ir::Node> nodes)
 }
 
 std::optional<Use> ByteTables::origin_of(std::size_t node) const {
-  return size_of(graph_.type(nodes_[node].outputs[0]).dtype) == 1 ? origins_[node] : std::nullopt;
+  const std::optional<Use>& origin = origins_[node];
+  const TensorType& result = graph_.type(nodes_[node].outputs[0]);
+  if (!origin || size_of(result.dtype) != 1) return {};
+  // From plain bytes to plain bytes, most kernels are faster than a table.
+  const TensorType& from = graph_.type(nodes_[origin->node].inputs[origin->operand]);
+  return from.quantization || result.quantization ? origin : std::nullopt;
 }
 
 ByteTable ByteTables::table_of(std::size_t node) {
@@ -69,7 +73,7 @@ std::optional<Use> ByteTables::find_origin(const Use& use) const {
   const ir::Node& node = nodes_[use.node];
   const TensorType& type = graph_.type(node.inputs[use.operand]);
   const bool is_full = type.shape.elements() == graph_.type(node.outputs[0]).shape.elements();
-  if (!is_full || !is_8_bit(type.dtype) || !is_per_tensor(type.quantization)) return {};
+  if (!is_full || !is_8_bit(type.dtype) || type.quantization.axis()) return {};
   return use;
 }
 

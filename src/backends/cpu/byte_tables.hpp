@@ -21,13 +21,13 @@ std::optional<std::size_t> writer_of(std::span<const ir::Node> nodes, const Use&
 /// 256 stored bytes, by stored byte.
 using ByteTable = std::array<std::uint8_t, 256>;
 
-/// Finds the nodes of a chain that depend on one 8-bit quantized value, and otherwise on constant
+/// Finds the nodes of a chain that depend on one 8-bit value, and otherwise on constant
 /// scalars alone. The reference, run on all 256 values, gives their tables with every bit kept.
 class ByteTables {
  public:
   ByteTables(const ir::Graph& graph, std::span<const ir::Node> nodes);
 
-  /// That value, for such a node whose result has bytes too.
+  /// That value, for such a node whose result has bytes too, if either is quantized.
   std::optional<Use> origin_of(std::size_t node) const;
   ByteTable table_of(std::size_t node);
 
