@@ -11,6 +11,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -61,20 +62,26 @@ def main() -> None:
     add("--junco", type=Path, default=DEFAULT_JUNCO, help="default: build/junco")
     add("--threads", type=int, default=1, help="for both engines (default: 1)")
     add("--rounds", type=int, default=15, help="processes for each engine (default: 15)")
+    add("--pause", type=float, default=0, help="idle seconds before each start (default: 0)")
     args = parser.parse_args()
-    if min(args.threads, args.rounds) <= 0:
-        parser.error("--threads and --rounds must be positive")
+    if min(args.threads, args.rounds) <= 0 or args.pause < 0:
+        parser.error("--threads and --rounds must be positive, and --pause not negative")
+
+    def repeat(start: Callable[[], Sample]) -> list[Sample]:
+        samples = []
+        for _ in range(args.rounds):
+            time.sleep(args.pause)
+            samples.append(start())
+        return samples
 
     inputs = inputs_for(args.model)
-    ours, theirs = [], []
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "inputs.npz")
         np.savez(archive, *inputs)
         args.model.read_bytes()  # into the page cache
-        for _ in range(args.rounds):
-            ours.append(start_junco(args.junco.resolve(), args.model, archive, args.threads))
-            if args.model.suffix in LITERT.suffixes:
-                theirs.append(start_litert(args.model, inputs, args.threads))
+        ours = repeat(lambda: start_junco(args.junco.resolve(), args.model, archive, args.threads))
+    is_shared = args.model.suffix in LITERT.suffixes
+    theirs = repeat(lambda: start_litert(args.model, inputs, args.threads)) if is_shared else []
 
     print(f"Milliseconds: medians of {args.rounds} starts of `{args.model.name}`,", end=" ")
     print(f"on {args.threads} thread(s) of {cpu_name()}.\n")

@@ -14,9 +14,13 @@ constexpr std::size_t aligned_size(std::size_t bytes) {
 }
 
 struct FreeBuffer {
-  void operator()(std::byte* bytes) const {
-    ::operator delete(bytes, std::align_val_t{buffer_alignment});
+  void operator()(std::byte* bytes) {
+    if (!slab) ::operator delete(bytes, std::align_val_t{buffer_alignment});
+    slab.reset();
   }
+
+  /// What the buffer is a part of, if it is not on the heap; see pages.hpp.
+  std::shared_ptr<const void> slab;
 };
 
 using Buffer = std::unique_ptr<std::byte, FreeBuffer>;

@@ -25,8 +25,11 @@ const void* Tensor::deferred_data() const {
   return loan.elements->data_;
 }
 
-Weights::Weights(const Tensor& elements)
-    : type_(elements.type()), kept_(std::make_shared<const Tensor>(elements)), fetched_(kept_) {}
+Weights::Weights(const Tensor& elements, bool are_borrowed)
+    : type_(elements.type()),
+      kept_(std::make_shared<const Tensor>(elements)),
+      fetched_(kept_),
+      are_borrowed_(are_borrowed) {}
 
 Tensor Weights::defer(std::shared_ptr<Weights> weights, TensorType type) {
   const void* identity = weights.get();
@@ -42,12 +45,19 @@ std::shared_ptr<Weights> Weights::behind(const Tensor& tensor) {
 }
 
 void Weights::lend(const Tensor& tensor, const std::function<void()>& read) {
-  const bool is_unfetched = tensor.is_deferred_ && !as_loan(tensor.owner_).elements;
+  if (!tensor.is_deferred_ || as_loan(tensor.owner_).elements) return read();
+  const Loan& loan = as_loan(tensor.owner_);
+  loan.elements = loan.weights->peek();
   read();
-  if (is_unfetched) as_loan(tensor.owner_).elements.reset();
+  loan.elements.reset();
 }
 
 std::shared_ptr<const Tensor> Weights::fetch() {
+  detach();
+  return peek();
+}
+
+std::shared_ptr<const Tensor> Weights::peek() {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<const Tensor> elements = fetched_.lock();
   if (!elements) {
@@ -71,7 +81,8 @@ void Weights::hand_over(Recovery recovery) {
 
 void Weights::detach() {
   const std::scoped_lock lock(mutex_);
-  if (kept_.use_count() == 1) fetched_ = kept_ = std::make_shared<const Tensor>(kept_->clone());
+  if (are_borrowed_ && kept_) fetched_ = kept_ = std::make_shared<const Tensor>(kept_->clone());
+  are_borrowed_ = false;
 }
 
 }  // namespace junco

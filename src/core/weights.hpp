@@ -19,7 +19,8 @@ class Weights {
   /// Writes all the elements.
   using Recovery = std::function<void(void* elements)>;
 
-  explicit Weights(const Tensor& elements);
+  /// Elements that are borrowed are a part of something larger, which they must not keep for long.
+  explicit Weights(const Tensor& elements, bool are_borrowed = false);
 
   /// A tensor that has not fetched them yet. `type` has their size.
   static Tensor defer(std::shared_ptr<Weights> weights, TensorType type);
@@ -27,7 +28,7 @@ class Weights {
   static std::shared_ptr<Weights> behind(const Tensor& tensor);
   /// Tells constants apart as `data()` would, without fetching them.
   static const void* identity_of(const Tensor& tensor) { return tensor.data_; }
-  /// Calls `read`, which may fetch a deferred tensor for no longer than that call. No other thread
+  /// Calls `read`, with a deferred tensor fetched for no longer than that call. No other thread
   /// may be using the tensor or its copies.
   static void lend(const Tensor& tensor, const std::function<void()>& read);
 
@@ -36,15 +37,19 @@ class Weights {
   bool is_handed_over();
   /// Lets the elements go. `recovery` must not own these weights.
   void hand_over(Recovery recovery);
-  /// If it alone keeps the elements, it copies them, so that what they were a part of can go.
+  /// Copies borrowed elements that it still keeps.
   void detach();
 
  private:
+  /// Like `fetch`, but the elements may be borrowed ones.
+  std::shared_ptr<const Tensor> peek();
+
   TensorType type_;
   std::mutex mutex_;
   std::shared_ptr<const Tensor> kept_;
   std::weak_ptr<const Tensor> fetched_;
   Recovery recovery_;
+  bool are_borrowed_;
 };
 
 }  // namespace junco

@@ -44,7 +44,7 @@ Tensor WeightStore::replacement_for(const Tensor& constant, bool is_packable) {
   const Key key(start, constant.bytes());
   std::shared_ptr<Weights> weights = is_in_file ? in_file_[key].lock() : nullptr;
   if (!weights) {
-    weights = std::make_shared<Weights>(constant);
+    weights = std::make_shared<Weights>(constant, is_in_file);
     kept_.emplace_back(weights, constant.bytes());
   }
   if (is_in_file) in_file_[key] = weights;

@@ -42,6 +42,14 @@ class CpuBackend final : public Backend {
 
   std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
                           const std::vector<int>& uses) override {
+    std::vector<Step> steps = lower_with_attention(graph, nodes, uses);
+    weights_.memory().finish();
+    return steps;
+  }
+
+ private:
+  std::vector<Step> lower_with_attention(ir::Graph& graph, std::span<const ir::Node> nodes,
+                                         const std::vector<int>& uses) {
     std::vector<Step> steps;
     const attention::Extraction parts = attention::extract(graph, nodes, uses);
     if (parts.stretches.empty()) return lower_nodes(graph, nodes, uses);
@@ -57,7 +65,6 @@ class CpuBackend final : public Backend {
     return steps;
   }
 
- private:
   std::vector<Step> lower_nodes(ir::Graph& graph, std::span<const ir::Node> nodes,
                                 const std::vector<int>& uses) {
     std::vector<Step> steps;

@@ -18,11 +18,12 @@ DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t f
       Packer::for_gemm(product, {1, depth_}, DType::f32, lanes, tiles_.most_vectors(), lowering);
   panels_ = packer.panels();
   packed_ = lowering.weights().get(weights, fmt::format("dense {} {}", first, count), [&] {
-    if (count == weights.shape()[0]) return pack_constant(product, packer);
+    Slabs& memory = lowering.weights().memory();
+    if (count == weights.shape()[0]) return pack_constant(product, packer, memory);
     product.weights = Tensor::view({DType::f32, {count, depth_}},
                                    weights.values<float>().data() + first * depth_);
     // Some of the rows cannot give them all back.
-    return PackedWeights{weights, pack_constant(product, packer).words, {}};
+    return PackedWeights{weights, pack_constant(product, packer, memory).words, {}};
   });
 
   bias_ = Tensor({DType::f32, {round_up(count, lanes)}});

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "core/buffer.hpp"
+#include "core/pages.hpp"
 #include "junco/tensor.hpp"
 
 namespace junco::backends::cpu {
@@ -31,6 +31,9 @@ class WeightCache {
   std::shared_ptr<const PackedWeights> get(const Tensor& weights, const std::string& layout,
                                            const std::function<PackedWeights()>& pack);
 
+  /// Where `pack` best allocates the words.
+  Slabs& memory() { return memory_; }
+
  private:
   struct Entry {
     std::string layout;
@@ -41,6 +44,7 @@ class WeightCache {
 
   std::unordered_multimap<const void*, Entry> entries_;
   std::size_t sweep_at_ = 0;
+  Slabs memory_;
 };
 
 }  // namespace junco::backends::cpu

@@ -5,7 +5,6 @@
 
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
-#include "core/pages.hpp"
 #include "core/tensor.hpp"
 #include "ops/elements.hpp"
 #include "ops/quantized.hpp"
@@ -28,8 +27,8 @@ Tensor as_float32(const Tensor& tensor) {
 
 }  // namespace
 
-PackedWeights pack_constant(const Convolution& convolution, const Packer& packer) {
-  PackedWeights packed{convolution.weights, allocate_resident(packer.bytes()),
+PackedWeights pack_constant(const Convolution& convolution, const Packer& packer, Slabs& memory) {
+  PackedWeights packed{convolution.weights, memory.allocate(packer.bytes()),
                        std::vector<std::uint32_t>(convolution.output_channels())};
   const Tensor source = as_float32(convolution.weights);
   for (const Panel& panel : packer.panels()) {
@@ -56,8 +55,9 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
       place_(convolution, lowering),
       bias_bytes_(padded_channels(convolution) * 4) {
   if (!convolution.has_late_weights()) {
-    packed_ = lowering.weights().get(convolution.weights, layout,
-                                     [&] { return pack_constant(convolution, packer); });
+    packed_ = lowering.weights().get(convolution.weights, layout, [&] {
+      return pack_constant(convolution, packer, lowering.weights().memory());
+    });
   }
   effort_ = {convolution.products(), convolution.is_quantized(), packed_ ? packer.bytes() : 0};
   make_epilogue(convolution, lowering);

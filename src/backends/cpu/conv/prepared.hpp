@@ -9,7 +9,7 @@
 namespace junco::backends::cpu {
 
 /// All the panels of weights that are constant.
-PackedWeights pack_constant(const Convolution& convolution, const Packer& packer);
+PackedWeights pack_constant(const Convolution& convolution, const Packer& packer, Slabs& memory);
 
 /// A convolution's weights, epilogue and input format, as its kernel reads them. What is constant
 /// is made when planning. The rest is written to the arena by a step before the kernel's.

@@ -53,14 +53,16 @@ class WinogradStep {
       panel.offset = weight_bytes_;
       weight_bytes_ += tiling.points() * matrix_stride(panel) * float_bytes;
     }
-    weights_ = lowering.weights().get(filters_, "winograd " + tiling.variant(),
-                                      [&] { return transform(packer, convolution.depth()); });
+    weights_ = lowering.weights().get(filters_, "winograd " + tiling.variant(), [&] {
+      return transform(packer, convolution.depth(), lowering.weights().memory());
+    });
   }
 
   bool has_finite_weights() const { return weights_->words != nullptr; }
 
   void emit(const Convolution& convolution, Lowering& lowering) && {
     make_epilogues(convolution, lowering);
+    filter_elements_ = filters_.values<float>().data();  // fetches deferred ones before any run
     const kernels::Entry* gemm = gemms_[panels_.front()].entry;
     tasks_ = tiling_.share_out(std::ssize(panels_), gemm->tile_rows, lowering.threads());
     const std::int64_t block = tasks_.blocks.items_per_task;
@@ -109,10 +111,10 @@ class WinogradStep {
   }
 
   /// Has no words if a weight is not finite.
-  PackedWeights transform(const Packer& packer, std::int64_t depth) const {
+  PackedWeights transform(const Packer& packer, std::int64_t depth, Slabs& memory) const {
     PackedWeights packed{};
     packed.source = filters_;
-    packed.words = allocate(weight_bytes_);
+    packed.words = memory.allocate(weight_bytes_);
     const Buffer taps = allocate(depth * panels_.front().width * float_bytes);
     bool is_finite = true;
     for (const Panel& panel : panels_) {
@@ -212,7 +214,7 @@ class WinogradStep {
     if (to.residual != nullptr) to.residual += offset;
     transform_output_({.strip = inputs_of(task, strip),
                        .sums = {sums + strip.first_tile * panel.width, sums_stride_, panel.width},
-                       .filters = static_cast<const float*>(filters_.data()),
+                       .filters = filter_elements_,
                        .first_channel = panel.first_channel,
                        .columns = panel.columns,
                        .epilogue = epilogue_,
@@ -243,6 +245,7 @@ class WinogradStep {
   std::int64_t pixel_stride_;
   ResultPlace place_;
   Tensor filters_;
+  const float* filter_elements_ = nullptr;
   Tiles gemms_;
   std::int64_t lanes_;
   kernels::Kernel<kernels::WinogradWeightsArgs> transform_weights_;
