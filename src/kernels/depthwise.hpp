@@ -45,8 +45,7 @@ struct DepthwiseWords {
 /// before. The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a
 /// stride of 1 along the line, and at least `merged` outputs in it.
 ///
-/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, of which
-/// `y.size` are used, and along the line a stride of S and no dilation. "Km2" is "Ks1" with two
+/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, and along the line a stride of S and no dilation. "Km2" is "Ks1" with two
 /// pixels merged. "any" has no limits, but merges none.
 ///
 /// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
@@ -70,6 +69,7 @@ struct DepthwiseArgs {
   Epilogue epilogue;
   Destination destination;  ///< overlaps neither the input nor the residual
   std::ptrdiff_t output_line_stride;
+  bool outgrows_cache;  ///< whether dense lines are worth prefetching
   DepthwiseWords words;
 };
 

@@ -161,17 +161,18 @@ class ByteDepthwise {
   template <int Lines>
   JUNCO_INLINE void multiply(std::byte* output) const {
     constexpr int least = 4 / Lines;
+    constexpr int most = Lines == 1 || vector_registers >= 32 ? 8 : 6;
     const std::int64_t merged = args_.merged;
     const std::int64_t width = args_.x.output;
     std::int64_t x = 0;
     for (std::int64_t left = merged > 1 ? width / merged : width; left > 0;) {
-      std::int64_t pixels = 0;
-      if (vector_registers >= 32 && Lines == 2 && left >= 7) {
-        if constexpr (vector_registers >= 32) tile<2, 8>(output, x, pixels = min(left, 8L));
-      } else if (left > least) {
-        tile<Lines, 2 * least>(output, x, pixels = min<std::int64_t>(left, 2L * least));
+      const std::int64_t pixels = min<std::int64_t>(left, left >= most - 1 ? most : 2 * least);
+      if (pixels <= least) {
+        tile<Lines, least>(output, x, pixels);
+      } else if (pixels <= std::int64_t{2} * least) {
+        tile<Lines, 2 * least>(output, x, pixels);
       } else {
-        tile<Lines, least>(output, x, pixels = left);
+        tile<Lines, most>(output, x, pixels);
       }
       left -= pixels;
       x += pixels * merged;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/depthwise.hpp"
+#include "kernels/families/depthwise_prefetch.hpp"
 #include "kernels/families/streams.hpp"
 #include "kernels/simd/lines.hpp"
 #include "kernels/simd/parts.hpp"
@@ -34,11 +35,11 @@ class Walk {
  public:
   __attribute__((noinline)) static void run(const DepthwiseArgs& args, std::int64_t first_line,
                                             std::int64_t end_line) {
-    Walk walk(args);
+    Walk walk(args, end_line);
     const std::int64_t channels = Merged * args.channels;
     const std::byte* weights = args.weights;
     for (std::int64_t next = 0; next < channels; next += lanes, weights += args.block_bytes) {
-      if (first_line == 0) prefetch_later(weights, args.block_bytes);
+      if (first_line == 0) prefetch_weights(weights, std::ptrdiff_t{Size} * Size * vector_bytes);
       walk.start_block(min(next, channels - lanes), weights);
       for (std::int64_t line = first_line; line < end_line; line += Lines) walk.walk(line);
     }
@@ -53,7 +54,7 @@ class Walk {
                               : spare_registers > 1         ? spare_registers
                                                             : 1;
 
-  JUNCO_INLINE explicit Walk(const DepthwiseArgs& args)
+  JUNCO_INLINE Walk(const DepthwiseArgs& args, std::int64_t end_line)
       : args_(args),
         width_(args.x.input),
         pad_before_(args.x.pad_before),
@@ -63,6 +64,7 @@ class Walk {
         output_line_stride_(args.output_line_stride),
         has_ending_(args.destination.residual != nullptr || args.epilogue.slopes != nullptr),
         writer_(args.epilogue.format),
+        prefetcher_(args, end_line),
         first_step_(
             min<std::int64_t>(max<std::int64_t>(pad_before_ - Merged + 1, 0) / columns, open - 1)),
         end_step_((args.x.output + Merged - 1) / Merged + open - 1),
@@ -82,7 +84,7 @@ class Walk {
   JUNCO_INLINE void walk(std::int64_t line) {
     JUNCO_UNROLL
     for (int r = 0; r < input_lines; ++r) {
-      lines_[r] = Lines > 1 || r < args_.y.size ? input_line(args_, line, r) : nullptr;
+      lines_[r] = input_line(args_, line, r);
     }
     JUNCO_UNROLL
     for (int i = 0; i < Lines * open; ++i) sums_[i / open][i % open] = bias_;
@@ -135,6 +137,7 @@ class Walk {
 
   template <bool IsPlain>
   JUNCO_INLINE void write(std::int64_t index) {
+    prefetcher_.advance<Lines, Stride>();
     std::ptrdiff_t count = lanes;
     if (!IsPlain && Merged > 1 && index >= end_whole_) {
       count = args_.x.output % Merged * args_.channels - channel_;
@@ -179,6 +182,7 @@ class Walk {
   std::ptrdiff_t output_line_stride_;
   bool has_ending_;
   FloatWriter writer_;
+  LinePrefetcher prefetcher_;
   // The steps of a line. Plain ones read no padding, and write whole vectors with no ending.
   std::int64_t first_step_;
   std::int64_t end_step_;
@@ -202,7 +206,7 @@ void walk_lines(const DepthwiseArgs& args) {
   const DepthwiseAxis& y = args.y;
   // Short lines do not repay fetching the weights for each pair.
   const std::int64_t at_once = args.x.input <= 16 ? 16 : 2;
-  const bool has_pairs = y.size == Size && y.stride == Stride && y.dilation == 1;
+  const bool has_pairs = y.stride == Stride && y.dilation == 1;
   for (std::int64_t line = 0; line < y.output; line += at_once) {
     const std::int64_t end = min(line + at_once, y.output);
     const std::int64_t end_pairs = has_pairs ? end - end % 2 : line;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/families/depthwise_bytes.hpp"
+#include "kernels/families/depthwise_prefetch.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 
@@ -16,11 +17,13 @@ class ZippedWalk {
  public:
   __attribute__((noinline)) static void run(const DepthwiseArgs& args, std::int64_t channel,
                                             std::int64_t block, std::int64_t first_line,
-                                            std::int64_t end_line) {
-    ZippedWalk walk(args, channel, block);
+                                            std::int64_t end_line, LinePrefetcher& prefetcher) {
+    ZippedWalk walk(args, channel, block, prefetcher);
+    if (first_line == 0) prefetch_weights(walk.weights_, 4 * block_bytes);
     for (std::int64_t line = first_line; line < end_line; line += step_lines) {
       walk.walk(line, step_lines == 2 && line + 1 < end_line);
     }
+    prefetcher = walk.prefetcher_;
   }
 
  private:
@@ -28,7 +31,7 @@ class ZippedWalk {
   static constexpr int input_lines = step_lines + 2;
   static constexpr std::ptrdiff_t block_bytes = std::ptrdiff_t{3} * step_lines * vector_bytes;
 
-  JUNCO_INLINE ZippedWalk(const DepthwiseArgs& args, std::int64_t channel, std::int64_t block)
+  JUNCO_INLINE ZippedWalk(const DepthwiseArgs& args, std::int64_t channel, std::int64_t block, LinePrefetcher prefetcher)
       : args_(args),
         channel_(channel),
         length_((args.x.output + Segments - 1) / Segments),
@@ -38,7 +41,7 @@ class ZippedWalk {
         pass_bytes_(args.words.pass_bytes),
         may_overflow_(args.words.may_overflow),
         flip_(splat<U8>(args.words.input_format.flip)),
-        bounds_(args.epilogue.format) {
+        bounds_(args.epilogue.format), prefetcher_(prefetcher) {
     JUNCO_UNROLL
     for (int v = 0; v < 4; ++v) {
       bias_[v] = bits_as<I32>(load_zipped(args.epilogue.bias, v));
@@ -90,6 +93,7 @@ class ZippedWalk {
     const std::int64_t width = x.output;
     std::byte* output = args_.destination.output + line * line_stride + channel_;
     for (std::int64_t pixel = 0; pixel < length_; ++pixel, output += pixel_stride) {
+      prefetcher_.advance<step_lines, Stride>();
       JUNCO_UNROLL
       for (int i = 0; i < Stride; ++i) advance();
       JUNCO_UNROLL
@@ -171,6 +175,7 @@ class ZippedWalk {
   bool may_overflow_;
   U8 flip_;
   ByteBounds bounds_;
+  LinePrefetcher prefetcher_;
   I32 bias_[4];
   F32 multipliers_[4];
   const std::byte* lines_[input_lines] = {};
@@ -183,13 +188,13 @@ void walk_zipped(const DepthwiseArgs& args) {
   constexpr std::int64_t lines_at_once = 8;
   for (std::int64_t line = 0; line < args.y.output; line += lines_at_once) {
     const std::int64_t end = min(line + lines_at_once, args.y.output);
+    LinePrefetcher prefetcher(args, end);
     for (std::int64_t next = 0, block = 0; next < args.channels; block += 4) {
       const std::int64_t length = depthwise_run(args.channels - next, args.channels, vector_bytes);
       const auto run = length == vector_bytes  ? ZippedWalk<Stride, 1>::run
                        : length == piece_bytes ? ZippedWalk<Stride, pieces_per_vector>::run
                                                : ZippedWalk<Stride, 2>::run;
-      if (line == 0) prefetch_later(args.weights + block * args.block_bytes, 4 * args.block_bytes);
-      run(args, min(next, args.channels - length), block, line, end);
+      run(args, min(next, args.channels - length), block, line, end, prefetcher);
       next += length;
     }
   }

@@ -14,11 +14,6 @@ constexpr bool rounding_saturates = true;
 constexpr bool rounding_saturates = false;
 #endif
 
-/// For one who reads a stream `bytes` at a time: asks for as many, a page further on.
-JUNCO_INLINE void prefetch_later(const std::byte* from, std::ptrdiff_t bytes) {
-  for (std::ptrdiff_t i = 0; i < bytes; i += 64) __builtin_prefetch(from + 4096 + i);
-}
-
 /// Lanes `[first, end)` of the floats at `from`, and zeros. The others are not touched.
 JUNCO_INLINE F32 load_lanes(const std::byte* from, int first, int end) {
 #if defined(__AVX512F__)

@@ -118,6 +118,7 @@ kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) con
           .epilogue = epilogue,
           .destination = {},
           .output_line_stride = 0,
+          .outgrows_cache = false,
           .words = words};
 }
 
@@ -127,6 +128,7 @@ void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const 
   const std::int64_t end_line = band.lines.first + band.lines.count;
   const std::ptrdiff_t pixel_stride = band.destination.row_stride;
   args.output_line_stride = plan_.line_phases * x.output * pixel_stride;
+  args.outgrows_cache = band.is_in_tensor && plan_.outgrows_cache;
 
   const auto run_phases = [&](std::int64_t channel, std::int64_t pixel, const Part& pixels) {
     args.x = pixels.axis;
@@ -216,7 +218,7 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
     const kernels::Destination to =
         depthwise->prepared().place().destination(task, pixel, band.output);
     const std::byte* image = task.input(0) + band.image * shape.y.input * shape.input_line_bytes;
-    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to},
+    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to, band.input == nullptr},
                  task.scratch, &task);
     if (!tail) return;
     tail(task,

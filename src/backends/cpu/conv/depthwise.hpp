@@ -22,6 +22,7 @@ class Depthwise {
     /// Of the first output line's first pixel. `row_stride` is from pixel to pixel, across lines
     /// too.
     kernels::Destination destination;
+    bool is_in_tensor = false;  ///< whether the lines after these follow them, and may be prefetched
   };
 
   Depthwise(const Convolution& convolution, Lowering& lowering);

@@ -113,9 +113,7 @@ DepthwiseLayout::DepthwiseLayout(const Convolution& convolution, const kernels::
       lines(convolution.plane.y.size),
       taps(convolution.plane.x.size),
       step_lines(word != DType::f32 && convolution.plane.y.stride == 1 ? 2 : 1),
-      groups(word == DType::f32 && std::string_view(kernel.variant) != "any"
-                 ? taps
-                 : ceil_div(lines + step_lines - 1, word_depth(word))),
+      groups(ceil_div(lines + step_lines - 1, word_depth(word))),
       blocks(is_zipped ? 0 : ceil_div(merged * channels, lanes)) {
   if (is_zipped) for_each_run(channels, lanes, [&](std::int64_t, std::int64_t) { blocks += 4; });
 }

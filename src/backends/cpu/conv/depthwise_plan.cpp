@@ -25,14 +25,12 @@ struct Choice {
 /// The variant for filters of just this shape, if there can be one.
 std::string fixed_variant(const Convolution& convolution, std::int64_t merged) {
   const auto& [y, x] = convolution.plane;
-  if (x.dilation > 1 && (x.stride > 1 || merged > 1)) return {};
-  const bool fits = convolution.is_quantized()
-                        ? y.size == x.size && y.stride == x.stride &&
-                              (y.stride == 1 || y.dilation == 1) &&
-                              convolution.output_channels() >= 16 && !convolution.gives_sums &&
-                              most_passes(convolution) <= 2
-                        : y.size <= x.size;
-  if (!fits) return {};
+  if (y.size != x.size || (x.dilation > 1 && (x.stride > 1 || merged > 1))) return {};
+  if (convolution.is_quantized() &&
+      (y.stride != x.stride || (y.stride > 1 && y.dilation > 1) || convolution.gives_sums ||
+       convolution.output_channels() < 16 || most_passes(convolution) > 2)) {
+    return {};
+  }
   return merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
 }
 
@@ -159,6 +157,9 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
   plan.strip_pixels = x.output;
   plan.strip_channels = channels;
   plan.cycles_per_line = cycles;
+  const std::int64_t pixels = convolution.images * y.input * x.input + convolution.pixels();
+  plan.outgrows_cache = y.dilation == 1 && x.dilation == 1 &&
+                        pixels * channels * plan.input_element_bytes > 2 * host_caches().level2_bytes;
 
   DepthwisePlan::Scratch& scratch = plan.scratch;
   const auto reserve = [&](std::int64_t bytes) {

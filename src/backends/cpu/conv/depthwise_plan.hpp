@@ -21,6 +21,7 @@ struct DepthwisePlan {
   std::int64_t strip_pixels = 0;
   std::int64_t strip_channels = 0;
   std::int64_t least_channels = 0;
+  bool outgrows_cache = false;
   kernels::DepthwiseWords words = {};  ///< less its addresses and its format
   double cycles_per_line = 0;
 
