@@ -1,5 +1,6 @@
 #include "kernels/families/depthwise_bytes.hpp"
 #include "kernels/families/depthwise_floats.hpp"
+#include "kernels/families/depthwise_walk.hpp"
 #include "kernels/families/depthwise_zipped.hpp"
 #include "kernels/families/dots.hpp"
 #include "kernels/families/family.hpp"

@@ -4,54 +4,38 @@
 #include "kernels/families/streams.hpp"
 
 // The three kinds of 32-bit word that GEMM and depthwise multiply; see kernels/gemm.hpp.
-// `gather` makes one vector of words from the same channels of `depth` lines.
 
 namespace junco::kernels::JUNCO_ISA {
 
 struct FloatDot {
   using Word = float;
   using Sum = F32;
-  using Writer = FloatWriter;
   static constexpr DType dtype = DType::f32;
   static constexpr int depth = 1;
-  static constexpr std::int32_t byte_spread = 0;
 
   static JUNCO_INLINE Sum step(Sum sum, Sum a, Sum w) { return mul_add(a, w, sum); }
-  static JUNCO_INLINE Sum gather(const std::byte* const (&lines)[depth], std::ptrdiff_t at, I32) {
-    return load<F32>(lines[0] + at);
-  }
 };
 
 struct HalvesDot {
   using Word = std::int32_t;
   using Sum = I32;
-  using Writer = ByteWriter;
   static constexpr DType dtype = DType::i16;
   static constexpr int depth = 2;
   /// A byte times this is a word of that byte.
   static constexpr std::int32_t byte_spread = 0x00010001;
 
   static JUNCO_INLINE Sum step(Sum sum, Sum a, Sum w) { return dot_halves(sum, a, w); }
-  static JUNCO_INLINE Sum gather(const std::byte* const (&lines)[depth], std::ptrdiff_t at,
-                                 I32 flip) {
-    return interleave_halves(lines[0] + at, lines[1] + at) ^ flip;
-  }
 };
 
 #if JUNCO_HAS_BYTE_DOT
 struct BytesDot {
   using Word = std::int32_t;
   using Sum = I32;
-  using Writer = ByteWriter;
   static constexpr DType dtype = DType::u8;
   static constexpr int depth = 4;
   static constexpr std::int32_t byte_spread = 0x01010101;
 
   static JUNCO_INLINE Sum step(Sum sum, Sum a, Sum w) { return dot_bytes(sum, a, w); }
-  static JUNCO_INLINE Sum gather(const std::byte* const (&lines)[depth], std::ptrdiff_t at,
-                                 I32 flip) {
-    return interleave_bytes(lines[0] + at, lines[1] + at, lines[2] + at, lines[3] + at) ^ flip;
-  }
 };
 #endif
 

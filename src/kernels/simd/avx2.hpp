@@ -14,10 +14,6 @@ JUNCO_INLINE __m256i raw(V value) {
   return bits_as<__m256i>(value);
 }
 
-JUNCO_INLINE __m256i broadcast_8_bytes(const std::byte* from) {
-  return _mm256_set1_epi64x(load<std::int64_t>(from));
-}
-
 JUNCO_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 JUNCO_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 JUNCO_INLINE F32 mul_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
@@ -61,12 +57,6 @@ JUNCO_INLINE I16 load_widened_to_halves(const void* from) {
   return bits_as<I16>(_mm256_cvtepu8_epi16(load<__m128i>(from)));
 }
 
-JUNCO_INLINE I32 interleave_halves(const std::byte* a, const std::byte* b) {
-  const __m256i both = _mm256_blend_epi32(broadcast_8_bytes(a), broadcast_8_bytes(b), 0xcc);
-  const U32 order = U32{0, 1, 2, 3, 4, 5, 6, 7} * 0x00010001 + 0x80088000;  // 0x80 gives zero
-  return bits_as<I32>(_mm256_shuffle_epi8(both, raw(order)));
-}
-
 #if defined(__AVXVNNI__)
 
 #define JUNCO_HAS_BYTE_DOT 1
@@ -79,14 +69,6 @@ JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
 JUNCO_INLINE I32 dot_bytes(I32 sum, I32 a, I32 b) {
   asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
   return sum;
-}
-
-JUNCO_INLINE I32 interleave_bytes(const std::byte* a, const std::byte* b, const std::byte* c,
-                                  const std::byte* d) {
-  const __m256i ab = _mm256_unpacklo_epi8(broadcast_8_bytes(a), broadcast_8_bytes(b));
-  const __m256i cd = _mm256_unpacklo_epi8(broadcast_8_bytes(c), broadcast_8_bytes(d));
-  return bits_as<I32>(
-      _mm256_blend_epi32(_mm256_unpacklo_epi16(ab, cd), _mm256_unpackhi_epi16(ab, cd), 0xf0));
 }
 
 #else

@@ -14,21 +14,9 @@ JUNCO_INLINE __m512i raw(V value) {
   return bits_as<__m512i>(value);
 }
 
-JUNCO_INLINE __m512i broadcast_16_bytes(const void* from) {
-  return _mm512_broadcast_i32x4(load<__m128i>(from));
-}
-
 JUNCO_INLINE __mmask64 first_bits(std::ptrdiff_t count) {
   return _bzhi_u64(~0ULL, static_cast<unsigned>(count));
 }
-
-/// Sets the bytes of `into` that `mask` selects: those in lane `i` to byte `i` of the line.
-JUNCO_INLINE __m512i spread_line(__m512i into, __mmask64 mask, const std::byte* line) {
-  const U32 order = U32{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} * 0x01010101;
-  return _mm512_mask_shuffle_epi8(into, mask, broadcast_16_bytes(line), raw(order));
-}
-
-constexpr __mmask64 first_byte_of_lanes = 0x1111111111111111;
 
 JUNCO_INLINE F32 min(F32 a, F32 b) { return _mm512_min_ps(a, b); }
 JUNCO_INLINE F32 max(F32 a, F32 b) { return _mm512_max_ps(a, b); }
@@ -55,11 +43,6 @@ JUNCO_INLINE I16 load_widened_to_halves(const void* from) {
   return bits_as<I16>(_mm512_cvtepu8_epi16(load<__m256i>(from)));
 }
 
-JUNCO_INLINE I32 interleave_halves(const std::byte* a, const std::byte* b) {
-  const __m512i low = spread_line(_mm512_setzero_si512(), first_byte_of_lanes, a);
-  return bits_as<I32>(spread_line(low, first_byte_of_lanes << 2, b));
-}
-
 #if defined(__AVX512VNNI__)
 
 #define JUNCO_HAS_BYTE_DOT 1
@@ -72,14 +55,6 @@ JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
 JUNCO_INLINE I32 dot_bytes(I32 sum, I32 a, I32 b) {
   asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
   return sum;
-}
-
-JUNCO_INLINE I32 interleave_bytes(const std::byte* a, const std::byte* b, const std::byte* c,
-                                  const std::byte* d) {
-  __m512i bytes = spread_line(_mm512_setzero_si512(), ~__mmask64{0}, a);
-  bytes = spread_line(bytes, first_byte_of_lanes << 1, b);
-  bytes = spread_line(bytes, first_byte_of_lanes << 2, c);
-  return bits_as<I32>(spread_line(bytes, first_byte_of_lanes << 3, d));
 }
 
 #else

@@ -6,8 +6,8 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
-/// Whether `dot_bytes` and `interleave_bytes` exist: `sum` plus, in each lane, the four products of
-/// unsigned `a` and signed `b`; and lane `i` made of byte `i` of each of four lines.
+/// Whether `dot_bytes` exists: `sum` plus, in each lane, the four products of unsigned `a` and
+/// signed `b`.
 #define JUNCO_HAS_BYTE_DOT 0
 
 /// a * b + c, with one rounding where the instruction set can.
@@ -46,11 +46,6 @@ JUNCO_INLINE I32 load_widened(const void* from) {
 /// One unsigned byte for each 16-bit element.
 JUNCO_INLINE I16 load_widened_to_halves(const void* from) {
   return convert<I16>(load<Vec<std::uint8_t, 8>>(from));
-}
-
-/// Lane `i` holds byte `i` of each of two lines, as two unsigned 16-bit numbers.
-JUNCO_INLINE I32 interleave_halves(const std::byte* a, const std::byte* b) {
-  return load_widened(a) | load_widened(b) << 16;
 }
 
 /// `sum` plus, in each lane, the two products of signed 16-bit numbers. Wraps.
