@@ -11,6 +11,8 @@ constexpr std::ptrdiff_t panel_width = AttentionArgs::panel_vectors * lanes;
 constexpr int tile_rows = vector_registers == 32 ? 8 : 6;
 /// These share each panel while it is in the first cache.
 constexpr int block_rows = 4 * tile_rows;
+/// A wide head outgrows the second cache, and its panels must then be asked for early.
+constexpr std::ptrdiff_t floats_ahead = 512;
 constexpr float lowest = -__builtin_inff();
 
 /// Four rows of one vector, from columns that are dense.
@@ -80,6 +82,7 @@ JUNCO_INLINE void tile(const Product& product, std::int64_t row, std::int64_t co
   const float* panel = product.panels + column * product.depth;
   const float* const end = panel + product.depth * panel_width;
   for (std::ptrdiff_t k = 0; panel != end; panel += panel_width, ++k) {
+    __builtin_prefetch(panel + floats_ahead);
     F32 right[Vectors];
     JUNCO_UNROLL
     for (int v = 0; v < Vectors; ++v) right[v] = load<F32>(panel + v * lanes);
