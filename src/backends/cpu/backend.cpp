@@ -2,6 +2,7 @@
 
 #include "backends/cpu/attention/attention.hpp"
 #include "backends/cpu/chain.hpp"
+#include "backends/cpu/depth_first.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
 
@@ -75,6 +76,7 @@ class CpuBackend final : public Backend {
         lower_with_function(graph, job, steps);
       }
     }
+    chain_depth_first(steps, uses, settings_.threads);
     return steps;
   }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "backends/cpu/avoid_moves.hpp"
 #include "backends/cpu/companions.hpp"
 #include "backends/cpu/grouping.hpp"
 
@@ -118,6 +119,7 @@ std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
   }
   std::erase_if(jobs, [](const Job& job) { return job.node == nullptr; });
   join_elementwise(graph, uses, jobs);
+  avoid_moves(jobs, graph, uses);
   find_companions(graph, uses, jobs);
   return jobs;
 }

@@ -35,6 +35,8 @@ struct Job {
   // Set by `avoid_moves`, for the first operand and the output, which are then never stored.
   ChannelSlice input_slice = {};
   ChannelSlice output_slice = {};
+  /// Of a Concat: those that their producers write into its output.
+  std::vector<ir::ValueId> placed_operands = {};
 };
 
 /// Identity for an operator that has none.

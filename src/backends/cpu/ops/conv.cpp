@@ -162,7 +162,7 @@ void lower(const Conv& conv, Lowering& lowering) {
   const Site site = lowering.site();
   const Shape& filters = site.input(weights).shape;
   const auto [plane, z] = split_window(conv, site);
-  lower_product({.input = site.id(input),
+  Convolution convolution{.input = site.id(input),
                  .input_type = site.input(input),
                  .images = site.input(input).shape[0],
                  .plane = plane,
@@ -172,8 +172,13 @@ void lower(const Conv& conv, Lowering& lowering) {
                  .weights = {},
                  .is_depth_first = false,
                  .bias = {},
-                 .z = z},
-                0, lowering);
+                 .z = z};
+  if (const auto [whole, first] = lowering.job().input_slice; whole != ir::no_value) {
+    const Shape& shape = site.graph.type(whole).shape;
+    convolution.input = whole;
+    convolution.skipped_inputs = {first, shape[shape.rank() - 1] - first - convolution.group_inputs};
+  }
+  lower_product(std::move(convolution), 0, lowering);
 }
 
 template <>

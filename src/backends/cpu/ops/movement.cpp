@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "backends/cpu/borders.hpp"
 #include "backends/cpu/moves.hpp"
@@ -60,6 +61,11 @@ void lower_concat(const ir::Node& concat, const std::vector<int>& order, Lowerin
   std::ptrdiff_t start = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const TensorType& part = site.graph.type(inputs[i]);
+    const std::ptrdiff_t part_start = std::exchange(start, start + part.shape[joined] * joined_stride);
+    if (std::ranges::count(lowering.job().placed_operands, inputs[i]) > 0) {
+      inputs[i] = ir::no_value;
+      continue;
+    }
     ops::Region region{0, part.shape, ops::strides_of(part.shape)};
     if (const ir::Node* slice = companion_for(inputs[i], lowering.job())) {
       region = ops::region_of(*slice->op.as<Slice>(), ir::operands_of(site.graph, *slice));
@@ -71,9 +77,8 @@ void lower_concat(const ir::Node& concat, const std::vector<int>& order, Lowerin
       turned.strides[axis] = region.strides[order[axis]];
     }
     Move& move = moves.emplace_back(move_of(turned, part.dtype, strides));
-    move.start[0] = start;
+    move.start[0] = part_start;
     move.input = i;
-    start += part.shape[joined] * joined_stride;
   }
   lower_node_as(std::move(inputs), moves, lowering);
 }
