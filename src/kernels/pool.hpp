@@ -12,9 +12,11 @@ struct PoolSpan {
 
 /// One output line of pooling. Variants "max", "min" and "sum" combine each window, less the zero
 /// point, and multiply the result. Sums of bytes must fit int32. "long_sum" (f32) loses fewer
-/// digits over thousands of taps.
+/// digits over thousands of taps. "stored_max" takes at least `least_stored_channels` of bytes that
+/// keep their encoding, and does not widen them.
 struct PoolArgs {
   static constexpr const char* family = "pool";
+  static constexpr std::int64_t least_stored_channels = 4;
   const std::byte* input;  ///< the first line under the windows
   std::int64_t lines;      ///< at least 1
   std::ptrdiff_t line_step;

@@ -12,6 +12,9 @@ class DftLines {
   DftLines(const Dft& op, Operands in);
 
   std::int64_t count() const { return count_; }
+  std::int64_t length() const { return length_; }
+  /// How many lines interleave.
+  std::int64_t stride() const { return stride_; }
   std::int64_t work_size() const { return fft_.work_size(); }
 
   /// Writes one line of `y`, in float or double. Allocates nothing.
@@ -23,7 +26,7 @@ class DftLines {
   std::int64_t length_;
   Fft fft_;
   std::int64_t count_ = 0;
-  std::int64_t stride_ = 0;  ///< the lines that interleave
+  std::int64_t stride_ = 0;
   std::int64_t input_extent_ = 0;
   std::int64_t input_parts_ = 0;
 };

@@ -44,7 +44,7 @@ constexpr Family families[] = {
     {"plain_recurrent", plain_recurrent_case, 100, 6},
     {"attention", attention_case, 200, 6},
     {"short_softmax", short_softmax_case, 120, 6},
-    {"dft", dft_case, 30, 4},
+    {"dft", dft_case, 200, 6},
     {"long_mean", long_mean_case, 5, 1},
     {"unary", unary_case, 1000, 4},
     {"binary", binary_case, 650, 10},
@@ -76,6 +76,9 @@ constexpr Family families[] = {
     {"top_k", top_k_case, 150, 8},
     {"scatter_nd", scatter_nd_case, 500, 24},
     {"scatter_elements", scatter_elements_case, 250, 8},
+    {"planes", planes_case, 80, 6},
+    {"max_pool", max_pool_case, 150, 6},
+    {"constant_indices", constant_indices_case, 100, 4},
     {"arg_extreme", arg_extreme_case, 400, 20},
     {"long_axis", long_axis_case, 0, 40},
 };

@@ -17,6 +17,8 @@ constexpr double cycles_per_byte = 0.1;
 constexpr std::ptrdiff_t fill_bytes = 512;
 // A dense row of up to this size is one unit, so that a kernel runs the two loops around it.
 constexpr std::ptrdiff_t longest_unit = 256;
+// The pixels that fill the widest vector.
+constexpr std::int64_t least_woven = buffer_alignment / 4;
 
 enum class Method { rows, fill, units, transpose, shuffle };
 
@@ -36,8 +38,13 @@ std::optional<Route> as_transpose(Loops loops, std::ptrdiff_t element_bytes) {
   const auto dense =
       std::ranges::find(loops, element_bytes, [](const Loop& loop) { return loop.strides[1]; });
   if (dense >= loops.end() - 1 || loops.back().strides[0] != element_bytes) return {};
-  if (std::min(dense->extent, loops.back().extent) * element_bytes < CopyArgs::tile_bytes)
-    return {};
+  const Loop& inner = loops.back();
+  const auto [shorter, longer] = std::minmax(dense->extent, inner.extent);
+  // The kernel also weaves a few planes of words into dense pixels, and takes those apart.
+  const std::ptrdiff_t pixel_stride =
+      shorter == inner.extent ? dense->strides[0] : inner.strides[1];
+  const bool weaves = element_bytes == 4 && pixel_stride == shorter * 4 && longer >= least_woven;
+  if (shorter * element_bytes < CopyArgs::tile_bytes && !weaves) return {};
   std::rotate(dense, dense + 1, loops.end());
   // Tasks take whole rows, so the longer loop goes outside.
   Loop& rows = loops[loops.size() - 2];

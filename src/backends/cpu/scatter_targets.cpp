@@ -6,6 +6,7 @@
 #include "backends/cpu/nest.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
+#include "junco/error.hpp"
 #include "kernels/scatter.hpp"
 #include "ops/indexing.hpp"
 
@@ -135,6 +136,39 @@ struct SortStep {
 };
 
 }  // namespace
+
+std::optional<Ints> known_targets(ops::Scatter& scatter, const Site& site) {
+  if (site.constant(1) == nullptr || scatter.count == 0) return {};
+  Ints targets;
+  try {
+    targets = ops::targets_of(scatter, *site.constant(1));
+  } catch (const BadInput&) {
+    return {};
+  }
+  std::int64_t block = std::gcd(scatter.count, scatter.slices());
+  for (std::int64_t i = 0; i < scatter.count && block > 1; ++i) {
+    const bool runs_on = i > 0 && targets[i] == targets[i - 1] + 1;
+    if (!runs_on) block = std::gcd(block, std::gcd(i, targets[i]));
+  }
+  scatter.count /= block;
+  scatter.width *= block;
+  for (std::int64_t i = 0; i < scatter.count; ++i) targets[i] = targets[i * block] / block;
+  targets.resize(scatter.count);
+  return targets;
+}
+
+ir::ValueId add_known_list(const Ints& targets, bool is_sorted, Lowering& lowering) {
+  const std::int64_t count = std::ssize(targets);
+  const Tensor list({DType::i64, {count, is_sorted ? 2 : 1}});
+  if (is_sorted) {
+    const std::span placements(static_cast<Placement*>(list.mutable_data()), count);
+    for (std::int64_t i = 0; i < count; ++i) placements[i] = {targets[i], i};
+    std::ranges::stable_sort(placements, {}, &Placement::slice);
+  } else {
+    std::ranges::copy(targets, list.mutable_values<std::int64_t>().begin());
+  }
+  return lowering.add_constant(list);
+}
 
 ir::ValueId lower_targets(const ops::Scatter& scatter, Lowering& lowering) {
   const ir::ValueId targets = lowering.add_temporary({DType::i64, {scatter.count}});

@@ -1,6 +1,7 @@
 #include "kernels/copy.hpp"
 
 #include "kernels/families/family.hpp"
+#include "kernels/simd/pieces.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -159,6 +160,57 @@ void transpose_elements(CopyArgs args) {
   }
 }
 
+/// Picks vector `Part` of a transposed matrix of `Lines` vectors: from the first two of them, or
+/// with `IsLast` from that result and the third.
+template <int Lines, bool Weaves, int Part, bool IsLast>
+struct Strands {
+  static constexpr int source(int i) {
+    constexpr int count = lanes;
+    const int place = Part * count + i;
+    const int from = Weaves ? place % Lines * count + place / Lines : i * Lines + Part;
+    if (IsLast) return from < 2 * count ? i : from - count;
+    return from < 2 * count ? from : 0;
+  }
+};
+
+template <int Lines, bool Weaves, int Part = 0>
+JUNCO_INLINE void store_strands(std::byte* to, std::ptrdiff_t step, const U32 (&lines)[Lines]) {
+  U32 part = shuffle_by<Strands<Lines, Weaves, Part, false>>(lines[0], lines[1]);
+  if constexpr (Lines == 3) part = shuffle_by<Strands<Lines, Weaves, Part, true>>(part, lines[2]);
+  store(to + Part * step, part);
+  if constexpr (Part + 1 < Lines) store_strands<Lines, Weaves, Part + 1>(to, step, lines);
+}
+
+/// Weaves two or three planes of words into dense pixels, or takes such pixels apart.
+template <int Planes, bool Weaves>
+void weave(const CopyArgs& given) {
+  const CopyArgs args = given;
+  const std::int64_t pixels = Weaves ? args.rows : args.count;
+  for (std::int64_t next = 0; next < pixels; next += lanes) {
+    const std::int64_t pixel = min(next, pixels - lanes);
+    const std::byte* from = args.input + pixel * 4 * (Weaves ? 1 : Planes);
+    U32 lines[Planes];
+    JUNCO_UNROLL
+    for (int i = 0; i < Planes; ++i) {
+      lines[i] = load<U32>(from + i * (Weaves ? args.input_stride : vector_bytes));
+    }
+    store_strands<Planes, Weaves>(args.output + pixel * 4 * (Weaves ? Planes : 1),
+                                  Weaves ? vector_bytes : args.output_row_stride, lines);
+  }
+}
+
+void transpose_words(const CopyArgs& args) {
+  if (args.rows >= lanes && args.output_row_stride == args.count * 4) {
+    if (args.count == 2) return weave<2, true>(args);
+    if (args.count == 3) return weave<3, true>(args);
+  }
+  if (args.count >= lanes && args.input_stride == args.rows * 4) {
+    if (args.rows == 2) return weave<2, false>(args);
+    if (args.rows == 3) return weave<3, false>(args);
+  }
+  transpose_elements<std::uint32_t>(args);
+}
+
 void transpose(const CopyArgs& given) {
   const bool is_upright =
       given.output_stride == given.chunk_bytes && given.input_row_stride == given.chunk_bytes;
@@ -166,7 +218,7 @@ void transpose(const CopyArgs& given) {
   switch (args.chunk_bytes) {
     case 1: return transpose_elements<std::uint8_t>(args);
     case 2: return transpose_elements<std::uint16_t>(args);
-    case 4: return transpose_elements<std::uint32_t>(args);
+    case 4: return transpose_words(args);
     default: return transpose_elements<std::uint64_t>(args);
   }
 }

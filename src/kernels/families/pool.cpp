@@ -2,6 +2,7 @@
 
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
+#include "kernels/simd/numbers.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -104,6 +105,49 @@ void pool(const PoolArgs& given) {
   }
 }
 
+/// Works on `Bytes` channels at a time, or fewer if there are not so many. The last part overlaps
+/// the one before it.
+template <int Bytes>
+void stored_max(const PoolArgs& given) {
+  if constexpr (Bytes > PoolArgs::least_stored_channels) {
+    if (given.channels < Bytes) return stored_max<Bytes / 2>(given);
+  }
+  using Part = Vec<std::uint8_t, (Bytes < 16 ? 16 : Bytes)>;
+  const auto read = [](const std::byte* from) JUNCO_INLINE_LAMBDA {
+    if constexpr (Bytes < 16) {
+      using Word = Unsigned<Bytes>;
+      return bits_as<Part>(Vec<Word, 16 / Bytes>{load<Word>(from)});
+    } else {
+      return load<Part>(from);
+    }
+  };
+  const PoolArgs args = given;
+  const auto flip = splat<Part>(args.input_format.flip);
+  const auto low = splat<Part>(static_cast<std::uint8_t>(args.output_format.low));
+  const auto high = splat<Part>(static_cast<std::uint8_t>(args.output_format.high));
+  const std::int64_t last = args.channels - Bytes;
+  for (std::int64_t x = 0; x < args.pixels; ++x) {
+    const PoolSpan span = args.spans[x];
+    // Two parts share the loops over the window.
+    for (std::int64_t next = 0; next < args.channels; next += std::int64_t{2} * Bytes) {
+      const std::int64_t channels[2] = {min(next, last), min(next + Bytes, last)};
+      Part greatest[2] = {low, low};
+      for (std::int64_t line = 0; line < args.lines; ++line) {
+        const std::byte* from = args.input + line * args.line_step + span.offset;
+        for (std::int64_t tap = 0; tap < span.taps; ++tap, from += args.tap_step) {
+          greatest[0] = max(greatest[0], read(from + channels[0]) ^ flip);
+          greatest[1] = max(greatest[1], read(from + channels[1]) ^ flip);
+        }
+      }
+      JUNCO_UNROLL
+      for (int i = 0; i < 2; ++i) {
+        const Part result = min(greatest[i], high) ^ flip;
+        __builtin_memcpy(args.output + x * args.channels + channels[i], &result, Bytes);
+      }
+    }
+  }
+}
+
 template <class Rule>
 void add_rule(Registry& registry, const char* variant) {
   add_kernel(registry, variant, DType::f32, pool<Rule, FloatReader, FloatWriter>);
@@ -115,6 +159,7 @@ void add_rule(Registry& registry, const char* variant) {
 void add_pool(Registry& registry) {
   add_rule<Max>(registry, "max");
   add_rule<Min>(registry, "min");
+  add_kernel(registry, "stored_max", DType::u8, stored_max<vector_bytes>);
   add_rule<Sum>(registry, "sum");
   add_kernel(registry, "long_sum", DType::f32, pool<LongSum, FloatReader, FloatWriter>);
 }

@@ -83,5 +83,11 @@ Case gather_case(Random& random, Size size);
 Case top_k_case(Random& random, Size size);
 Case scatter_nd_case(Random& random, Size size);
 Case scatter_elements_case(Random& random, Size size);
+/// A Transpose between a few planes and dense pixels.
+Case planes_case(Random& random, Size size);
+/// A max Pool that keeps its encoding.
+Case max_pool_case(Random& random, Size size);
+/// A scatter and a gather whose indices are constant.
+Case constant_indices_case(Random& random, Size size);
 
 }  // namespace junco::test

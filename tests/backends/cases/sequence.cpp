@@ -95,10 +95,12 @@ Case dft_case(Random& random, Size size) {
   Shape shape = size == Size::small ? pick_shape(random, size, 1, false) : Shape{40, 100};
   const Dft dft{pick(random, 0, shape.rank() - 1), one_in(random, 2), one_in(random, 2)};
   shape.push_back(pick(random, 1, 2));
-  Case test;
-  const ir::ValueId x =
-      test.input(pick_tensor(random, {pick(random, {DType::f32, DType::f64})}, shape));
-  const Tensor length = Tensor::of<std::int64_t>({}, {std::int64_t{pick(random, 1, 70)}});
+  const DType dtype = pick(random, {DType::f32, DType::f32, DType::f64});
+  const std::int64_t terms =
+      one_in(random, 8) ? pick(random, {256, 400, 420}) : pick(random, 1, 70);
+  Case test{.tolerance = dtype == DType::f32 ? sum_tolerance(terms) : 0};
+  const ir::ValueId x = test.input(pick_tensor(random, {dtype}, shape));
+  const Tensor length = Tensor::of<std::int64_t>({}, {terms});
   test.output(test.add(dft, {x, test.constant(length)}));
   return test;
 }

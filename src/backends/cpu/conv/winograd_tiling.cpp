@@ -6,13 +6,14 @@ namespace junco::backends::cpu {
 namespace {
 
 // For one vector at one point, measured on Zen 4 with AVX2 and with AVX-512.
-constexpr double input_cost = 6;
+constexpr double input_cost = 8;
 constexpr double output_cost = 9;  // with the GEMM's own start and end
-// For one call of the GEMM.
+// For one call of the GEMM, whose last rows also leave about this many unfilled.
 constexpr double call_cost = 60;
-// For a vector of weights: from memory, where a large model's lie, and again for a later block.
-constexpr double first_fetch_cost = 9;
-constexpr double later_fetch_cost = 3;
+constexpr double idle_rows = 2;
+// For a vector of weights from the last cache, and from memory, where a large layer's lie at first.
+constexpr double near_fetch_cost = 3;
+constexpr double far_fetch_cost = 12;
 constexpr double cached_weight_bytes = 256 << 10;
 // A smaller gain does not repay the larger weights and the larger error.
 constexpr double most_cost_ratio = 0.85;
@@ -80,13 +81,14 @@ double WinogradTiling::weight_vectors(std::int64_t matrices) const {
 
 double WinogradTiling::fetch_cost(std::int64_t matrices) const {
   const double cached = cached_weight_bytes / static_cast<double>(4 * lanes_);
-  return std::max(weight_vectors(matrices) - cached, 0.0);
+  const double all = weight_vectors(matrices);
+  return near_fetch_cost * std::min(all, cached) + far_fetch_cost * std::max(all - cached, 0.0);
 }
 
 double WinogradTiling::direct_cost() const {
   const std::int64_t taps = plane.y.size * plane.x.size;
   const auto pixels = static_cast<double>(images_ * plane.y.output * plane.x.output);
-  return pixels * weight_vectors(taps) + first_fetch_cost * fetch_cost(taps);
+  return pixels * weight_vectors(taps) + fetch_cost(taps);
 }
 
 double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
@@ -96,8 +98,10 @@ double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
   const double each = weight_vectors(1) +
                       input_cost * static_cast<double>(input_vectors_ * shares) +
                       output_cost * static_cast<double>(output_vectors_);
-  const double fetches = first_fetch_cost + later_fetch_cost * static_cast<double>(blocks - 1);
-  return values * each + calls * call_cost + fetches * fetch_cost(points());
+  const double again =
+      has_distant_weights() ? near_fetch_cost * static_cast<double>(blocks - 1) : 0;
+  return values * each + calls * call_cost + (idle_rows + again) * weight_vectors(points()) +
+         fetch_cost(points());
 }
 
 bool WinogradTiling::has_distant_weights() const {
@@ -128,8 +132,7 @@ WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_
   for (std::int64_t ways = 1; ways <= std::min(workers, panels); ++ways) {
     const std::int64_t groups = workers / ways;
     const std::int64_t cuts = round_up(least_blocks(), groups);
-    const double refetches = (first_fetch_cost - later_fetch_cost) *
-                             static_cast<double>(groups - 1) * fetch_cost(points());
+    const double refetches = static_cast<double>(groups - 1) * fetch_cost(points());
     const double longest_share =
         static_cast<double>(ceil_div(panels, ways)) / static_cast<double>(panels);
     const double time =

@@ -2,6 +2,7 @@
 
 #include "backends/cpu/nest.hpp"
 #include "backends/cpu/picks.hpp"
+#include "junco/error.hpp"
 #include "ops/arguments.hpp"
 #include "ops/shapes.hpp"
 
@@ -74,19 +75,38 @@ struct LocateStep {
   }
 };
 
+/// The offsets of constant indices, unless one is bad: that is for a run to report.
+Tensor known_offsets(const Step& locate, const Split& split, const Tensor* indices) {
+  if (indices == nullptr) return {};
+  Tensor offsets({DType::i64, {split.items}});
+  void* const input = const_cast<void*>(indices->data());
+  void* const output = offsets.mutable_data();
+  try {
+    for (std::int64_t task = 0; task < split.tasks; ++task) {
+      locate.run({task, &input, &output, nullptr});
+    }
+  } catch (const BadInput&) {
+    return {};
+  }
+  return offsets;
+}
+
 void lower_gather(const Indexing& indexing, const Picks& picks, Lowering& lowering) {
   const std::int64_t count = indexing.runs.elements();
-  const ir::ValueId offsets = lowering.add_temporary({DType::i64, {count}});
   const Site site = lowering.site();
   const Split split = split_work(
       count, cycles_per_index * static_cast<double>(indexing.axes.size()), lowering.threads());
-  Step step{.kernel = "locate", .inputs = {site.id(1)}, .outputs = {offsets}};
+  Step step{.kernel = "locate", .inputs = {site.id(1)}};
   if (site.input(1).dtype == DType::i32) {
     step.run = LocateStep<std::int32_t>{indexing, split};
   } else {
     step.run = LocateStep<std::int64_t>{indexing, split};
   }
-  lowering.emit(std::move(step), split, {});
+  const Tensor known = known_offsets(step, split, site.constant(1));
+  const ir::ValueId offsets =
+      known ? lowering.add_constant(known) : lowering.add_temporary({DType::i64, {count}});
+  step.outputs = {offsets};
+  if (!known) lowering.emit(std::move(step), split, {});
   lower_picks({.inputs = {site.id(0), offsets}}, picks, lowering);
 }
 

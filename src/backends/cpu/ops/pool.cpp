@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
@@ -64,6 +65,8 @@ struct PoolStep {
   std::vector<kernels::PoolSpan> spans = {};
   Ints counted_lines = {};  ///< for each output line of an image
   std::map<std::int64_t, std::vector<float>> multipliers = {};  ///< by that count
+  /// Whether the lines under a window are first made one, in scratch.
+  bool joins_lines = false;
 
   void operator()(const Task& task) const {
     kernels::PoolArgs line_args = args;
@@ -74,8 +77,24 @@ struct PoolStep {
       line_args.lines = taps.count;
       line_args.multipliers = multipliers.at(counted_lines[line % y.output]).data();
       line_args.output = task.output() + line * output_line_bytes;
+      if (joins_lines) {
+        join_lines(line_args, task.scratch);
+        line_args.input = task.scratch;
+        line_args.lines = 1;
+      }
       kernel(line_args);
     }
+  }
+
+  /// Takes a whole line as the channels of one pixel, and the lines as its taps.
+  void join_lines(kernels::PoolArgs whole, std::byte* joined) const {
+    const kernels::PoolSpan span{0, std::exchange(whole.lines, 1)};
+    whole.tap_step = whole.line_step;
+    whole.spans = &span;
+    whole.channels = input_line_bytes / (output_line_bytes / whole.pixels / whole.channels);
+    whole.pixels = 1;
+    whole.output = joined;
+    kernel(whole);
   }
 };
 
@@ -87,13 +106,24 @@ void lower_pooling(const Pool& pool, const Pooling& pooling, const Activation& a
   const DType dtype = kernel_dtype(pooling.to);
   const bool is_long = dtype == DType::f32 && y.size * x.size > 1024;
   const char* sum = is_long ? "long_sum" : "sum";
+  const bool picks = pool.kind == PoolKind::max && pooling.from.encoding() == pooling.to.encoding();
+  const bool is_stored =
+      picks && dtype == DType::u8 && pooling.channels >= kernels::PoolArgs::least_stored_channels;
+  const char* max = is_stored ? "stored_max" : "max";
   const auto kernel =
-      lowering.find<kernels::PoolArgs>(pool.kind == PoolKind::max ? "max" : sum, dtype);
-  const auto vectors_per_line =
-      static_cast<double>(x.output * ceil_div(pooling.channels, kernel.entry->lanes));
+      lowering.find<kernels::PoolArgs>(pool.kind == PoolKind::max ? max : sum, dtype);
+
+  // A maximum may be taken down the lines and then along one. A pass costs as much as two taps.
+  const std::int64_t lanes = std::int64_t{kernel.entry->lanes} * (is_stored ? 4 : 1);
+  const auto pass_cycles = [&](std::int64_t pixels, std::int64_t channels, std::int64_t taps) {
+    return static_cast<double>(pixels * ceil_div(channels, lanes)) * static_cast<double>(taps + 2);
+  };
+  const double at_once = pass_cycles(x.output, pooling.channels, y.size * x.size);
+  const double in_turn = pass_cycles(1, x.input * pooling.channels, y.size) +
+                         pass_cycles(x.output, pooling.channels, x.size);
+  const bool joins_lines = picks && in_turn < at_once;
   const Split split =
-      split_work(pooling.images * y.output,
-                 vectors_per_line * static_cast<double>(y.size * x.size + 2), lowering.threads());
+      split_work(pooling.images * y.output, joins_lines ? in_turn : at_once, lowering.threads());
 
   kernels::PoolArgs args{};
   args.line_step = y.dilation * x.input * pixel_bytes;
@@ -103,6 +133,8 @@ void lower_pooling(const Pool& pool, const Pooling& pooling, const Activation& a
   args.input_format = input_format(pooling.from);
   args.output_format = output_format(pooling.to, activation);
   PoolStep step{kernel, args, y, x.input * pixel_bytes, x.output * pixel_bytes, split};
+  step.joins_lines = joins_lines;
+  ends.scratch_bytes = joins_lines ? step.input_line_bytes : 0;
   for (std::int64_t pixel = 0; pixel < x.output; ++pixel) {
     const Taps taps = taps_of(x, pixel);
     step.spans.push_back({taps.input * pixel_bytes, taps.count});

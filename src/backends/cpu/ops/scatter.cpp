@@ -198,7 +198,8 @@ void split_tasks(ScatterStep& step, int threads) {
 template <class Attributes>
 void lower_scatter(const Attributes& op, Lowering& lowering) {
   const Site site = lowering.site();
-  const ops::Scatter scatter = ops::scatter_of(op, site.input(1).shape, site.output().shape);
+  ops::Scatter scatter = ops::scatter_of(op, site.input(1).shape, site.output().shape);
+  const std::optional<Ints> known = known_targets(scatter, site);
   const Encoding output = site.output().encoding();
   const Encoding updates = site.input(2).encoding();
   const Encoding base = scatter.onto_zeros ? output : site.input(0).encoding();
@@ -216,8 +217,9 @@ void lower_scatter(const Attributes& op, Lowering& lowering) {
                    (!scatter.onto_zeros && scatter.width * size(output) >= wide_slice_bytes)};
   split_tasks(step, lowering.threads());
 
-  const ir::ValueId targets = lower_targets(scatter, lowering);
-  const ir::ValueId list = step.is_sorted ? lower_sorting(scatter, targets, lowering) : targets;
+  ir::ValueId list =
+      known ? add_known_list(*known, step.is_sorted, lowering) : lower_targets(scatter, lowering);
+  if (!known && step.is_sorted) list = lower_sorting(scatter, list, lowering);
   lowering.emit({.inputs = {scatter.onto_zeros ? ir::no_value : site.id(0), site.id(2), list},
                  .run = step,
                  .scratch_bytes = step.is_sorted ? 0 : block * sizeof(Placement),
