@@ -34,15 +34,16 @@ std::string fixed_variant(const Convolution& convolution, std::int64_t merged) {
   return merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
 }
 
-/// The constants count vector instructions, two to a cycle, of which one may multiply.
+/// For a core that issues two vector instructions a cycle, of which one may multiply.
 double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
   const auto& [y, x] = plane;
   std::int64_t cycles = 0;
   if (layout.is_zipped) {
+    const std::int64_t spills = layout.lanes < 16 ? 10 : 0;  // with only 16 registers
     for_each_run(layout.channels, layout.lanes, [&](std::int64_t, std::int64_t length) {
       const std::int64_t segments = layout.lanes * 4 / length;
       const std::int64_t each = x.stride == 1 ? 19 + 2 * segments : 25 + 3 * segments;
-      cycles += ceil_div(x.output, segments) * each + 16;
+      cycles += ceil_div(x.output, segments) * (each + spills) + 16;
     });
   } else {
     const std::int64_t new_inputs = y.stride * x.stride;
