@@ -45,8 +45,9 @@ struct DepthwiseWords {
 /// before. The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a
 /// stride of 1 along the line, and at least `merged` outputs in it.
 ///
-/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, and along the line a stride of S and no dilation. "Km2" is "Ks1" with two
-/// pixels merged. "any" has no limits, but merges none.
+/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, and along the
+/// line a stride of S and no dilation. "Km2" is "Ks1" with two pixels merged. "any" has no limits,
+/// but merges none.
 ///
 /// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
 /// Their weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of

@@ -20,7 +20,7 @@ struct MapArgs {
   std::int64_t count;
   float alpha;
   float beta;
-  std::uint64_t bounds[2];    ///< in their low bits
+  std::uint64_t bounds[2];  ///< in their low bits
   InputFormat input_format;
   OutputFormat output_format;
 };
@@ -81,7 +81,8 @@ struct BinaryArgs {
 /// - "to_int32", "to_int64": from narrower integers, less the zero point.
 /// - "from_int32", "from_int64": to narrower integers, and to the unsigned one of the same size.
 /// - "to_float32", "from_float32": for f16 and bf16, and quantized integers of 8 and 16 bits.
-/// - "cast_to_int32", "cast_to_float64", "cast_to_bool" (f32) and "cast_to_float32" (i32, i64, f64):
+/// - "cast_to_int32", "cast_to_float64", "cast_to_bool" (f32) and "cast_to_float32" (i32, i64,
+/// f64):
 ///   as Cast.
 /// - "to_factors": quantized bytes (u8), as four bytes each in a layout of the kernels' own, padded
 ///   to a multiple of 64 elements.

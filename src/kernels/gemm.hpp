@@ -35,7 +35,8 @@ struct ResidualShape {
 
 /// Multiplies the rows by one panel of weights. Variant "vN" has a panel N vectors wide, laid out
 /// as [run][word][column]. Variant "hN" has one N half vectors wide, which fills its vectors with
-/// two words at a time: [run][pair of words][column][2], where a run's odd word is paired with zero.
+/// two words at a time: [run][pair of words][column][2], where a run's odd word is paired with
+/// zero.
 struct GemmArgs {
   static constexpr const char* family = "gemm";
   GemmRows rows;

@@ -40,8 +40,8 @@ Reader reader_of(const ir::Graph& graph, const ir::Node& node) {
     const Tensor* weights = graph.constant(node.inputs[1]);
     if (weights == nullptr) return Reader::needs_order;
     if (conv->groups == 1) return Reader::takes_any_order;
-    const bool has_known_rest = node.inputs.size() == 2 ||
-                                (node.inputs.size() == 3 && graph.constant(node.inputs[2]));
+    const bool has_known_rest =
+        node.inputs.size() == 2 || (node.inputs.size() == 3 && graph.constant(node.inputs[2]));
     const bool is_depthwise =
         weights->shape()[0] == conv->groups && channels_of(weights->shape()) == 1;
     return is_depthwise && has_known_rest ? Reader::keeps_order : Reader::needs_order;
@@ -170,10 +170,12 @@ class Absorber {
       node.inputs = std::move(operands);
       return;
     }
-    for (std::size_t i = 1; i < operands.size(); ++i) operands[i] = reorder(operands[i], 0, map.order);
+    for (std::size_t i = 1; i < operands.size(); ++i)
+      operands[i] = reorder(operands[i], 0, map.order);
     const ir::ValueId twin = graph_.add_node(node.op, operands, node.name);
     Map result{map.channels, true};
-    for (std::int64_t i = 0; i < std::ssize(map.order); ++i) result.channels[map.order[i]] = {twin, i};
+    for (std::int64_t i = 0; i < std::ssize(map.order); ++i)
+      result.channels[map.order[i]] = {twin, i};
     maps_[node.outputs[0]] = std::move(result);
   }
 

@@ -11,7 +11,9 @@ class Network {
   Network(int seed, bool is_float)
       : random(seed), encoding_(is_float ? Encoding{} : pick_bytes(random)) {}
 
-  ir::ValueId input(const Shape& shape) { return test.input(pick_tensor(random, encoding_, shape)); }
+  ir::ValueId input(const Shape& shape) {
+    return test.input(pick_tensor(random, encoding_, shape));
+  }
 
   Shape shape(ir::ValueId x) const { return test.graph.type(x).shape; }
 
@@ -34,12 +36,15 @@ class Network {
     return test.add(Slice{.begin = {first}, .end = {end}, .strides = {step}, .axes = {3}}, {x});
   }
 
-  runtime::Schedule schedule(int threads = 1) const { return schedule_of(test, {.threads = threads}); }
+  runtime::Schedule schedule(int threads = 1) const {
+    return schedule_of(test, {.threads = threads});
+  }
 
   void expect_copies(ir::ValueId result, int copies) {
     test.output(result);
     const auto is_copy = [](const runtime::BoundStep& bound) {
-      return bound.step.effort.products == 0 && bound.step.kernel.find("binary") == std::string::npos;
+      return bound.step.effort.products == 0 &&
+             bound.step.kernel.find("binary") == std::string::npos;
     };
     EXPECT_EQ(std::ranges::count_if(schedule().steps, is_copy), copies) << describe(test);
     EXPECT_TRUE(matches_reference(test));
@@ -79,7 +84,8 @@ TEST(DepthFirst, ChainsMatchTheReference) {
     ir::ValueId x = net.input({pick(random, {1, 1, 3}), is_tall ? 150 : pick(random, 5, 30),
                                pick(random, 10, 30), pick(random, 16, 24)});
     for (int layers = pick(random, 2, 5); layers > 0; --layers) x = add_random_layer(net, x);
-    if (one_in(random, 2)) x = net.test.add(Binary{}, {net.conv(x, 20), net.input(net.shape(net.conv(x, 20)))});
+    if (one_in(random, 2))
+      x = net.test.add(Binary{}, {net.conv(x, 20), net.input(net.shape(net.conv(x, 20)))});
     net.test.output(x);
     ASSERT_TRUE(matches_reference(net.test)) << "seed " << seed;
     for (const runtime::BoundStep& bound : net.schedule(4).steps) {
@@ -135,7 +141,9 @@ TEST_P(Moves, PointwiseConvolutionsReadSlicesInPlace) {
   net.expect_copies(net.conv(net.channels(x, 8, 20), 12), 0);
 }
 
-TEST_P(Moves, ASliceWithAStepIsCopied) { net.expect_copies(net.conv(net.channels(x, 1, 20, 2), 12), 1); }
+TEST_P(Moves, ASliceWithAStepIsCopied) {
+  net.expect_copies(net.conv(net.channels(x, 1, 20, 2), 12), 1);
+}
 
 TEST_P(Moves, ASliceThatIsAlsoAnOutputIsCopied) {
   const ir::ValueId part = net.channels(x, 3, 9);

@@ -11,8 +11,8 @@ namespace {
 
 namespace cpu = backends::cpu;
 
-Case depthwise_of(const Tensor& x, const Tensor& weights, std::int64_t stride, std::int64_t dilation,
-                  const Encoding& output, const Tensor& bias = {}) {
+Case depthwise_of(const Tensor& x, const Tensor& weights, std::int64_t stride,
+                  std::int64_t dilation, const Encoding& output, const Tensor& bias = {}) {
   Case test{.tolerance = sum_tolerance(weights.shape()[1] * weights.shape()[2])};
   const Conv conv{.strides = {stride, stride},
                   .dilations = {dilation, dilation},
@@ -34,7 +34,8 @@ TEST(Depthwise, WeightsMayLieAnyDistanceFromTheirZeroPoint) {
       const Tensor weights({DType::u8, {112, size, size, 1}, {0.002F, zero_point}});
       const std::span<std::uint8_t> bytes = weights.mutable_values<std::uint8_t>();
       for (std::uint8_t& byte : bytes) {
-        byte = static_cast<std::uint8_t>(std::clamp<std::int64_t>(zero_point + pick(random, -127, 127), 0, 255));
+        byte = static_cast<std::uint8_t>(
+            std::clamp<std::int64_t>(zero_point + pick(random, -127, 127), 0, 255));
       }
       for (int i = 0; i < 6; ++i) bytes[pick(random, 0, std::ssize(bytes) - 1)] = i % 2 * 255;
       for (const std::int64_t stride : {1, 2}) {
@@ -71,18 +72,22 @@ class Bands {
     const std::int64_t stride = pick(random, 1, 2);
     const std::int64_t dilation = pick(random, {1, 1, 2});
     x_ = pick_tensor(random, encoding, {1, pick(random, 1, 14), pick(random, 1, 20), channels});
-    const Tensor weights = pick_tensor(random, pick_like(random, encoding), {channels, size, size, 1});
+    const Tensor weights =
+        pick_tensor(random, pick_like(random, encoding), {channels, size, size, 1});
     test_ = depthwise_of(x_, weights, stride, dilation, pick_like(random, encoding, 0.5F));
 
     const ir::Node& node = test_.graph.nodes.back();
-    const Conv conv{.strides = {stride, stride}, .dilations = {dilation, dilation}, .padding = Padding::same};
+    const Conv conv{
+        .strides = {stride, stride}, .dilations = {dilation, dilation}, .padding = Padding::same};
     plane_ = cpu::plane_of(ops::window_of(conv, x_.shape(), weights.shape()));
     pixel_bytes_ = channels * static_cast<std::int64_t>(size_of(encoding.dtype));
     cpu::Job job{&node, node.outputs[0], "depthwise"};
     if (!encoding.quantization && one_in(random, 2)) job.residual = node.outputs[0];
     has_residual_ = job.residual != ir::no_value;
     cpu::Lowering lowering(test_.graph, job, settings_, cache_, steps_);
-    depthwise_.emplace(cpu::Convolution{node.inputs[0], x_.type(), 1, plane_, channels, 1, 1, weights, false, {}}, lowering);
+    depthwise_.emplace(
+        cpu::Convolution{node.inputs[0], x_.type(), 1, plane_, channels, 1, 1, weights, false, {}},
+        lowering);
   }
 
   std::int64_t height() const { return plane_.y.output; }
@@ -95,14 +100,18 @@ class Bands {
     const Tensor input = guarded_junk({DType::u8, {under.count * line_bytes}}, guard);
     std::memcpy(input.mutable_data(), bytes_of(x_) + under.first * line_bytes, input.bytes());
     const auto scratch_bytes = static_cast<std::int64_t>(depthwise_->scratch_bytes());
-    const Tensor scratch = guarded_junk({DType::u8, {std::max<std::int64_t>(scratch_bytes, 64)}}, guard);
+    const Tensor scratch =
+        guarded_junk({DType::u8, {std::max<std::int64_t>(scratch_bytes, 64)}}, guard);
 
     const std::int64_t pixels = lines.count * plane_.x.output;
     const std::ptrdiff_t stride = pixel_bytes_ + gap;
     constexpr std::byte filler{0x3f};  // as a float, about 0.75
     std::vector<std::byte> output(pixels * stride, filler);
     const std::vector<std::byte> residual = output;
-    (*depthwise_)({lines, bytes_of(input), under.first, {output.data(), has_residual_ ? residual.data() : nullptr, stride}},
+    (*depthwise_)({lines,
+                   bytes_of(input),
+                   under.first,
+                   {output.data(), has_residual_ ? residual.data() : nullptr, stride}},
                   static_cast<std::byte*>(scratch.mutable_data()));
     std::vector<std::byte> dense;
     for (auto pixel = output.begin(); pixel != output.end(); pixel += stride) {

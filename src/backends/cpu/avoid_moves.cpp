@@ -55,7 +55,8 @@ std::optional<std::int64_t> first_sliced_channel(const ir::Graph& graph, const i
   if (slice == nullptr && strided == nullptr) return {};
   const Shape& whole = graph.type(node.inputs[0]).shape;
   const std::vector<ops::Operand> in = ir::operands_of(graph, node);
-  const ops::Region region = slice != nullptr ? ops::region_of(*slice, in) : ops::region_of(*strided, in);
+  const ops::Region region =
+      slice != nullptr ? ops::region_of(*slice, in) : ops::region_of(*strided, in);
   if (region.extents != graph.type(node.outputs[0]).shape ||
       !differ_only_in_channels(region.extents, whole)) {
     return {};
@@ -119,7 +120,8 @@ class MoveAvoider {
   /// The Concat still copies the other parts.
   void place_parts(Job& concat) {
     const Shape& whole = graph_.type(concat.output).shape;
-    if (ops::resolve_axis(concat.node->op.as<Concat>()->axis, whole.rank()) + 1 < whole.rank()) return;
+    if (ops::resolve_axis(concat.node->op.as<Concat>()->axis, whole.rank()) + 1 < whole.rank())
+      return;
     std::int64_t first = 0;
     for (const ir::ValueId part : concat.node->inputs) {
       const auto found = producers_.find(part);

@@ -15,9 +15,9 @@ std::vector<Loop> broadcast_loops(const Shape& shape,
 
 /// How a source lies under the blocks. Its strides are the first of each Offsets.
 struct Layout {
-  Nest lines;                  ///< a line of blocks for each of its elements
+  Nest lines;                   ///< a line of blocks for each of its elements
   std::ptrdiff_t block_stride;  ///< within a line
-  Nest block;  ///< along a row of which the source is either dense or one element
+  Nest block;                   ///< along a row of which the source is either dense or one element
 
   bool is_dense() const;
   /// Whether every block reads the same elements.

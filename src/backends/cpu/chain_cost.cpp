@@ -25,7 +25,8 @@ double cycles_of_work(const LineShape& shape) {
 double cycles_of_traffic(const LineShape& first, const LineShape& last, int threads) {
   const double bytes = real(first.images) * (real(first.y.input * first.input_line_bytes) +
                                              real(last.y.output * last.output_line_bytes));
-  const double far_share = std::clamp(bytes / threads / real(host_caches().level2_bytes) - 0.4, 0.0, 1.0);
+  const double far_share =
+      std::clamp(bytes / threads / real(host_caches().level2_bytes) - 0.4, 0.0, 1.0);
   return bytes / threads * far_share * cycles_per_far_byte;
 }
 
@@ -82,7 +83,8 @@ ChainLayout lay_out_chain(std::span<const ChainStage> stages, int threads) {
   }
   const std::int64_t lines = last.images * last.y.output;
   std::int64_t tasks = tasks_worth(work, threads);
-  while (tasks > threads && real(tasks) * overheads.cycles_per_task > most_recomputed_share * work) {
+  while (tasks > threads &&
+         real(tasks) * overheads.cycles_per_task > most_recomputed_share * work) {
     tasks -= threads;
   }
   const Split split = split_into(lines, tasks);

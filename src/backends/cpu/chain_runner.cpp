@@ -61,8 +61,8 @@ std::int64_t BlockedChain::assign_slots() {
     auto& [sources, slot] = places_[i];
     for (const ArrayId input : calls[i].inputs) {
       if (input == no_array) continue;
-      sources |= input < most_sources ? std::uint64_t{1} << input
-                                      : places_[input - most_sources].sources;
+      sources |=
+          input < most_sources ? std::uint64_t{1} << input : places_[input - most_sources].sources;
     }
     const bool shares = (sources & full) != 0;
     while (slot < free_from.size() && !(shares && free_from[slot] <= i &&

@@ -103,7 +103,8 @@ class Chain {
       std::memmove(window, window + (needed.first - old.first) * line_bytes, done * line_bytes);
     }
     while (done < needed.count) {
-      const LineRange lines = {needed.first + done, std::min(needed.count - done, stage.band_lines)};
+      const LineRange lines = {needed.first + done,
+                               std::min(needed.count - done, stage.band_lines)};
       compute(index, {image, lines, nullptr, 0, window + done * line_bytes}, task, held);
       done += lines.count;
     }
@@ -169,7 +170,8 @@ void join_cheapest(std::span<Step* const> sequence, int threads) {
   for (std::size_t end = 1; end <= stages.size(); ++end) {
     best[end].cycles = best[end - 1].cycles + cycles_alone(stages[end - 1], threads);
     for (std::size_t length = 2; length <= std::min(end, most_stages); ++length) {
-      const ChainLayout layout = lay_out_chain(std::span(stages).subspan(end - length, length), threads);
+      const ChainLayout layout =
+          lay_out_chain(std::span(stages).subspan(end - length, length), threads);
       const double cycles = best[end - length].cycles + layout.cycles;
       if (cycles + 1 < best[end].cycles) best[end] = {cycles, length, layout};
     }

@@ -78,7 +78,8 @@ class Grouper {
       }
       if (!kernels_end_in(product.activation, graph_.type(product.tail_input))) {
         const auto [kind, alpha, beta] = std::exchange(product.activation, {});
-        product.tail.push_back({Unary{kind, alpha, beta}, {product.tail_input}, {product.tail_input}});
+        product.tail.push_back(
+            {Unary{kind, alpha, beta}, {product.tail_input}, {product.tail_input}});
       }
       if (takes_group) jobs_[*group] = std::exchange(product, {});
     }

@@ -79,7 +79,9 @@ void quantized(const BinaryArgs& args) {
   const auto scale = splat<F32>(arithmetic.scale);
   write_run(ByteWriter(arithmetic.format), args.output, args.count,
             [&, a = args.a, b = args.b](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-              return Function(a_reader.read(a + i, n) * a_scale, b_reader.read(b + i, n) * b_scale) / scale;
+              return Function(a_reader.read(a + i, n) * a_scale,
+                              b_reader.read(b + i, n) * b_scale) /
+                     scale;
             });
 }
 

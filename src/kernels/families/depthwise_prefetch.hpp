@@ -22,8 +22,8 @@ JUNCO_INLINE void prefetch_weights(const std::byte* weights, std::ptrdiff_t byte
   prefetch_bytes<3>(reinterpret_cast<std::uintptr_t>(weights) + 4096, bytes);
 }
 
-/// Fetches the lines of the outputs from `next_line` on into the second cache, in the order of their
-/// addresses and at the pace of the work on the lines before.
+/// Fetches the lines of the outputs from `next_line` on into the second cache, in the order of
+/// their addresses and at the pace of the work on the lines before.
 class LinePrefetcher {
  public:
   JUNCO_INLINE LinePrefetcher(const DepthwiseArgs& args, std::int64_t next_line)

@@ -31,7 +31,8 @@ class ZippedWalk {
   static constexpr int input_lines = step_lines + 2;
   static constexpr std::ptrdiff_t block_bytes = std::ptrdiff_t{3} * step_lines * vector_bytes;
 
-  JUNCO_INLINE ZippedWalk(const DepthwiseArgs& args, std::int64_t channel, std::int64_t block, LinePrefetcher prefetcher)
+  JUNCO_INLINE ZippedWalk(const DepthwiseArgs& args, std::int64_t channel, std::int64_t block,
+                          LinePrefetcher prefetcher)
       : args_(args),
         channel_(channel),
         length_((args.x.output + Segments - 1) / Segments),
@@ -41,7 +42,8 @@ class ZippedWalk {
         pass_bytes_(args.words.pass_bytes),
         may_overflow_(args.words.may_overflow),
         flip_(splat<U8>(args.words.input_format.flip)),
-        bounds_(args.epilogue.format), prefetcher_(prefetcher) {
+        bounds_(args.epilogue.format),
+        prefetcher_(prefetcher) {
     JUNCO_UNROLL
     for (int v = 0; v < 4; ++v) {
       bias_[v] = bits_as<I32>(load_zipped(args.epilogue.bias, v));

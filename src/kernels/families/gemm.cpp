@@ -15,7 +15,8 @@ namespace {
 template <class Dot, int Vectors, int Words>
 class Gemm {
  public:
-  /// A tile's sums fill three quarters of the registers. More than 8 rows would run out of pointers.
+  /// A tile's sums fill three quarters of the registers. More than 8 rows would run out of
+  /// pointers.
   static constexpr int fitting_rows = vector_registers * 3 / 4 / Vectors;
   static constexpr int most_rows = fitting_rows < 8 ? fitting_rows : 8;
 
@@ -38,7 +39,8 @@ class Gemm {
   JUNCO_INLINE explicit Gemm(const GemmArgs& args) : args_(&args), cursor_(args.rows) {
     if (!prefetches || args.next_panel == nullptr) return;
     // Spread evenly over all the tiles, at up to a cache line for each word.
-    const auto tiles = static_cast<std::uint32_t>(max<std::int64_t>(args.rows.count / most_rows, 1));
+    const auto tiles =
+        static_cast<std::uint32_t>(max<std::int64_t>(args.rows.count / most_rows, 1));
     ahead_ = args.next_panel;
     ahead_step_ = min<std::ptrdiff_t>((Vectors * vector_bytes + tiles - 1) / tiles, 64);
   }
@@ -97,7 +99,8 @@ class Gemm {
       }
     } while (++run != last_run);
     isolate_sums();
-    // Else the epilogue's constants are loaded once for all tiles, and push weights out of registers.
+    // Else the epilogue's constants are loaded once for all tiles, and push weights out of
+    // registers.
     asm volatile("" : "+r"(args_));
   }
 

@@ -11,7 +11,8 @@ namespace junco::kernels::JUNCO_ISA {
 template <int Rows, int Vectors>
 JUNCO_INLINE void add_residual(F32 (&sums)[Rows][Vectors], const GemmArgs& args, std::int64_t row) {
   const ResidualShape shape = args.residual_shape;
-  const std::ptrdiff_t stride = shape.row_stride != 0 ? shape.row_stride : args.destination.row_stride;
+  const std::ptrdiff_t stride =
+      shape.row_stride != 0 ? shape.row_stride : args.destination.row_stride;
   const std::int64_t columns = shape.row_stride != 0 ? shape.columns : args.columns;
   const std::byte* from = args.destination.residual + row * stride;
   if (columns >= Vectors * lanes) {

@@ -37,8 +37,8 @@ void stage_bytes(const StageArgs& args) {
   copy_short(output + i, &rest, count - i);
 }
 
-/// Lane `i` of the result is the sum of the `i`th of `Count` vectors that `next` gives in turn. With
-/// fewer vectors than lanes, each is left with several adjacent lanes.
+/// Lane `i` of the result is the sum of the `i`th of `Count` vectors that `next` gives in turn.
+/// With fewer vectors than lanes, each is left with several adjacent lanes.
 template <int Count, class Next>
 JUNCO_INLINE U32 sum_each(const Next& next) {
   if constexpr (Count == 1) {

@@ -40,7 +40,8 @@ void quantize(const MapArgs& given) {
     for (; is_normal && i + block <= args.count; i += block) {
       F32 steps[4];
       JUNCO_UNROLL
-      for (int v = 0; v < 4; ++v) steps[v] = load<F32>(args.input + (i + v * lanes) * 4) * reciprocal;
+      for (int v = 0; v < 4; ++v)
+        steps[v] = load<F32>(args.input + (i + v * lanes) * 4) * reciprocal;
       if (is_near_a_tie(steps)) break;
       writer.write(args.output + i, steps, block);
     }

@@ -8,8 +8,8 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
-/// The positive point of pair `k`. These make every factor of the input and output transforms exact.
-/// For two pairs they give a third of the error that 1 and 2 give.
+/// The positive point of pair `k`. These make every factor of the input and output transforms
+/// exact. For two pairs they give a third of the error that 1 and 2 give.
 constexpr double pair_point(int pairs, int k) {
   constexpr double points[3][3] = {{1}, {0.625, 1.5}, {1, 0.5, 2}};
   return points[pairs - 1][k];
@@ -36,7 +36,8 @@ struct WinogradFactors {
     }
     for (int k = 0; k < Pairs; ++k) {
       double slope = 2 * square(k);
-      for (int other = 0; other < Pairs; ++other) slope *= other == k ? 1 : square(k) - square(other);
+      for (int other = 0; other < Pairs; ++other)
+        slope *= other == k ? 1 : square(k) - square(other);
       double power = 1;
       for (int i = 0; i < Size; ++i, power *= pair_point(Pairs, k)) {
         powers[k][i] = static_cast<float>(power);

@@ -93,24 +93,30 @@ struct PowerFactors {
   F32 fine;
 };
 
-/// Of 2^x, to a relative 3e-7 for x up to 127. Beyond, the product is infinite or at least as large.
+/// Of 2^x, to a relative 3e-7 for x up to 127. Beyond, the product is infinite or at least as
+/// large.
 template <bool MayBePositive>
 JUNCO_INLINE PowerFactors exp2_factors(F32 x) {
 #if defined(__AVX512F__)
   // The nearest 32nd picks from 2^(i / 32), and `scalef` takes its floor. Neither needs bounds.
-  constexpr F32 low = {1.0F, 1.0218972F, 1.0442737F, 1.0671405F, 1.0905077F, 1.1143868F, 1.1387886F, 1.1637249F, 1.1892071F, 1.2152474F, 1.2418578F, 1.269051F, 1.2968396F, 1.3252367F, 1.3542556F, 1.38391F};
-  constexpr F32 high = {1.4142135F, 1.4451808F, 1.4768262F, 1.5091645F, 1.5422108F, 1.5759809F, 1.6104903F, 1.6457555F, 1.6817929F, 1.7186193F, 1.7562522F, 1.7947091F, 1.8340081F, 1.8741677F, 1.9152066F, 1.9571441F};
+  constexpr F32 low = {1.0F,       1.0218972F, 1.0442737F, 1.0671405F, 1.0905077F, 1.1143868F,
+                       1.1387886F, 1.1637249F, 1.1892071F, 1.2152474F, 1.2418578F, 1.269051F,
+                       1.2968396F, 1.3252367F, 1.3542556F, 1.38391F};
+  constexpr F32 high = {1.4142135F, 1.4451808F, 1.4768262F, 1.5091645F, 1.5422108F, 1.5759809F,
+                        1.6104903F, 1.6457555F, 1.6817929F, 1.7186193F, 1.7562522F, 1.7947091F,
+                        1.8340081F, 1.8741677F, 1.9152066F, 1.9571441F};
   constexpr float shifter = 0x1.8p18F;
   const F32 shifted = x + shifter;
   const F32 entry = _mm512_permutex2var_ps(low, raw(shifted), high);
   const F32 r = _mm512_reduce_ps(x, 5 << 4 | _MM_FROUND_NO_EXC);
-  return {_mm512_scalef_ps(entry, shifted - shifter), polynomial(r, {0.2402265F, 0.6931574F, 1.0F})};
+  return {_mm512_scalef_ps(entry, shifted - shifter),
+          polynomial(r, {0.2402265F, 0.6931574F, 1.0F})};
 #else
   x = max(splat<F32>(-127.0F), MayBePositive ? min(splat<F32>(128.0F), x) : x);
   const F32 shifted = x + exponent_shifter;
   const F32 r = x - (shifted - exponent_shifter);
-  return {power_from(shifted),
-          polynomial(r, {0.0013333551F, 0.009666252F, 0.055505004F, 0.24022351F, 0.6931471F, 1.0F})};
+  return {power_from(shifted), polynomial(r, {0.0013333551F, 0.009666252F, 0.055505004F,
+                                              0.24022351F, 0.6931471F, 1.0F})};
 #endif
 }
 

@@ -7,8 +7,8 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
-/// Hides where a vector came from. Around a hot loop, it keeps g++ 12 from carrying a second copy of
-/// each sum through the loop, for code that reads it as another type.
+/// Hides where a vector came from. Around a hot loop, it keeps g++ 12 from carrying a second copy
+/// of each sum through the loop, for code that reads it as another type.
 template <class V>
 JUNCO_INLINE void isolate([[maybe_unused]] V& value) {
 #if defined(__SSE2__)

@@ -37,7 +37,8 @@ std::optional<ChannelMove> as_slice(const ir::Graph& graph, const ir::Node& node
   const std::vector<Taken> axes = taken_by(graph, node);
   if (axes.empty() || !has_channels(graph.type(node.inputs[0])) ||
       !share_pixels(graph.type(node.inputs[0]).shape, graph.type(node.outputs[0]).shape) ||
-      std::any_of(axes.begin(), axes.end() - 1, [](const Taken& axis) { return axis.start != 0; })) {
+      std::any_of(axes.begin(), axes.end() - 1,
+                  [](const Taken& axis) { return axis.start != 0; })) {
     return {};
   }
   const auto [start, step, count] = axes.back();

@@ -90,7 +90,8 @@ class Grower {
       case 0: return test_.add(Dequantize{}, {x});
       case 1: return test_.add(Quantize{result}, {x});
       case 2:
-      case 3: return test_.add(Unary{activation.kind, activation.alpha, activation.beta, result}, {x});
+      case 3:
+        return test_.add(Unary{activation.kind, activation.alpha, activation.beta, result}, {x});
       case 4: return combine(Multiply{.activation = activation, .output = result}, x);
       default:
         return combine(Binary{.kind = pick_kind(), .activation = activation, .output = result}, x);
@@ -143,8 +144,9 @@ Case tail_case(Random& random, Size size) {
   const ir::ValueId result = grower.grow(pick(random, 1, 4), is_float);
   const TensorType type = test.graph.type(result);
   // In a Concat of channels, the product's rows lie apart.
-  test.output(one_in(random, 4) ? test.add(Concat{-1}, {test.input(random_tensor(random, type)), result})
-                                : result);
+  test.output(one_in(random, 4)
+                  ? test.add(Concat{-1}, {test.input(random_tensor(random, type)), result})
+                  : result);
   grower.leak();
   return test;
 }
@@ -198,7 +200,8 @@ Case extremes_case(Random& random, Size size) {
   const ir::ValueId list = one_in(random, 4) ? x : test.add(Reshape{{-1}}, {x});
   const auto reduce = [&](ReduceKind kind) { return test.add(Reduce{kind, {0}}, {list}); };
   const bool is_min_first = one_in(random, 2);
-  test.output(test.add(Unary{UnaryKind::abs}, {reduce(is_min_first ? ReduceKind::min : ReduceKind::max)}));
+  test.output(
+      test.add(Unary{UnaryKind::abs}, {reduce(is_min_first ? ReduceKind::min : ReduceKind::max)}));
   test.output(reduce(is_min_first ? ReduceKind::max : ReduceKind::min));
   test.output(test.add(Unary{UnaryKind::negate}, {x}));
   return test;

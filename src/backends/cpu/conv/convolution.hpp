@@ -49,7 +49,7 @@ struct Convolution {
   /// Whether the results are the int32 sums themselves.
   bool gives_sums = false;
   ir::ValueId output = ir::no_value;  ///< in place of the job's
-  Skipped skipped_inputs = {};  ///< only for a GEMM
+  Skipped skipped_inputs = {};        ///< only for a GEMM
 
   std::int64_t input_channels() const { return groups * group_inputs; }
   std::int64_t output_channels() const { return groups * group_outputs; }

@@ -218,7 +218,8 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
     const kernels::Destination to =
         depthwise->prepared().place().destination(task, pixel, band.output);
     const std::byte* image = task.input(0) + band.image * shape.y.input * shape.input_line_bytes;
-    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to, band.input == nullptr},
+    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to,
+                  band.input == nullptr},
                  task.scratch, &task);
     if (!tail) return;
     tail(task,

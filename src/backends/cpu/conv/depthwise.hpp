@@ -22,7 +22,8 @@ class Depthwise {
     /// Of the first output line's first pixel. `row_stride` is from pixel to pixel, across lines
     /// too.
     kernels::Destination destination;
-    bool is_in_tensor = false;  ///< whether the lines after these follow them, and may be prefetched
+    bool is_in_tensor =
+        false;  ///< whether the lines after these follow them, and may be prefetched
   };
 
   Depthwise(const Convolution& convolution, Lowering& lowering);
@@ -45,7 +46,8 @@ class Depthwise {
  private:
   kernels::DepthwiseArgs bind(std::byte* scratch, const Task& task) const;
   void run_strips(const Band& band, kernels::DepthwiseArgs args) const;
-  void run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args, std::byte* scratch) const;
+  void run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args,
+                           std::byte* scratch) const;
 
   DepthwisePlan plan_;
   Prepared prepared_;

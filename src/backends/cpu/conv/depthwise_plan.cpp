@@ -159,8 +159,9 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
   plan.strip_channels = channels;
   plan.cycles_per_line = cycles;
   const std::int64_t pixels = convolution.images * y.input * x.input + convolution.pixels();
-  plan.outgrows_cache = y.dilation == 1 && x.dilation == 1 &&
-                        pixels * channels * plan.input_element_bytes > 2 * host_caches().level2_bytes;
+  plan.outgrows_cache =
+      y.dilation == 1 && x.dilation == 1 &&
+      pixels * channels * plan.input_element_bytes > 2 * host_caches().level2_bytes;
 
   DepthwisePlan::Scratch& scratch = plan.scratch;
   const auto reserve = [&](std::int64_t bytes) {

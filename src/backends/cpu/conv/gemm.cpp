@@ -113,8 +113,13 @@ class Gemm {
   }
 
   void run_band(const Task& task, const Band& band) const {
-    Piece piece{band.image,  band.lines, band.input, band.input_line,
-                band.output, 0,          std::ssize(packer_.panels())};
+    Piece piece{band.image,
+                band.lines,
+                band.input,
+                band.input_line,
+                band.output,
+                0,
+                std::ssize(packer_.panels())};
     if (is_pointwise(given_)) {
       const auto pixel = [&](std::int64_t line) {
         return (band.image * given_.y.output + line) * given_.x.output;
@@ -143,9 +148,9 @@ class Gemm {
 
   void multiply(const Task& task, const Piece& piece, bool are_weights_far) const {
     const auto& [y, x] = shape_.plane;
-    const std::byte* staged = stager_.stage(
-        {piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
-        prepared_.input_format(task), task.scratch, plane_bytes_);
+    const std::byte* staged =
+        stager_.stage({piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
+                      prepared_.input_format(task), task.scratch, plane_bytes_);
     const std::int64_t set = shape_.pairings.empty() ? 0 : shape_.pairings[piece.plane].weights;
     const std::int64_t first_row = (piece.plane * y.output + piece.lines.first) * x.output;
     const kernels::Destination to = prepared_.place().destination(task, first_row, piece.output);
@@ -155,13 +160,14 @@ class Gemm {
     const std::byte* words = prepared_.words(task, set);
     const std::vector<Panel>& panels = packer_.panels();
 
-    kernels::GemmArgs args{
-        rows_of(piece.lines.count), nullptr, 0, 0, terms, prepared_.epilogue(task, set), to};
+    kernels::GemmArgs args{rows_of(piece.lines.count),    nullptr, 0, 0, terms,
+                           prepared_.epilogue(task, set), to};
     std::int64_t group_end = 0;
     for (std::int64_t i = piece.first_panel; i < piece.end_panel; ++i) {
       const Panel& panel = panels[i];
       if (panel.first_channel >= group_end) {
-        const std::int64_t group = shape_.groups > 1 ? panel.first_channel / shape_.group_outputs : 0;
+        const std::int64_t group =
+            shape_.groups > 1 ? panel.first_channel / shape_.group_outputs : 0;
         group_end = (group + 1) * shape_.group_outputs;
         const std::int64_t channel = shape_.skipped_inputs.before + group * shape_.group_inputs;
         args.rows.data = staged + channel * 4 / word_depth(word_);
@@ -174,7 +180,8 @@ class Gemm {
       if (to.residual != nullptr) {
         const std::int64_t left = prepared_.place().residual_channels() - panel.first_channel;
         args.destination.residual = to.residual + (left > 0 ? panel.first_channel * 4 : 0);
-        args.residual_shape = {prepared_.place().residual_channels() * 4, std::min(left, panel.columns)};
+        args.residual_shape = {prepared_.place().residual_channels() * 4,
+                               std::min(left, panel.columns)};
       }
       const bool fetches = are_weights_far && i + 1 < piece.end_panel;
       args.next_panel = fetches ? words + panels[i + 1].offset : nullptr;
@@ -203,8 +210,8 @@ class Gemm {
   /// A vector multiply-add counts as a cycle, and a vector's epilogue as four.
   double cycles_per_pixel() const {
     const auto channels = static_cast<double>(shape_.output_channels());
-    const double vectors =
-        (static_cast<double>(packer_.bytes()) / 4 + 4 * channels) / static_cast<double>(tiles_.lanes());
+    const double vectors = (static_cast<double>(packer_.bytes()) / 4 + 4 * channels) /
+                           static_cast<double>(tiles_.lanes());
     return vectors + channels * tail_.cycles_per_element();
   }
 

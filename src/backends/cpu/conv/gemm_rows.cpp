@@ -36,7 +36,8 @@ bool has_image_lines(const Convolution& convolution) {
 Runs runs_of(const Convolution& convolution) {
   const auto& [y, x] = convolution.plane;
   const ops::WindowAxis& inner = is_single(x) ? y : x;
-  const bool is_dense = convolution.group_inputs == convolution.pixel_channels() && inner.dilation == 1;
+  const bool is_dense =
+      convolution.group_inputs == convolution.pixel_channels() && inner.dilation == 1;
   const std::int64_t length = convolution.group_inputs * (is_dense ? inner.size : 1);
   return {convolution.depth() / length, length};
 }

@@ -11,8 +11,8 @@ namespace junco::backends::cpu {
 /// Whether each output pixel reads just the input pixel in its place.
 bool is_pointwise(const Plane& plane);
 
-/// Work is shared out by lines, so this makes as many as there can be. All the pixels of a pointwise
-/// convolution become the lines of one image.
+/// Work is shared out by lines, so this makes as many as there can be. All the pixels of a
+/// pointwise convolution become the lines of one image.
 Convolution with_pixels_as_lines(Convolution convolution);
 
 /// Whether the GEMM can still be asked for lines of the convolution's own images.

@@ -34,14 +34,13 @@ const std::byte* Stager::stage(Input image, Band band, kernels::InputFormat form
   const auto& [y, x] = plane_;
   const std::ptrdiff_t input_line_bytes = x.input * input_pixel_bytes_;
   if (!copies_) {
- return image.data + (band.lines.first * y.stride - image.first_line) * input_line_bytes;
-}
+    return image.data + (band.lines.first * y.stride - image.first_line) * input_line_bytes;
+  }
   for (std::int64_t tap = 0; tap < z_.size; ++tap) {
     const std::int64_t index = band.plane * z_.stride + tap * z_.dilation - z_.pad_before;
     const bool is_inside = index >= 0 && index < z_.input;
     const std::byte* plane = is_inside ? image.data + index * y.input * input_line_bytes : nullptr;
- copy_lines({plane, image.first_line}, band, format,
-               scratch + tap * plane_bytes);
+    copy_lines({plane, image.first_line}, band, format, scratch + tap * plane_bytes);
   }
   return scratch;
 }

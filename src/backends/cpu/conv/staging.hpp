@@ -29,8 +29,8 @@ class Stager {
 
   /// Returns the element under the first tap of the band. The lines under each further plane of
   /// the filter lie `plane_bytes` after those of the one before.
-  const std::byte* stage(Input image, Band band, kernels::InputFormat format,
-                         std::byte* scratch, std::ptrdiff_t plane_bytes) const;
+  const std::byte* stage(Input image, Band band, kernels::InputFormat format, std::byte* scratch,
+                         std::ptrdiff_t plane_bytes) const;
 
   /// The scratch that one plane of the filter needs.
   std::ptrdiff_t plane_bytes(std::int64_t lines) const;
@@ -44,8 +44,7 @@ class Stager {
 
  private:
   /// `plane.data` is null for one that is all padding.
-  void copy_lines(Input plane, Band band, kernels::InputFormat format,
-                  std::byte* scratch) const;
+  void copy_lines(Input plane, Band band, kernels::InputFormat format, std::byte* scratch) const;
 
   ops::WindowAxis z_;
   Plane plane_;

@@ -165,7 +165,8 @@ bool supports(const Binary&, const Site& site) {
 }
 
 template <>
-ArrayId append(const Binary& binary, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Binary& binary, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   return pipeline_of(binary, lowering).append(operands, lowering.site(), chain);
 }
 
@@ -175,7 +176,8 @@ bool supports(const Multiply&, const Site&) {
 }
 
 template <>
-ArrayId append(const Multiply& multiply, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Multiply& multiply, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   return pipeline_of(multiply, lowering).append(operands, lowering.site(), chain);
 }
 

@@ -28,7 +28,8 @@ bool supports(const Compare&, const Site&) {
 }
 
 template <>
-ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   const Site site = lowering.site();
   const DType dtype = type_to_compare_in(site.input(0));
   const Comparison kind = mirrored(compare.kind);

@@ -163,20 +163,21 @@ void lower(const Conv& conv, Lowering& lowering) {
   const Shape& filters = site.input(weights).shape;
   const auto [plane, z] = split_window(conv, site);
   Convolution convolution{.input = site.id(input),
-                 .input_type = site.input(input),
-                 .images = site.input(input).shape[0],
-                 .plane = plane,
-                 .groups = conv.groups,
-                 .group_inputs = filters[filters.rank() - 1],
-                 .group_outputs = filters[0] / conv.groups,
-                 .weights = {},
-                 .is_depth_first = false,
-                 .bias = {},
-                 .z = z};
+                          .input_type = site.input(input),
+                          .images = site.input(input).shape[0],
+                          .plane = plane,
+                          .groups = conv.groups,
+                          .group_inputs = filters[filters.rank() - 1],
+                          .group_outputs = filters[0] / conv.groups,
+                          .weights = {},
+                          .is_depth_first = false,
+                          .bias = {},
+                          .z = z};
   if (const auto [whole, first] = lowering.job().input_slice; whole != ir::no_value) {
     const Shape& shape = site.graph.type(whole).shape;
     convolution.input = whole;
-    convolution.skipped_inputs = {first, shape[shape.rank() - 1] - first - convolution.group_inputs};
+    convolution.skipped_inputs = {first,
+                                  shape[shape.rank() - 1] - first - convolution.group_inputs};
   }
   lower_product(std::move(convolution), 0, lowering);
 }

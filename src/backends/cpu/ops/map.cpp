@@ -161,7 +161,8 @@ bool supports(const Unary&, const Site&) {
 }
 
 template <>
-ArrayId append(const Unary& unary, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Unary& unary, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   return append_function(ops::function_of(unary), operands[0], lowering.site().input(0), lowering,
                          chain);
 }
@@ -173,7 +174,8 @@ bool supports(const Quantize&, const Site& site) {
 }
 
 template <>
-ArrayId append(const Quantize& quantize, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Quantize& quantize, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   const Site site = lowering.site();
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
@@ -195,7 +197,8 @@ bool supports(const Dequantize&, const Site& site) {
 }
 
 template <>
-ArrayId append(const Dequantize& dequantize, const ArrayIds& operands, const Lowering& lowering, Chain& chain) {
+ArrayId append(const Dequantize& dequantize, const ArrayIds& operands, const Lowering& lowering,
+               Chain& chain) {
   const Site site = lowering.site();
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);

@@ -61,7 +61,8 @@ void lower_concat(const ir::Node& concat, const std::vector<int>& order, Lowerin
   std::ptrdiff_t start = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const TensorType& part = site.graph.type(inputs[i]);
-    const std::ptrdiff_t part_start = std::exchange(start, start + part.shape[joined] * joined_stride);
+    const std::ptrdiff_t part_start =
+        std::exchange(start, start + part.shape[joined] * joined_stride);
     if (std::ranges::count(lowering.job().placed_operands, inputs[i]) > 0) {
       inputs[i] = ir::no_value;
       continue;

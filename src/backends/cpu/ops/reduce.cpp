@@ -126,7 +126,8 @@ void lower_passes(ReduceKind kind, const std::vector<Pass>& passes, ir::ValueId 
 void lower_extremes(ReduceKind kind, Lowering& lowering) {
   const Job& job = lowering.job();
   const auto kernel = lowering.find<kernels::ExtremesArgs>("both", DType::f32);
-  Step step{.inputs = {job.node->inputs[0]}, .outputs = {job.output, job.companions[0]->outputs[0]}};
+  Step step{.inputs = {job.node->inputs[0]},
+            .outputs = {job.output, job.companions[0]->outputs[0]}};
   if (kind == ReduceKind::max) std::swap(step.outputs[0], step.outputs[1]);
   step.run = [kernel, count = lowering.site().input(0).shape.elements()](const Task& task) {
     kernel({task.input(0), count, task.output<float>(0), task.output<float>(1)});
