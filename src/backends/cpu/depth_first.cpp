@@ -188,7 +188,6 @@ void join_cheapest(std::span<Step* const> sequence, int threads) {
 }  // namespace
 
 void chain_depth_first(std::vector<Step>& steps, const std::vector<int>& uses, int threads) {
-  if (getenv("NOCHAIN")) return;
   for (const std::vector<Step*>& sequence : find_sequences(steps, uses)) {
     join_cheapest(sequence, threads);
   }

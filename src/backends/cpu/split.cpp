@@ -6,7 +6,7 @@ namespace junco::backends::cpu {
 namespace {
 
 // Handing a task to another core, and fetching its results, costs about a microsecond.
-constexpr double cycles_worth_a_thread = 6000;
+constexpr double cycles_worth_a_thread = 10000;
 // Spare tasks let a thread that finishes early take from one that was held up.
 constexpr double cycles_worth_a_spare_task = 40000;
 constexpr double most_tasks_per_thread = 4;
