@@ -1,8 +1,12 @@
 #pragma once
 
+#include <compare>
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,7 +23,7 @@ class Value {
  public:
   Value() = default;
   explicit operator bool() const { return id_ >= 0; }
-  bool operator==(const Value&) const = default;
+  auto operator<=>(const Value&) const = default;
 
  private:
   friend class Graph;
@@ -28,10 +32,27 @@ class Value {
   std::int32_t id_ = -1;
 };
 
+/// An input or an output. Its shape may be partly unknown until a run.
+struct Port {
+  std::string name;
+  TensorType type;
+  /// Its name in a TFLite signature, if it has one.
+  std::string alias = {};
+  /// For an input of a TFLite file, the extents that it has until a program resizes it.
+  std::optional<Shape> default_shape = {};
+};
+
 /// Builds a network, from which a Model is made. Each call is checked as far as the shapes are
 /// known; one that fails throws InvalidModel or Unsupported and leaves the graph as it was.
 class JUNCO_API Graph {
  public:
+  struct Node {
+    Op op;
+    std::vector<Value> operands;
+    std::vector<Value> results;
+    std::string name;
+  };
+
   Graph();
   Graph(Graph&& other) noexcept;
   Graph& operator=(Graph&& other) noexcept;
@@ -39,6 +60,9 @@ class JUNCO_API Graph {
 
   /// Reads any file that `Model::load` does, with its first signature, and rewrites nothing.
   static Graph load(const std::filesystem::path& path, const Options& options = {});
+  static Graph from_bytes(std::span<const std::byte> bytes, const Options& options = {});
+  /// A copy, with values of its own, that shares the constants' elements.
+  Graph clone() const;
   /// Writes an ONNX file of Junco's own operators, which every later release can load. If it
   /// throws FileError, a file that was there is as it was.
   void save(const std::filesystem::path& path) const;
@@ -59,10 +83,21 @@ class JUNCO_API Graph {
   void update(Value state, Value next);
 
   TensorType type(Value value) const;
+  /// Read-only. Converts to false unless the value is a constant.
+  Tensor elements(Value value) const;
+  /// Each comes after those whose results it uses. The nodes that stand for a file's operators may
+  /// change between versions.
+  std::vector<Node> nodes() const;
+  // Without the state, and in the order in which they were added.
+  std::vector<Port> inputs() const;
+  std::vector<Port> outputs() const;
+  std::vector<Value> input_values() const;
+  std::vector<Value> output_values() const;
 
  private:
   friend struct ir::Access;
   std::int32_t id_of(Value value) const;
+  std::vector<Value> values_of(std::span<const std::int32_t> ids) const;
 
   std::unique_ptr<ir::Graph> graph_;
   std::uint64_t serial_;

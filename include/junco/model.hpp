@@ -18,14 +18,6 @@ namespace runtime {
 class Engine;
 }
 
-/// A model's input or output. Its shape may be partly unknown until a run.
-struct Port {
-  std::string name;
-  TensorType type;
-  /// Its name in a TFLite signature, if it has one.
-  std::string alias = {};
-};
-
 /// A network that is ready to run in a Session. Immutable: copies and threads share it.
 /// It owns all that it needs, so the graph, file or bytes that it came from may go.
 class JUNCO_API Model {

@@ -23,6 +23,12 @@ void move_before_state(std::vector<ir::Port>& ports, const ir::Graph& graph) {
   std::rotate(ports.end() - 1 - std::ssize(graph.state), ports.end() - 1, ports.end());
 }
 
+std::vector<ir::ValueId> ids_of(const std::vector<ir::Port>& ports, const ir::Graph& graph) {
+  std::vector<ir::ValueId> ids(ports.size() - graph.state.size());
+  std::ranges::transform(std::span(ports).first(ids.size()), ids.begin(), &ir::Port::value);
+  return ids;
+}
+
 }  // namespace
 
 ir::Graph& ir::Access::graph_of(const junco::Graph& graph) { return *graph.graph_; }
@@ -36,6 +42,12 @@ Graph::Graph() : graph_(std::make_unique<ir::Graph>()), serial_(next_serial()) {
 Graph::Graph(Graph&& other) noexcept = default;
 Graph& Graph::operator=(Graph&& other) noexcept = default;
 Graph::~Graph() = default;
+
+Graph Graph::clone() const {
+  Graph copy;
+  *copy.graph_ = *graph_;
+  return copy;
+}
 
 Value Graph::input(std::string name, TensorType type) {
   check_unused(graph_->inputs, name, "input");
@@ -81,9 +93,7 @@ std::vector<Value> Graph::add_all(const Op& op, List<Value> operands, std::strin
   std::vector<ir::ValueId> ids;
   for (const Value operand : operands) ids.push_back(operand ? id_of(operand) : ir::no_value);
   graph_->add_node(op, ids, std::move(name));
-  std::vector<Value> results;
-  for (const ir::ValueId id : graph_->nodes.back().outputs) results.push_back({serial_, id});
-  return results;
+  return values_of(graph_->nodes.back().outputs);
 }
 
 void Graph::output(std::string name, Value value) {
@@ -93,6 +103,41 @@ void Graph::output(std::string name, Value value) {
 }
 
 TensorType Graph::type(Value value) const { return graph_->type(id_of(value)); }
+
+Tensor Graph::elements(Value value) const {
+  const Tensor* constant = graph_->constant(id_of(value));
+  if (!constant) return {};
+  return Tensor::view(constant->type(), constant->data(), std::make_shared<Tensor>(*constant));
+}
+
+std::vector<Graph::Node> Graph::nodes() const {
+  std::vector<Node> nodes;
+  nodes.reserve(graph_->nodes.size());
+  for (const ir::Node& node : graph_->nodes) {
+    nodes.push_back({node.op, values_of(node.inputs), values_of(node.outputs), node.name});
+  }
+  return nodes;
+}
+
+std::vector<Port> Graph::inputs() const { return ir::public_ports(*graph_, graph_->inputs); }
+
+std::vector<Port> Graph::outputs() const { return ir::public_ports(*graph_, graph_->outputs); }
+
+std::vector<Value> Graph::input_values() const {
+  return values_of(ids_of(graph_->inputs, *graph_));
+}
+
+std::vector<Value> Graph::output_values() const {
+  return values_of(ids_of(graph_->outputs, *graph_));
+}
+
+std::vector<Value> Graph::values_of(std::span<const std::int32_t> ids) const {
+  std::vector<Value> values;
+  values.reserve(ids.size());
+  for (const ir::ValueId id : ids)
+    values.push_back(id == ir::no_value ? Value() : Value(serial_, id));
+  return values;
+}
 
 std::int32_t Graph::id_of(Value value) const {
   check<InvalidModel>(value.graph_ == serial_, "the value does not belong to this graph");

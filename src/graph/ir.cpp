@@ -2,6 +2,7 @@
 
 #include "core/check.hpp"
 #include "core/type.hpp"
+#include "junco/graph.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::ir {
@@ -56,6 +57,15 @@ std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node) {
     operands.push_back({id == no_value ? nullptr : &graph.type(id), graph.constant(id)});
   }
   return operands;
+}
+
+std::vector<junco::Port> public_ports(const Graph& graph, const std::vector<Port>& ports) {
+  std::vector<junco::Port> typed;
+  typed.reserve(ports.size());
+  for (const Port& port : std::span(ports).first(ports.size() - graph.state.size())) {
+    typed.push_back({port.name, graph.type(port.value), port.alias, port.default_shape});
+  }
+  return typed;
 }
 
 std::string describe(const Node& node) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,10 @@
 #include "ops/operand.hpp"
 
 // The graph as readers, rewrites and backends see it: plain data.
+
+namespace junco {
+struct Port;
+}
 
 namespace junco::ir {
 
@@ -37,6 +42,7 @@ struct Port {
   std::string name;
   ValueId value;
   std::string alias = {};
+  std::optional<Shape> default_shape = {};
 };
 
 /// Each value is an input, a constant or the result of one node, and nodes come after those whose
@@ -74,6 +80,9 @@ struct Access {
 };
 
 std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node);
+
+/// The graph's inputs or outputs as users see them, without the state.
+std::vector<junco::Port> public_ports(const Graph& graph, const std::vector<Port>& ports);
 
 /// Such as `conv "stem"`.
 std::string describe(const Node& node);

@@ -30,15 +30,6 @@ ir::Graph rewritten(ir::Graph graph, const Options& options, WeightStore& weight
   return graph;
 }
 
-std::vector<Port> typed_ports(const ir::Graph& graph, const std::vector<ir::Port>& ports) {
-  std::vector<Port> typed;
-  typed.reserve(ports.size());
-  for (const ir::Port& port : std::span(ports).first(ports.size() - graph.state.size())) {
-    typed.push_back({port.name, graph.type(port.value), port.alias});
-  }
-  return typed;
-}
-
 }  // namespace
 
 Engine::Engine(ir::Graph graph, const Options& options, std::string subject)
@@ -51,8 +42,8 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
     : subject_(std::move(subject)),
       options_(resolve(options)),
       program_(rewritten(std::move(graph), options_, shared->weights)),
-      inputs_(typed_ports(program_.graph, program_.graph.inputs)),
-      outputs_(typed_ports(program_.graph, program_.graph.outputs)),
+      inputs_(ir::public_ports(program_.graph, program_.graph.inputs)),
+      outputs_(ir::public_ports(program_.graph, program_.graph.outputs)),
       shared_(std::move(shared)),
       plans_(options_.max_plans) {
   if (shared_->backends.empty()) shared_->backends = make_backends(options_);

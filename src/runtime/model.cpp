@@ -14,6 +14,11 @@ auto engines_from(const formats::Source& source, const Options& options) {
   return runtime::Engine::for_signatures(formats::read_model(source), options, source.file);
 }
 
+formats::Source source_of(std::span<const std::byte> bytes, const Options& options) {
+  const Tensor file = Tensor::view({DType::u8, {std::ssize(bytes)}}, bytes.data());
+  return {file.clone(), options.operators, {}, options.data_folder};
+}
+
 /// Calls `body` with the file's bytes, and names the file in any error.
 template <class Body>
 auto with_file(const std::filesystem::path& path, const Options& options, const Body& body) {
@@ -35,6 +40,12 @@ Graph Graph::load(const std::filesystem::path& path, const Options& options) {
   return graph;
 }
 
+Graph Graph::from_bytes(std::span<const std::byte> bytes, const Options& options) {
+  Graph graph;
+  *graph.graph_ = std::move(formats::read_model(source_of(bytes, options)).front());
+  return graph;
+}
+
 Model::Model(Engines engines) : engines_(std::move(engines)) {}
 
 Model::Model(const Graph& graph, const Options& options)
@@ -49,8 +60,7 @@ Model Model::load(const std::filesystem::path& path, const Options& options) {
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes, const Options& options) {
-  const Tensor file = Tensor::view({DType::u8, {std::ssize(bytes)}}, bytes.data());
-  Model model(engines_from({file.clone(), options.operators, {}, options.data_folder}, options));
+  Model model(engines_from(source_of(bytes, options), options));
   trim_heap();
   return model;
 }

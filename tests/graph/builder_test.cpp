@@ -20,6 +20,41 @@ TEST(Builder, CopiesAConstantAndReadsShapesFromIt) {
   EXPECT_EQ(graph.type(graph.add(Reshape{}, {x, shape})).shape, Shape({3, 2}));
 }
 
+TEST(Builder, ShowsItsNodesAndPortsWithoutTheState) {
+  Graph graph;
+  const Value total = graph.state("total", Tensor(TensorType{DType::f32, {2}}));
+  const Value x = graph.input("x", {DType::f32, {2}});
+  const Value step = graph.constant(Tensor::of<float>({2}, {1, 2}));
+  const Value sum = graph.add(Binary{}, {x, total}, "sum");
+  const Value y = graph.add(Normalize{}, {sum, Value{}, step});
+  graph.update(total, sum);
+  graph.output("y", y);
+
+  const std::vector<Graph::Node> nodes = graph.nodes();
+  ASSERT_EQ(nodes.size(), 2);
+  EXPECT_EQ(nodes[0].name, "sum");
+  EXPECT_TRUE(nodes[0].op.as<Binary>());
+  EXPECT_EQ(nodes[0].results, std::vector{sum});
+  EXPECT_EQ(nodes[1].operands, (std::vector{sum, Value{}, step}));
+  EXPECT_EQ(graph.input_values(), std::vector{x});
+  EXPECT_EQ(graph.output_values(), std::vector{y});
+  EXPECT_EQ(graph.inputs().at(0).name, "x");
+  EXPECT_EQ(graph.outputs().size(), 1);
+  EXPECT_FALSE(graph.elements(x));
+  EXPECT_EQ(graph.elements(step).values<float>()[1], 2);
+  EXPECT_FALSE(graph.elements(step).is_writable());
+}
+
+TEST(Builder, LeavesTheOriginalAloneWhenACloneGrows) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {2}});
+  Graph clone = graph.clone();
+  clone.output("y", clone.add(Unary{}, {clone.input_values().at(0)}));
+  EXPECT_TRUE(graph.nodes().empty());
+  EXPECT_TRUE(graph.outputs().empty());
+  EXPECT_THROW(clone.add(Unary{}, {x}), InvalidModel);
+}
+
 TEST(Builder, NamesTheNodeThatFailsAndCarriesOn) {
   Graph graph;
   const Value x = graph.input("x", {DType::f32, {1, 8, 3}});

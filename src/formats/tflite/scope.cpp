@@ -102,6 +102,7 @@ void Scope::add_inputs() {
       mark_written(index);
       const std::string name = unique_name(tensor_name(index), names);
       slots_[index].item = {frame_.graph.add_input(name, with_tensor(index, declared_type))};
+      frame_.graph.inputs.back().default_shape = with_tensor(index, default_shape);
     });
   }
 }

@@ -157,6 +157,10 @@ TensorType declared_type(const schema::Tensor& tensor) {
   return type;
 }
 
+Shape default_shape(const schema::Tensor& tensor) {
+  return plain_type(tensor, shape_of(items(tensor.shape()), 0)).shape;
+}
+
 bool is_constant(const File& file, const schema::Tensor& tensor) {
   const auto extents = items(tensor.shape());
   return !file.buffer(tensor.buffer()).empty() || tensor.external_buffer() != 0 ||

@@ -12,6 +12,8 @@ bool is_complex(const schema::Tensor& tensor);
 
 /// The type of a tensor that is given or computed at run time. Its extents may be unknown.
 TensorType declared_type(const schema::Tensor& tensor);
+/// Its extents, with the file's values for those that may change.
+Shape default_shape(const schema::Tensor& tensor);
 
 /// Whether the file holds the elements, or there are none to hold.
 bool is_constant(const File& file, const schema::Tensor& tensor);
