@@ -18,7 +18,8 @@ void check_types(const char* role, std::span<const Port> ports, ops::Tensors ten
   check(tensors.size() == ports.size(), "expected {} {}s, got {}", ports.size(), role,
         tensors.size());
   for (std::size_t i = 0; i < ports.size(); ++i) {
-    const auto& [name, type, alias] = ports[i];
+    const std::string& name = ports[i].name;
+    const TensorType& type = ports[i].type;
     if (!tensors[i]) fail("{} \"{}\": expected {}, got no tensor", role, name, type);
     if (!suits(tensors[i], type)) {
       fail("{} \"{}\": expected {}, got {}", role, name, type, tensors[i].type());
