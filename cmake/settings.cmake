@@ -33,3 +33,11 @@ target_compile_options(junco_settings INTERFACE
 macro(junco_glob variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
+
+# junco_precompile(<target> <header>...): parsing headers would otherwise take a third of the build.
+function(junco_precompile target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    target_precompile_headers(${target} PRIVATE ${ARGN})
+    target_compile_options(${target} PRIVATE -fpch-preprocess)  # so that ccache sees them
+  endif()
+endfunction()

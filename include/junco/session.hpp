@@ -34,8 +34,10 @@ class JUNCO_API Session {
   void run(List<Tensor> inputs, List<Tensor> outputs);
 
   /// Runs that many times, drops the results, and returns when each step ran. The runs move the
-  /// state on. Only this call reads a clock.
+  /// state on. No other call reads a clock.
   Profile profile(List<Tensor> inputs, int runs = 1);
+  /// The same for one run that writes into `outputs`.
+  Profile profile(List<Tensor> inputs, List<Tensor> outputs);
 
   /// Puts the state of a recurrent or streaming model back as it started. A run that throws leaves
   /// the state as it was.

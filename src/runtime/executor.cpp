@@ -68,19 +68,28 @@ void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   finish(plan, all.tensors, outputs);
 }
 
-Profile Executor::profile(ops::Tensors inputs, int runs) {
-  check(runs > 0, "runs is {}, and must be 1 or more", runs);
+template <class Run>
+Profile Executor::record(int runs, const Run& run_once) {
   Recorder recorder(engine_->options());
   recorder_ = &recorder;
   const auto stop = [](Executor* executor) { executor->recorder_ = nullptr; };
   const std::unique_ptr<Executor, decltype(stop)> stop_at_exit(this, stop);
-  std::vector<Tensor> outputs;
   for (int run = 0; run < runs; ++run) {
     const Time start = Time::clock::now();
-    run_reusing(inputs, outputs);
+    run_once();
     recorder.add_run(start);
   }
   return std::move(recorder).finish();
+}
+
+Profile Executor::profile(ops::Tensors inputs, int runs) {
+  check(runs > 0, "runs is {}, and must be 1 or more", runs);
+  std::vector<Tensor> outputs;
+  return record(runs, [&] { run_reusing(inputs, outputs); });
+}
+
+Profile Executor::profile(ops::Tensors inputs, ops::Tensors outputs) {
+  return record(1, [&] { run(inputs, outputs); });
 }
 
 void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {

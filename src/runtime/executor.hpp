@@ -22,12 +22,15 @@ class Executor {
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
   Profile profile(ops::Tensors inputs, int runs);
+  Profile profile(ops::Tensors inputs, ops::Tensors outputs);
 
   std::size_t arena_bytes() const {
     return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0);
   }
 
  private:
+  template <class Run>
+  Profile record(int runs, const Run& run_once);
   /// Replaces those of `outputs` that do not suit the results.
   void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
   /// Runs all stages but the last, and returns that one's plan. `inputs` then names its inputs,

@@ -33,6 +33,10 @@ Profile Session::profile(List<Tensor> inputs, int runs) {
   return parts_->executors[parts_->current].profile(inputs, runs);
 }
 
+Profile Session::profile(List<Tensor> inputs, List<Tensor> outputs) {
+  return parts_->executors[parts_->current].profile(inputs, outputs);
+}
+
 void Session::reset() { parts_->state.reset(parts_->initial_state()); }
 
 void Session::select(std::string_view signature) {

@@ -41,6 +41,16 @@ TEST(Profile, DescribesEachStepAndItsCalls) {
   EXPECT_TRUE(std::ranges::is_sorted(times));
 }
 
+TEST(Profile, KeepsTheResultsOfARunOnTheCallersMemory) {
+  Graph graph;
+  graph.output("y", graph.add(Unary{UnaryKind::square}, {graph.input("x", {DType::f32, {2}})}));
+  const Tensor y = floats({2}, {0, 0});
+  const Profile profile = Session(Model(graph)).profile({floats({2}, {2, 3})}, {y});
+  EXPECT_EQ(profile.runs.size(), 1);
+  EXPECT_EQ(profile.steps.at(0).calls.size(), 1);
+  EXPECT_EQ(y.values<float>()[1], 9);
+}
+
 TEST(Profile, CountsOnlyWhatAGatherReads) {
   Graph graph;
   const Value index = graph.input("index", {DType::i64, {2}});
