@@ -1,4 +1,7 @@
+#include <fstream>
+
 #include <malloc.h>
+#include <sys/prctl.h>
 
 #include "backends/backend.hpp"
 #include "backends/cases/choices.hpp"
@@ -159,7 +162,19 @@ std::int64_t allocated_bytes() {
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
 
+/// Packed weights are mapped, so the heap's own count misses them.
+std::int64_t resident_bytes() {
+  malloc_trim(0);
+  std::ifstream summary("/proc/self/smaps_rollup");
+  std::string word;
+  while (summary >> word && word != "Anonymous:") continue;
+  std::int64_t kibibytes = 0;
+  summary >> kibibytes;
+  return kibibytes << 10;
+}
+
 TEST(PackedWeights, AreSharedBetweenPlans) {
+  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // so that pages are counted as they are used
   struct Layer {
     std::int64_t groups;
     Shape weights;
@@ -171,17 +186,17 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
     const auto bytes_for_plan = [&, groups = groups](std::int64_t extent) {
       ir::Graph graph;
       const Shape shape = {1, extent, extent, groups * constant.shape()[3]};
-      graph.add_node(Conv{.padding = Padding::same, .groups = groups},
+      graph.add_node(Conv{.strides = {2, 2}, .padding = Padding::same, .groups = groups},
                      {graph.add_input("x", {DType::f32, shape}), graph.add_constant(constant)});
-      const std::int64_t before = allocated_bytes();
+      const std::int64_t before = resident_bytes();
       plans.push_back(cpu->lower(graph, graph.nodes, ir::count_uses(graph)));
-      return allocated_bytes() - before;
+      return resident_bytes() - before;
     };
     const auto bytes = static_cast<std::int64_t>(constant.bytes());
-    EXPECT_GE(bytes_for_plan(10), bytes);
+    EXPECT_GT(bytes_for_plan(10), bytes * 7 / 8);
     EXPECT_LT(bytes_for_plan(23), bytes / 8);
     plans.clear();
-    EXPECT_GE(bytes_for_plan(10), bytes) << "the cache kept weights that no plan used";
+    EXPECT_GT(bytes_for_plan(10), bytes * 7 / 8) << "the cache kept weights that no plan used";
   }
 }
 

@@ -8,8 +8,10 @@ Case winograd_case(Random& random, Size size) {
   const Ints filter = pick<Ints>(
       random, {{3, 3}, {3, 3}, {3, 3}, {3, 3}, {5, 5}, {1, 3}, {1, 5}, {3}, {5}, {7}, {3, 1}});
   const bool is_large = size == Size::large;
-  const std::int64_t inputs = pick(random, {16, 24, 32, 48}) + pick(random, -1, 1);
-  const std::int64_t outputs = is_large ? pick(random, {32, 70, 130}) : pick_channels(random);
+  const bool is_wide = filter == Ints{7};  // it saves so little that few channels never repay it
+  const std::int64_t inputs = (is_wide ? 96 : pick(random, {16, 24, 32, 48})) + pick(random, -1, 1);
+  const std::int64_t outputs =
+      is_large || is_wide ? pick(random, {32, 70, 130}) : pick_channels(random);
   Conv conv;
   Shape input = {pick(random, {1, 1, 2})};
   Shape weights = {outputs};
