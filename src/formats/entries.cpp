@@ -95,17 +95,6 @@ class Search {
   int visits_ = 0;
 };
 
-void take_known_extents(ir::Graph& graph, const ir::Node& node) {
-  const std::optional<Entries> entries = entries_of(graph, node.inputs[1]);
-  if (!entries) return;
-  Shape shape;
-  for (const Entry& entry : *entries) {
-    shape.push_back(entry.number >= 0 ? *entry.number : Shape::unknown);
-  }
-  if (node.op.as<Broadcast>()) shape = ops::broadcast(graph.type(node.inputs[0]).shape, shape);
-  graph.values[node.outputs[0]].type.shape = shape;
-}
-
 }  // namespace
 
 Entry entry_for_extent(const ir::Graph& graph, ir::ValueId tensor, int axis) {
@@ -118,12 +107,25 @@ std::optional<Entries> entries_of(const ir::Graph& graph, ir::ValueId value) {
   return Search(graph).entries(value);
 }
 
-void use_known_entries(ir::Graph& graph) {
+bool take_known_extents(ir::Graph& graph) {
   const ir::Node& node = graph.nodes.back();
-  if ((node.op.as<Reshape>() || node.op.as<Broadcast>()) && node.inputs.size() == 2 &&
-      graph.constant(node.inputs[1]) == nullptr) {
-    return take_known_extents(graph, node);
+  const bool takes_shape = node.op.as<Reshape>() || node.op.as<Broadcast>();
+  if (!takes_shape || node.inputs.size() != 2 || node.inputs[1] == ir::no_value) return false;
+  if (graph.constant(node.inputs[1]) != nullptr) return false;
+  const std::optional<Entries> entries = entries_of(graph, node.inputs[1]);
+  if (!entries) return false;
+  Shape shape;
+  for (const Entry& entry : *entries) {
+    shape.push_back(entry.number >= 0 ? *entry.number : Shape::unknown);
   }
+  if (node.op.as<Broadcast>()) shape = ops::broadcast(graph.type(node.inputs[0]).shape, shape);
+  graph.values[node.outputs[0]].type.shape = shape;
+  return true;
+}
+
+void use_known_entries(ir::Graph& graph) {
+  if (take_known_extents(graph)) return;
+  const ir::Node& node = graph.nodes.back();
   const std::optional<Entries> entries = entries_of(graph, node.outputs[0]);
   const auto has_number = [](const Entry& entry) { return entry.number.has_value(); };
   if (!only_moves(node.op) || !entries || !std::ranges::all_of(*entries, has_number)) return;

@@ -26,8 +26,11 @@ Entry entry_for_extent(const ir::Graph& graph, ir::ValueId tensor, int axis);
 /// In row-major order. Empty unless the value is a few plain integers, of a static shape.
 std::optional<std::vector<Entry>> entries_of(const ir::Graph& graph, ir::ValueId value);
 
-/// Improves the graph's last node. If its result's entries are all known, a constant replaces it.
-/// A Reshape or a Broadcast takes the known entries of its shape into its result's type.
+/// If the graph's last node is a Reshape or a Broadcast to a computed shape, takes the known
+/// entries of that into its result's type, and returns true.
+bool take_known_extents(ir::Graph& graph);
+
+/// Does that, or else replaces the last node with a constant if its result's entries are all known.
 void use_known_entries(ir::Graph& graph);
 
 }  // namespace junco::formats

@@ -144,6 +144,16 @@ TEST_F(Saving, KeepsPortsAndState) {
   expect_sample_of_ports(file);
 }
 
+TEST_F(Saving, FindsTheKnownExtentsOfAComputedShape) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {Shape::unknown, 6}});
+  const Value batch = graph.add(Slice{{0}, {1}}, {graph.add(ShapeOf{}, {x})});
+  const Value rest = graph.constant(Tensor::of<std::int64_t>({2}, {2, 3}));
+  graph.output("y", graph.add(Reshape{}, {x, graph.add(Concat{}, {batch, rest})}));
+  graph.save(file);
+  EXPECT_EQ(Graph::load(file).outputs().at(0).type.shape, Shape({Shape::unknown, 2, 3}));
+}
+
 TEST_F(Saving, KeepsTheSignOfZero) {
   Graph graph;
   graph.output("y", graph.add(Unary{UnaryKind::linear, -0.F}, {graph.input("x", {})}));

@@ -155,7 +155,7 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
   convolution.late.weights = widened(convolution.late.weights, lowering);
   convolution.late.bias = widened(convolution.late.bias, lowering);
   convolution.output = floats;
-  lower_convolution(std::move(convolution), lowering);
+  lower_convolution(convolution, lowering);
   emit_conversion("from_float32", output, floats, lowering.job().output, lowering);
 }
 
@@ -182,7 +182,7 @@ void lower_wide_convolution(const Convolution& convolution, Lowering& lowering) 
       part.gives_sums = true;
       part.output = terms.emplace_back(lowering.add_temporary({DType::i32, shape}));
       factors.push_back(x.weight * w.weight);
-      lower_convolution(std::move(part), lowering);
+      lower_convolution(part, lowering);
     }
   }
   emit_requantizer(convolution, std::move(terms), std::move(factors), lowering);

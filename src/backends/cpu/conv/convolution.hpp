@@ -81,7 +81,7 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering);
 bool try_winograd(const Convolution& convolution, Lowering& lowering);
 
 /// Takes whichever of these suits it.
-void lower_convolution(Convolution convolution, Lowering& lowering);
+void lower_convolution(const Convolution& convolution, Lowering& lowering);
 
 /// Likewise, for 16-bit floats, which it computes in float32.
 void lower_half_convolution(Convolution convolution, Lowering& lowering);

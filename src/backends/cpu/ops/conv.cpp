@@ -94,7 +94,7 @@ void lower_product(Convolution convolution, int channel_axis, Lowering& lowering
   } else if (x.quantization && !are_all_bytes(site)) {
     lower_wide_convolution(convolution, lowering);
   } else {
-    lower_convolution(std::move(convolution), lowering);
+    lower_convolution(convolution, lowering);
   }
 }
 
@@ -141,7 +141,7 @@ std::vector<Pairing> pairings_of(const Site& site) {
 
 }  // namespace
 
-void lower_convolution(Convolution convolution, Lowering& lowering) {
+void lower_convolution(const Convolution& convolution, Lowering& lowering) {
   if (suits_depthwise(convolution, lowering)) {
     lower_as_depthwise(convolution, lowering);
   } else if (!try_winograd(convolution, lowering)) {

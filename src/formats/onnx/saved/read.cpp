@@ -7,6 +7,7 @@
 #include "core/type.hpp"
 #include "formats/blockers.hpp"
 #include "formats/common.hpp"
+#include "formats/entries.hpp"
 #include "formats/onnx/saved/format.hpp"
 #include "formats/onnx/saved/read_attributes.hpp"
 #include "formats/onnx/tensors.hpp"
@@ -175,6 +176,7 @@ class GraphReader {
       operands.push_back(name.empty() ? ir::no_value : value_named(name));
     }
     graph_.add_node(op, operands, std::string(node.name));
+    take_known_extents(graph_);  // as the first reader did, so that the same rewrites apply
     const std::vector<ir::ValueId>& results = graph_.nodes.back().outputs;
     check(results.size() == node.outputs.size(),
           "the node has {} results, but its operator gives {}", node.outputs.size(),
