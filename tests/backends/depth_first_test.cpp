@@ -19,7 +19,7 @@ class Network {
 
   ir::ValueId conv(ir::ValueId x, std::int64_t outputs, std::int64_t size = 1, Conv op = {}) {
     const Shape filters = {outputs, size, size, shape(x)[3] / op.groups};
-    const auto depth = static_cast<float>(filters.elements() / outputs);
+    const auto depth = static_cast<float>(filters.elements()) / static_cast<float>(outputs);
     Tensor weights;
     if (encoding_.quantization) {
       const int zero_point = one_in(random, 2) ? 128 : 120;

@@ -33,7 +33,7 @@ TEST(Winograd, StaysWithinItsErrorBound) {
   Random random(0);
   for (const auto& [name, input, shape, bound] : variants) {
     const Tensor weights = pick_tensor(random, {}, shape);
-    const auto depth = static_cast<float>(shape.elements() / shape[0]);
+    const auto depth = static_cast<float>(shape.elements()) / static_cast<float>(shape[0]);
     for (float& weight : weights.mutable_values<float>()) weight /= depth;
     const Case test = convolution(pick_tensor(random, {}, input), weights, bound);
     EXPECT_TRUE(matches_reference(test)) << name;

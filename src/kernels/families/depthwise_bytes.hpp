@@ -76,7 +76,7 @@ class ByteDepthwise {
       const std::int64_t pixels = min<std::int64_t>(left, left >= most - 1 ? most : 2 * least);
       if (pixels <= least) {
         tile<Lines, least>(output, x, pixels);
-      } else if (pixels <= std::int64_t{2} * least) {
+      } else if (pixels <= std::int64_t{2} * least) {  // NOLINT(bugprone-branch-clone)
         tile<Lines, 2 * least>(output, x, pixels);
       } else {
         tile<Lines, most>(output, x, pixels);

@@ -128,7 +128,7 @@ JUNCO_INLINE void end_tile(I32 (&sums)[Rows][Vectors], const GemmArgs& args, std
   };
   if (columns < row_bytes) {
     store_parts.template operator()<row_bytes, together, false>();
-  } else if (together > 1 && stride == row_bytes) {
+  } else if (together > 1 && stride == row_bytes) {  // NOLINT(bugprone-branch-clone)
     store_parts.template operator()<row_bytes * together, 1, true>();
   } else {
     store_parts.template operator()<row_bytes, together, true>();

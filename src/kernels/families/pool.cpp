@@ -112,7 +112,7 @@ void stored_max(const PoolArgs& given) {
   if constexpr (Bytes > PoolArgs::least_stored_channels) {
     if (given.channels < Bytes) return stored_max<Bytes / 2>(given);
   }
-  using Part = Vec<std::uint8_t, (Bytes < 16 ? 16 : Bytes)>;
+  using Part = Vec<std::uint8_t, (Bytes + 15) / 16 * 16>;
   const auto read = [](const std::byte* from) JUNCO_INLINE_LAMBDA {
     if constexpr (Bytes < 16) {
       using Word = Unsigned<Bytes>;
