@@ -34,7 +34,7 @@ class JUNCO_API Session {
   void run(List<Tensor> inputs, List<Tensor> outputs);
 
   /// Runs that many times, drops the results, and returns when each step ran. The runs move the
-  /// state on. No other call reads a clock.
+  /// state on. No other call times a step.
   Profile profile(List<Tensor> inputs, int runs = 1);
   /// The same for one run that writes into `outputs`.
   Profile profile(List<Tensor> inputs, List<Tensor> outputs);

@@ -84,12 +84,31 @@ void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors outputs
   }
 }
 
+TeamTrial& Workspace::trial_for(const Schedule& schedule) {
+  for (auto& [known, trial] : trials_) {
+    if (known == &schedule) return trial;
+  }
+  auto& oldest = trials_[next_trial_++ % trials_.size()];
+  oldest = {&schedule, {}};
+  return oldest.second;
+}
+
 void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
                     Time* times) {
   place_inputs(schedule, inputs, outputs);
   resolve_addresses(schedule, outputs);
+  if (schedule.threads == 1 || times != nullptr)
+    return run_steps(schedule, schedule.threads, times);
 
-  Team team(shared_pool(), schedule.threads);
+  TeamTrial& trial = trial_for(schedule);
+  const auto now = [is_timed = trial.is_timed()] { return is_timed ? Time::clock::now() : Time(); };
+  const Time start = now();
+  run_steps(schedule, trial.uses_workers() ? schedule.threads : 1, nullptr);
+  trial.finish_run(std::chrono::duration<double>(now() - start).count());
+}
+
+void Workspace::run_steps(const Schedule& schedule, int threads, Time* times) {
+  Team team(shared_pool(), threads);
   for (const BoundStep& bound : schedule.steps) {
     if (times != nullptr) *times++ = Time::clock::now();
     with_context([&] { return bound.step.source; },

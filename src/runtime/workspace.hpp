@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "core/buffer.hpp"
 #include "ops/operand.hpp"
 #include "runtime/schedule.hpp"
+#include "runtime/team_trial.hpp"
 
 namespace junco::runtime {
 
@@ -28,12 +30,17 @@ class Workspace {
   /// Sizes the arena, and copies into it each input that an output would overwrite too early.
   void place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
   void resolve_addresses(const Schedule& schedule, ops::Tensors outputs);
+  void run_steps(const Schedule& schedule, int threads, Time* times);
+  TeamTrial& trial_for(const Schedule& schedule);
 
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
   std::vector<const void*> inputs_;
   std::vector<std::size_t> endangered_;  // positions among the inputs
   std::vector<void*> addresses_;         // one for each of `Schedule::operands`
+  // Of the latest schedules. One that gets a freed one's address only inherits its choice.
+  std::array<std::pair<const Schedule*, TeamTrial>, 8> trials_{};
+  std::size_t next_trial_ = 0;
 };
 
 }  // namespace junco::runtime
