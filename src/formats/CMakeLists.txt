@@ -17,9 +17,11 @@ set(header ${generated}/formats/tflite/schema_generated.h)
 add_custom_command(OUTPUT ${header} DEPENDS ${schema} ${flatc} VERBATIM
   COMMAND ${flatc} --cpp --scoped-enums --no-warnings -o ${generated}/formats/tflite ${schema})
 add_custom_target(junco_schemas DEPENDS ${header})
-add_dependencies(junco_engine junco_schemas)
-target_include_directories(junco_engine SYSTEM PUBLIC ${generated} ${headers}
-  ${JUNCO_PROTOZERO_INCLUDE_DIR})
+add_dependencies(junco_formats junco_schemas)
+foreach(target junco_formats junco_engine)
+  target_include_directories(${target} SYSTEM PUBLIC ${generated} ${headers}
+    ${JUNCO_PROTOZERO_INCLUDE_DIR})
+endforeach()
 # Keeps FlatBuffers to its headers. The locale serves only to parse numbers from text.
 set_property(SOURCE tflite/custom.cpp DIRECTORY .. PROPERTY COMPILE_DEFINITIONS
   FLATBUFFERS_LOCALE_INDEPENDENT=0)
