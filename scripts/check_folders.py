@@ -26,7 +26,7 @@ LAYERS = [
 ]
 # What each folder may include besides itself.
 ALLOWED = {layer: LAYERS[:position] for position, layer in enumerate(LAYERS)} | {
-    "cli": [PUBLIC, "src/io"],
+    "cli": [PUBLIC, "src/io", "compat"],
     "python": [PUBLIC],
     "compat": [PUBLIC],
     "examples": [PUBLIC],

@@ -11,7 +11,7 @@ declare -A debian_packages=(
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
     libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev"
   [python]="python3-venv"
-  [test]="libgtest-dev libgmock-dev libbenchmark-dev binutils"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils"
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"

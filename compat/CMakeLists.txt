@@ -1,0 +1,40 @@
+# The facades describe graphs and compute nothing, so more optimization would only slow the build.
+add_compile_options(-O1)
+
+junco_glob(sources common/src/*.cpp)
+add_library(junco_compat_common OBJECT ${sources})
+target_include_directories(junco_compat_common PUBLIC .)
+target_link_libraries(junco_compat_common PUBLIC junco_settings fmt::fmt)
+
+# junco_add_facade(<name>): the library junco::<name>, from the folder of that name.
+# junco_<name>_engine is the same on top of junco_engine, for the project's own programs.
+function(junco_add_facade name)
+  set(headers ${CMAKE_CURRENT_SOURCE_DIR}/${name}/include ${CMAKE_CURRENT_SOURCE_DIR}/common/include)
+  junco_glob(sources ${name}/src/*.cpp)
+  add_library(junco_${name}_objects OBJECT ${sources})
+  target_include_directories(junco_${name}_objects PUBLIC ${headers})
+  target_link_libraries(junco_${name}_objects PRIVATE junco_compat_common)
+  set_target_properties(junco_${name}_objects PROPERTIES CXX_VISIBILITY_PRESET default)
+  junco_precompile(junco_${name}_objects <algorithm> <functional> <map> <memory> <sstream>
+    <fmt/core.h> ${PROJECT_SOURCE_DIR}/include/junco/junco.hpp)
+  set(objects $<TARGET_OBJECTS:junco_${name}_objects> $<TARGET_OBJECTS:junco_compat_common>)
+
+  add_library(junco_${name}_engine STATIC ${objects})
+  target_include_directories(junco_${name}_engine PUBLIC ${headers})
+  target_link_libraries(junco_${name}_engine PUBLIC junco_engine)
+
+  junco_add_installed_library(junco_${name} ${name} ${objects})
+  target_link_libraries(junco_${name} PRIVATE junco)
+  target_compile_features(junco_${name} INTERFACE cxx_std_14)
+  target_include_directories(junco_${name} INTERFACE "$<BUILD_INTERFACE:${headers}>"
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/junco/compat>)
+  set_target_properties(junco_${name} PROPERTIES INSTALL_RPATH $ORIGIN)
+  if(JUNCO_INSTALL)
+    install(TARGETS junco_${name} EXPORT junco-targets)
+    # Away from the top, where the original libraries may be installed too.
+    list(TRANSFORM headers APPEND /)
+    install(DIRECTORY ${headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/junco/compat
+      PATTERN .clang-tidy EXCLUDE)
+  endif()
+endfunction()
+
