@@ -38,3 +38,5 @@ function(junco_add_facade name)
   endif()
 endfunction()
 
+junco_add_facade(arm_compute)
+include(arm_compute/forwarding_headers.cmake)

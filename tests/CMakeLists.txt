@@ -47,3 +47,7 @@ if(JUNCO_BUILD_CLI)
   add_executable(stream tools/stream.cpp)
   target_link_libraries(stream PRIVATE junco_engine junco_io)
 endif()
+
+if(JUNCO_BUILD_COMPAT)
+  add_subdirectory(compat/arm_compute)
+endif()

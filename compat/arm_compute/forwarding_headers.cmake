@@ -1,0 +1,48 @@
+# Programs include a header for each function and class, where Junco defines a family in one. This
+# writes those headers, each of which only includes its family's.
+
+set(source_folder ${CMAKE_CURRENT_LIST_DIR}/include/arm_compute)
+set(generated_folder ${CMAKE_CURRENT_BINARY_DIR}/arm_compute/include)
+
+# forward_to(<header> <path>...): the paths are below arm_compute/, without ".h".
+function(forward_to header)
+  foreach(path ${ARGN})
+    file(CONFIGURE OUTPUT ${generated_folder}/arm_compute/${path}.h
+      CONTENT "#include \"arm_compute/${header}.h\"\n")
+  endforeach()
+endfunction()
+
+forward_to(core/Dimensions core/Coordinates core/Strides)
+forward_to(core/CoreTypes core/Size2D core/Size3D core/Rounding)
+forward_to(core/TensorInfo core/ITensorInfo core/SubTensorInfo)
+forward_to(core/Helpers core/WindowIterator core/Validate)
+forward_to(core/Utils core/utils/DataTypeUtils core/utils/DataLayoutUtils core/utils/StringUtils
+  core/utils/quantization/AsymmHelpers)
+forward_to(core/Types function_info/ConvolutionInfo function_info/FullyConnectedLayerInfo
+  function_info/GEMMInfo function_info/MatMulInfo function_info/ScatterInfo
+  runtime/FunctionDescriptors)
+forward_to(runtime/Tensor runtime/ITensorAllocator runtime/SubTensor runtime/TensorAllocator)
+forward_to(runtime/MemoryGroup runtime/Allocator runtime/BlobLifetimeManager runtime/IAllocator
+  runtime/ILifetimeManager runtime/IMemoryGroup runtime/IMemoryManager runtime/IPoolManager
+  runtime/IWeightsManager runtime/MemoryManagerOnDemand runtime/OffsetLifetimeManager
+  runtime/PoolManager)
+forward_to(runtime/Scheduler runtime/CPP/CPPScheduler runtime/IScheduler runtime/NEON/NEScheduler)
+
+set(functions runtime/NEON/functions)
+forward_to(detail/elementwise ${functions}/NEElementwiseOperations ${functions}/NELogical)
+file(GLOB families CONFIGURE_DEPENDS ${source_folder}/detail/*.h)
+list(REMOVE_ITEM families ${source_folder}/detail/function.h)
+foreach(file ${families})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  string(REGEX MATCHALL "(JUNCO_ACL_FUNCTION\\(|JUNCO_ACL_CLASS\\(|using NE)[A-Za-z0-9]+" names "${text}")
+  list(TRANSFORM names REPLACE "^(.*\\(|using NE)" ${functions}/NE)
+  cmake_path(GET file STEM family)
+  forward_to(detail/${family} ${names})
+endforeach()
+
+target_include_directories(junco_arm_compute_engine PUBLIC ${generated_folder})
+target_include_directories(junco_arm_compute INTERFACE $<BUILD_INTERFACE:${generated_folder}>)
+if(JUNCO_INSTALL)
+  install(DIRECTORY ${generated_folder}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/junco/compat)
+endif()

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <limits>
+
+#include "arm_compute/core/TensorInfo.h"
+
+namespace arm_compute {
+
+/// What functions read and write. Derive from it to give them memory of your own.
+class ITensor {
+ public:
+  virtual ~ITensor() = default;
+  virtual ITensorInfo* info() const = 0;
+  virtual ITensorInfo* info() = 0;
+  /// Null until the tensor has memory.
+  virtual uint8_t* buffer() const = 0;
+  /// The bytes at `buffer()`, where that is known. This one is Junco's own.
+  virtual size_t capacity() const { return std::numeric_limits<size_t>::max(); }
+
+  uint8_t* ptr_to_element(const Coordinates& position) const;
+  /// Takes the elements of a tensor that has this element size and no greater extent.
+  void copy_from(const ITensor& source);
+  void print(std::ostream& stream, const IOFormatInfo& format = {}) const;
+
+  /// False once a function has taken a copy of these weights, so that they may be freed.
+  bool is_used() const { return is_used_; }
+  void mark_as_unused() const { is_used_ = false; }
+  void mark_as_used() const { is_used_ = true; }
+
+ private:
+  mutable bool is_used_ = true;
+};
+
+using IImage = ITensor;
+
+}  // namespace arm_compute

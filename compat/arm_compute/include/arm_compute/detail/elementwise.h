@@ -1,0 +1,102 @@
+#pragma once
+
+#include "arm_compute/detail/function.h"
+
+// Inputs broadcast, and the output may be an input that has its shape.
+
+namespace arm_compute {
+
+/// Works in place when `output` is null.
+JUNCO_ACL_FUNCTION(ActivationLayer, (Out input, Out output, const ActivationLayerInfo& activation),
+                   (input, output, activation));
+JUNCO_ACL_FUNCTION(PReluLayer, (In input, In alpha, Out output), (input, alpha, output));
+
+JUNCO_ACL_FUNCTION(ArithmeticAddition,
+                   (In a, In b, Out output, ConvertPolicy overflow,
+                    const ActivationLayerInfo& activation = {}),
+                   (a, b, output, overflow, activation));
+JUNCO_ACL_FUNCTION(ArithmeticSubtraction,
+                   (In a, In b, Out output, ConvertPolicy overflow,
+                    const ActivationLayerInfo& activation = {}),
+                   (a, b, output, overflow, activation));
+JUNCO_ACL_FUNCTION(PixelWiseMultiplication,
+                   (In a, In b, Out output, float scale, ConvertPolicy overflow,
+                    RoundingPolicy rounding, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, scale, overflow, rounding, activation));
+/// The tensors have two channels: the real and the imaginary part.
+JUNCO_ACL_FUNCTION(ComplexPixelWiseMultiplication,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+JUNCO_ACL_FUNCTION(ElementwiseMax,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+JUNCO_ACL_FUNCTION(ElementwiseMin,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+JUNCO_ACL_FUNCTION(ElementwiseSquaredDiff,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+JUNCO_ACL_FUNCTION(ElementwiseDivision,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+JUNCO_ACL_FUNCTION(ElementwisePower,
+                   (In a, In b, Out output, const ActivationLayerInfo& activation = {}),
+                   (a, b, output, activation));
+
+/// `sum = a + b` and `output = sum * factors + terms`, with lists along dimension 0. `sum` may be
+/// null.
+JUNCO_ACL_FUNCTION(AddMulAdd,
+                   (In a, In b, In factors, In terms, Out sum, Out output, ConvertPolicy overflow,
+                    const ActivationLayerInfo& activation),
+                   (a, b, factors, terms, sum, output, overflow, activation));
+
+JUNCO_ACL_FUNCTION(Floor, (In input, Out output), (input, output));
+
+JUNCO_ACL_FUNCTION(BitwiseNot, (In input, Out output), (input, output));
+JUNCO_ACL_FUNCTION(BitwiseAnd, (In a, In b, Out output), (a, b, output));
+JUNCO_ACL_FUNCTION(BitwiseOr, (In a, In b, Out output), (a, b, output));
+JUNCO_ACL_FUNCTION(BitwiseXor, (In a, In b, Out output), (a, b, output));
+
+// Anything but 0 is true, and the results are 0 and 1.
+JUNCO_ACL_FUNCTION(LogicalNot, (In input, Out output), (input, output));
+JUNCO_ACL_FUNCTION(LogicalAnd, (In a, In b, Out output), (a, b, output));
+JUNCO_ACL_FUNCTION(LogicalOr, (In a, In b, Out output), (a, b, output));
+
+/// A `condition` of one dimension chooses along the outermost.
+JUNCO_ACL_FUNCTION(Select, (In condition, In a, In b, Out output), (condition, a, b, output));
+
+/// The results are U8: 0 and 255.
+JUNCO_ACL_FUNCTION(ElementwiseComparison, (In a, In b, Out output, ComparisonOperation operation),
+                   (a, b, output, operation));
+
+JUNCO_ACL_FORM(FixedComparisonForm, "ElementwiseComparisonStatic", (In a, In b, Out output),
+               build_ElementwiseComparison(builder, a, b, output, Base::setting()))
+
+template <ComparisonOperation operation>
+using NEElementwiseComparisonStatic = detail::on_tensors::FixedComparisonForm<
+    detail::With<detail::CpuFunction, ComparisonOperation, operation>>;
+using NEEqual = NEElementwiseComparisonStatic<ComparisonOperation::Equal>;
+using NENotEqual = NEElementwiseComparisonStatic<ComparisonOperation::NotEqual>;
+using NEGreater = NEElementwiseComparisonStatic<ComparisonOperation::Greater>;
+using NEGreaterEqual = NEElementwiseComparisonStatic<ComparisonOperation::GreaterEqual>;
+using NELess = NEElementwiseComparisonStatic<ComparisonOperation::Less>;
+using NELessEqual = NEElementwiseComparisonStatic<ComparisonOperation::LessEqual>;
+
+namespace detail {
+void build_unary(Builder& builder, In input, Out output, ElementWiseUnary operation);
+}
+JUNCO_ACL_FORM(UnaryForm, "ElementwiseUnaryLayer", (In input, Out output),
+               build_unary(builder, input, output, Base::setting()))
+
+template <ElementWiseUnary operation>
+using NEElementwiseUnaryLayer =
+    detail::on_tensors::UnaryForm<detail::With<detail::CpuFunction, ElementWiseUnary, operation>>;
+using NEAbsLayer = NEElementwiseUnaryLayer<ElementWiseUnary::ABS>;
+using NEExpLayer = NEElementwiseUnaryLayer<ElementWiseUnary::EXP>;
+using NELogLayer = NEElementwiseUnaryLayer<ElementWiseUnary::LOG>;
+using NENegLayer = NEElementwiseUnaryLayer<ElementWiseUnary::NEG>;
+using NERoundLayer = NEElementwiseUnaryLayer<ElementWiseUnary::ROUND>;
+using NERsqrtLayer = NEElementwiseUnaryLayer<ElementWiseUnary::RSQRT>;
+using NESinLayer = NEElementwiseUnaryLayer<ElementWiseUnary::SIN>;
+
+}  // namespace arm_compute

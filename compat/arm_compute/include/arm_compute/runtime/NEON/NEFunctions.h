@@ -1,0 +1,9 @@
+#pragma once
+
+#include "arm_compute/detail/conversion.h"
+#include "arm_compute/detail/convolution.h"
+#include "arm_compute/detail/elementwise.h"
+#include "arm_compute/detail/matrices.h"
+#include "arm_compute/detail/movement.h"
+#include "arm_compute/detail/normalization.h"
+#include "arm_compute/detail/reduction.h"

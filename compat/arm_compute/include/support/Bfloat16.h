@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+namespace arm_compute {
+
+/// The upper 16 bits of a float, rounded to nearest even.
+class bfloat16 {
+ public:
+  bfloat16() = default;
+  bfloat16(float number) {
+    std::uint32_t bits = 0;
+    std::memcpy(&bits, &number, sizeof bits);
+    const std::uint32_t rounded = bits + 0x7fff + ((bits >> 16) & 1);
+    bits_ = static_cast<std::uint16_t>(std::isnan(number) ? 0x7fc0 : rounded >> 16);
+  }
+
+  operator float() const {
+    const std::uint32_t bits = std::uint32_t{bits_} << 16;
+    float number = 0;
+    std::memcpy(&number, &bits, sizeof number);
+    return number;
+  }
+
+ private:
+  std::uint16_t bits_ = 0;
+};
+
+}  // namespace arm_compute

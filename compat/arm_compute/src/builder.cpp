@@ -1,0 +1,228 @@
+#include "arm_compute/src/builder.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+namespace arm_compute::detail {
+namespace {
+
+TensorShape tensor_shape_of(const Shape& shape, int rank) {
+  require(shape.elements() > 0, "the result has no elements");
+  TensorShape reversed(1U);
+  for (int i = 0; i < rank; ++i) {
+    if (shape[i] != 1) reversed.set(dimension_of(rank - 1 - i), shape[i]);
+  }
+  return reversed;
+}
+
+bool is_stored_as(DataType type, const Encoding& encoding) {
+  return type != DataType::UNKNOWN && storage_of(type) == encoding.dtype &&
+         is_data_type_quantized(type) == static_cast<bool>(encoding.quantization);
+}
+
+}  // namespace
+
+const ITensorInfo& Builder::planned(Operand output, const std::string& role) {
+  require(static_cast<bool>(output), "{} is null", role);
+  const Weights* kept = find_weights(output);
+  if (kept != nullptr) return kept->info;
+  const ITensorInfo* found = output.tensor != nullptr ? output.tensor->info() : output.description;
+  require(found != nullptr, "{} has no description", role);
+  if (std::ranges::count(network_.seen, role, &Network::Description::role) == 0) {
+    network_.seen.push_back({output, role, *found});
+  }
+  return *found;
+}
+
+const ITensorInfo& Builder::info(Operand operand, const std::string& role) {
+  const ITensorInfo& found = planned(operand, role);
+  require(!is_empty(found), "{} must have a shape and a data type", role);
+  if (is_empty(first_input_)) first_input_ = found;
+  return found;
+}
+
+TensorType Builder::stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const {
+  require(info.num_channels() == channels_, "{} must have {} channels, and has {}", role, channels_,
+          info.num_channels());
+  const int count = std::clamp(static_cast<int>(info.num_dimensions()), rank.least, rank.most);
+  const TensorShape& shape = info.tensor_shape();
+  require(shape.total_size_lower(count) == shape.total_size(), "{} must have at most {} dimensions",
+          role, count);
+  TensorType type = {storage_of(info.data_type()), Shape(extents_of(shape, count))};
+  if (channels_ > 1) type.shape.push_back(channels_);
+  return type;
+}
+
+Expr Builder::add_input(Operand operand, const std::string& role, const TensorType& type) {
+  network_.inputs.push_back({operand.tensor, role, type});
+  return {site_, site_.graph.input(role, type)};
+}
+
+Expr Builder::input(Operand operand, const std::string& role, Rank rank) {
+  const ITensorInfo& described = info(operand, role);
+  TensorType type = stored_type(described, role, rank);
+  type.quantization = encoding_of(described).quantization;
+  return add_input(operand, role, type);
+}
+
+Expr Builder::stored(Operand operand, const std::string& role, Rank rank) {
+  return add_input(operand, role, stored_type(info(operand, role), role, rank));
+}
+
+Weights* Builder::find_weights(Operand operand) const {
+  const auto kept = std::ranges::find(weights_, operand.tensor, &Weights::tensor);
+  return kept == weights_.end() ? nullptr : &*kept;
+}
+
+Expr Builder::weights(Operand operand, const std::string& role, Rank rank) {
+  const ITensorInfo& described = info(operand, role);
+  const TensorType type = stored_type(described, role, rank);
+  if (stage_ == Stage::describe || !described.are_values_constant()) {
+    return add_input(operand, role, type);
+  }
+  Weights* kept = find_weights(operand);
+  if (kept == nullptr) {
+    const junco::Tensor view = Binding{operand.tensor, role, type}.read();
+    kept = &weights_.emplace_back(Weights{operand.tensor, described, view});
+    std::erase_if(network_.seen, [&](const auto& seen) { return seen.role == role; });
+    operand.tensor->mark_as_unused();
+  }
+  const Expr copied = constant(kept->elements.reinterpret(type));
+  kept->elements = site_.graph.elements(copied.value());
+  return copied;
+}
+
+Expr Builder::biases(Operand operand) {
+  return operand ? weights(operand, "biases", exactly(1)) : Expr();
+}
+
+std::optional<Ints> Builder::setting(Operand operand, const std::string& role) {
+  const TensorType type = stored_type(info(operand, role), role, {});
+  require(type.dtype == DType::i32 || type.dtype == DType::u32, "{} must be S32 or U32", role);
+  auto& [binding, values] =
+      network_.settings.emplace_back(Network::Setting{{operand.tensor, role, type}, {}});
+  if (stage_ != Stage::run) return std::nullopt;
+  values = binding.read().clone();
+  const auto* first = static_cast<const int32_t*>(values.data());
+  return Ints(first, first + values.elements());
+}
+
+Encoding Builder::encoding_for(Operand output, const Encoding& fallback, const std::string& role) {
+  const ITensorInfo& given = planned(output, role);
+  const DataType type =
+      given.data_type() != DataType::UNKNOWN ? given.data_type() : data_type_of(fallback);
+  if (given.quantization_info().empty() && is_stored_as(type, fallback)) return fallback;
+  return encoding_of(type, given.quantization_info());
+}
+
+void Builder::output(Operand output, const Expr& value, const std::string& role) {
+  const Encoding encoding = value.encoding();
+  DataType type = planned(output, role).data_type();
+  if (!is_stored_as(type, encoding)) type = first_input_.data_type();
+  if (!is_stored_as(type, encoding)) type = data_type_of(encoding);
+  QuantizationInfo quantization;
+  if (encoding.quantization) {
+    const std::span<const float> scales = encoding.quantization.scales();
+    quantization = {{scales.begin(), scales.end()}, {encoding.quantization.zero_point()}};
+  }
+  output_as(output, value, type, quantization, role);
+}
+
+void Builder::moved(Operand output, const Expr& value, const std::string& role) {
+  output_as(output, value, first_input_.data_type(), first_input_.quantization_info(), role);
+}
+
+void Builder::output_as(Operand output, const Expr& value, DataType type,
+                        const QuantizationInfo& quantization, const std::string& role) {
+  const ITensorInfo& given = planned(output, role);
+  const TensorShape shape = tensor_shape_of(value.shape(), value.rank() - (channels_ > 1 ? 1 : 0));
+  const bool has_type = given.data_type() != DataType::UNKNOWN;
+  require(!has_type || given.data_type() == type, "{} must be {}", role,
+          string_from_data_type(type));
+  require(given.tensor_shape().total_size() == 0 || std::ranges::equal(given.tensor_shape(), shape),
+          "{} must have the shape {}", role, text_of(shape));
+  if (is_empty(given)) {
+    require(stage_ == Stage::describe, "{} has become empty since configure", role);
+    TensorInfo filled(shape, channels_, type, first_input_.data_layout());
+    const QuantizationInfo& own = given.quantization_info();
+    filled.set_quantization_info(own.empty() ? quantization : own);
+    network_.filled_in.push_back({output, role, filled});
+  } else {
+    stored_type(given, role, {});  // checks the channels
+  }
+  overwrite(output, value, {}, role);
+}
+
+void Builder::overwrite(Operand output, const Expr& value, const BorderSize& border,
+                        const std::string& role) {
+  network_.outputs.push_back({output.tensor, role, value.type(), border});
+  site_.graph.output(role, value.value());
+}
+
+Rank at_least(std::int64_t rank) {
+  require(rank <= std::int64_t{MAX_DIMS}, "a tensor has at most 6 dimensions, not {}", rank);
+  return {static_cast<int>(std::max<std::int64_t>(rank, 1))};
+}
+
+bool is_empty(const ITensorInfo& info) {
+  return info.tensor_shape().total_size() == 0 || info.data_type() == DataType::UNKNOWN;
+}
+
+Ints extents_of(const TensorShape& shape, size_t rank) {
+  return {std::reverse_iterator(shape.begin() + rank), std::reverse_iterator(shape.begin())};
+}
+
+int dimension_of(std::int64_t axis, size_t rank) {
+  const std::int64_t dimension = axis < 0 ? axis + static_cast<std::int64_t>(rank) : axis;
+  require(dimension >= 0 && dimension < std::int64_t{MAX_DIMS}, "there is no dimension {}", axis);
+  return static_cast<int>(dimension);
+}
+
+Expr with_meaning(const Expr& stored, const ITensorInfo& info, std::optional<int> channel_axis) {
+  const Encoding encoding = encoding_of(info, channel_axis);
+  return encoding.quantization ? stored.then(Reinterpret{encoding}) : stored;
+}
+
+Expr element_like(const Expr& x, const PixelValue& value) {
+  const junco::Tensor element({x.dtype(), {}, x.encoding().quantization});
+  std::memcpy(element.mutable_data(), &value.value, element.bytes());
+  return x.constant(element);
+}
+
+Unary unary_of(const ActivationLayerInfo& activation) {
+  const float a = activation.a();
+  const float b = activation.b();
+  switch (activation.activation()) {
+    case ActivationFunction::LOGISTIC: return {UnaryKind::sigmoid};
+    case ActivationFunction::TANH:
+      return a == 1 && b == 1 ? Unary{UnaryKind::tanh} : Unary{UnaryKind::scaled_tanh, a, b};
+    case ActivationFunction::RELU:
+      return {UnaryKind::clamp, 0, std::numeric_limits<float>::infinity()};
+    case ActivationFunction::BOUNDED_RELU: return {UnaryKind::clamp, std::min(a, 0.0F), a};
+    case ActivationFunction::LU_BOUNDED_RELU: return {UnaryKind::clamp, std::min(a, b), a};
+    case ActivationFunction::LEAKY_RELU: return {UnaryKind::leaky_relu, a};
+    case ActivationFunction::SOFT_RELU: return {UnaryKind::softplus};
+    case ActivationFunction::ELU: return {UnaryKind::elu, a};
+    case ActivationFunction::ABS: return {UnaryKind::abs};
+    case ActivationFunction::SQUARE: return {UnaryKind::square};
+    case ActivationFunction::SQRT: return {UnaryKind::sqrt};
+    case ActivationFunction::LINEAR: return {UnaryKind::linear, a, b};
+    case ActivationFunction::IDENTITY: return {UnaryKind::identity};
+    case ActivationFunction::HARD_SWISH: return {UnaryKind::hard_swish};
+    case ActivationFunction::SWISH: return {UnaryKind::swish, a};
+    case ActivationFunction::GELU: return {UnaryKind::gelu};
+  }
+  throw BadInput("there is no such activation function");
+}
+
+Expr activated(const Expr& x, const ActivationLayerInfo& activation) {
+  return activation.enabled() ? x.then(unary_of(activation)) : x;
+}
+
+void require_plain_weights(bool are_reshaped, WeightFormat format) {
+  require(!are_reshaped && format == WeightFormat::UNSPECIFIED,
+          "Junco packs weights itself, and takes none that are reshaped or in a fixed format");
+}
+
+}  // namespace arm_compute::detail

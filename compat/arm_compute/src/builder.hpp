@@ -1,0 +1,128 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arm_compute/detail/function.h"
+#include "arm_compute/src/binding.hpp"
+#include "arm_compute/src/data_type.hpp"
+#include "common/src/formula.hpp"
+
+namespace arm_compute::detail {
+
+// Recipes are written in Junco's vocabulary. Where a name is in both, this namespace's wins.
+using namespace junco;
+using namespace junco::compat;
+
+/// The rank at which a tensor is read. A TensorShape drops its outermost ones, which come back.
+struct Rank {
+  int least = 1;
+  int most = MAX_DIMS;
+};
+inline Rank exactly(int rank) { return {rank, rank}; }
+Rank at_least(std::int64_t rank);
+
+/// Constant weights, as they were first read. Their tensor may be gone by now.
+struct Weights {
+  const ITensor* tensor;
+  TensorInfo info;
+  junco::Tensor elements;
+};
+
+/// Everything that a recipe has made and used.
+struct Network {
+  /// A tensor's description, as it was or, for an empty output, as it is to become.
+  struct Description {
+    Operand operand;
+    std::string role;
+    TensorInfo info;
+  };
+  /// A tensor whose values shaped the graph.
+  struct Setting {
+    Binding binding;
+    junco::Tensor values;
+  };
+
+  Graph graph;
+  std::vector<Binding> inputs;
+  std::vector<Binding> outputs;
+  std::vector<Setting> settings;
+  std::vector<Description> seen;
+  std::vector<Description> filled_in;
+};
+
+/// What a recipe reads its operands with, and writes its results to. Shapes are reversed on the
+/// way, so dimension `d` is axis `-1 - d`. Whatever does not fit throws a junco::Error.
+class Builder {
+ public:
+  /// What may be read: descriptions, constant weights as well, or any values.
+  enum class Stage { describe, prepare, run };
+
+  Builder(Stage stage, Network& network, std::deque<Weights>& weights)
+      : stage_(stage), network_(network), weights_(weights), site_{network.graph, {}} {}
+
+  /// Of a tensor that must have a shape and a type. Empty outputs take after the first of these.
+  const ITensorInfo& info(Operand operand, const std::string& role);
+  /// Of an output, which may be empty.
+  const ITensorInfo& planned(Operand output, const std::string& role = "output");
+
+  /// A tensor that each run reads: the numbers that it means, or those that it stores.
+  Expr input(Operand operand, const std::string& role = "input", Rank rank = {});
+  Expr stored(Operand operand, const std::string& role = "input", Rank rank = {});
+  /// As `stored`, but a constant if the tensor's values are marked so.
+  Expr weights(Operand operand, const std::string& role, Rank rank);
+  /// Weights of one dimension, or nothing for a null tensor.
+  Expr biases(Operand operand);
+  /// Values that the graph depends on. Before a run, they are not known.
+  std::optional<Ints> setting(Operand operand, const std::string& role);
+  Expr constant(const junco::Tensor& tensor) { return {site_, site_.graph.constant(tensor)}; }
+  /// From here on, tensors have two channels, which are an innermost axis.
+  void use_complex_numbers() { channels_ = 2; }
+
+  /// What the output says of its encoding, with the rest from `fallback`.
+  Encoding encoding_for(Operand output, const Encoding& fallback,
+                        const std::string& role = "output");
+  /// Checks the output against `value`, or fills it in.
+  void output(Operand output, const Expr& value, const std::string& role = "output");
+  /// The same for stored values of the first input's data type.
+  void moved(Operand output, const Expr& value, const std::string& role = "output");
+  /// The same for stored values of `type`.
+  void output_as(Operand output, const Expr& value, DataType type,
+                 const QuantizationInfo& quantization = {}, const std::string& role = "output");
+  /// Writes over a tensor and a border of its padding.
+  void overwrite(Operand output, const Expr& value, const BorderSize& border,
+                 const std::string& role = "output");
+
+ private:
+  TensorType stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const;
+  Expr add_input(Operand operand, const std::string& role, const TensorType& type);
+  Weights* find_weights(Operand operand) const;
+
+  Stage stage_;
+  Network& network_;
+  std::deque<Weights>& weights_;
+  Expr::Site site_;
+  TensorInfo first_input_;
+  size_t channels_ = 1;
+};
+
+bool is_empty(const ITensorInfo& info);
+/// Junco's extents for a shape, at the rank given.
+Ints extents_of(const TensorShape& shape, size_t rank = MAX_DIMS);
+/// A negative axis counts back from `rank`. Throws unless the result is a dimension.
+int dimension_of(std::int64_t axis, size_t rank = 0);
+inline int axis_of(std::int64_t dimension) { return static_cast<int>(-1 - dimension); }
+
+/// Gives stored values the meaning that `info` describes.
+Expr with_meaning(const Expr& stored, const ITensorInfo& info,
+                  std::optional<int> channel_axis = {});
+/// A scalar of the encoding of `x`, with those bits.
+Expr element_like(const Expr& x, const PixelValue& value);
+Unary unary_of(const ActivationLayerInfo& activation);
+Expr activated(const Expr& x, const ActivationLayerInfo& activation);
+/// Throws for weights in a layout that only Arm's kernels have.
+void require_plain_weights(bool are_reshaped, WeightFormat format);
+
+}  // namespace arm_compute::detail

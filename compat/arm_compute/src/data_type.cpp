@@ -1,0 +1,177 @@
+#include "arm_compute/src/data_type.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <string_view>
+
+#include "common/src/formula.hpp"
+#include "junco/function.hpp"
+
+namespace arm_compute {
+namespace {
+
+using junco::DType;
+using junco::compat::require;
+
+struct TypeEntry {
+  DataType type;
+  std::string name;
+  DType storage;
+  bool is_quantized = false;
+};
+
+/// Of the entries that share an encoding, the usual one comes first.
+const auto& type_table() {
+  static const std::vector<TypeEntry> table = {
+      {DataType::U8, "U8", DType::u8},
+      {DataType::S8, "S8", DType::i8},
+      {DataType::U16, "U16", DType::u16},
+      {DataType::S16, "S16", DType::i16},
+      {DataType::U32, "U32", DType::u32},
+      {DataType::S32, "S32", DType::i32},
+      {DataType::U64, "U64", DType::u64},
+      {DataType::S64, "S64", DType::i64},
+      {DataType::SIZET, "SIZET", junco::dtype_of<size_t>()},
+      {DataType::BFLOAT16, "BFLOAT16", DType::bf16},
+      {DataType::F16, "F16", DType::f16},
+      {DataType::F32, "F32", DType::f32},
+      {DataType::F64, "F64", DType::f64},
+      {DataType::QASYMM8, "QASYMM8", DType::u8, true},
+      {DataType::QASYMM8_SIGNED, "QASYMM8_SIGNED", DType::i8, true},
+      {DataType::QSYMM8, "QSYMM8", DType::i8, true},
+      {DataType::QSYMM8_PER_CHANNEL, "QSYMM8_PER_CHANNEL", DType::i8, true},
+      {DataType::QASYMM16, "QASYMM16", DType::u16, true},
+      {DataType::QSYMM16, "QSYMM16", DType::i16, true},
+  };
+  return table;
+}
+
+const TypeEntry* find_type(DataType type) {
+  const auto entry = std::ranges::find(type_table(), type, &TypeEntry::type);
+  return entry == type_table().end() ? nullptr : &*entry;
+}
+
+unsigned int window_count(int padded, int kernel, size_t dilation, unsigned int stride,
+                          DimensionRoundingType rounding) {
+  require(stride > 0, "a stride must be positive");
+  const double steps = (padded - (static_cast<double>(dilation) * (kernel - 1) + 1)) / stride;
+  const double whole =
+      rounding == DimensionRoundingType::CEIL ? std::ceil(steps) : std::floor(steps);
+  return static_cast<unsigned int>(std::max(whole, 0.0)) + 1;
+}
+
+}  // namespace
+
+size_t data_size_from_type(DataType type) { return size_of(detail::storage_of(type)); }
+
+const std::string& string_from_data_type(DataType type) {
+  static const std::string unknown = "UNKNOWN";
+  const TypeEntry* entry = find_type(type);
+  return entry != nullptr ? entry->name : unknown;
+}
+
+const std::string& string_from_data_layout(DataLayout layout) {
+  static const std::array<std::string, 5> names = {"UNKNOWN", "NCHW", "NHWC", "NCDHW", "NDHWC"};
+  return names.at(static_cast<size_t>(layout));
+}
+
+bool is_data_type_quantized(DataType type) {
+  const TypeEntry* entry = find_type(type);
+  return entry != nullptr && entry->is_quantized;
+}
+
+size_t get_data_layout_dimension_index(DataLayout layout, DataLayoutDimension dimension) {
+  const std::string& name = string_from_data_layout(layout);
+  const char letter = std::string_view("CHWDN").at(static_cast<size_t>(dimension));
+  require(layout != DataLayout::UNKNOWN && name.find(letter) != std::string::npos,
+          "the layout {} has no dimension {}", name, letter);
+  return name.size() - 1 - name.find(letter);
+}
+
+std::pair<unsigned int, unsigned int> scaled_dimensions(int width, int height, int kernel_width,
+                                                        int kernel_height,
+                                                        const PadStrideInfo& window,
+                                                        const Size2D& dilation) {
+  return {window_count(width + window.pad_left() + window.pad_right(), kernel_width, dilation.x(),
+                       window.stride().first, window.round()),
+          window_count(height + window.pad_top() + window.pad_bottom(), kernel_height, dilation.y(),
+                       window.stride().second, window.round())};
+}
+
+PixelValue::PixelValue(double number, DataType type, const QuantizationInfo& quantization) {
+  const junco::Encoding to = detail::encoding_of(type, quantization);
+  const junco::Op convert =
+      to.quantization ? junco::Op(junco::Quantize{to}) : junco::Cast{to.dtype};
+  const junco::Tensor element =
+      junco::apply(convert, {junco::Tensor::of<double>({}, {number})}, {.backends = {"reference"}});
+  std::memcpy(&value, element.data(), element.bytes());
+}
+
+Status quantization::calculate_quantized_multiplier(float multiplier, int32_t* fixed_point,
+                                                    int32_t* shift, bool) {
+  ARM_COMPUTE_RETURN_ERROR_ON_NULLPTR(fixed_point, shift);
+  ARM_COMPUTE_RETURN_ERROR_ON(!std::isfinite(multiplier) || multiplier < 0);
+  int exponent = 0;
+  const float fraction = std::frexp(multiplier, &exponent);  // its 24 bits fit without rounding
+  const bool vanishes = exponent < -31;
+  *fixed_point = vanishes ? 0 : static_cast<int32_t>(std::ldexp(fraction, 31));
+  *shift = vanishes ? 0 : -exponent;
+  return {};
+}
+
+Status quantization::calculate_quantized_multiplier_less_than_one(float multiplier,
+                                                                  int32_t* fixed_point,
+                                                                  int32_t* right_shift, bool) {
+  ARM_COMPUTE_RETURN_ERROR_ON(multiplier >= 1);
+  return calculate_quantized_multiplier(multiplier, fixed_point, right_shift);
+}
+
+namespace detail {
+
+DType storage_of(DataType type) {
+  const TypeEntry* entry = find_type(type);
+  if (entry == nullptr) throw junco::InvalidModel("the data type is UNKNOWN");
+  return entry->storage;
+}
+
+DataType data_type_of(const junco::Encoding& encoding) {
+  for (const TypeEntry& entry : type_table()) {
+    const bool is_quantized = static_cast<bool>(encoding.quantization);
+    if (entry.storage == encoding.dtype && entry.is_quantized == is_quantized) return entry.type;
+  }
+  return DataType::UNKNOWN;
+}
+
+junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
+                            std::optional<int> channel_axis) {
+  const DType dtype = storage_of(type);
+  if (!is_data_type_quantized(type)) return {dtype};
+  const bool has_offsets = is_data_type_quantized_asymmetric(type);
+  const std::vector<float>& scales = quantization.scale();
+  if (scales.size() <= 1) {
+    const auto [scale, offset] = quantization.uniform();
+    return {dtype, {scales.empty() ? 1 : scale, has_offsets ? offset : 0}};
+  }
+  require(channel_axis.has_value(), "a tensor has {} scales where only one can be used",
+          scales.size());
+  std::vector<int32_t> offsets = has_offsets ? quantization.offset() : std::vector<int32_t>();
+  if (offsets.size() == 1) offsets.assign(scales.size(), quantization.uniform().offset);
+  return {dtype, junco::Quantization::per_axis(*channel_axis, scales, offsets)};
+}
+
+junco::Encoding encoding_of(const ITensorInfo& info, std::optional<int> channel_axis) {
+  return encoding_of(info.data_type(), info.quantization_info(), channel_axis);
+}
+
+std::string text_of(const TensorShape& shape) {
+  std::string text = "(";
+  for (size_t i = 0; i < shape.num_dimensions(); ++i) {
+    text += (i > 0 ? "," : "") + std::to_string(shape[i]);
+  }
+  return text + ")";
+}
+
+}  // namespace detail
+}  // namespace arm_compute

@@ -1,0 +1,185 @@
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <limits>
+#include <optional>
+
+#include "arm_compute/src/builder.hpp"
+#include "junco/model.hpp"
+#include "junco/session.hpp"
+
+namespace arm_compute {
+namespace {
+
+std::atomic<Scheduler::Type> scheduler_type = Scheduler::Type::CPP;
+std::atomic<int> wanted_threads = 0;
+
+/// As `Options::threads`.
+int threads() { return scheduler_type == Scheduler::Type::ST ? 1 : wanted_threads.load(); }
+
+}  // namespace
+
+IScheduler& Scheduler::get() {
+  static IScheduler scheduler;
+  return scheduler;
+}
+
+void Scheduler::set(Type type) {
+  ARM_COMPUTE_ERROR_ON_MSG(!is_available(type), "functions run on Junco's threads, and no others");
+  scheduler_type = type;
+}
+
+Scheduler::Type Scheduler::get_type() { return scheduler_type; }
+
+void IScheduler::set_num_threads(unsigned int count) {
+  wanted_threads = static_cast<int>(std::min<unsigned int>(count, std::numeric_limits<int>::max()));
+}
+
+unsigned int IScheduler::num_threads() const {
+  junco::Graph graph;  // only a model tells what its options come to
+  graph.output("x", graph.input("x", {}));
+  return junco::Model(graph, {.threads = threads()}).options().threads;
+}
+
+namespace detail {
+namespace {
+
+using Stage = Builder::Stage;
+
+/// Calls `body`. Any error then names the call, and the tensors that `network` has seen by then.
+template <class Body>
+void explaining(const Target& target, const char* name, const char* call, const Network& network,
+                const Body& body) {
+  try {
+    body();
+  } catch (const std::runtime_error& error) {
+    std::string message = fmt::format("{}{}::{}: {}", target.prefix, name, call, error.what());
+    for (const auto& [operand, role, info] : network.seen) {
+      if (is_empty(info)) continue;
+      message += fmt::format("; {} is {} {}", role, string_from_data_type(info.data_type()),
+                             text_of(info.tensor_shape()));
+    }
+    throw std::runtime_error(message);
+  }
+}
+
+Network describe(const Target& target, const char* name, const char* call, const Recipe& recipe) {
+  Network network;
+  std::deque<Weights> none;
+  Builder builder(Stage::describe, network, none);
+  explaining(target, name, call, network, [&] { recipe(builder); });
+  return network;
+}
+
+bool is_unchanged(const Network::Description& seen) {
+  const ITensorInfo& now = *seen.operand.tensor->info();
+  const ITensorInfo& then = seen.info;
+  return now.tensor_shape() == then.tensor_shape() && now.data_type() == then.data_type() &&
+         now.num_channels() == then.num_channels() && now.data_layout() == then.data_layout() &&
+         now.quantization_info() == then.quantization_info() && now.padding() == then.padding();
+}
+
+bool has_same_values(Network::Setting& setting) {
+  const junco::Tensor& then = setting.values;
+  return then && std::memcmp(setting.binding.read().data(), then.data(), then.bytes()) == 0;
+}
+
+}  // namespace
+
+/// A configured function. It is compiled again when something that it was compiled for changes.
+class Program {
+ public:
+  Program(Target target, const char* name, Recipe recipe)
+      : target_(target), name_(name), recipe_(std::move(recipe)) {}
+
+  void prepare() {
+    explaining(target_, name_, "prepare", network_, [&] {
+      if (!session_) compile(Stage::prepare);
+    });
+  }
+
+  void run() {
+    explaining(target_, name_, "run", network_, [&] {
+      if (!is_current()) compile(Stage::run);
+      inputs_.clear();
+      outputs_.clear();
+      for (Binding& input : network_.inputs) inputs_.push_back(input.read());
+      for (Binding& output : network_.outputs) outputs_.push_back(output.prepare_to_write(inputs_));
+      session_->run(inputs_, outputs_);
+      for (size_t i = 0; i < outputs_.size(); ++i) network_.outputs[i].finish(outputs_[i]);
+    });
+  }
+
+  void update_quantization() {
+    for (Weights& kept : weights_) {
+      kept.info.set_quantization_info(kept.tensor->info()->quantization_info());
+    }
+    session_.reset();
+  }
+
+ private:
+  bool is_current() {
+    return session_ && threads_ == threads() && std::ranges::all_of(network_.seen, is_unchanged) &&
+           std::ranges::all_of(network_.settings, has_same_values);
+  }
+
+  void compile(Stage stage) {
+    session_.reset();
+    network_ = {};
+    Builder builder(stage, network_, weights_);
+    recipe_(builder);
+    threads_ = threads();
+    const Graph graph = std::move(network_.graph);
+    session_.emplace(Model(graph, {.threads = threads_, .backends = {target_.backend}}));
+  }
+
+  Target target_;
+  const char* name_;
+  Recipe recipe_;
+  std::deque<Weights> weights_;
+  Network network_;
+  int threads_ = 0;
+  std::optional<Session> session_;
+  std::vector<junco::Tensor> inputs_;  // kept, so that a run allocates nothing
+  std::vector<junco::Tensor> outputs_;
+};
+
+Status validate(Target target, const char* name, const Recipe& recipe) {
+  try {
+    describe(target, name, "validate", recipe);
+    return {};
+  } catch (const std::runtime_error& error) {
+    return Status(ErrorCode::RUNTIME_ERROR, error.what());
+  }
+}
+
+Function::Function(const std::shared_ptr<IMemoryManager>&, IWeightsManager*) {}
+Function::Function(Function&&) noexcept = default;
+Function& Function::operator=(Function&&) noexcept = default;
+Function::~Function() = default;
+
+void Function::bind(Target target, const char* name, Recipe recipe) {
+  program_.reset();
+  const Network network = describe(target, name, "configure", recipe);
+  for (const auto& [operand, role, info] : network.filled_in) {
+    operand.tensor->info()
+        ->set_data_type(info.data_type())
+        .set_num_channels(static_cast<int>(info.num_channels()))
+        .set_tensor_shape(info.tensor_shape())
+        .set_data_layout(info.data_layout())
+        .set_quantization_info(info.quantization_info());
+  }
+  program_ = std::make_unique<Program>(target, name, std::move(recipe));
+}
+
+Program& Function::program() {
+  if (!program_) throw std::runtime_error("a function is used before configure has succeeded");
+  return *program_;
+}
+
+void Function::run() { program().run(); }
+void Function::prepare() { program().prepare(); }
+void Function::update_quantization_parameters() { program().update_quantization(); }
+
+}  // namespace detail
+}  // namespace arm_compute
