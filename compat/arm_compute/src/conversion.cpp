@@ -7,7 +7,7 @@
 namespace arm_compute::detail {
 namespace {
 
-/// Where several scales lie, for a tensor that is read with at least three dimensions.
+/// The axis along which several scales lie.
 int channel_axis_of(const ITensorInfo& info, int rank) {
   return rank +
          axis_of(get_data_layout_dimension_index(info.data_layout(), DataLayoutDimension::CHANNEL));
@@ -84,7 +84,9 @@ Expr scaled(const Expr& x, const Ints& sizes, const ScaleKernelInfo& info, const
   if (is_linear && info.border_mode == BorderMode::CONSTANT && !info.align_corners) {
     return rounded_to(resize_against_constant(x, resize, info), result);
   }
-  return x.encoding() == result ? x.then(resize) : rounded_to(x.real().then(resize), result);
+  // The cpu backend interpolates no narrower floats.
+  const bool is_direct = x.encoding() == result && !(is_linear && x.dtype() == DType::f16);
+  return is_direct ? x.then(resize) : rounded_to(x.real().then(resize), result);
 }
 
 }  // namespace

@@ -17,6 +17,12 @@ std::atomic<int> wanted_threads = 0;
 /// As `Options::threads`.
 int threads() { return scheduler_type == Scheduler::Type::ST ? 1 : wanted_threads.load(); }
 
+int default_threads() {
+  junco::Graph graph;  // only a model tells what its options come to
+  graph.output("x", graph.input("x", {}));
+  return junco::Model(graph).options().threads;
+}
+
 }  // namespace
 
 IScheduler& Scheduler::get() {
@@ -36,9 +42,9 @@ void IScheduler::set_num_threads(unsigned int count) {
 }
 
 unsigned int IScheduler::num_threads() const {
-  junco::Graph graph;  // only a model tells what its options come to
-  graph.output("x", graph.input("x", {}));
-  return junco::Model(graph, {.threads = threads()}).options().threads;
+  static const int by_default = default_threads();
+  const int chosen = threads();
+  return chosen > 0 ? chosen : by_default;
 }
 
 namespace detail {

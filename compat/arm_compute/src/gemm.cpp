@@ -159,7 +159,7 @@ void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, flo
   require(is_float(given.dtype) && factors.b.encoding() == given,
           "a and b must be floats of one type");
   const Encoding result = builder.encoding_for(output, given);
-  require(is_float(result.dtype), "output must be float");
+  require(result == given || result.dtype == DType::f32, "output must be F32 or of a's type");
   Expr y = with_output_depth(factors.a.as(result).then(MatMul{}, {factors.b.as(result)}), info);
   if (alpha != 1) y = y * alpha;
   if (c && beta != 0) {

@@ -56,9 +56,9 @@ void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases
   require(is_image || shape[0] == inputs,
           "the weights take {} inputs, which is neither dimension 0 of the input nor 0 to 2",
           inputs);
-  if (is_image && source.data_layout() != info.weights_trained_layout) {
-    matrix =
-        for_other_layout(matrix, input_axis, shape, is_channels_first(info.weights_trained_layout));
+  const bool is_trained_first = is_channels_first(info.weights_trained_layout);
+  if (is_image && is_channels_first(source.data_layout()) != is_trained_first) {
+    matrix = for_other_layout(matrix, input_axis, shape, is_trained_first);
   }
   matrix = with_meaning(matrix, builder.info(weights, "weights"), 1 - input_axis);
   const Expr terms = builder.biases(biases);

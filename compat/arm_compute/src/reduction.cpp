@@ -65,6 +65,8 @@ Pool pool_of(const Expr& x, const Pooling& how, const Encoding& result) {
 }
 
 Expr pooled(const Expr& x, const Pooling& how, const Encoding& result) {
+  // The cpu backend pools no narrower floats.
+  if (x.dtype() == DType::f16) return pooled(x.real(), how, {DType::f32}).as(result);
   Pool pool = pool_of(x, how, result);
   const auto run = [&] {
     return how.type == PoolingType::L2 ? l2_pool(x, pool).as(result) : x.then(pool);

@@ -27,7 +27,7 @@ class Dimensions {
   using Values = std::array<T, MAX_DIMS>;
 
  public:
-  enum : size_t { num_max_dimensions = MAX_DIMS };
+  static constexpr size_t num_max_dimensions = MAX_DIMS;
 
   template <class... Ts, class = detail::if_numbers<Ts...>>
   constexpr Dimensions(Ts... values)
@@ -88,6 +88,9 @@ class Dimensions {
   Values values_;
   size_t count_;
 };
+
+template <class T>
+constexpr size_t Dimensions<T>::num_max_dimensions;
 
 class Coordinates : public Dimensions<int> {
  public:
