@@ -159,6 +159,14 @@ TEST(Convolution, InThreeDimensions) {
   });
 }
 
+TEST(Convolution, OfVolumesWithChannelsFirst) {
+  Tensor input = counting({1U, 1U, 3U, 2U}), weights = filled({1U, 2U}, {1, 10}), output;
+  input.info()->set_data_layout(DataLayout::NCDHW);
+  NEConv3D function;
+  function.configure(&input, &weights, nullptr, &output, {});
+  expect_result(function, output, {1U, 1U, 3U}, {30, 41, 52});
+}
+
 TEST(Convolution, RefusesWhatDoesNotFit) {
   TensorInfo input = info_of({5U, 5U, 3U});
   const TensorInfo weights = info_of({3U, 3U, 4U, 2U});

@@ -28,7 +28,7 @@ namespace {
 template <class Body>
 auto with_storage(DataType type, const Body& body) {
   switch (type) {
-    case DataType::U8:
+    case DataType::U8:  // NOLINT(bugprone-branch-clone): the types differ
     case DataType::QASYMM8: return body(uint8_t());
     case DataType::S8:
     case DataType::QSYMM8:
