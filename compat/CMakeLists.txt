@@ -40,3 +40,4 @@ endfunction()
 
 junco_add_facade(arm_compute)
 include(arm_compute/forwarding_headers.cmake)
+junco_add_facade(armnn)

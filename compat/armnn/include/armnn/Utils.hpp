@@ -1,0 +1,20 @@
+#pragma once
+
+#include <iostream>
+#include <string>
+
+#include "armnn/TypesUtils.hpp"
+
+#define ARMNN_FALLTHROUGH __attribute__((fallthrough))
+
+namespace armnn {
+
+enum class LogSeverity { Trace, Debug, Info, Warning, Error, Fatal };
+
+/// Nothing is logged until this is called. There is no debugger's output, so that flag does
+/// nothing.
+void ConfigureLogging(bool to_standard_output, bool to_debug_output, LogSeverity least);
+
+std::string GetVersion();
+
+}  // namespace armnn

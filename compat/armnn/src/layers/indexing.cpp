@@ -1,0 +1,102 @@
+#include "armnn/src/layers/layers.hpp"
+
+namespace armnn::detail {
+namespace {
+
+Expr box(const Expr& x, const Ints& origin, const Ints& sizes) {
+  require(std::ssize(origin) == x.rank() && std::ssize(sizes) == x.rank(),
+          "the input has {} dimensions, but there are {} starts and {} sizes", x.rank(),
+          origin.size(), sizes.size());
+  junco::Slice op = {.begin = origin};
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    op.end.push_back(origin[axis] + sizes[axis]);
+    require(op.end[axis] <= x.extent(axis),
+            "dimension {} has {} elements, but {} are taken from index {}", axis, x.extent(axis),
+            sizes[axis], origin[axis]);
+  }
+  return x.then(op);
+}
+
+Results slice(const Call& call) {
+  const auto& descriptor = call.descriptor<SliceDescriptor>();
+  return {box(call[0], to_ints(descriptor.m_Begin), to_ints(descriptor.m_Size))};
+}
+
+Results splitter(const Call& call) {
+  const auto& views = call.descriptor<ViewsDescriptor>();
+  const auto list = [&](const std::uint32_t* first) {
+    return to_ints(std::span(first, views.GetNumDimensions()));
+  };
+  Results parts;
+  for (std::uint32_t view = 0; view < views.GetNumViews(); ++view) {
+    parts.push_back(box(call[0], list(views.GetViewOrigin(view)), list(views.GetViewSizes(view))));
+  }
+  return parts;
+}
+
+Results strided_slice(const Call& call) {
+  const auto& descriptor = call.descriptor<StridedSliceDescriptor>();
+  return {call[0].then(junco::StridedSlice{.begin = to_ints(descriptor.m_Begin),
+                                           .end = to_ints(descriptor.m_End),
+                                           .strides = to_ints(descriptor.m_Stride),
+                                           .begin_mask = descriptor.m_BeginMask,
+                                           .end_mask = descriptor.m_EndMask,
+                                           .shrink_mask = descriptor.m_ShrinkAxisMask,
+                                           .new_axis_mask = descriptor.m_NewAxisMask,
+                                           .ellipsis_mask = descriptor.m_EllipsisMask})};
+}
+
+Results reverse_v2(const Call& call) {
+  const Expr axes = call[1].reshape({-1});
+  const auto each = [&](std::int64_t value) {
+    return axes.constant(
+        junco::Tensor::of<std::int64_t>(axes.shape(), Ints(axes.extent(0), value)));
+  };
+  const Expr reversed = call[0].then(junco::Slice{}, {each(-1), each(INT64_MIN), each(-1), axes});
+  return {reversed.reshape(junco::compat::ints_of(call[0].shape()))};
+}
+
+Results gather(const Call& call) {
+  const junco::Gather op = {.axis = call.descriptor<GatherDescriptor>().m_Axis,
+                            .negative_from_end = true};
+  return {call[0].then(op, {call[1]})};
+}
+
+Results gather_nd(const Call& call) { return {call[0].then(junco::GatherNd{}, {call[1]})}; }
+
+Results scatter_nd(const Call& call) {
+  using enum junco::Combine;
+  const auto& descriptor = call.descriptor<ScatterNdDescriptor>();
+  const junco::Combine combine =
+      choose(descriptor.m_Function, {update, add, subtract, max, min, multiply});
+  const Expr updates = call[2];
+  const Expr base = descriptor.m_InputEnabled ? call[0] : call.extents();
+  std::optional<junco::Encoding> output;
+  if (call.outputs[0]) output = call.output_for(updates);
+  if (!descriptor.m_AxisEnabled) {
+    const junco::ScatterNd op = {
+        .combine = combine, .onto_zeros = !descriptor.m_InputEnabled, .output = output};
+    return {base.then(op, {call[1], updates})};
+  }
+  const Expr start =
+      descriptor.m_InputEnabled ? base : updates.like(0).then(junco::Broadcast{}, {base});
+  const junco::ScatterElements op = {
+      .axis = descriptor.m_Axis, .combine = combine, .output = output};
+  return {start.then(op, {call[1], updates})};
+}
+
+constexpr Rule rules[] = {
+    {LayerType::Gather, gather, "fi"},
+    {LayerType::GatherNd, gather_nd, "fi"},
+    {LayerType::ReverseV2, reverse_v2, "fi"},
+    {LayerType::ScatterNd, scatter_nd, "i"},
+    {LayerType::Slice, slice, "f", true},
+    {LayerType::Splitter, splitter, "f", true},
+    {LayerType::StridedSlice, strided_slice, "f", true},
+};
+
+}  // namespace
+
+std::span<const Rule> indexing_rules() { return rules; }
+
+}  // namespace armnn::detail

@@ -1,0 +1,104 @@
+#include "armnn/src/lowering.hpp"
+
+#include <algorithm>
+
+namespace armnn::detail {
+namespace {
+
+using junco::Shape;
+
+junco::TensorType stored_type(const TensorInfo& info) {
+  junco::TensorType type = to_junco(info);
+  require(type.shape.is_static(), "the tensor needs a whole shape, not {}", to_string(type.shape));
+  if (type.dtype == DType::boolean) type.dtype = DType::u8;
+  return type;
+}
+
+Expr with_meaning(const Expr& stored, const TensorInfo& info) {
+  return info.GetDataType() == DataType::Boolean ? stored.as({DType::boolean}) : stored;
+}
+
+/// The bytes of `x` as another tensor.
+Expr reinterpreted(const Expr& x, const TensorInfo& info) {
+  const junco::TensorType type = to_junco(info);
+  return x.then(junco::Reinterpret{{x.dtype()}})
+      .reshape(junco::compat::ints_of(type.shape))
+      .then(junco::Reinterpret{type.encoding()});
+}
+
+Ints without_ones(const Shape& shape) {
+  Ints extents = junco::compat::ints_of(shape);
+  std::erase(extents, 1);
+  return extents;
+}
+
+/// Arm NN has no rank 0, so a scalar agrees with one dimension of size 1.
+bool agree(const Shape& a, const Shape& b, bool ignores_ones) {
+  if (!a.has_rank() || !b.has_rank()) return true;
+  if (a.is_static() && b.is_static() && (ignores_ones || a.rank() + b.rank() == 1)) {
+    return without_ones(a) == without_ones(b);
+  }
+  return std::ranges::equal(a, b, [](std::int64_t x, std::int64_t y) {
+    return x == y || x == Shape::unknown || y == Shape::unknown;
+  });
+}
+
+}  // namespace
+
+Expr add_input(const Expr::Site& site, const std::string& name, const TensorInfo& info) {
+  return with_meaning({site, site.graph.input(name, stored_type(info))}, info);
+}
+
+Expr add_constant(const Expr::Site& site, const Held& held) {
+  if (!held.bytes) return {};
+  return with_meaning({site, site.graph.constant(held.bytes.reinterpret(stored_type(held.info)))},
+                      held.info);
+}
+
+Call call_of(const Layer& layer, const Expr::Site& site, const std::vector<Expr>& inputs,
+             std::vector<std::string>& warnings) {
+  Call call = {*layer.descriptor, {}, {}, layer.inputs.size(), {}, warnings};
+  for (const InputSlot& slot : layer.inputs) {
+    const Expr& x = inputs[slot.index];
+    call.operands.push_back(slot.own_info ? reinterpreted(x, *slot.own_info) : x);
+    call.operand_infos.push_back(slot.GetTensorInfo());
+  }
+  for (const Held& held : layer.held) {
+    call.operands.push_back(add_constant(site, held));
+    call.operand_infos.push_back(held.info);
+  }
+  for (const OutputSlot& slot : layer.outputs) call.outputs.push_back(slot.info);
+  return call;
+}
+
+Expr conform(const Expr& result, const Rule& rule, const Call& call, std::size_t index,
+             ShapeRules rules) {
+  const std::optional<TensorInfo>& info = call.outputs[index];
+  require(info || rules.infers, "the TensorInfo of output slot {} is not set", index);
+  if (!info) return result;
+  const junco::TensorType declared = to_junco(*info);
+  require(declared.shape.is_static() || rules.infers,
+          "output slot {} has the shape {}, and only InferAndValidate fills one in", index,
+          to_string(declared.shape));
+  require(agree(declared.shape, result.shape(), rules.ignores_ones),
+          "output slot {} is set to the shape {}, but the layer gives {}", index,
+          to_string(declared.shape), to_string(result.shape()));
+
+  const bool reshapes = declared.shape.is_static() && declared.shape != result.shape();
+  const Expr shaped = reshapes ? result.reshape(junco::compat::ints_of(declared.shape)) : result;
+  const bool keeps_bytes = rule.copies_bytes && declared.dtype == result.dtype() &&
+                           declared.encoding() != result.encoding();
+  return keeps_bytes ? shaped.then(junco::Reinterpret{declared.encoding()})
+                     : shaped.as(declared.encoding());
+}
+
+TensorInfo inferred_info(const Expr& result, const std::optional<TensorInfo>& declared) {
+  if (declared && to_junco(declared->GetShape()).is_static()) return *declared;
+  require(result.rank() <= static_cast<int>(MaxNumOfTensorDimensions),
+          "the result {} has too many dimensions", to_string(result.shape()));
+  TensorInfo info = declared ? *declared : to_armnn(result.type()).value();
+  info.SetShape(to_armnn(result.shape()));
+  return info;
+}
+
+}  // namespace armnn::detail

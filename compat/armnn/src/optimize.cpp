@@ -1,0 +1,159 @@
+#include <algorithm>
+
+#include "armnn/BackendRegistry.hpp"
+#include "armnn/Logging.hpp"
+#include "armnn/src/backends.hpp"
+#include "armnn/src/lowering.hpp"
+#include "armnn/src/program.hpp"
+
+namespace armnn {
+namespace detail {
+namespace {
+
+std::vector<std::string> available_backends(const std::vector<BackendId>& wanted,
+                                            const IDeviceSpec& device,
+                                            std::vector<std::string>& warnings) {
+  check(!wanted.empty(), "the list of backends is empty");
+  std::vector<std::string> names;
+  std::string missing;
+  for (const BackendId& id : wanted) {
+    const std::optional<std::string> name = junco_backend(id);
+    if (!name || !device.GetSupportedBackends().contains(id)) {
+      missing += (missing.empty() ? "" : ", ") + id.Get();
+    } else if (std::ranges::count(names, *name) == 0) {
+      names.push_back(*name);
+    }
+  }
+  const std::string present = BackendRegistryInstance().GetBackendIdsAsString();
+  check(!names.empty(), "none of the backends {} is available; this machine has {}", missing,
+        present);
+  if (!missing.empty())
+    warnings.push_back(fmt::format("{} is not available, and is passed over", missing));
+  return names;
+}
+
+int thread_count(const ModelOptions& options) {
+  constexpr std::int64_t most = 1024;
+  std::int64_t count = 0;
+  ParseOptions(options, Compute::CpuAcc,
+               [&](const std::string& name, const BackendOptions::Var& value) {
+                 if (name == "NumberOfThreads")
+                   count = value.IsInt() ? std::int64_t{value.AsInt()} : value.AsUnsignedInt();
+               });
+  check(count >= 0 && count <= most, "NumberOfThreads must be from 0 to {}, and is {}", most,
+        count);
+  return static_cast<int>(count);
+}
+
+/// Makes each result that a TensorInfo can describe a further output.
+std::vector<Compiled::Watch> watch_everything(Program& program) {
+  std::vector<Compiled::Watch> watches;
+  for (std::size_t vertex = 0; vertex < program.vertices.size(); ++vertex) {
+    const auto& results = program.vertices[vertex].results;
+    for (unsigned int slot = 0; slot < results.size(); ++slot) {
+      if (!to_armnn(results[slot].type)) continue;
+      program.graph.output(fmt::format("debug {}:{}", vertex, slot), results[slot].value);
+      watches.push_back({vertex, slot});
+    }
+  }
+  return watches;
+}
+
+Compiled compile(const Network& network, const std::vector<BackendId>& backends,
+                 const IDeviceSpec& device, const OptimizerOptionsOpaque& options,
+                 std::vector<std::string>& warnings) {
+  check(!options.GetReduceFp32ToBf16(), "ReduceFp32ToBf16 is not supported");
+  const ModelOptions more = options.GetModelOptions();
+  const junco::Options settings = {.threads = thread_count(more),
+                                   .backends = available_backends(backends, device, warnings)};
+  const ShapeRules rules = {
+      .infers = network.infers_shapes ||
+                is_enabled(more, "ShapeInferenceMethod", "InferAndValidate") ||
+                options.GetShapeInferenceMethod() == ShapeInferenceMethod::InferAndValidate,
+      .ignores_ones = network.allows_expanded_dims || options.GetAllowExpandedDims() ||
+                      is_enabled(more, "AllowExpandedDims", "AllowExpandedDims")};
+  Program program = network.parsed ? network.parsed->program() : lower(network, rules, warnings);
+  const bool debugs = options.GetDebugEnabled() || options.GetDebugToFileEnabled();
+  try {
+    std::vector<Compiled::Watch> watches =
+        debugs ? watch_everything(program) : std::vector<Compiled::Watch>();
+    return {new_guid(),
+            junco::Model(program.graph, settings),
+            std::move(program.inputs),
+            std::move(program.outputs),
+            std::move(program.vertices),
+            std::move(watches),
+            options.GetDebugToFileEnabled(),
+            options.GetProfilingEnabled()};
+  } catch (const junco::InvalidModel& error) {
+    throw LayerValidationException(error.what());
+  } catch (const junco::Error& error) {
+    throw InvalidArgumentException(error.what());
+  }
+}
+
+/// For a label in quotes.
+std::string escaped(const std::string& text) {
+  std::string result;
+  for (const char letter : text) {
+    if (letter == '"' || letter == '\\') result += '\\';
+    result += letter;
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace detail
+
+IOptimizedNetworkPtr Optimize(const INetwork& network, const std::vector<BackendId>& backends,
+                              const IDeviceSpec& device, const OptimizerOptionsOpaque& options,
+                              Optional<std::vector<std::string>&> messages) {
+  const auto report = [&](LogSeverity severity, const char* label, const std::string& text) {
+    detail::log(severity, text);
+    if (messages) messages.value().push_back(label + text);
+  };
+  try {
+    std::vector<std::string> warnings;
+    auto compiled = std::make_shared<const detail::Compiled>(
+        detail::compile(detail::Access::network_of(network), backends, device, options, warnings));
+    for (const std::string& warning : warnings) report(LogSeverity::Warning, "WARNING: ", warning);
+    return detail::Access::wrap(std::move(compiled));
+  } catch (const Exception& error) {
+    report(LogSeverity::Error, "ERROR: ", error.what());
+    throw;
+  }
+}
+
+IOptimizedNetwork::IOptimizedNetwork(std::shared_ptr<const detail::Compiled> compiled)
+    : compiled_(std::move(compiled)) {}
+IOptimizedNetwork::~IOptimizedNetwork() = default;
+void IOptimizedNetwork::Destroy(IOptimizedNetwork* network) { delete network; }
+LayerGuid IOptimizedNetwork::GetGuid() const { return compiled_->guid; }
+std::size_t IOptimizedNetwork::GetNumInputs() const { return compiled_->inputs.size(); }
+std::size_t IOptimizedNetwork::GetNumOutputs() const { return compiled_->outputs.size(); }
+
+Status IOptimizedNetwork::PrintGraph() {
+  for (const detail::Vertex& vertex : compiled_->vertices) {
+    std::string line = fmt::format("{} \"{}\":", vertex.kind, vertex.name);
+    for (const auto& result : vertex.results) line += " " + to_string(result.type);
+    ARMNN_LOG(info) << line;
+  }
+  return Status::Success;
+}
+
+Status IOptimizedNetwork::SerializeToDot(std::ostream& stream) const {
+  stream << "digraph Optimized {\n  node [shape=box];\n";
+  for (const detail::Vertex& vertex : compiled_->vertices) {
+    stream << fmt::format("  {} [label=\"{}\\n{}\"];\n", vertex.guid, vertex.kind,
+                          detail::escaped(vertex.name));
+    for (const auto& [index, result] : vertex.sources) {
+      const detail::Vertex& source = compiled_->vertices[index];
+      stream << fmt::format("  {} -> {} [label=\"{}\"];\n", source.guid, vertex.guid,
+                            to_string(source.results[result].type.shape));
+    }
+  }
+  stream << "}\n";
+  return stream ? Status::Success : Status::Failure;
+}
+
+}  // namespace armnn

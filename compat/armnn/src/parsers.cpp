@@ -1,0 +1,231 @@
+#include <algorithm>
+#include <set>
+
+#include "armnn/src/network.hpp"
+#include "armnn/src/program.hpp"
+#include "armnn/src/types.hpp"
+#include "armnnOnnxParser/IOnnxParser.hpp"
+#include "armnnTfLiteParser/ITfLiteParser.hpp"
+#include "junco/error.hpp"
+#include "junco/session.hpp"
+
+namespace armnn::detail {
+namespace {
+
+using Shapes = std::map<std::string, TensorShape>;
+
+std::vector<std::string> names_of(const std::vector<Binding>& bindings) {
+  std::vector<std::string> names(bindings.size());
+  std::ranges::transform(bindings, names.begin(), &Binding::name);
+  return names;
+}
+
+BindingPointInfo find_binding(const std::vector<Binding>& bindings, const std::string& name,
+                              const char* role) {
+  const auto found = std::ranges::find(bindings, name, &Binding::name);
+  if (found != bindings.end()) return {found->id, found->info};
+  std::string known;
+  for (const Binding& binding : bindings) known += fmt::format(" \"{}\"", binding.name);
+  fail<ParseException>("the model has no {} named \"{}\"; it has{}", role, name, known);
+}
+
+std::vector<Binding> bindings_of(const std::vector<junco::Port>& ports, bool are_constant) {
+  std::vector<Binding> bindings;
+  for (const junco::Port& port : ports) {
+    std::optional<TensorInfo> info = to_armnn(port.type);
+    check<ParseException>(info.has_value(), "\"{}\" is {}, which no DataType stands for", port.name,
+                          to_string(port.type));
+    info->SetConstant(are_constant);
+    bindings.push_back({static_cast<LayerBindingId>(bindings.size()), port.name, *info});
+  }
+  return bindings;
+}
+
+void fix_input_shapes(std::vector<junco::Port>& inputs, const Shapes& shapes) {
+  for (const auto& [name, shape] : shapes) find_binding(bindings_of(inputs, true), name, "input");
+  for (junco::Port& input : inputs) {
+    const junco::Shape open = input.type.shape;
+    const auto given = shapes.find(input.name);
+    input.type.shape =
+        given != shapes.end() ? to_junco(given->second) : input.default_shape.value_or(open);
+    const auto fits = [](std::int64_t allowed, std::int64_t extent) {
+      return allowed < 0 || allowed == extent;
+    };
+    check<ParseException>(!open.has_rank() || std::ranges::equal(open, input.type.shape, fits),
+                          "input \"{}\" is {}, so it cannot be {}", input.name, to_string(open),
+                          to_string(input.type.shape));
+  }
+}
+
+/// The values whose shapes depend on the elements of a tensor, and so differ from run to run.
+std::set<junco::Value> varying_values(const junco::Graph& graph) {
+  std::set<junco::Value> varying;
+  for (const junco::Graph::Node& node : graph.nodes()) {
+    const bool varies = node.op.as<junco::NonZero>() || node.op.as<junco::Unique>() ||
+                        node.op.as<junco::NonMaxSuppression>() ||
+                        std::ranges::any_of(node.operands, [&](junco::Value value) {
+                          return varying.contains(value);
+                        });
+    for (const junco::Value result : node.results) {
+      if (varies && !graph.type(result).shape.is_static()) varying.insert(result);
+    }
+  }
+  return varying;
+}
+
+/// Learns the outputs' open extents from a run on zeros. If the model refuses those, they stay
+/// open.
+void fix_output_shapes(const junco::Graph& graph, const std::vector<junco::Port>& inputs,
+                       std::vector<junco::Port>& outputs) {
+  const auto is_whole = [](const junco::Port& port) { return port.type.shape.is_static(); };
+  if (std::ranges::all_of(outputs, is_whole) || !std::ranges::all_of(inputs, is_whole)) return;
+  std::vector<junco::Tensor> zeros;
+  zeros.reserve(inputs.size());
+  for (const junco::Port& input : inputs) zeros.emplace_back(input.type);
+  std::vector<junco::Tensor> results;
+  try {
+    results = junco::Session(junco::Model(graph, {.threads = 1})).run(zeros);
+  } catch (const junco::BadInput&) {
+    return;
+  }
+  const std::set<junco::Value> varying = varying_values(graph);
+  const std::vector<junco::Value> values = graph.output_values();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    if (!varying.contains(values[i])) outputs[i].type.shape = results[i].shape();
+  }
+}
+
+/// Makes a network of the graph that `read` gives, and keeps what was read in `last`.
+template <class Read>
+INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, const Read& read) {
+  last.reset();
+  try {
+    junco::Graph graph = read();
+    std::vector<junco::Port> inputs = graph.inputs();
+    std::vector<junco::Port> outputs = graph.outputs();
+    fix_input_shapes(inputs, shapes);
+    fix_output_shapes(graph, inputs, outputs);
+    last = std::make_shared<const Parsed>(
+        Parsed{std::move(graph), bindings_of(inputs, true), bindings_of(outputs, false)});
+  } catch (const junco::FileError& error) {
+    throw FileNotFoundException(error.what());
+  } catch (const junco::Error& error) {
+    throw ParseException(error.what());
+  }
+  INetworkPtr network = INetwork::Create();
+  Access::network_of(*network).parsed = last;
+  return network;
+}
+
+INetworkPtr parse_file(std::shared_ptr<const Parsed>& last, const char* path,
+                       const Shapes& shapes) {
+  check(path != nullptr, "the model's path is null");
+  return parse(last, shapes, [&] { return junco::Graph::load(path); });
+}
+
+INetworkPtr parse_bytes(std::shared_ptr<const Parsed>& last, std::span<const std::uint8_t> bytes,
+                        const Shapes& shapes) {
+  check<ParseException>(!bytes.empty(), "the model has no bytes");
+  return parse(last, shapes, [&] { return junco::Graph::from_bytes(std::as_bytes(bytes)); });
+}
+
+[[noreturn]] void refuse_text() {
+  throw UnimplementedException(
+      "ONNX models in protobuf's text format are not supported; convert the model with Python's "
+      "onnx.save(onnx.load(\"model.textproto\"), \"model.onnx\")");
+}
+
+}  // namespace
+}  // namespace armnn::detail
+
+namespace armnnTfLiteParser {
+
+namespace detail = armnn::detail;
+
+ITfLiteParser* ITfLiteParser::CreateRaw(const armnn::Optional<TfLiteParserOptions>& /*options*/) {
+  return new ITfLiteParser;
+}
+ITfLiteParserPtr ITfLiteParser::Create(const armnn::Optional<TfLiteParserOptions>& options) {
+  return {CreateRaw(options), &Destroy};
+}
+void ITfLiteParser::Destroy(ITfLiteParser* parser) { delete parser; }
+
+armnn::INetworkPtr ITfLiteParser::CreateNetworkFromBinaryFile(const char* path) {
+  return detail::parse_file(parsed_, path, {});
+}
+
+armnn::INetworkPtr ITfLiteParser::CreateNetworkFromBinary(const std::vector<std::uint8_t>& bytes) {
+  return detail::parse_bytes(parsed_, bytes, {});
+}
+
+std::size_t ITfLiteParser::GetSubgraphCount() const { return parsed_ ? 1 : 0; }
+
+const detail::Parsed& ITfLiteParser::parsed(std::size_t subgraph) const {
+  detail::check<armnn::ParseException>(parsed_ != nullptr, "no model has been read");
+  detail::check<armnn::ParseException>(subgraph == 0, "the model has only subgraph 0, not {}",
+                                       subgraph);
+  return *parsed_;
+}
+
+std::vector<std::string> ITfLiteParser::GetSubgraphInputTensorNames(std::size_t subgraph) const {
+  return detail::names_of(parsed(subgraph).inputs);
+}
+
+std::vector<std::string> ITfLiteParser::GetSubgraphOutputTensorNames(std::size_t subgraph) const {
+  return detail::names_of(parsed(subgraph).outputs);
+}
+
+BindingPointInfo ITfLiteParser::GetNetworkInputBindingInfo(std::size_t subgraph,
+                                                           const std::string& name) const {
+  return detail::find_binding(parsed(subgraph).inputs, name, "input");
+}
+
+BindingPointInfo ITfLiteParser::GetNetworkOutputBindingInfo(std::size_t subgraph,
+                                                            const std::string& name) const {
+  return detail::find_binding(parsed(subgraph).outputs, name, "output");
+}
+
+}  // namespace armnnTfLiteParser
+
+namespace armnnOnnxParser {
+
+namespace detail = armnn::detail;
+
+IOnnxParser* IOnnxParser::CreateRaw() { return new IOnnxParser; }
+IOnnxParserPtr IOnnxParser::Create() { return {CreateRaw(), &Destroy}; }
+void IOnnxParser::Destroy(IOnnxParser* parser) { delete parser; }
+
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromBinaryFile(const char* path,
+                                                            const Shapes& inputs) {
+  return detail::parse_file(parsed_, path, inputs);
+}
+
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromBinary(const std::vector<std::uint8_t>& bytes,
+                                                        const Shapes& inputs) {
+  return detail::parse_bytes(parsed_, bytes, inputs);
+}
+
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromTextFile(const char* /*path*/,
+                                                          const Shapes& /*inputs*/) {
+  detail::refuse_text();
+}
+
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromString(const std::string& /*text*/,
+                                                        const Shapes& /*inputs*/) {
+  detail::refuse_text();
+}
+
+const detail::Parsed& IOnnxParser::parsed() const {
+  detail::check<armnn::ParseException>(parsed_ != nullptr, "no model has been read");
+  return *parsed_;
+}
+
+BindingPointInfo IOnnxParser::GetNetworkInputBindingInfo(const std::string& name) const {
+  return detail::find_binding(parsed().inputs, name, "input");
+}
+
+BindingPointInfo IOnnxParser::GetNetworkOutputBindingInfo(const std::string& name) const {
+  return detail::find_binding(parsed().outputs, name, "output");
+}
+
+}  // namespace armnnOnnxParser
