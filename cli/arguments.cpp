@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "commands.hpp"
+#include "messages.hpp"
 
 namespace junco::cli {
 namespace {

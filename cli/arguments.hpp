@@ -1,14 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 
 namespace junco::cli {
-
-class UsageError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 using Command = std::function<void()>;
 

@@ -1,6 +1,9 @@
 #include "messages.hpp"
 
+#include <cerrno>
 #include <cstdio>
+#include <new>
+#include <system_error>
 
 #include <fmt/core.h>
 
@@ -17,6 +20,27 @@ void tell(std::string_view subject, std::string_view message) {
   }
   text += io::printable(message) + "\n";
   std::fputs(text.c_str(), stderr);
+}
+
+int exit_status_of(std::string_view program, const std::function<void()>& body) {
+  constexpr int bad_model_or_input = 1;
+  constexpr int bad_usage = 2;
+  try {
+    body();
+    if (std::fflush(stdout) != 0) {
+      throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+    return 0;
+  } catch (const UsageError& error) {
+    tell(program, error.what());
+    tell(program, "add --help to see the options");
+    return bad_usage;
+  } catch (const std::bad_alloc&) {
+    tell(program, "out of memory");
+  } catch (const std::exception& error) {
+    tell(program, error.what());
+  }
+  return bad_model_or_input;
 }
 
 std::string format_duration(double seconds) {

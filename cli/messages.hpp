@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -10,6 +12,16 @@ namespace junco::cli {
 
 /// Prints "subject: message" to standard error, with control characters escaped.
 void tell(std::string_view subject, std::string_view message);
+
+/// The command line is wrong.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs a whole program, and prints what it throws. Gives 0 on success, 1 for a bad model or input,
+/// and 2 for a UsageError.
+int exit_status_of(std::string_view program, const std::function<void()>& body);
 
 /// Such as "12.3 ms".
 std::string format_duration(double seconds);

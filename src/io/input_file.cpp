@@ -1,5 +1,6 @@
 #include "io/input_file.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "core/file.hpp"
@@ -43,6 +44,14 @@ InputFile decode(Bytes file) {
 }
 
 }  // namespace
+
+bool has_known_format(const std::filesystem::path& path) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(path, ignored)) return false;
+  const Tensor file = read_file(path);
+  return std::ranges::any_of(formats, [&](const Format& format) {
+    return format.recognises(file.values<std::uint8_t>());
+  });
+}
 
 InputFile read_input_file(const std::filesystem::path& path) {
   const Tensor file = read_file(path);

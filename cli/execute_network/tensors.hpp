@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "armnn/Tensor.hpp"
+#include "junco/tensor.hpp"
+
+// Tensors in the files of Arm NN's program.
+
+namespace junco::cli::execute_network {
+
+/// An input or an output of the network.
+struct Terminal {
+  std::string name;
+  armnn::LayerBindingId id;
+  armnn::TensorInfo info;
+};
+
+/// Throws BadInput if the model leaves the shape open.
+Tensor zeros_for(const Terminal& terminal);
+
+/// Reads numbers with white space, commas or colons between them, or any file that `junco run`
+/// does.
+Tensor read_tensor(const Terminal& input, const std::string& path, bool text_is_real);
+
+/// Each element, followed by a space.
+std::string format_elements(const Tensor& tensor, bool as_real);
+
+}  // namespace junco::cli::execute_network
