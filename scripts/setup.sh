@@ -15,6 +15,7 @@ declare -A debian_packages=(
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"
+  [armnn]="libarmnn-dev libarmnn-cpuref-backend22"
   [clang]="clang-16"
 )
 

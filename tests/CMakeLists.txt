@@ -50,4 +50,5 @@ endif()
 
 if(JUNCO_BUILD_COMPAT)
   add_subdirectory(compat/arm_compute)
+  add_subdirectory(compat/armnn)
 endif()

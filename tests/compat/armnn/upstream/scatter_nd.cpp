@@ -1,0 +1,26 @@
+// Runs Arm NN's own ScatterNd tests, from a header that is not part of this project.
+
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#include <ScatterNdEndToEndTestImpl.hpp>
+
+namespace {
+
+template <DataType type>
+void run_all() {
+  for (const Compute backend : {Compute::CpuRef, Compute::CpuAcc}) {
+    ScatterNd1DimUpdateWithInputEndToEnd<type>({backend});
+    ScatterNd1DimUpdateNoInputEndToEnd<type>({backend});
+    ScatterNd2DimUpdateWithInputEndToEnd<type>({backend});
+    ScatterNd2DimUpdateNoInputEndToEnd<type>({backend});
+  }
+}
+
+}  // namespace
+
+TEST_CASE("Float32") { run_all<DataType::Float32>(); }
+TEST_CASE("Float16") { run_all<DataType::Float16>(); }
+TEST_CASE("QAsymmS8") { run_all<DataType::QAsymmS8>(); }
+TEST_CASE("QAsymmU8") { run_all<DataType::QAsymmU8>(); }
+TEST_CASE("QSymmS8") { run_all<DataType::QSymmS8>(); }
+TEST_CASE("QSymmS16") { run_all<DataType::QSymmS16>(); }
+TEST_CASE("Signed32") { run_all<DataType::Signed32>(); }
