@@ -1,4 +1,4 @@
-"""Compiles and runs each C++ example of docs/compute.md, whose assertions state its results."""
+"""Compiles and runs the C++ examples of the manual, whose assertions state its results."""
 
 import os
 import re
@@ -20,7 +20,7 @@ bool holds(const Tensor& tensor, std::initializer_list<T> expected) {
 
 
 def test_the_examples_compile_and_their_assertions_hold(tmp_path):
-    page = (ROOT / "docs" / "compute.md").read_text()
+    page = "".join((ROOT / "docs" / name).read_text() for name in ("compute.md", "migrating.md"))
     examples = re.findall(r"```cpp\n(.*?)```", page, flags=re.DOTALL)
     assert len(examples) >= 7
     assert all("assert(" in example for example in examples)

@@ -31,15 +31,36 @@ def prefix(tmp_path_factory):
     return (folder / "installed").rename(folder / "moved")
 
 
-def test_the_example_builds_and_runs_outside_the_checkout(prefix, tmp_path):
-    source, build = shutil.copytree(ROOT / "examples", tmp_path / "source"), tmp_path / "build"
+def build_outside(folder, prefix, scratch):
+    source, build = shutil.copytree(folder, scratch / "source"), scratch / "build"
     settings = [same_setting("CMAKE_CXX_COMPILER"), same_setting("CMAKE_CXX_FLAGS")]
     run("cmake", "-S", source, "-B", build, "-GNinja", f"-DCMAKE_PREFIX_PATH={prefix}", *settings)
     run("cmake", "--build", build)
+    return build
+
+
+def test_the_example_builds_and_runs_outside_the_checkout(prefix, tmp_path):
+    build = build_outside(ROOT / "examples", prefix, tmp_path)
     answer = run(build / "classify", DEMO / "shapes_int8.tflite", DEMO / "labels.txt")
     label, probability = answer.split()
     assert label == "ring"
     assert 0.9 < float(probability) <= 1
+
+
+def test_programs_for_the_arm_libraries_build_as_cpp14(prefix, tmp_path):
+    build = build_outside(ROOT / "examples" / "compat", prefix, tmp_path)
+    assert set(re.findall(r"-std=\S+", (build / "build.ninja").read_text())) == {"-std=gnu++14"}
+    assert run(build / "armnn_dense").split() == ["15", "27"]
+    assert run(build / "arm_compute_gemm").split() == ["58", "64", "139", "154"]
+
+
+def test_every_header_of_the_facades_is_cpp14(prefix, tmp_path):
+    folder = prefix / "include" / "junco" / "compat"
+    source = tmp_path / "all.cpp"
+    source.write_text("".join(f'#include "{path}"\n' for path in sorted(folder.rglob("*.h*"))))
+    compiler = same_setting("CMAKE_CXX_COMPILER").partition("=")[2]
+    flags = ["-std=c++14", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only"]
+    run(compiler, *flags, f"-I{folder}", source)
 
 
 def test_the_installed_command_names_the_demo_picture(prefix):
@@ -56,10 +77,11 @@ def test_the_package_names_no_path_of_the_checkout(prefix):
 
 
 def test_installed_headers_include_only_each_other_and_the_standard_library(prefix):
-    text = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
+    text = "".join(header.read_text() for header in prefix.rglob("*.h*"))
     names = {name for name in re.findall(r'#include [<"](.+?)[>"]', text) if "." in name}
     assert "junco/tensor.hpp" in names
-    assert not [name for name in names if not (prefix / "include" / name).exists()]
+    folders = [prefix / "include", prefix / "include" / "junco" / "compat"]
+    assert not [name for name in names if not any((folder / name).exists() for folder in folders)]
 
 
 def test_the_shared_library_exports_only_the_public_api(prefix):

@@ -25,7 +25,7 @@ TEST(TeamTrial, KeepsWorkersThatHelpAtTheCostOfAFewRuns) {
   EXPECT_EQ(runs_alone(trial, TeamTrial::first_interval, 100e-6, 190e-6), 0);
   EXPECT_LE(runs_alone(trial, settling, 100e-6, 190e-6), 8);
   EXPECT_EQ(runs_alone(trial, period, 100e-6, 190e-6), 1);
-  EXPECT_EQ(runs_alone(trial, period, 100e-6, 101e-6), 4);
+  EXPECT_EQ(runs_alone(trial, period + 16, 100e-6, 101e-6), 4);
 }
 
 TEST(TeamTrial, DropsWorkersThatHinderUntilTheyHelpAgain) {

@@ -72,6 +72,10 @@ class MemoryManagerOnDemand : public IMemoryManager {
  public:
   MemoryManagerOnDemand(std::shared_ptr<ILifetimeManager> lifetimes,
                         std::shared_ptr<IPoolManager> pools);
+  static std::shared_ptr<MemoryManagerOnDemand> make_default() {
+    return std::make_shared<MemoryManagerOnDemand>(std::make_shared<BlobLifetimeManager>(),
+                                                   std::make_shared<PoolManager>());
+  }
   ILifetimeManager* lifetime_manager() override { return lifetimes_.get(); }
   IPoolManager* pool_manager() override { return pools_.get(); }
   /// Call it when every managed tensor is allocated. As many groups as there are pools can be
