@@ -4,8 +4,10 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   find_program(JUNCO_CCACHE ccache)
   if(JUNCO_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-    # Without this setting, ccache keeps nothing that uses a precompiled header.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${JUNCO_CCACHE})
+    # Without the sloppiness, ccache keeps nothing that uses a precompiled header. Without the
+    # depend mode, it keeps one whose comments have changed, which `#pragma once` then fails to know.
+    set(CMAKE_CXX_COMPILER_LAUNCHER
+      env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${JUNCO_CCACHE})
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()

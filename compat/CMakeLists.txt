@@ -16,7 +16,7 @@ function(junco_add_facade name)
   target_link_libraries(junco_${name}_objects PRIVATE junco_compat_common)
   set_target_properties(junco_${name}_objects PROPERTIES CXX_VISIBILITY_PRESET default)
   junco_precompile(junco_${name}_objects <algorithm> <functional> <map> <memory> <sstream>
-    <fmt/core.h> ${PROJECT_SOURCE_DIR}/include/junco/junco.hpp)
+    <fmt/core.h> <junco/junco.hpp>)
   set(objects $<TARGET_OBJECTS:junco_${name}_objects> $<TARGET_OBJECTS:junco_compat_common>)
 
   add_library(junco_${name}_engine STATIC ${objects})

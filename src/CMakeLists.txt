@@ -3,20 +3,20 @@ add_subdirectory(kernels)
 get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
 
 set(precompiled <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric>
-  <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> core/check.hpp
-  graph/ir.hpp ops/arguments.hpp)
+  <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> <core/check.hpp>
+  <graph/ir.hpp> <ops/arguments.hpp>)
 
-# The readers are two fifths of the code and run once, so they are optimized for size.
-junco_glob(sources formats/*.cpp)
-add_library(junco_formats OBJECT ${sources})
-target_link_libraries(junco_formats PRIVATE junco_settings fmt::fmt)
-target_compile_options(junco_formats PRIVATE $<$<CONFIG:Release>:-Os>)
-junco_precompile(junco_formats ${precompiled})
-set(objects $<TARGET_OBJECTS:junco_formats> ${kernel_objects})
+# The readers and rewrites are half of the code and run once, so they are optimized for size.
+junco_glob(sources formats/*.cpp passes/*.cpp)
+add_library(junco_loading OBJECT ${sources})
+target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
+target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
+junco_precompile(junco_loading ${precompiled})
+set(objects $<TARGET_OBJECTS:junco_loading> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp
-  passes/*.cpp backends/*.cpp runtime/*.cpp)
+  backends/*.cpp runtime/*.cpp)
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads)
 set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS

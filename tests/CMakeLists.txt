@@ -18,7 +18,7 @@ function(junco_add_tests folder)
   endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE junco_test_support GTest::gmock_main ${ARGN})
-  junco_precompile(${folder}_tests <gmock/gmock.h> ${PROJECT_SOURCE_DIR}/include/junco/junco.hpp)
+  junco_precompile(${folder}_tests <gmock/gmock.h> <junco/junco.hpp>)
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
 endfunction()
 

@@ -35,6 +35,9 @@ class JUNCO_API Model {
   /// The same model, standing for another of them. Throws BadInput if there is none of that name.
   Model signature(std::string_view name) const;
 
+  /// Whether a Session keeps anything from one run to the next.
+  bool has_state() const;
+
   /// The options in force, with `threads` and `isa` resolved.
   const Options& options() const;
 

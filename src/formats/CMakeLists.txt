@@ -17,8 +17,8 @@ set(header ${generated}/formats/tflite/schema_generated.h)
 add_custom_command(OUTPUT ${header} DEPENDS ${schema} ${flatc} VERBATIM
   COMMAND ${flatc} --cpp --scoped-enums --no-warnings -o ${generated}/formats/tflite ${schema})
 add_custom_target(junco_schemas DEPENDS ${header})
-add_dependencies(junco_formats junco_schemas)
-foreach(target junco_formats junco_engine)
+add_dependencies(junco_loading junco_schemas)
+foreach(target junco_loading junco_engine)
   target_include_directories(${target} SYSTEM PUBLIC ${generated} ${headers}
     ${JUNCO_PROTOZERO_INCLUDE_DIR})
 endforeach()

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/math.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/checks.hpp"
 #include "ops/convert.hpp"
 #include "ops/elements.hpp"
-#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::ops {

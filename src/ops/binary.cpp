@@ -1,12 +1,12 @@
 #include "ops/binary.hpp"
 
 #include "core/math.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/activation.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
 #include "ops/exact.hpp"
 #include "ops/indexing.hpp"
-#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 #include "ops/rules.hpp"
 #include "ops/shapes.hpp"

@@ -5,8 +5,8 @@
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 #include "core/type.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/fields.hpp"
-#include "ops/names.hpp"
 #include "ops/rules.hpp"
 
 namespace junco::ops {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "core/check.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/arguments.hpp"
 #include "ops/fields.hpp"
-#include "ops/names.hpp"
 
 namespace junco {
 namespace {
@@ -44,7 +44,7 @@ std::string text_of(const T& value) {
     });
     return '{' + text + '}';
   } else if constexpr (std::is_enum_v<T>) {
-    const std::string_view name = ops::name_of(value);
+    const std::string_view name = junco::name_of(value);
     return name.empty() ? std::to_string(static_cast<int>(value)) : std::string(name);
   } else {
     return fmt::format("{}", value);

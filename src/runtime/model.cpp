@@ -84,6 +84,8 @@ Model Model::signature(std::string_view name) const {
   return model;
 }
 
+bool Model::has_state() const { return !engines_[current_]->program().graph.state.empty(); }
+
 const Options& Model::options() const { return engines_[current_]->options(); }
 
 }  // namespace junco

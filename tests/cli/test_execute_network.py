@@ -61,7 +61,12 @@ def test_text_may_come_through_a_pipe():
 
 @pytest.mark.parametrize(
     ("content", "words"),
-    [("1 2", "expected 3 numbers"), ("1\n2 x3", 'line 2: "x3"'), ("1 2 0.5", "0.5"), ("", "found 0")],
+    [
+        ("1 2", "expected 3 numbers"),
+        ("1\n2 x3", 'line 2: "x3"'),
+        ("1 2 0.5", "0.5"),
+        ("", "found 0"),
+    ],
 )
 def test_bad_text_is_refused(content, words):
     model = echo_model(Port((3,), "uint8", scale=0.5))

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "backends/cpu/lowering.hpp"
+#include "junco/ops/names.hpp"
 #include "kernels/elementwise.hpp"
 #include "ops/activation.hpp"
-#include "ops/names.hpp"
 
 namespace junco::backends::cpu {
 
@@ -14,7 +14,7 @@ struct FloatFunction {
 
   FloatFunction(const Activation& function, const Lowering& lowering)
       : activation(function),
-        kernel(lowering.find<kernels::MapArgs>(ops::name_of(function.kind), DType::f32)) {}
+        kernel(lowering.find<kernels::MapArgs>(junco::name_of(function.kind), DType::f32)) {}
 
   void operator()(const float* x, float* y, std::int64_t count) const {
     if (!kernel) {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "core/dtype.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/exact.hpp"
-#include "ops/names.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -170,7 +170,7 @@ std::optional<Pipeline> converted_product(const ops::Fraction& fraction, Overflo
 Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering) {
   const Site site = lowering.site();
   const BinaryKind kind = binary.kind;
-  const std::string_view variant = ops::name_of(kind);
+  const std::string_view variant = junco::name_of(kind);
   const bool is_ring_operation = kind == BinaryKind::add || kind == BinaryKind::subtract ||
                                  kind == BinaryKind::squared_difference ||
                                  kind == BinaryKind::bit_and || kind == BinaryKind::bit_or ||

@@ -6,7 +6,7 @@ target_compile_options(arm_compute_test_support PUBLIC -O0)
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(arm_compute_tests ${sources})
 target_link_libraries(arm_compute_tests PRIVATE arm_compute_test_support)
-junco_precompile(arm_compute_tests ${CMAKE_CURRENT_SOURCE_DIR}/values.hpp)
+junco_precompile(arm_compute_tests <compat/arm_compute/values.hpp>)
 add_test(NAME arm_compute COMMAND arm_compute_tests --gtest_brief=1)
 
 # The two programs of the manual's page. The first also shows that the headers are C++14.

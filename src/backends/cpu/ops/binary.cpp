@@ -6,7 +6,7 @@
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/integer_pipelines.hpp"
 #include "core/dtype.hpp"
-#include "ops/names.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
@@ -69,7 +69,7 @@ Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Low
 }
 
 Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {
-  const std::string_view variant = ops::name_of(binary.kind);
+  const std::string_view variant = junco::name_of(binary.kind);
   Scales scales = scales_of(lowering.site());
   const bool is_sum = binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract;
   if (is_sum) {
@@ -123,10 +123,10 @@ auto scalar_loop(BinaryKind kind, T (*function)(BinaryKind, T, T)) {
 Pipeline pipeline_of(const Binary& binary, const Lowering& lowering) {
   const TensorType& result = lowering.site().output();
   const BinaryKind kind = binary.kind;
-  if (result.dtype == DType::boolean) return logical_pipeline(ops::name_of(kind), lowering);
+  if (result.dtype == DType::boolean) return logical_pipeline(junco::name_of(kind), lowering);
   if (!result.quantization && is_integer(result.dtype)) return integer_pipeline(binary, lowering);
   Pipeline pipeline = result.quantization ? quantized_pipeline(binary, lowering)
-                                          : float_pipeline(ops::name_of(kind), lowering);
+                                          : float_pipeline(junco::name_of(kind), lowering);
   if (pipeline.kernel) return pipeline;
   pipeline.cycles = 30;
   if (result.dtype == DType::f64) {

@@ -3,7 +3,7 @@
 
 #include "backends/cpu/pipeline.hpp"
 #include "core/dtype.hpp"
-#include "ops/names.hpp"
+#include "junco/ops/names.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -33,7 +33,7 @@ ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering&
   const Site site = lowering.site();
   const DType dtype = type_to_compare_in(site.input(0));
   const Comparison kind = mirrored(compare.kind);
-  Pipeline pipeline{.kernel = lowering.find<kernels::BinaryArgs>(ops::name_of(kind), dtype),
+  Pipeline pipeline{.kernel = lowering.find<kernels::BinaryArgs>(junco::name_of(kind), dtype),
                     .is_swapped = kind != compare.kind,
                     .element_bytes = size_of(dtype)};
   for (std::size_t i = 0; i < 2; ++i) {

@@ -7,9 +7,9 @@
 #include "backends/cpu/pipeline.hpp"
 #include "backends/cpu/scaling.hpp"
 #include "core/dtype.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/activation.hpp"
 #include "ops/convert.hpp"
-#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
@@ -104,10 +104,10 @@ Mapping float_mapping(const Activation& function, const TensorType& type,
                       const Lowering& lowering) {
   const auto real = [function](double x) { return ops::apply_real(function, x); };
   if (type.dtype == DType::f64) {
-    return {.kernel = lowering.find<MapArgs>(ops::name_of(function.kind), DType::f64),
+    return {.kernel = lowering.find<MapArgs>(junco::name_of(function.kind), DType::f64),
             .scalar = scalar_loop<double, double>(real)};
   }
-  Mapping mapping{.kernel = lowering.find<MapArgs>(ops::name_of(function.kind), DType::f32),
+  Mapping mapping{.kernel = lowering.find<MapArgs>(junco::name_of(function.kind), DType::f32),
                   .widen = conversion(lowering, "to_float32", type),
                   .narrow = conversion(lowering, "from_float32", type)};
   mapping.constants.alpha = function.alpha;

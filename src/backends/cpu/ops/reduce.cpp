@@ -3,11 +3,11 @@
 #include "backends/cpu/casts.hpp"
 #include "backends/cpu/folds.hpp"
 #include "backends/cpu/formats.hpp"
+#include "junco/ops/names.hpp"
 #include "kernels/extremes.hpp"
 #include "kernels/pool.hpp"
 #include "kernels/rows.hpp"
 #include "ops/arguments.hpp"
-#include "ops/names.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
@@ -112,7 +112,7 @@ void lower_passes(ReduceKind kind, const std::vector<Pass>& passes, ir::ValueId 
   const float multiplier = ops::mean_multiplier(
       site.input(0).quantization.scale(), site.output().quantization.scale(), is_mean ? count : 1);
   for (const Pass& pass : passes) {
-    Stage stage{input, output, is_mean ? "sum" : ops::name_of(kind), multiplier};
+    Stage stage{input, output, is_mean ? "sum" : junco::name_of(kind), multiplier};
     if (&pass != &passes.back()) {
       stage.output = lowering.add_temporary({DType::f32, {pass.outer, pass.inner}});
       stage.multiplier = 1;

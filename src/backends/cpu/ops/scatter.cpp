@@ -7,7 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/dtype.hpp"
-#include "ops/names.hpp"
+#include "junco/ops/names.hpp"
 
 // Each task owns a part of the output and applies the updates that land there, so duplicates keep
 // their order on any number of threads.
@@ -45,7 +45,7 @@ kernels::Kernel<kernels::ScatterArgs> find_plain_kernel(Combine combine, DType d
   if (combine == Combine::update || dtype == DType::boolean || (is_integer(dtype) && !compares)) {
     dtype = unsigned_like(dtype);
   }
-  return lowering.find<kernels::ScatterArgs>(ops::name_of(combine), dtype);
+  return lowering.find<kernels::ScatterArgs>(junco::name_of(combine), dtype);
 }
 
 /// Whether dequantizing and quantizing leaves every stored value as it is.
@@ -82,7 +82,7 @@ Arithmetic arithmetic_of(Combine combine, const Encoding& base, const Encoding& 
     return {.plain = find_plain_kernel(combine, output.dtype, lowering)};
   }
   return {
-      .quantized = lowering.find<kernels::QuantizedScatterArgs>(ops::name_of(combine), DType::u8),
+      .quantized = lowering.find<kernels::QuantizedScatterArgs>(junco::name_of(combine), DType::u8),
       .formats = {{}, format_of(base), format_of(updates), format_of(output), !keeps_base}};
 }
 

@@ -1,8 +1,8 @@
 #include "formats/onnx/saved/fields.hpp"
 
 #include "core/check.hpp"
+#include "junco/ops/names.hpp"
 #include "ops/fields.hpp"
-#include "ops/names.hpp"
 
 namespace junco::formats::onnx::saved {
 namespace {
@@ -26,7 +26,7 @@ void add_field(std::vector<Field>& fields, std::string_view prefix, std::string_
   if constexpr (ops::HasFields<T>) {
     add_fields(fields, path + '.', value);
   } else if constexpr (std::is_enum_v<T> && !std::is_same_v<T, DType>) {
-    static constexpr auto names = ops::names_of(T{});
+    static constexpr auto names = junco::names_of(T{});
     const auto get = [&value] { return static_cast<std::size_t>(value); };
     const auto set = [&value](std::size_t index) { value = static_cast<T>(index); };
     fields.push_back({std::move(path), EnumField{names, get, set}});

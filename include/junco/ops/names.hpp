@@ -6,9 +6,10 @@
 
 #include "junco/op.hpp"
 
-// The names of each enum's values, in order. A value without a name is not valid.
+// The names of each enum's values, in order, for bindings and messages. The lists are only ever
+// appended to. A value without a name is not valid.
 
-namespace junco::ops {
+namespace junco {
 
 constexpr auto names_of(UnaryKind) {
   return std::array{
@@ -71,4 +72,4 @@ constexpr std::string_view name_of(Enum value) {
   return index < names.size() ? names[index] : "";
 }
 
-}  // namespace junco::ops
+}  // namespace junco
