@@ -1,15 +1,18 @@
 #include "arguments.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <map>
 #include <memory>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands.hpp"
+#include "io/text.hpp"
 #include "messages.hpp"
+#include "suggestion.hpp"
 
 namespace junco::cli {
 namespace {
@@ -32,6 +35,15 @@ CLI::Validator positive_number() {
   return number("a number above 0", [](float value) { return value > 0; });
 }
 
+CLI::Validator one_of(const std::vector<std::string>& names) {
+  const auto validate = [names](const std::string& text) -> std::string {
+    if (std::ranges::count(names, text) > 0) return {};
+    return fmt::format("expected one of {}, found \"{}\"{}", io::quoted_list(names), text,
+                       suggestion(text, names));
+  };
+  return {validate, fmt::format("{{{}}}", fmt::join(names, ","))};
+}
+
 CLI::Option* add_file(CLI::App& app, const std::string& flag, std::string& path,
                       const std::string& help) {
   const auto validate = [](const std::string& text) -> std::string {
@@ -51,24 +63,26 @@ template <class T>
 CLI::Option* add_choice(CLI::App& app, const std::string& flag, T& value,
                         const std::map<std::string, T>& choices, const std::string& help) {
   const auto choose = [&value, choices](const std::string& name) { value = choices.at(name); };
+  std::vector<std::string> names(choices.size());
+  std::ranges::transform(choices, names.begin(), [](const auto& choice) { return choice.first; });
   return app.add_option_function<std::string>(flag, choose, help)
       ->type_name("NAME")
-      ->check(CLI::IsMember(choices));
+      ->check(one_of(names));
 }
 
 void add_model_options(CLI::App& app, ModelArguments& model) {
   Options& options = model.options;
-  add_file(app, "MODEL", model.path, "The model file")->required();
+  add_file(app, "MODEL", model.path, "The model's file, or an ONNX test folder")->required();
   add_list(app, "--backend", options.backends, "Backends by preference, with commas between")
       ->type_name("NAME")
       ->delimiter(',')
-      ->check(CLI::IsMember(backend_names()));
+      ->check(one_of(backend_names()));
   app.add_option("--threads", options.threads, "The most threads to use (default 0: all there are)")
       ->type_name("N")
       ->check(number("0 or more", [](float value) { return value >= 0; }));
   app.add_option("--isa", options.isa, "The widest instruction set to use")
       ->type_name("NAME")
-      ->check(CLI::IsMember(isa_names));
+      ->check(one_of(isa_names));
   app.add_option("--signature", model.signature,
                  "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");
@@ -77,8 +91,16 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
 
 void add_input_options(CLI::App& app, InputArguments& inputs) {
   add_list(app, "--input", inputs.files,
-           "An array (.npy), arrays (.npz) or an image (PNG, JPEG, BMP)")
+           "Arrays (.npy, .npz, .pb, .bin, text), an image (PNG, JPEG, BMP) or a WAV file")
       ->type_name("[NAME=]FILE");
+  add_list(app, "--shape", inputs.shapes, "The extents of inputs that the model leaves open")
+      ->type_name("[NAME=]N,N,..");
+  add_choice(app, "--numbers", inputs.numbers,
+             {{"real", io::Numbers::real}, {"stored", io::Numbers::stored}},
+             "What text means to a quantized input (default: stored if all are whole)");
+  app.add_option("--sample-rate", inputs.sample_rate, "The rate that the model expects of sound")
+      ->type_name("HZ")
+      ->check(positive_number());
 
   io::Preprocessing& image = inputs.preprocessing;
   const std::initializer_list<CLI::Option*> image_options = {
@@ -124,14 +146,50 @@ Subcommand<Arguments> add_subcommand(CLI::App& parent, const std::string& name,
 }
 
 void add_run(CLI::App& parent, Command& chosen) {
-  const auto [app, arguments] = add_subcommand(parent, "run", "Run a model once", &run, chosen);
+  const auto [app, arguments] =
+      add_subcommand(parent, "run", "Run a model once, or on each file in a folder", &run, chosen);
   add_input_options(app, arguments.inputs);
-  add_file(app, "--output", arguments.output, "Write the outputs to this .npz file");
-  add_file(app, "--labels", arguments.labels, "Print the top five classes; one name a line");
+  add_file(app, "--output", arguments.output,
+           "Write the results to this .npz, .csv or .jsonl file");
+  add_choice(app, "--format", arguments.format, {{"csv", Format::csv}, {"jsonl", Format::jsonl}},
+             "Give the results as a table (default: as --output's name says; csv for a folder)");
+  add_file(app, "--labels", arguments.labels, "Give the top five classes; names in lines or JSON");
   app.footer(
       "Examples:\n"
       "  junco run mobilenet.tflite --input photo.jpg --labels labels.txt\n"
-      "  junco run model.tflite --input audio=clip.npy --input state=state.npy --output out.npz");
+      "  junco run mobilenet.tflite --input photos/ --output classes.csv\n"
+      "  junco run model.tflite --input audio=clip.wav --input state=state.npy --output out.npz");
+}
+
+void add_inspect(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] = add_subcommand(
+      parent, "inspect", "Show what a model holds, and where it would run", &inspect_model, chosen);
+  add_input_options(app, arguments.inputs);
+  CLI::Option* json = app.add_flag("--json", arguments.json, "Print one JSON object");
+  app.add_flag("--dot", arguments.dot, "Print the graph for Graphviz")->excludes(json);
+  app.footer(
+      "Examples:\n"
+      "  junco inspect bert.onnx --shape 1,128\n"
+      "  junco inspect mobilenet.tflite --dot | dot -Tsvg > graph.svg");
+}
+
+void add_verify(CLI::App& parent, Command& chosen) {
+  const auto [app, arguments] = add_subcommand(
+      parent, "verify", "Check each step of a model against the reference", &verify, chosen);
+  add_input_options(app, arguments.inputs);
+  add_list(app, "--expected", arguments.expected, "Also compare the outputs with these arrays")
+      ->type_name("[NAME=]FILE");
+  app.add_option("--tolerance", arguments.tolerance,
+                 "For one step's floats, as a part of the largest (default 0.0001)")
+      ->type_name("X")
+      ->check(number("0 or more", [](float value) { return value >= 0; }));
+  add_file(app, "--save", arguments.save, "A difference goes to STEM.onnx and STEM.npz")
+      ->type_name("STEM")
+      ->default_str(arguments.save);
+  app.footer(
+      "Inputs that are not given are random.\n\nExamples:\n"
+      "  junco verify model.onnx --input inputs.npz --expected outputs.npz\n"
+      "  junco verify onnx-test-folder/");
 }
 
 void add_timing_options(CLI::App& app, BenchArguments& arguments) {
@@ -155,9 +213,25 @@ void add_profile(CLI::App& parent, Command& chosen) {
       add_subcommand(parent, "profile", "Time each step of a model", &profile, chosen);
   add_timing_options(app, arguments);
   add_file(app, "--trace", arguments.trace, "Write a trace that Perfetto opens to this .json file");
+  add_file(app, "--html", arguments.html, "Write a page with a timeline, a roofline and a table");
   app.footer(
       "Inputs that are not given are random.\n\nExample:\n"
-      "  junco profile mobilenet.tflite --threads 1 --trace trace.json");
+      "  junco profile mobilenet.tflite --threads 1 --html profile.html");
+}
+
+/// Suggests a subcommand or a flag for the first word that was not understood.
+std::string explain_extras(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  const std::string word = app.remaining(true).at(0);
+  std::vector<std::string> names;
+  for (const CLI::Option* option : (chosen.empty() ? app : *chosen[0]).get_options()) {
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+  }
+  if (chosen.empty()) {
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+  }
+  return fmt::format("\"{}\" was not expected{}", word,
+                     suggestion(word.substr(0, word.find('=')), names));
 }
 
 Command print(const std::string& text) {
@@ -170,10 +244,19 @@ Command parse_arguments(int argc, const char* const* argv) {
   CLI::App app("Junco runs neural networks.", "junco");
   app.set_version_flag("--version", "junco " + version(), "Print the version and exit");
   app.require_subcommand(0, 1);
+  app.footer(
+      "Examples:\n"
+      "  junco run mobilenet.tflite --input photo.jpg\n"
+      "  junco bench model.onnx\n"
+      "  junco run --help");
   Command chosen;
   // Declaring a subcommand takes a third of a millisecond, so only the named one is, if any is.
   const std::map<std::string, void (*)(CLI::App&, Command&)> subcommands = {
-      {"bench", add_bench}, {"profile", add_profile}, {"run", add_run}};
+      {"bench", add_bench},
+      {"inspect", add_inspect},
+      {"profile", add_profile},
+      {"run", add_run},
+      {"verify", add_verify}};
   const bool names_one = argc > 1 && subcommands.contains(argv[1]);
   for (const auto& [name, add] : subcommands) {
     if (!names_one || name == argv[1]) add(app, chosen);
@@ -186,7 +269,7 @@ Command parse_arguments(int argc, const char* const* argv) {
   } catch (const CLI::CallForHelp&) {
     return print(app.help());
   } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
+    throw UsageError(app.remaining(true).empty() ? error.what() : explain_extras(app));
   }
   if (!chosen) throw UsageError("expected a subcommand, such as \"junco run MODEL --input FILE\"");
   return chosen;

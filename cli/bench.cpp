@@ -54,13 +54,14 @@ Timing measure(const Call& call, double seconds) {
 }  // namespace
 
 void bench(const BenchArguments& arguments) {
-  FirstRun first = load_and_run(arguments.model, arguments.inputs, Missing::is_random);
-  const Options& options = first.model.options();
+  const ModelFile file(arguments.model);
+  FirstRun first = run_once(file, arguments.inputs, Missing::is_random);
+  const Options& options = file.model().options();
   const BenchReport report{
       .model = arguments.model.path,
       .timing = measure([&] { first.session.run(first.inputs, first.outputs); }, arguments.seconds),
-      .load_seconds = first.load_seconds,
-      .first_run_seconds = first.run_seconds,
+      .load_seconds = file.load_seconds(),
+      .first_run_seconds = first.seconds,
       .arena_bytes = first.session.arena_bytes(),
       .backends = options.backends,
       .isa = options.isa,

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "io/preprocess.hpp"
+#include "io/table.hpp"
 #include "junco/options.hpp"
 
 // Each subcommand is a function here, a file of its own, and a few lines in arguments.cpp.
@@ -13,6 +15,7 @@ namespace junco::cli {
 
 /// What every subcommand takes.
 struct ModelArguments {
+  /// A model's file, or an ONNX test folder.
   std::string path;
   Options options;
   std::string signature;
@@ -20,14 +23,21 @@ struct ModelArguments {
 
 struct InputArguments {
   /// Each is `[NAME=]FILE`.
-  std::vector<std::string> files;
-  io::Preprocessing preprocessing;
+  std::vector<std::string> files = {};
+  /// Each is `[NAME=]N,N,...`.
+  std::vector<std::string> shapes = {};
+  io::Preprocessing preprocessing = {};
+  io::Numbers numbers = io::Numbers::stored_if_whole;
+  std::int64_t sample_rate = 0;
 };
+
+enum class Format { automatic, csv, jsonl };
 
 struct RunArguments {
   ModelArguments model;
   InputArguments inputs;
   std::string output;
+  Format format = Format::automatic;
   std::string labels;
 };
 
@@ -40,10 +50,30 @@ struct BenchArguments {
 
 struct ProfileArguments : BenchArguments {
   std::string trace;
+  std::string html;
+};
+
+struct InspectArguments {
+  ModelArguments model;
+  InputArguments inputs;
+  bool json = false;
+  bool dot = false;
+};
+
+struct VerifyArguments {
+  ModelArguments model;
+  InputArguments inputs;
+  /// Each is `[NAME=]FILE`, for an output.
+  std::vector<std::string> expected;
+  double tolerance = 1e-4;
+  /// What the two files that reproduce a difference are called, without their extensions.
+  std::string save = "difference";
 };
 
 void run(const RunArguments& arguments);
 void bench(const BenchArguments& arguments);
 void profile(const ProfileArguments& arguments);
+void inspect_model(const InspectArguments& arguments);
+void verify(const VerifyArguments& arguments);
 
 }  // namespace junco::cli

@@ -6,19 +6,14 @@
 
 namespace junco::cli {
 
-FirstRun load_and_run(const ModelArguments& model_arguments, const InputArguments& input_arguments,
-                      Missing missing) {
-  const Stopwatch loading;
-  Model model = Model::load(model_arguments.path, model_arguments.options);
-  if (!model_arguments.signature.empty()) model = model.signature(model_arguments.signature);
-  const double load_seconds = loading.seconds();
-  const std::vector<Tensor> inputs = read_inputs(model.inputs(), input_arguments, missing);
-
-  Session session(model);
+FirstRun run_once(const ModelFile& file, const InputArguments& arguments, Missing missing) {
+  const InputReader reader(file, arguments);
+  const std::vector<Tensor> inputs = reader.read(reader.requests(), missing);
+  Session session(file.model());
   const Stopwatch running;
   const std::vector<Tensor> outputs = session.run(inputs);
-  const double run_seconds = running.seconds();
-  return {model, std::move(session), inputs, outputs, load_seconds, run_seconds};
+  const double seconds = running.seconds();
+  return {std::move(session), inputs, outputs, seconds};
 }
 
 }  // namespace junco::cli

@@ -2,23 +2,19 @@
 
 #include <vector>
 
-#include "commands.hpp"
 #include "inputs.hpp"
 #include "junco/session.hpp"
 
 namespace junco::cli {
 
-/// A model that has been loaded and run once.
+/// A session that has run once.
 struct FirstRun {
-  Model model;
   Session session;
   std::vector<Tensor> inputs;
   std::vector<Tensor> outputs;
-  double load_seconds;
-  double run_seconds;
+  double seconds;
 };
 
-FirstRun load_and_run(const ModelArguments& model_arguments, const InputArguments& input_arguments,
-                      Missing missing);
+FirstRun run_once(const ModelFile& file, const InputArguments& arguments, Missing missing);
 
 }  // namespace junco::cli

@@ -1,19 +1,38 @@
 #pragma once
 
+#include <functional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "commands.hpp"
-#include "junco/model.hpp"
+#include "messages.hpp"
+#include "model_file.hpp"
 
 namespace junco::cli {
 
 /// What becomes of an input that no file gives.
 enum class Missing { is_an_error, is_random };
 
-/// Reads the files and gives a tensor for each of `ports`, printing what it had to convert.
-std::vector<Tensor> read_inputs(std::span<const Port> ports, const InputArguments& arguments,
-                                Missing missing);
+/// Makes a model's inputs of files, and prints what it had to convert.
+class InputReader {
+ public:
+  /// The arguments outlive the reader.
+  InputReader(const ModelFile& file, const InputArguments& arguments);
+  /// For inputs that have no metadata.
+  InputReader(std::span<const Port> ports, const InputArguments& arguments);
+
+  /// What `--input` asks for; without that, the first set of a test folder.
+  std::vector<Request> requests() const;
+  /// A tensor for each input.
+  std::vector<Tensor> read(const std::vector<Request>& requests, Missing missing,
+                           const Teller& teller = tell) const;
+
+ private:
+  struct Fitter;
+
+  const ModelFile* file_ = nullptr;
+  const InputArguments& arguments_;
+  std::vector<Port> ports_;
+};
 
 }  // namespace junco::cli

@@ -38,6 +38,7 @@ int exit_status_of(std::string_view program, const std::function<void()>& body) 
   } catch (const std::bad_alloc&) {
     tell(program, "out of memory");
   } catch (const std::exception& error) {
+    std::fflush(stdout);  // so that a verdict comes after what it sums up
     tell(program, error.what());
   }
   return bad_model_or_input;

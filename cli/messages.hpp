@@ -13,6 +13,9 @@ namespace junco::cli {
 /// Prints "subject: message" to standard error, with control characters escaped.
 void tell(std::string_view subject, std::string_view message);
 
+/// `tell`, or what stands in for it.
+using Teller = std::function<void(std::string_view subject, std::string_view message)>;
+
 /// The command line is wrong.
 class UsageError : public std::runtime_error {
  public:
@@ -28,11 +31,11 @@ std::string format_duration(double seconds);
 
 /// Returns `body(notices)`. Its notices are printed, and they and its errors name `subject`.
 template <class Body>
-auto about(const std::string& subject, const Body& body) {
+auto about(const std::string& subject, const Body& body, const Teller& teller = tell) {
   try {
     io::Notices notices;
     auto result = body(notices);
-    for (const std::string& notice : notices) tell(subject, notice);
+    for (const std::string& notice : notices) teller(subject, notice);
     return result;
   } catch (const BadInput& error) {
     throw BadInput(subject + ": " + error.what());

@@ -17,7 +17,7 @@ constexpr double most_calls = 4e6;
 
 /// Warms up, and returns how many runs fit in `seconds`.
 int count_runs(FirstRun& first, double seconds) {
-  double shortest = first.run_seconds;
+  double shortest = first.seconds;
   double calls = 1;
   const Stopwatch warming;
   do {
@@ -32,12 +32,14 @@ int count_runs(FirstRun& first, double seconds) {
 }  // namespace
 
 void profile(const ProfileArguments& arguments) {
-  FirstRun first = load_and_run(arguments.model, arguments.inputs, Missing::is_random);
+  const ModelFile file(arguments.model);
+  FirstRun first = run_once(file, arguments.inputs, Missing::is_random);
   const Profile profile = first.session.profile(first.inputs, count_runs(first, arguments.seconds));
-  ProfileSummary summary = summarize(profile, measure_limits(first.model.options()));
-  summary.options = first.model.options();
+  ProfileSummary summary = summarize(profile, measure_limits(file.model().options()));
+  summary.options = file.model().options();
   summary.model = arguments.model.path;
-  if (!arguments.trace.empty()) io::write_text_file(arguments.trace, to_trace(summary));
+  if (!arguments.trace.empty()) io::write_whole_file(arguments.trace, to_trace(summary));
+  if (!arguments.html.empty()) io::write_whole_file(arguments.html, to_html(summary));
   fmt::print("{}", arguments.json ? to_json(summary) : to_text(summary));
 }
 

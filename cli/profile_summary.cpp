@@ -62,7 +62,7 @@ std::string family_of(const Profile::Step& step) {
   if (step.is_copy) return "copies";
   std::string name;
   for (std::string_view rest = step.kernel; !rest.empty();) {
-    const std::size_t end = std::min(rest.find(" + "), rest.size());
+    const std::size_t end = std::min({rest.find(" + "), rest.find(" > "), rest.size()});
     const std::string_view family = rest.substr(0, std::min(rest.find('.'), end));
     if (name.find(family) == std::string::npos) name.append(name.empty() ? "" : "+").append(family);
     rest.remove_prefix(std::min(end + 3, rest.size()));
@@ -86,9 +86,9 @@ ProfileSummary summarize(const Profile& profile, const MachineLimits& limits) {
   for (const Profile::Step& step : profile.steps) run_bytes += step.weight_bytes;
 
   for (const Profile::Step& step : profile.steps) {
-    const Times times =
-        summary.steps.emplace_back(summarize_step(step, profile, limits, run_bytes)).times;
-    const std::string name = family_of(step);
+    StepSummary& row = summary.steps.emplace_back(summarize_step(step, profile, limits, run_bytes));
+    const Times times = row.times;
+    const std::string& name = row.family = family_of(step);
     auto family = std::ranges::find(summary.families, name, &FamilySummary::name);
     if (family == summary.families.end()) family = summary.families.insert(family, {name, {}});
     ++family->steps;

@@ -21,6 +21,7 @@ struct StepSummary {
   Times times;
   double calls;  ///< in a run
   bool is_compute_bound;
+  std::string family = {};
 };
 
 struct FamilySummary {

@@ -2,67 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "io/text.hpp"
 #include "profile_summary.hpp"
+#include "step_nodes.hpp"
+#include "text_table.hpp"
 
 namespace junco::cli {
 namespace {
 
-constexpr std::size_t longest_name = 28;
-constexpr std::size_t most_nodes = 4;
 constexpr std::size_t most_shapes = 3;
-/// A column grows no wider for one long cell, which pushes the rest of its own line instead.
-constexpr std::size_t widest_column = 48;
-
-using Row = std::vector<std::string>;
-
-/// The first `numbers` columns are aligned to the right.
-std::string lay_out(const std::vector<Row>& rows, std::size_t numbers) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      widths[i] = std::clamp(row[i].size(), widths[i], widest_column);
-    }
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      const std::string padding(widths[i] - std::min(widths[i], row[i].size()), ' ');
-      text += (i < numbers ? padding + row[i] : row[i] + padding) + "  ";
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
-
-/// Keeps the end, since exporters write names as paths.
-std::string shortened(std::string_view name) {
-  if (name.size() <= longest_name) return std::string(name);
-  name.remove_prefix(name.size() - longest_name + 2);
-  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
-  while (!name.empty() && continues_character(name.front())) name.remove_prefix(1);
-  return ".." + std::string(name);
-}
-
-/// `nodes` is a list such as `conv "stem", add "sum"`. Only the first keeps its name.
-std::string short_nodes(std::string_view nodes) {
-  std::string text;
-  std::size_t count = 0;
-  for (; !nodes.empty(); ++count) {
-    const std::size_t label_end = std::min(nodes.find_first_of(" ,"), nodes.size());
-    if (count < most_nodes) text.append(count > 0 ? ", " : "").append(nodes.substr(0, label_end));
-    nodes.remove_prefix(label_end);
-    if (nodes.starts_with(" \"")) {
-      const std::size_t end = std::min(nodes.find("\", ", 2), nodes.size() - 1);
-      if (count == 0) text += fmt::format(" \"{}\"", shortened(nodes.substr(2, end - 2)));
-      nodes.remove_prefix(end + 1);
-    }
-    nodes.remove_prefix(std::min(nodes.find_first_not_of(", "), nodes.size()));
-  }
-  if (count > most_nodes) text += fmt::format(" and {} more", count - most_nodes);
-  return io::printable(text);
-}
 
 std::string short_kernel(std::string kernel, const std::string& isa) {
   const std::string suffix = "." + isa + " ";
@@ -99,7 +46,7 @@ Row timed_row(std::string first, const Times& times, const ProfileSummary& summa
 std::string step_table(const ProfileSummary& summary) {
   std::vector<Row> rows = {heading("step")};
   rows[0].insert(rows[0].end(), {"bound", "backend", "note", "kernel", "shapes", "nodes"});
-  for (const auto& [step, times, calls, is_compute_bound] : summary.steps) {
+  for (const auto& [step, times, calls, is_compute_bound, family] : summary.steps) {
     std::string note = step->is_fallback ? "FALLBACK " : step->is_copy ? "COPY " : "";
     if (calls != 1) note += fmt::format("x{:.4g} ", calls);
     if (step->threads > 1) note += fmt::format("{}t ", step->threads);

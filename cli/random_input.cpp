@@ -28,7 +28,8 @@ Tensor random_input(TensorType type, io::Notices& notices) {
   const Shape declared = type.shape;
   if (type.shape.rank() > 1 && type.shape[0] == Shape::unknown) type.shape[0] = 1;
   if (!type.shape.is_static()) {
-    throw BadInput("its shape " + to_string(declared) + " is not fixed; give it with --input");
+    throw BadInput("its shape " + to_string(declared) +
+                   " is not fixed; give it with --shape or --input");
   }
   notices.push_back("random " + to_string(type));
 

@@ -7,7 +7,7 @@
 
 #include "profile_summary.hpp"
 
-// Results in the forms that are printed. All JSON is written here.
+// Times in the forms that are printed.
 
 namespace junco::cli {
 
@@ -38,5 +38,7 @@ std::string to_json(const BenchReport& report);
 std::string to_json(const ProfileSummary& summary);
 /// One run of median length, in Chrome's trace event format.
 std::string to_trace(const ProfileSummary& summary);
+/// A page that needs no other file.
+std::string to_html(const ProfileSummary& summary);
 
 }  // namespace junco::cli

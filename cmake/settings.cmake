@@ -6,8 +6,9 @@ if(PROJECT_IS_TOP_LEVEL)
   if(JUNCO_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
     # Without the sloppiness, ccache keeps nothing that uses a precompiled header. Without the
     # depend mode, it keeps one whose comments have changed, which `#pragma once` then fails to know.
-    set(CMAKE_CXX_COMPILER_LAUNCHER
-      env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1 ${JUNCO_CCACHE})
+    # With paths hashed relative to the checkout, a clone in another folder finds its objects cached.
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1
+      CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${JUNCO_CCACHE})
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()

@@ -23,10 +23,12 @@ LAYERS = [
     "src/backends",
     "src/runtime",
     "src/io",
+    "src/inspect",
 ]
 # What each folder may include besides itself.
 ALLOWED = {layer: LAYERS[:position] for position, layer in enumerate(LAYERS)} | {
-    "cli": [PUBLIC, "src/io", "compat"],
+    "src/c": [PUBLIC],
+    "cli": [PUBLIC, "src/io", "src/inspect", "compat"],
     "python": [PUBLIC],
     "compat": [PUBLIC],
     "examples": [PUBLIC],

@@ -16,10 +16,10 @@ set(objects $<TARGET_OBJECTS:junco_loading> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp
-  backends/*.cpp runtime/*.cpp)
+  backends/*.cpp runtime/*.cpp c/*.cpp)
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads)
-set_property(SOURCE runtime/options.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 junco_precompile(junco_engine ${precompiled})
 

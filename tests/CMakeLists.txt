@@ -22,11 +22,13 @@ function(junco_add_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
 endfunction()
 
-foreach(folder core kernels ops graph passes formats backends runtime)
+foreach(folder core kernels ops graph passes formats backends runtime c)
   junco_add_tests(${folder})
 endforeach()
-target_compile_definitions(runtime_tests PRIVATE
-  JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
+foreach(target runtime_tests c_tests)
+  target_compile_definitions(${target} PRIVATE
+    JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
+endforeach()
 target_compile_definitions(formats_tests PRIVATE JUNCO_TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 
 # Programs that the Python tests run.
@@ -44,6 +46,7 @@ target_link_libraries(large_tests PRIVATE junco_test_support GTest::gmock_main)
 
 if(JUNCO_BUILD_CLI)
   junco_add_tests(io junco_io)
+  junco_add_tests(inspect junco_inspect)
   add_executable(stream tools/stream.cpp)
   target_link_libraries(stream PRIVATE junco_engine junco_io)
 endif()

@@ -55,9 +55,9 @@ void show(const Flags& flags, const Network& network, std::size_t iteration,
     const std::string elements = format_elements(results[i], flags.dequantizes_outputs);
     if (!flags.hides_outputs) fmt::print("{}: {}\n", io::printable(output.name), elements);
     if (flags.output_files.empty()) continue;
-    io::write_text_file(flags.output_files[(iteration * count + i) % flags.output_files.size()],
-                        fmt::format("{}, {} : {}", output.name,
-                                    GetDataTypeName(output.info.GetDataType()), elements));
+    io::write_whole_file(flags.output_files[(iteration * count + i) % flags.output_files.size()],
+                         fmt::format("{}, {} : {}", output.name,
+                                     GetDataTypeName(output.info.GetDataType()), elements));
   }
 }
 

@@ -73,7 +73,7 @@ Network::Network(const Flags& flags, const std::vector<std::string>& backends) {
   if (flags.writes_dot) {
     std::ostringstream dot;
     optimized->SerializeToDot(dot);
-    io::write_text_file(std::filesystem::path(flags.model).replace_extension("dot"), dot.str());
+    io::write_whole_file(std::filesystem::path(flags.model).replace_extension("dot"), dot.str());
   }
   std::string error;
   if (runtime_->LoadNetwork(id_, std::move(optimized), error, properties(flags)) !=

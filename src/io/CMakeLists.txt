@@ -1,4 +1,4 @@
-# Tensor, image and label files. Only the command links them, so the library needs none of this.
+# Tensor, image, sound and label files. Only the command links them, so the library needs none of this.
 find_package(PkgConfig REQUIRED)
 set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)  # variables set here override the options of a download
 
@@ -31,8 +31,13 @@ else()
   set(zip_library libzip::zip)
 endif()
 
+junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz 3)
+
 junco_glob(sources *.cpp)
 add_library(junco_io STATIC ${sources})
+junco_add_schema(junco_io io/metadata)
+# Optimizing the large JSON header would only slow the build.
+set_source_files_properties(label_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(junco_io
   PUBLIC junco_engine
-  PRIVATE JPEG::JPEG PkgConfig::libexif ${png_library} ${zip_library})
+  PRIVATE JPEG::JPEG PkgConfig::libexif ${png_library} ${zip_library} nlohmann_json::nlohmann_json)

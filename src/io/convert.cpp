@@ -48,15 +48,6 @@ Number element(const Tensor& tensor, std::int64_t index) {
   });
 }
 
-Shape position_of(std::int64_t index, Shape shape) {
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
-    const std::int64_t extent = shape[axis];
-    shape[axis] = index % extent;
-    index /= extent;
-  }
-  return shape;
-}
-
 [[noreturn]] void fail_to_convert(const Tensor& tensor, std::int64_t index, const Encoding& to) {
   const Number value = element(tensor, index);
   const std::string text = is_float(tensor.dtype()) ? fmt::format("{}", static_cast<double>(value))
@@ -105,6 +96,32 @@ Shape fit_shape(const Tensor& array, const TensorType& input, Notices& notices) 
 
 }  // namespace
 
+Shape position_of(std::int64_t index, Shape shape) {
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    const std::int64_t extent = shape[axis];
+    shape[axis] = index % extent;
+    index /= extent;
+  }
+  return shape;
+}
+
+std::string format_number(double value, DType dtype) {
+  if (!is_float(dtype)) return fmt::format("{:.0f}", value);
+  if (std::isnan(value)) return "nan";
+  return dtype == DType::f64 ? fmt::to_string(value) : fmt::to_string(static_cast<float>(value));
+}
+
+std::vector<std::string> format_real_values(const Tensor& tensor, std::int64_t most) {
+  const Tensor reals = tensor.quantization() ? run_operator(Dequantize{}, tensor) : tensor;
+  std::vector<std::string> texts(std::min(reals.elements(), most));
+  for (std::int64_t i = 0; i < std::ssize(texts); ++i) {
+    const Number value = element(reals, i);
+    texts[i] = is_float(reals.dtype()) ? format_number(static_cast<double>(value), reals.dtype())
+                                       : fmt::format("{:.0f}", value);
+  }
+  return texts;
+}
+
 Tensor cast(const Tensor& tensor, DType dtype) {
   if (tensor.dtype() == dtype) return tensor.reinterpret({dtype, tensor.shape()});
   Tensor result({dtype, tensor.shape()});
@@ -140,6 +157,16 @@ std::vector<double> real_values(const Tensor& tensor) {
     values[i] = static_cast<double>(element(reals, i));
   }
   return values;
+}
+
+std::optional<Shape> shape_holding(std::int64_t count, Shape shape) {
+  if (std::ranges::count(shape, Shape::unknown) > 1 && shape[0] == Shape::unknown) shape[0] = 1;
+  if (std::ranges::count(shape, Shape::unknown) == 1 && count > 0) {
+    const auto axis = static_cast<int>(std::ranges::find(shape, Shape::unknown) - shape.begin());
+    shape[axis] = 1;
+    if (shape.elements() > 0) shape[axis] = count / shape.elements();
+  }
+  return shape.elements() == count ? std::optional(shape) : std::nullopt;
 }
 
 Tensor fit_array(const Tensor& array, const TensorType& input, Notices& notices) {

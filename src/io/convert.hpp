@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,18 @@ Tensor encode(const Tensor& reals, const Encoding& encoding, Notices& notices);
 
 /// The numbers that a tensor stands for: dequantized, if it is quantized.
 std::vector<double> real_values(const Tensor& tensor);
+
+/// The shortest text that reads back as the same value of that type.
+std::string format_number(double value, DType dtype);
+/// Likewise for the first `most` of a tensor's real values, with 64-bit integers exact.
+std::vector<std::string> format_real_values(const Tensor& tensor, std::int64_t most);
+
+/// The indices of an element, from its row-major place.
+Shape position_of(std::int64_t index, Shape shape);
+
+/// `shape` with the extents that make it hold `count` elements, if the count settles them. Where
+/// several are unknown, the first axis is taken as a batch of 1.
+std::optional<Shape> shape_holding(std::int64_t count, Shape shape);
 
 /// Makes a user's array into a model's input, or throws BadInput. A batch axis of 1 is added or
 /// removed. For a quantized input, floats are real values and integers are stored values.

@@ -4,18 +4,19 @@
 #include <variant>
 #include <vector>
 
+#include "io/audio.hpp"
 #include "io/image.hpp"
 #include "io/npz.hpp"
+#include "io/raw.hpp"
+#include "io/table.hpp"
 
 namespace junco::io {
 
-/// What a file can hold: an array, an archive of arrays, or an image.
-using InputFile = std::variant<Tensor, std::vector<NamedTensor>, Image>;
+/// What a file can hold. An array may have a name; an archive's all do.
+using InputFile = std::variant<NamedTensor, std::vector<NamedTensor>, Image, Audio, Table, Raw>;
 
-/// Whether a file starts as one of those does. False for a pipe, which cannot be read twice.
-bool has_known_format(const std::filesystem::path& path);
-
-/// Reads a file or pipe, whose format is recognised by its content. Errors name the path.
+/// Reads a file or pipe. Its format is recognised by its content, except for those that have no
+/// mark: TensorProto (.pb) and raw elements (.bin, .raw). Errors name the path.
 InputFile read_input_file(const std::filesystem::path& path);
 
 }  // namespace junco::io

@@ -33,6 +33,21 @@ std::optional<NamesByIndex> parse_indexed(const Names& lines, std::size_t classe
   return names;
 }
 
+// Also below the heading of a CSV file, such as "index,name".
+std::optional<NamesByIndex> find_indexed(const Names& lines, std::size_t classes) {
+  if (auto names = parse_indexed(lines, classes)) return names;
+  if (lines.size() < 2 || lines[0].find_first_of(",;\t") == std::string::npos) return {};
+  return parse_indexed({lines.begin() + 1, lines.end()}, classes);
+}
+
+// WordNet's number for an ImageNet class, as in "n01440764 tench".
+void strip_synset(std::string& name) {
+  constexpr std::size_t end = 9;
+  if (!name.starts_with('n') || name.find_first_not_of("0123456789", 1) != end) return;
+  const std::size_t rest = name.find_first_not_of(" \t:,", end);
+  if (rest != end && rest != std::string::npos) name.erase(0, rest);
+}
+
 Names place_by_index(const NamesByIndex& indexed, std::size_t classes) {
   const std::size_t last = indexed.rbegin()->first;
   check(last <= classes, "expected labels for {} classes, found indices 0 to {}", classes, last);
@@ -69,10 +84,14 @@ void match_background(Names& names, std::size_t classes, Notices& notices) {
 
 }  // namespace
 
-Names fit_labels(Names lines, std::size_t classes, Notices& notices) {
-  const std::optional<NamesByIndex> indexed = parse_indexed(lines, classes);
-  Names names = indexed ? place_by_index(*indexed, classes)
-                        : place_by_line(std::move(lines), classes, notices);
+Names fit_labels(Labels labels, std::size_t classes, Notices& notices) {
+  Names names = std::move(labels.entries);
+  if (!labels.are_placed) {
+    const std::optional<NamesByIndex> indexed = find_indexed(names, classes);
+    names = indexed ? place_by_index(*indexed, classes)
+                    : place_by_line(std::move(names), classes, notices);
+  }
+  std::ranges::for_each(names, strip_synset);
   match_background(names, classes, notices);
   check(names.size() == classes, "expected {} labels, one a line for each class, found {}", classes,
         names.size());

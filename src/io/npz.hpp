@@ -15,8 +15,6 @@ struct NamedTensor {
   Tensor tensor;
 };
 
-bool is_npz(std::span<const std::uint8_t> file);
-
 /// The arrays of a NumPy archive, in its order, under the keys that NumPy shows.
 std::vector<NamedTensor> read_npz(std::span<const std::uint8_t> file);
 

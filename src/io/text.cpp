@@ -7,7 +7,6 @@
 #include <iconv.h>
 
 #include "core/check.hpp"
-#include "core/file.hpp"
 #include "io/bytes.hpp"
 
 namespace junco::io {
@@ -27,21 +26,6 @@ std::string from_utf16(std::string source) {
   check(in_left == 0, "invalid UTF-16 at byte {}", source.size() - in_left);
   text.resize(text.size() - out_left);
   return text;
-}
-
-std::string decode(std::string_view bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  std::string text(bytes);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(text);
-  check(text.find('\0') == std::string::npos,
-        "expected UTF-8 text, or UTF-16 with a byte-order mark, but found zero bytes");
-  return text;
-}
-
-std::string_view trim(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
 bool is_shown_as_is(char32_t code) {
@@ -68,20 +52,40 @@ std::size_t printable_size(Bytes text) {
 
 }  // namespace
 
-std::vector<std::string> read_lines(const std::filesystem::path& path) {
-  const Tensor file = read_file(path);
-  const std::string text = with_context(
-      [&] { return path.string(); }, [&] { return decode(as_text(file.values<std::uint8_t>())); });
+bool is_utf16(Bytes file) {
+  return as_text(file).starts_with("\xff\xfe") || as_text(file).starts_with("\xfe\xff");
+}
 
-  std::vector<std::string> lines;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
-    lines.emplace_back(trim(rest.substr(0, end)));
-    rest.remove_prefix(end);
-    if (rest.starts_with('\r')) rest.remove_prefix(1);
-    if (rest.starts_with('\n')) rest.remove_prefix(1);
+std::string decode_text(Bytes file) {
+  if (as_text(file).starts_with("\xef\xbb\xbf")) file = file.subspan(3);
+  std::string text(as_text(file));
+  if (is_utf16(file)) text = from_utf16(text);
+  check(text.find('\0') == std::string::npos,
+        "expected UTF-8 text, or UTF-16 with a byte-order mark, but found zero bytes");
+  return text;
+}
+
+std::vector<std::string_view> split_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find_first_of("\r\n")));
+    text.remove_prefix(lines.back().size());
+    if (text.starts_with('\r')) text.remove_prefix(1);
+    if (text.starts_with('\n')) text.remove_prefix(1);
   }
   return lines;
+}
+
+std::string_view trimmed(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(" \t");
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
 }
 
 std::string printable(std::string_view text) {

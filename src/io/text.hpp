@@ -1,15 +1,27 @@
 #pragma once
 
-#include <filesystem>
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace junco::io {
 
-/// The lines of a UTF-8 file, or of a UTF-16 one with a byte-order mark, in UTF-8 and without the
-/// white space around them. They may end in LF, CRLF or CR.
-std::vector<std::string> read_lines(const std::filesystem::path& path);
+/// Whether it starts with UTF-16's byte-order mark.
+bool is_utf16(std::span<const std::uint8_t> file);
+
+/// A UTF-8 file, or a UTF-16 one with a byte-order mark, as UTF-8 without that mark.
+std::string decode_text(std::span<const std::uint8_t> file);
+
+/// They may end in LF, CRLF or CR.
+std::vector<std::string_view> split_lines(std::string_view text);
+
+/// Without the spaces and tabs around it.
+std::string_view trimmed(std::string_view text);
+
+/// Changes only ASCII letters.
+std::string lower_case(std::string_view text);
 
 /// `text` made safe for a terminal: each byte of a control character, of a mark that reorders
 /// text, or of invalid UTF-8 becomes an escape such as `\x1b`.

@@ -32,8 +32,9 @@ ir::Graph rewritten(ir::Graph graph, const Options& options, WeightStore& weight
 
 }  // namespace
 
-Engine::Engine(ir::Graph graph, const Options& options, std::string subject)
+Engine::Engine(ir::Graph graph, const Options& options, std::string subject, Graphs graphs)
     : Engine(std::move(graph), options, std::move(subject), std::make_shared<Shared>()) {
+  shared_->graphs = graphs;
   blaming_the_model([&] { plan_if_static(); });
 }
 
@@ -89,7 +90,8 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
   const std::scoped_lock planning(shared_->planning);
   if (auto plan = find_plan(key)) return plan;  // made by the thread that this one waited for
 
-  auto plan = std::make_shared<Plan>(make_plan(program, inputs, shared_->backends, options_));
+  auto plan = std::make_shared<Plan>(
+      make_plan(program, inputs, shared_->backends, options_, shared_->graphs));
   plan->key = key;
   // A lone operator may be called in a loop, and would then fault its pages in again each time.
   if (shared_->weights.settle() >= least_trimmed_bytes && subject_.empty()) trim_heap();

@@ -17,7 +17,8 @@ class Engine {
  public:
   /// Rewrites the graph and, if its inputs' types alone select a plan, makes that plan.
   /// `subject` goes before errors in a run's arguments; a model has none.
-  Engine(ir::Graph graph, const Options& options, std::string subject = {});
+  Engine(ir::Graph graph, const Options& options, std::string subject = {},
+         Graphs graphs = Graphs::are_dropped);
 
   /// Likewise for each signature of a file, which their constants may be views of.
   static std::vector<std::shared_ptr<const Engine>> for_signatures(std::vector<ir::Graph> graphs,
@@ -40,6 +41,7 @@ class Engine {
     std::mutex planning;  // guards the rest; held while the plan caches stay open to others
     std::vector<std::unique_ptr<backends::Backend>> backends;
     WeightStore weights;
+    Graphs graphs = Graphs::are_dropped;
   };
 
   /// Makes no plan.

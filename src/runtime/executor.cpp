@@ -93,6 +93,8 @@ Profile Executor::profile(ops::Tensors inputs, ops::Tensors outputs) {
 }
 
 void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
+  if (watcher_)
+    return workspace_.watch(plan.schedule, inputs, outputs, watcher_(plan, inputs, false));
   if (recorder_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
   times_.resize(plan.schedule.steps.size() + 1);
   workspace_.run(plan.schedule, inputs, outputs, times_.data());
@@ -180,6 +182,11 @@ std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
                                        ops::Tensors operands) {
   if (!inner_) inner_ = std::make_unique<Executor>(engine_);
   inner_->recorder_ = recorder_;
+  if (watcher_) {
+    inner_->watcher_ = [outer = watcher_](const Plan& plan, ops::Tensors inputs, bool) {
+      return outer(plan, inputs, true);
+    };
+  }
   return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
     std::vector<Tensor> held;
     const Plan& plan = inner_->run_to_last_stage(body, inputs, held);

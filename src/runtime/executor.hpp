@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -10,6 +11,9 @@
 #include "runtime/workspace.hpp"
 
 namespace junco::runtime {
+
+/// Is called before each plan runs, and says what to call after its steps.
+using Watcher = std::function<AfterStep(const Plan&, ops::Tensors inputs, bool is_in_loop)>;
 
 /// Takes one thread's runs of a model through its stages.
 class Executor {
@@ -23,6 +27,9 @@ class Executor {
   void run(ops::Tensors inputs, ops::Tensors outputs);
   Profile profile(ops::Tensors inputs, int runs);
   Profile profile(ops::Tensors inputs, ops::Tensors outputs);
+
+  /// For all later runs.
+  void set_watcher(Watcher watcher) { watcher_ = std::move(watcher); }
 
   std::size_t arena_bytes() const {
     return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0);
@@ -54,6 +61,7 @@ class Executor {
   Workspace workspace_;
   Recorder* recorder_ = nullptr;  // only while profiling
   std::vector<Time> times_;
+  Watcher watcher_;
   std::unique_ptr<Executor> inner_;  // for the bodies of loops
   // Kept for their capacity: the caller's tensors, followed by the state.
   std::vector<Tensor> all_inputs_;

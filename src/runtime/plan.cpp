@@ -36,13 +36,14 @@ Program::Program(ir::Graph source)
     : graph(std::move(source)), keyed(ir::find_keyed_inputs(graph)), serial(next_serial()) {}
 
 Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
-               const Options& options) {
+               const Options& options, Graphs graphs) {
   ir::Graph graph = ir::specialize(program.graph, inputs, program.keyed);
   renew_weights(graph);
   Plan plan;
   plan.continuation = split(graph);
   if (plan.continuation) check_boundary(graph, plan.continuation->boundary, options);
   if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
+  if (graphs == Graphs::are_kept) plan.graph = std::make_shared<const ir::Graph>(graph);
 
   Lowered lowered = partition_and_lower(graph, backends, options);
   plan.schedule = bind_memory(graph, std::move(lowered.steps), options.threads);

@@ -35,11 +35,15 @@ struct Plan {
   std::vector<Origin> origins;  ///< of the steps that backends gave
   std::vector<TensorType> outputs;
   std::unique_ptr<const Continuation> continuation;  ///< null in the last stage
+  std::shared_ptr<const ir::Graph> graph;            ///< what was lowered; null unless it is kept
 };
+
+/// Whether a plan keeps its graph, and so a second copy of the weights. Its steps are the same.
+enum class Graphs { are_dropped, are_kept };
 
 /// Specializes, rewrites, partitions and lowers the first stage of `program` for these inputs.
 Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
-               const Options& options);
+               const Options& options, Graphs graphs);
 
 /// The reference backend shows what a graph means as it was written.
 inline bool allows_rewrites(const Options& options) {

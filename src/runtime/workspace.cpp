@@ -25,11 +25,11 @@ void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, 
                             std::int64_t task, int thread) {
     step.run({task, inputs, outputs, scratch + stride * thread});
   };
-  if (step.is_parallel) {
-    team.for_each(step.tasks, run_task);
-  } else {
-    for (std::int64_t task = 0; task < step.tasks; ++task) run_task(task, 0);
-  }
+  with_context([&] { return step.source; },
+               [&] {
+                 if (step.is_parallel) return team.for_each(step.tasks, run_task);
+                 for (std::int64_t task = 0; task < step.tasks; ++task) run_task(task, 0);
+               });
 }
 
 }  // namespace
@@ -107,12 +107,23 @@ void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors 
   trial.finish_run(std::chrono::duration<double>(now() - start).count());
 }
 
+void Workspace::watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+                      const AfterStep& after_step) {
+  place_inputs(schedule, inputs, outputs);
+  resolve_addresses(schedule, outputs);
+  Team team(shared_pool(), schedule.threads);
+  for (std::size_t i = 0; i < schedule.steps.size(); ++i) {
+    const BoundStep& bound = schedule.steps[i];
+    run_step(bound, addresses_.data(), arena_.get(), team);
+    after_step(i, &addresses_[bound.first_operand + bound.step.inputs.size()]);
+  }
+}
+
 void Workspace::run_steps(const Schedule& schedule, int threads, Time* times) {
   Team team(shared_pool(), threads);
   for (const BoundStep& bound : schedule.steps) {
     if (times != nullptr) *times++ = Time::clock::now();
-    with_context([&] { return bound.step.source; },
-                 [&] { run_step(bound, addresses_.data(), arena_.get(), team); });
+    run_step(bound, addresses_.data(), arena_.get(), team);
   }
   if (times != nullptr) *times = Time::clock::now();
 }

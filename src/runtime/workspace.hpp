@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "core/buffer.hpp"
@@ -14,6 +15,9 @@ namespace junco::runtime {
 
 using Time = std::chrono::steady_clock::time_point;
 
+/// Is given a step's index, and the addresses of its results.
+using AfterStep = std::function<void(std::size_t step, void* const* results)>;
+
 /// The memory in which one thread runs schedules. It grows to the largest that it has run.
 class Workspace {
  public:
@@ -22,6 +26,10 @@ class Workspace {
   /// which each step began and the last one ended.
   void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
            Time* times = nullptr);
+
+  /// Likewise, with a call after each step.
+  void watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+             const AfterStep& after_step);
 
   std::size_t arena_bytes() const { return arena_bytes_; }
 

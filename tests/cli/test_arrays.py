@@ -130,13 +130,13 @@ def test_equals_signs_in_names_and_paths(name, named):
     [
         ([], 'missing: "a/b:0", "größe"'),
         (["wrong.npz"], 'extra: "size", "arr_0x"; missing: "größe"'),
-        (["y=x.npy"], 'no input "y"; its inputs are "a/b:0", "größe"'),
+        (["y=x.npy"], 'no input "y"; the model\'s inputs are "a/b:0", "größe"'),
         (["größe=x.npy", "größe=x.npy"], 'input "größe" is given twice'),
         (["größe=wrong.npz"], 'expected a single array or the key "größe"'),
         (["x.npy"] * 3, "x.npy: no input is left"),
         (["größe=gone.npy"], "junco: gone.npy: cannot read the file"),
-        (["."], "Is a directory"),
-        (["empty"], "empty: expected a .npy, .npz, PNG, JPEG or BMP file, found an empty one"),
+        (["empty", "x.npy"], "empty: expected 2 numbers for the shape [2], found 0"),
+        (["grösse=x.npy"], 'no input "grösse"'),
         (["model.tflite"], "found one that starts with"),
     ],
 )

@@ -16,11 +16,22 @@ def test_version_and_help():
     assert "--labels" in junco("run", "--help").stdout
 
 
+@pytest.mark.parametrize("command", ["run", "bench", "profile", "inspect", "verify"])
+def test_help_has_examples(command):
+    assert f"\n  junco {command} " in junco(command, "--help").stdout.partition("Example")[2]
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
         ("", "subcommand"),
         ("fly", "fly"),
+        ("bnech m", 'did you mean "bench"?'),
+        ("run m --thraeds 2", 'did you mean "--threads"?'),
+        ("run m --label=x", 'did you mean "--labels"?'),
+        ("run m --isa AVX2", 'did you mean "avx2"?'),
+        ("run m --backend refrence", 'did you mean "reference"?'),
+        ("inspect m --json --dot", "excludes"),
         ("run", "MODEL"),
         ("run m --fast", "--fast"),
         ("run m --input a b", "b"),
@@ -41,7 +52,7 @@ def test_bad_usage(line, message):
     assert done.stdout == ""
 
 
-@pytest.mark.parametrize("command", ["run", "bench"])
+@pytest.mark.parametrize("command", ["run", "bench", "profile", "inspect", "verify"])
 @pytest.mark.parametrize("content", [None, b"", b"not a model", b"\x1c\0\0\0TFL3"])
 def test_a_bad_model(command, content):
     if content is not None:
@@ -76,3 +87,19 @@ def test_bench_needs_no_input(dtype):
 
 def test_bench_does_not_guess_a_size():
     assert "[1,?] is not fixed" in junco("bench", echo_model(Port((1, -1))), status=1).stderr
+
+
+@pytest.mark.parametrize("shapes", [["2,5"], ["ids=2x5", "mask=2,5"], ["mask=2,5", "2,5"]])
+def test_shape_gives_the_open_extents(shapes):
+    model = echo_model(Port((-1, -1), name="ids"), Port((-1, -1), name="mask"), Port((3,)))
+    done = junco("bench", model, "--seconds", "0.001", *(f"--shape={shape}" for shape in shapes))
+    assert done.stderr.count("random float32[2,5]") == 2
+
+
+@pytest.mark.parametrize(
+    ("shape", "status", "message"),
+    [("2,5", 1, '"ids" is [1,?]'), ("idz=1,5", 1, 'did you mean "ids"?'), ("1,,5", 2, "1,,5")],
+)
+def test_a_shape_that_does_not_fit(shape, status, message):
+    model = echo_model(Port((1, -1), name="ids"))
+    assert message in junco("bench", model, "--shape", shape, status=status).stderr

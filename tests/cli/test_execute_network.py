@@ -63,7 +63,7 @@ def test_text_may_come_through_a_pipe():
     ("content", "words"),
     [
         ("1 2", "expected 3 numbers"),
-        ("1\n2 x3", 'line 2: "x3"'),
+        ("1\n2 x3", 'line 2, column 3: "x3"'),
         ("1 2 0.5", "0.5"),
         ("", "found 0"),
     ],

@@ -60,7 +60,11 @@ def test_summary():
     np.savez("in.npz", SCORES[:, :2], np.arange(12) * 10**6)
     model = echo_model(Port((1, 2), "int8", 0.5), Port((12,), "int64", name="y\x1b"))
     lines = junco("run", model, "--input", "in.npz").stdout.splitlines()
-    assert lines[:3] == ["x: int8[1,2] (scale 0.5, zero point 0)", "  -64 0", r"y\x1b: int64[12]"]
+    assert lines[:3] == [
+        "x: int8[1,2] (scale 0.5, zero point 0), as real values",
+        "  -64 0",
+        r"y\x1b: int64[12]",
+    ]
     assert lines[4] == "  min 0, max 11000000, mean 5.5e+06"
 
 

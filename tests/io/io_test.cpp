@@ -130,7 +130,7 @@ TEST(Labels, FitTheClasses) {
   };
   for (const auto& [lines, expected] : cases) {
     Notices notices;
-    EXPECT_EQ(fit_labels(lines, expected.size(), notices), expected);
+    EXPECT_EQ(fit_labels({lines}, expected.size(), notices), expected);
   }
 }
 
@@ -140,18 +140,18 @@ TEST(Labels, MatchImageNetsBackgroundClass) {
   Names with = without;
   with.insert(with.begin(), "background");
   Notices notices;
-  EXPECT_EQ(fit_labels(without, 1001, notices), with);
-  EXPECT_EQ(fit_labels(with, 1000, notices), without);
+  EXPECT_EQ(fit_labels({without}, 1001, notices), with);
+  EXPECT_EQ(fit_labels({with}, 1000, notices), without);
   EXPECT_EQ(notices.size(), 2U);
 
   with.pop_back();
-  EXPECT_THAT([&] { fit_labels(with, 1001, notices); }, throws<BadInput>("found 1000"));
+  EXPECT_THAT([&] { fit_labels({with}, 1001, notices); }, throws<BadInput>("found 1000"));
 }
 
 TEST(Labels, RefuseAnotherCount) {
   Notices notices;
   const auto fitting = [&](const Names& lines) {
-    return [&, lines] { fit_labels(lines, 3, notices); };
+    return [&, lines] { fit_labels({lines}, 3, notices); };
   };
   EXPECT_THAT(fitting({}), throws<BadInput>("expected 3 labels"));
   EXPECT_THAT(fitting({"title", "a", "b", "c"}), throws<BadInput>("found 4"));

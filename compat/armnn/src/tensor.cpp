@@ -145,6 +145,7 @@ void VerifyTensorInfoDataType(const TensorInfo& info, DataType type) {
 }
 
 template <class Stored>
+// NOLINTNEXTLINE(readability-identifier-naming): Arm NN's name
 Stored Quantize(float value, float scale, std::int32_t offset) {
   check(scale != 0 && !std::isnan(value), "Quantize: {} has no value with the scale {}", value,
         scale);

@@ -49,12 +49,11 @@ struct Data {
     if (type == DataType::Float32) return body(float());
     if (type == DataType::QAsymmU8 || type == DataType::Boolean) return body(std::uint8_t());
     if (type == DataType::QSymmS16) return body(std::int16_t());
-    switch (GetDataTypeSize(type)) {
-      case 1: return body(std::int8_t());
-      case 2: return body(std::uint16_t());
-      case 4: return body(std::int32_t());
-      default: return body(std::int64_t());
-    }
+    const unsigned size = GetDataTypeSize(type);
+    if (size == 1) return body(std::int8_t());
+    if (size == 2) return body(std::uint16_t());
+    if (size == 4) return body(std::int32_t());
+    return body(std::int64_t());
   }
 
   TensorInfo info;

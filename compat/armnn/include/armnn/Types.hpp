@@ -82,6 +82,7 @@ enum class MemorySource : std::uint32_t {
 using MemorySourceFlags = unsigned int;
 
 // clang-format off
+// NOLINTBEGIN(readability-identifier-naming): clang-tidy misses this folder's setting in a macro
 #define LIST_OF_LAYER_TYPE                                                                         \
   X(Activation) X(Addition) X(ArgMinMax) X(BatchNormalization) X(BatchToSpaceNd) X(Comparison)     \
   X(Concat) X(Constant) X(ConvertFp16ToFp32) X(ConvertFp32ToFp16) X(Convolution2d) X(Debug)        \
@@ -101,6 +102,7 @@ using MemorySourceFlags = unsigned int;
 #define X(name) name,
 enum class LayerType { LIST_OF_LAYER_TYPE FirstLayer = Activation, LastLayer = ScatterNd };
 #pragma pop_macro("X")
+// NOLINTEND(readability-identifier-naming)
 // clang-format on
 
 const char* GetLayerTypeAsCString(LayerType type);

@@ -82,10 +82,10 @@ Results softmax(const Call& call) {
 }
 
 Results batch_normalization(const Call& call) {
-  enum Operand : std::size_t { input, mean, variance, beta, gamma };
+  enum Operand : std::size_t { input, means, variances, beta, gamma };
   const auto& descriptor = call.descriptor<BatchNormalizationDescriptor>();
   return on_channels_last(call[input], descriptor.m_DataLayout, [&](const Expr& x) {
-    return compat::batch_normalize(x, call[mean], call[variance], call[gamma], call[beta],
+    return compat::batch_normalize(x, call[means], call[variances], call[gamma], call[beta],
                                    descriptor.m_Eps);
   });
 }

@@ -1,34 +1,24 @@
-#include "report.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
+#include "json.hpp"
 #include "messages.hpp"
+#include "report.hpp"
+#include "results.hpp"
 
 namespace junco::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 // To three decimals.
 double in_units(double seconds, double units_per_second) {
   return std::round(seconds * units_per_second * 1000) / 1000;
 }
 
-// One line of ASCII. Bytes that are not UTF-8, as a path may have, become U+FFFD.
-std::string dump(const Json& json) {
-  return json.dump(-1, ' ', true, Json::error_handler_t::replace) + "\n";
-}
-
 Json types_json(const std::vector<TensorType>& types) {
   Json list = Json::array();
-  for (const TensorType& type : types) {
-    list.push_back({{"dtype", to_string(type.dtype)},
-                    {"shape", std::vector<std::int64_t>(type.shape.begin(), type.shape.end())}});
-  }
+  for (const TensorType& type : types) list.push_back(type_json(type));
   return list;
 }
 
@@ -47,6 +37,7 @@ Json step_json(const StepSummary& row, const ProfileSummary& summary) {
   Json json = {{"nodes", step.nodes},
                {"backend", step.backend},
                {"kernel", step.kernel},
+               {"family", row.family},
                {"inputs", types_json(step.inputs)},
                {"outputs", types_json(step.outputs)},
                {"threads", step.threads},
@@ -70,6 +61,38 @@ Json limits_json(const MachineLimits& limits) {
   return {{"float_gmac_per_s", in_units(limits.float_products, 1e-9)},
           {"integer_gmac_per_s", in_units(limits.integer_products, 1e-9)},
           {"bandwidths", bandwidths}};
+}
+
+Json profile_json(const ProfileSummary& summary) {
+  Json steps = Json::array();
+  for (const StepSummary& row : summary.steps) steps.push_back(step_json(row, summary));
+  Json families = Json::array();
+  for (const auto& [name, times, count] : summary.families) {
+    families.push_back({{"name", name}, {"steps", count}});
+    families.back().update(times_json(times, summary));
+  }
+  return {{"model", summary.model},
+          {"median_us", in_units(summary.run.median, 1e6)},
+          {"min_us", in_units(summary.run.min, 1e6)},
+          {"runs", summary.profile->runs.size()},
+          {"arena_bytes", summary.profile->arena_bytes},
+          {"live_bytes", summary.profile->live_bytes},
+          {"backends", summary.options.backends},
+          {"isa", summary.options.isa},
+          {"threads", summary.options.threads},
+          {"limits", limits_json(summary.limits)},
+          {"families", families},
+          {"steps", steps}};
+}
+
+Profile::Interval median_run(const ProfileSummary& summary) {
+  return std::ranges::min(summary.profile->runs, {}, [&](const Profile::Interval& run) {
+    return std::abs(run.end - run.start - summary.run.median);
+  });
+}
+
+bool is_within(const Profile::Interval& call, const Profile::Interval& run) {
+  return call.start >= run.start && call.end <= run.end;
 }
 
 }  // namespace
@@ -108,36 +131,14 @@ std::string to_json(const BenchReport& report) {
                {"arena_bytes", report.arena_bytes},
                {"backends", report.backends},
                {"isa", report.isa},
-               {"threads", report.threads}});
+               {"threads", report.threads}}) +
+         '\n';
 }
 
-std::string to_json(const ProfileSummary& summary) {
-  Json steps = Json::array();
-  for (const StepSummary& row : summary.steps) steps.push_back(step_json(row, summary));
-  Json families = Json::array();
-  for (const auto& [name, times, count] : summary.families) {
-    families.push_back({{"name", name}, {"steps", count}});
-    families.back().update(times_json(times, summary));
-  }
-  return dump({{"model", summary.model},
-               {"median_us", in_units(summary.run.median, 1e6)},
-               {"min_us", in_units(summary.run.min, 1e6)},
-               {"runs", summary.profile->runs.size()},
-               {"arena_bytes", summary.profile->arena_bytes},
-               {"live_bytes", summary.profile->live_bytes},
-               {"backends", summary.options.backends},
-               {"isa", summary.options.isa},
-               {"threads", summary.options.threads},
-               {"limits", limits_json(summary.limits)},
-               {"families", families},
-               {"steps", steps}});
-}
+std::string to_json(const ProfileSummary& summary) { return dump(profile_json(summary)) + '\n'; }
 
 std::string to_trace(const ProfileSummary& summary) {
-  const Profile::Interval run =
-      std::ranges::min(summary.profile->runs, {}, [&](const Profile::Interval& other) {
-        return std::abs(other.end - other.start - summary.run.median);
-      });
+  const Profile::Interval run = median_run(summary);
   Json events = Json::array();
   const auto add_event = [&](const std::string& name, const std::string& category,
                              const Profile::Interval& call, const Json& details) {
@@ -156,11 +157,35 @@ std::string to_trace(const ProfileSummary& summary) {
   for (const StepSummary& row : summary.steps) {
     const Json details = step_json(row, summary);
     for (const Profile::Interval& call : row.step->calls) {
-      if (call.start < run.start || call.end > run.end) continue;
-      add_event(row.step->nodes, row.step->backend, call, details);
+      if (is_within(call, run)) add_event(row.step->nodes, row.step->backend, call, details);
     }
   }
-  return dump({{"traceEvents", events}, {"displayTimeUnit", "ns"}});
+  return dump({{"traceEvents", events}, {"displayTimeUnit", "ns"}}) + '\n';
 }
+
+std::string to_html(const ProfileSummary& summary) {
+  const Profile::Interval run = median_run(summary);
+  Json calls = Json::array();
+  for (std::size_t i = 0; i < summary.steps.size(); ++i) {
+    for (const Profile::Interval& call : summary.steps[i].step->calls) {
+      if (!is_within(call, run)) continue;
+      calls.push_back(
+          {i, in_units(call.start - run.start, 1e6), in_units(call.end - call.start, 1e6)});
+    }
+  }
+  std::string data;
+  for (const char c : dump({{"profile", profile_json(summary)},
+                            {"run_us", in_units(run.end - run.start, 1e6)},
+                            {"calls", calls}})) {
+    c == '<' ? data += "\\u003c" : data += c;  // so that no name can end the script
+  }
+  std::string page =
+#include "profile_page.inc"
+      ;
+  constexpr std::string_view place = "PROFILE_DATA";
+  return page.replace(page.find(place), place.size(), data);
+}
+
+std::string quote_for_json(const std::string& text) { return dump(text); }
 
 }  // namespace junco::cli

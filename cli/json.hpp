@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <nlohmann/json.hpp>
+
+#include "junco/type.hpp"
+
+// A large header: the files that include it are named *_json.cpp, and are not optimized.
+
+namespace junco::cli {
+
+using Json = nlohmann::ordered_json;
+
+/// One line of ASCII. Bytes that are not UTF-8, as a path may have, become U+FFFD.
+inline std::string dump(const Json& json) {
+  return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+/// An unknown extent or rank is null.
+inline Json type_json(const TensorType& type) {
+  Json shape = type.shape.has_rank() ? Json::array() : Json();
+  for (const std::int64_t extent : type.shape) {
+    shape.push_back(extent == Shape::unknown ? Json() : Json(extent));
+  }
+  return {{"dtype", to_string(type.dtype)}, {"shape", shape}};
+}
+
+}  // namespace junco::cli

@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "inputs.hpp"
+#include "inspect/inspect.hpp"
+#include "io/npz.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+#include "sources.hpp"
+
+namespace junco::cli {
+namespace {
+
+/// Another engine rounds in its own way, and all along the model.
+inspect::Tolerance tolerance_for_others(const Tensor& output, double tolerance) {
+  constexpr double slack = 10;
+  return {tolerance * slack, output.quantization() ? 1.0 : 0.0};
+}
+
+Tensor expected_tensor(const Source& source, const Tensor& output, io::Notices& notices) {
+  if (const auto* table = std::get_if<io::Table>(&source.content)) {
+    return io::fit_table(*table, output.type(), io::Numbers::stored_if_whole, notices);
+  }
+  if (const auto* raw = std::get_if<io::Raw>(&source.content)) {
+    return io::fit_raw(*raw, output.type(), notices);
+  }
+  const auto* array = std::get_if<Tensor>(&source.content);
+  if (array == nullptr) throw BadInput("expected an array, found an image or a recording");
+  // A shape that differs is a finding, and no fault of the file's.
+  if (array->elements() != output.elements()) return *array;
+  return io::fit_array(*array, output.type(), notices);
+}
+
+/// Prints a line for each output that has an expected value, and says whether they all agree.
+bool compare_outputs(const Ports& ports, std::span<const Tensor> outputs,
+                     const std::vector<Request>& requests, double tolerance) {
+  const auto sources = read_sources(ports, requests, false);
+  bool all_agree = true;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::optional<Source>& source = sources[i];
+    if (!source) continue;
+    const std::string subject = fmt::format("output \"{}\"", ports.all[i].name);
+    const Tensor expected = about(subject + " from " + source->path, [&](io::Notices& notices) {
+      return expected_tensor(*source, outputs[i], notices);
+    });
+    const auto mismatch =
+        inspect::find_mismatch(outputs[i], expected, tolerance_for_others(outputs[i], tolerance));
+    fmt::print("{} {} {}{}\n", io::printable(subject), mismatch ? "differs from" : "agrees with",
+               io::printable(source->path), mismatch ? ": " + *mismatch : "");
+    all_agree &= !mismatch;
+  }
+  return all_agree;
+}
+
+void report(const inspect::Difference& difference) {
+  fmt::print("the first difference is at {}\n", io::printable(difference.nodes));
+  if (!difference.kernel.empty()) {
+    fmt::print("  on {}, kernel {}\n", difference.backend, difference.kernel);
+  }
+  fmt::print("  {}\n", difference.mismatch);
+  if (difference.is_from_rewrites) {
+    fmt::print(
+        "  each step agrees by itself, so a rewrite is the cause, or rounding that adds up\n");
+  }
+}
+
+void save(const inspect::Difference& difference, const std::string& stem) {
+  std::vector<io::NamedTensor> arrays;
+  for (const Port& port : difference.excerpt.inputs()) {
+    arrays.push_back({port.name, difference.inputs[arrays.size()]});
+  }
+  io::without_interruption([&] { difference.excerpt.save(stem + ".onnx"); });
+  io::write_npz(stem + ".npz", arrays);
+  fmt::print(
+      "saved an excerpt; with the same flags, this repeats the difference:\n"
+      "  junco verify {0}.onnx --input {0}.npz\n",
+      io::printable(stem));
+}
+
+std::vector<TestSet> sets_to_verify(const ModelFile& file, const InputReader& reader,
+                                    const VerifyArguments& arguments) {
+  if (arguments.inputs.files.empty() && arguments.expected.empty()) {
+    if (std::vector<TestSet> sets = file.test_sets(); !sets.empty()) return sets;
+  }
+  const Ports outputs{file.model().outputs(), "output"};
+  return {{"", reader.requests(), parse_requests(outputs, arguments.expected)}};
+}
+
+}  // namespace
+
+void verify(const VerifyArguments& arguments) {
+  const ModelFile file(arguments.model);
+  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature);
+  const InputReader reader(file, arguments.inputs);
+  bool has_difference = false;
+  bool is_as_expected = true;
+  for (const auto& [folder, inputs, expected] : sets_to_verify(file, reader, arguments)) {
+    if (!folder.empty()) fmt::print("{}\n", io::printable(folder));
+    const Missing missing = expected.empty() ? Missing::is_random : Missing::is_an_error;
+    const auto [steps, outputs, difference] = inspect::verify(
+        graph, arguments.model.options, reader.read(inputs, missing), arguments.tolerance);
+    if (difference) {
+      report(*difference);
+      if (!has_difference) save(*difference, arguments.save);
+      has_difference = true;
+    } else {
+      fmt::print("{} steps and {} outputs agree with the reference\n", steps, outputs.size());
+    }
+    is_as_expected &=
+        compare_outputs({file.model().outputs(), "output"}, outputs, expected, arguments.tolerance);
+  }
+  if (has_difference) throw Error("the plan differs from the reference");
+  if (!is_as_expected) throw Error("the outputs differ from those that were expected");
+}
+
+}  // namespace junco::cli

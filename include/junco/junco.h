@@ -1,0 +1,135 @@
+/* Junco's C interface, for C99 and for other languages. It only ever grows.
+ *
+ * A function that can fail returns a status, changes none of its results, and leaves a message for
+ * junco_last_error(). The others give 0 or NULL for a null handle or an index that is out of range.
+ * Each object that a function hands over goes to its own `destroy`, which accepts NULL. A `const`
+ * pointer that a function returns lasts as long as the object that it came from. Text is UTF-8.
+ *
+ * Threads may share a model. Any other object is for one thread at a time. */
+#ifndef JUNCO_JUNCO_H
+#define JUNCO_JUNCO_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C */
+#include <stddef.h>
+#include <stdint.h>
+
+#include "junco/export.hpp"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct junco_options junco_options;
+typedef struct junco_model junco_model;
+typedef struct junco_session junco_session;
+typedef struct junco_tensor junco_tensor;
+/* An element type, a shape, and any quantization. */
+typedef struct junco_type junco_type;
+
+typedef int32_t junco_status;
+enum {
+  JUNCO_OK = 0,
+  JUNCO_FILE_ERROR = 1,
+  JUNCO_INVALID_MODEL = 2,
+  JUNCO_UNSUPPORTED = 3,
+  JUNCO_BAD_INPUT = 4,
+  JUNCO_OUT_OF_MEMORY = 5,
+  JUNCO_OTHER_ERROR = 6
+};
+
+typedef int32_t junco_dtype;
+enum {
+  JUNCO_FLOAT32 = 1,
+  JUNCO_FLOAT16 = 2,
+  JUNCO_BFLOAT16 = 3,
+  JUNCO_FLOAT64 = 4,
+  JUNCO_INT8 = 5,
+  JUNCO_UINT8 = 6,
+  JUNCO_INT16 = 7,
+  JUNCO_UINT16 = 8,
+  JUNCO_INT32 = 9,
+  JUNCO_UINT32 = 10,
+  JUNCO_INT64 = 11,
+  JUNCO_UINT64 = 12,
+  JUNCO_BOOL = 13 /* one byte, 0 or 1 */
+};
+
+JUNCO_API const char* junco_version(void);
+/* Where and why this thread's last failure happened. It lasts until the thread's next one. */
+JUNCO_API const char* junco_last_error(void);
+
+JUNCO_API junco_status junco_options_create(junco_options** options);
+/* The keys are "threads", "backends" (with commas between them), "strict" ("0" or "1"), "isa",
+ * "max_plans" and "data_folder". junco/options.hpp gives their meanings. */
+JUNCO_API junco_status junco_options_set(junco_options* options, const char* key,
+                                         const char* value);
+JUNCO_API void junco_options_destroy(junco_options* options);
+
+/* Reads a TFLite or ONNX model. `options` may be NULL. The model keeps none of its arguments. */
+JUNCO_API junco_status junco_model_load(const char* path, const junco_options* options,
+                                        junco_model** model);
+JUNCO_API junco_status junco_model_from_bytes(const void* bytes, size_t size,
+                                              const junco_options* options, junco_model** model);
+JUNCO_API void junco_model_destroy(junco_model* model);
+
+JUNCO_API size_t junco_model_input_count(const junco_model* model);
+JUNCO_API const char* junco_model_input_name(const junco_model* model, size_t index);
+JUNCO_API const junco_type* junco_model_input_type(const junco_model* model, size_t index);
+JUNCO_API size_t junco_model_output_count(const junco_model* model);
+JUNCO_API const char* junco_model_output_name(const junco_model* model, size_t index);
+JUNCO_API const junco_type* junco_model_output_type(const junco_model* model, size_t index);
+
+/* A TFLite file's entry points. A model that was just loaded stands for the first. */
+JUNCO_API size_t junco_model_signature_count(const junco_model* model);
+JUNCO_API const char* junco_model_signature_name(const junco_model* model, size_t index);
+/* A new handle to the same weights, which stands for another of them. */
+JUNCO_API junco_status junco_model_signature(const junco_model* model, const char* name,
+                                             junco_model** signature);
+
+JUNCO_API junco_dtype junco_type_dtype(const junco_type* type);
+/* -1 if it is unknown until a run. */
+JUNCO_API int32_t junco_type_rank(const junco_type* type);
+/* Outermost first. One that is unknown until a run is -1. */
+JUNCO_API const int64_t* junco_type_extents(const junco_type* type);
+/* A stored integer means `(stored - zero_point) * scale`. The count is 0 without quantization, 1
+ * where one pair serves the whole tensor, and else there is a pair for each index along the axis,
+ * or for each block of indices if the block size is not 0. */
+JUNCO_API size_t junco_type_scale_count(const junco_type* type);
+JUNCO_API const float* junco_type_scales(const junco_type* type);
+JUNCO_API const int32_t* junco_type_zero_points(const junco_type* type);
+JUNCO_API int32_t junco_type_scale_axis(const junco_type* type);
+JUNCO_API int64_t junco_type_block_size(const junco_type* type);
+
+/* Dense and row-major. With `data` NULL, the tensor owns its elements, which start as zeros.
+ * Otherwise it refers to that memory, which must be aligned for the type and outlive it. For a
+ * quantized input or output, the elements are the stored values. */
+JUNCO_API junco_status junco_tensor_create(junco_dtype dtype, const int64_t* extents, size_t rank,
+                                           void* data, junco_tensor** tensor);
+JUNCO_API void junco_tensor_destroy(junco_tensor* tensor);
+JUNCO_API const junco_type* junco_tensor_type(const junco_tensor* tensor);
+JUNCO_API void* junco_tensor_data(const junco_tensor* tensor);
+JUNCO_API size_t junco_tensor_bytes(const junco_tensor* tensor);
+
+/* Owns the memory of a run, and the model's state. It may outlive the model's handle. */
+JUNCO_API junco_status junco_session_create(const junco_model* model, junco_session** session);
+JUNCO_API void junco_session_destroy(junco_session* session);
+/* Tensors go in the model's order. Each entry of `outputs` becomes a new tensor. */
+JUNCO_API junco_status junco_session_run(junco_session* session, junco_tensor* const* inputs,
+                                         size_t input_count, junco_tensor** outputs,
+                                         size_t output_count);
+/* Writes into tensors that have the results' types and shapes, with no copy. If it fails, their
+ * elements may have changed. */
+JUNCO_API junco_status junco_session_run_into(junco_session* session, junco_tensor* const* inputs,
+                                              size_t input_count, junco_tensor* const* outputs,
+                                              size_t output_count);
+/* Puts the state back as it started. */
+JUNCO_API junco_status junco_session_reset(junco_session* session);
+/* Later runs take this signature. All signatures share the state. */
+JUNCO_API junco_status junco_session_select(junco_session* session, const char* signature);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

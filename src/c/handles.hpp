@@ -1,0 +1,58 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "junco/junco.h"
+#include "junco/junco.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming): C's names
+struct junco_options {
+  junco::Options options;
+};
+
+struct junco_model {
+  junco::Model model;
+  std::vector<std::string> signatures = model.signatures();
+};
+
+struct junco_tensor {
+  junco::Tensor tensor;
+};
+
+struct junco_session {
+  junco::Model model;
+  junco::Session session{model};
+  // Kept for their capacity.
+  std::vector<junco::Tensor> inputs = {};
+  std::vector<junco::Tensor> outputs = {};
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace junco::c {
+
+/// A `junco_type` is a TensorType under another name.
+inline const junco_type* handle_of(const TensorType& type) {
+  return reinterpret_cast<const junco_type*>(&type);
+}
+
+/// For a `catch` block: keeps the message of what was thrown, and gives its status.
+junco_status status_of_exception() noexcept;
+
+template <class Body>
+junco_status attempt(const Body& body) noexcept {
+  try {
+    body();
+    return JUNCO_OK;
+  } catch (...) {
+    return status_of_exception();
+  }
+}
+
+template <class T>
+T* required(T* pointer, const char* name) {
+  if (pointer == nullptr) throw BadInput(std::string(name) + " is NULL");
+  return pointer;
+}
+
+}  // namespace junco::c

@@ -1,0 +1,130 @@
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "c/handles.hpp"
+
+using namespace junco;
+using namespace junco::c;
+
+namespace {
+
+int parse_count(std::string_view key, std::string_view text) {
+  int count = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error == std::errc() && end == text.end()) return count;
+  throw BadInput(fmt::format("{}: expected a whole number, found \"{}\"", key, text));
+}
+
+void set_option(Options& options, std::string_view key, std::string_view value) {
+  if (key == "threads") {
+    options.threads = parse_count(key, value);
+  } else if (key == "backends") {
+    std::vector<std::string> names(1);
+    for (const char c : value) c == ',' ? names.emplace_back() : names.back() += c;
+    options.backends = std::move(names);
+  } else if (key == "strict") {
+    options.strict = parse_count(key, value) != 0;
+  } else if (key == "isa") {
+    options.isa = value;
+  } else if (key == "max_plans") {
+    options.max_plans = parse_count(key, value);
+  } else if (key == "data_folder") {
+    options.data_folder = value;
+  } else {
+    throw BadInput(fmt::format("there is no option \"{}\"", key));
+  }
+}
+
+Options or_defaults(const junco_options* options) { return options ? options->options : Options(); }
+
+/// The result is checked first, so that a model is not loaded in vain.
+template <class Make>
+junco_status make_model(junco_model** result, const Make& make) {
+  return attempt([&] {
+    required(result, "the place for the model");
+    *result = new junco_model{make()};
+  });
+}
+
+const Port* input_at(const junco_model* model, std::size_t index) {
+  return index < junco_model_input_count(model) ? &model->model.inputs()[index] : nullptr;
+}
+
+const Port* output_at(const junco_model* model, std::size_t index) {
+  return index < junco_model_output_count(model) ? &model->model.outputs()[index] : nullptr;
+}
+
+const char* name_of(const Port* port) { return port ? port->name.c_str() : nullptr; }
+const junco_type* type_of(const Port* port) { return port ? handle_of(port->type) : nullptr; }
+
+}  // namespace
+
+junco_status junco_options_create(junco_options** options) {
+  return attempt([&] {
+    required(options, "the place for the options");
+    *options = new junco_options;
+  });
+}
+
+junco_status junco_options_set(junco_options* options, const char* key, const char* value) {
+  return attempt([&] {
+    set_option(required(options, "options")->options, required(key, "key"),
+               required(value, "value"));
+  });
+}
+
+void junco_options_destroy(junco_options* options) { delete options; }
+
+junco_status junco_model_load(const char* path, const junco_options* options, junco_model** model) {
+  return make_model(model,
+                    [&] { return Model::load(required(path, "path"), or_defaults(options)); });
+}
+
+junco_status junco_model_from_bytes(const void* bytes, size_t size, const junco_options* options,
+                                    junco_model** model) {
+  return make_model(model, [&] {
+    const auto* start = static_cast<const std::byte*>(required(bytes, "bytes"));
+    return Model::from_bytes({start, size}, or_defaults(options));
+  });
+}
+
+void junco_model_destroy(junco_model* model) { delete model; }
+
+size_t junco_model_input_count(const junco_model* model) {
+  return model ? model->model.inputs().size() : 0;
+}
+
+const char* junco_model_input_name(const junco_model* model, size_t index) {
+  return name_of(input_at(model, index));
+}
+
+const junco_type* junco_model_input_type(const junco_model* model, size_t index) {
+  return type_of(input_at(model, index));
+}
+
+size_t junco_model_output_count(const junco_model* model) {
+  return model ? model->model.outputs().size() : 0;
+}
+
+const char* junco_model_output_name(const junco_model* model, size_t index) {
+  return name_of(output_at(model, index));
+}
+
+const junco_type* junco_model_output_type(const junco_model* model, size_t index) {
+  return type_of(output_at(model, index));
+}
+
+size_t junco_model_signature_count(const junco_model* model) {
+  return model ? model->signatures.size() : 0;
+}
+
+const char* junco_model_signature_name(const junco_model* model, size_t index) {
+  return index < junco_model_signature_count(model) ? model->signatures[index].c_str() : nullptr;
+}
+
+junco_status junco_model_signature(const junco_model* model, const char* name,
+                                   junco_model** signature) {
+  return make_model(
+      signature, [&] { return required(model, "model")->model.signature(required(name, "name")); });
+}

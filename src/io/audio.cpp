@@ -1,0 +1,126 @@
+#include "io/audio.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/arithmetic.hpp"
+#include "core/dtype.hpp"
+
+namespace junco::io {
+namespace {
+
+/// Where a recording lies in a tensor.
+struct Axes {
+  int time;
+  int channels = -1;  ///< or none, for one channel
+};
+
+Axes find_axes(const Shape& shape, std::int64_t channels) {
+  std::vector<int> long_axes;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const bool is_batch = axis == 0 && shape.rank() > 1 && shape[0] == Shape::unknown;
+    if (shape[axis] != 1 && !is_batch) long_axes.push_back(axis);
+  }
+  if (long_axes.size() == 1) return {long_axes[0]};
+  if (long_axes.size() == 2) {
+    const auto holds_channels = [&](int axis) {
+      return shape[axis] == channels || (channels == 1 && shape[axis] == 2);
+    };
+    if (holds_channels(long_axes[0])) return {long_axes[1], long_axes[0]};
+    if (holds_channels(long_axes[1])) return {long_axes[0], long_axes[1]};
+  }
+  fail(
+      "expected an array of shape {}, found a recording of {} channels, which needs an input such "
+      "as [1,samples] or [1,channels,samples]",
+      shape, channels);
+}
+
+std::vector<float> mean_of(const std::vector<std::vector<float>>& channels) {
+  std::vector<float> mean(channels[0].size());
+  for (const std::vector<float>& channel : channels) {
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += channel[i];
+  }
+  for (float& sample : mean) sample /= static_cast<float>(channels.size());
+  return mean;
+}
+
+/// The first `count` samples at `step` times the spacing, through a sinc in a Hann window.
+std::vector<float> resampled(const std::vector<float>& samples, double step, std::int64_t count) {
+  constexpr double pi = std::numbers::pi;
+  constexpr double zero_crossings = 32;
+  constexpr double passed_part = 0.95;  // of the lower rate's band; the rest is the filter's slope
+  const double cutoff = passed_part / std::max(step, 1.0);
+  const double reach = zero_crossings / cutoff;
+  std::vector<float> result(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const double centre = static_cast<double>(i) * step;
+    const auto first = static_cast<std::int64_t>(std::max(std::ceil(centre - reach), 0.0));
+    const auto end = std::min(static_cast<std::int64_t>(centre + reach) + 1, std::ssize(samples));
+    double sum = 0;
+    for (std::int64_t j = first; j < end; ++j) {
+      const double angle = pi * (static_cast<double>(j) - centre) * cutoff;
+      const double window = (1 + std::cos(angle / zero_crossings)) / 2;
+      sum += samples[j] * window * (angle == 0 ? 1 : std::sin(angle) / angle);
+    }
+    result[i] = static_cast<float>(sum * cutoff);
+  }
+  return result;
+}
+
+Tensor lay_out(const Audio& audio, const Shape& shape, const Axes& axes) {
+  Tensor tensor({DType::f32, shape});
+  const std::span<float> values = tensor.mutable_values<float>();
+  const std::int64_t length = shape[axes.time];
+  const std::int64_t channels = axes.channels < 0 ? 1 : shape[axes.channels];
+  for (std::int64_t c = 0; c < channels; ++c) {
+    const std::vector<float>& samples = audio.channels[c % audio.channels.size()];
+    for (std::int64_t i = 0; i < std::min(length, std::ssize(samples)); ++i) {
+      values[axes.channels > axes.time ? i * channels + c : c * length + i] = samples[i];
+    }
+  }
+  return tensor;
+}
+
+Tensor encode_samples(const Tensor& samples, const Encoding& encoding, Notices& notices) {
+  if (is_float(encoding.dtype) || encoding.quantization) return encode(samples, encoding, notices);
+  check(encoding.dtype == DType::i16,
+        "expected an array of {}, found a recording, which needs a float, quantized or int16 input",
+        encoding.dtype);
+  const Tensor pcm = encode(samples, {DType::i16, {0x1p-15F, 0}}, notices);
+  return pcm.reinterpret({DType::i16, pcm.shape()});
+}
+
+}  // namespace
+
+Tensor fit_audio(Audio audio, const TensorType& input, std::int64_t rate, Notices& notices) {
+  // Above any real change of rate, and bounds what a damaged header can make of a small file.
+  constexpr std::int64_t most_growth = 64;
+  Shape shape = input.shape.has_rank() ? input.shape : Shape{1, Shape::unknown};
+  const Axes axes = find_axes(shape, std::ssize(audio.channels));
+  std::int64_t length = std::ssize(audio.channels[0]);
+  notices.push_back(fmt::format("{} samples at {} Hz{}", length, audio.rate,
+                                rate == 0 ? "; --sample-rate changes that rate" : ""));
+  if (axes.channels < 0 && audio.channels.size() > 1) {
+    notices.push_back(fmt::format("mixed {} channels into one", audio.channels.size()));
+    audio.channels = {mean_of(audio.channels)};
+  }
+
+  if (rate == 0) rate = audio.rate;
+  check(rate <= audio.rate * most_growth, "cannot resample from {} Hz to {} Hz", audio.rate, rate);
+  length = ceil_div(checked_multiply(length, rate), audio.rate);
+  if (shape[axes.time] == Shape::unknown) shape[axes.time] = length;
+  if (shape[0] == Shape::unknown) shape[0] = 1;
+  const std::int64_t wanted = shape[axes.time];
+  if (rate != audio.rate) {
+    notices.push_back(fmt::format("resampled to {} Hz", rate));
+    const double step = static_cast<double>(audio.rate) / static_cast<double>(rate);
+    for (auto& channel : audio.channels)
+      channel = resampled(channel, step, std::min(length, wanted));
+  }
+  if (length > wanted) notices.push_back(fmt::format("cut after the first {} samples", wanted));
+  if (length < wanted) notices.push_back(fmt::format("padded with silence to {} samples", wanted));
+  return encode_samples(lay_out(audio, shape, axes), input.encoding(), notices);
+}
+
+}  // namespace junco::io
