@@ -10,17 +10,15 @@ declare -A debian_packages=(
   [build]="g++ cmake ninja-build ccache pkg-config libfmt-dev libflatbuffers-dev
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
     libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev"
-  [python]="python3-venv"
-  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils"
+  [python]="python3-venv python3-dev"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils chromium graphviz
+    iproute2 dpkg-dev file git"
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"
   [armnn]="libarmnn-dev libarmnn-cpuref-backend22"
   [clang]="clang-16"
 )
-
-# With paths hashed relative to the checkout, a clone in another folder finds its objects cached.
-export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
 
 say() { printf '==> %s\n' "$*" >&2; }
 
@@ -85,9 +83,9 @@ need_python_packages() {
     python3 -m venv "$venv"
   fi
   pins=$(python_pins common "$@")
-  for pin in $pins; do
-    grep -qxF "$pin" <<<"$present" || missing+=("$pin")
-  done
+  while read -r pin; do
+    grep -qxF "${pin/\[*\]/}" <<<"$present" || missing+=("$pin")
+  done <<<"$pins"
   if ((${#missing[@]} > 0)); then
     say "Installing Python packages into $venv: ${missing[*]}"
     "${pip[@]}" install --quiet "${missing[@]}"

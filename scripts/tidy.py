@@ -23,6 +23,7 @@ CLANG_TIDY = "clang-tidy-16"
 EXTRA_FLAGS = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument", "-Wno-error"]
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "junco" / "tidy"
 ROOT = Path.cwd()
+VENV = ROOT / ".venv"  # holds nanobind's sources
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def read_commands(build: Path) -> list[Command]:
     commands = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source.is_relative_to(ROOT) and not source.is_relative_to(build):
+        if source.is_relative_to(ROOT) and not any(map(source.is_relative_to, [build, VENV])):
             compiler, *words = shlex.split(entry["command"])
             flags = words[: words.index("-o")]  # CMake ends each with -o OBJECT -c SOURCE
             folder = Path(entry["directory"])

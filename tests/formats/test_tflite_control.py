@@ -1,105 +1,19 @@
 import numpy as np
 import pytest
-from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter
 from flatbuffers import flexbuffers
 
 from running import RefusedError, expect, run, seeded, stream
-from tflite_models import operator_of, options_of, packed, peer_results
-
-X = seeded((4,))
-
-
-class Subgraph:
-    """A tensor is its index. Each is like X unless it is told otherwise."""
-
-    def __init__(self, model):
-        self.model = model
-        self.index = len(model.subgraphs)
-        self.graph = options_of("SubGraph", tensors=[], operators=[], inputs=[], outputs=[])
-        model.subgraphs.append(self.graph)
-
-    def tensor(self, kind="FLOAT32", shape=X.shape, buffer=0):
-        name = f"t{len(self.graph.tensors)}"
-        kind = getattr(schema.TensorType, kind)
-        self.graph.tensors.append(
-            options_of("Tensor", name=name, type=kind, shape=list(shape), buffer=buffer)
-        )
-        return len(self.graph.tensors) - 1
-
-    def input(self, *like):
-        self.graph.inputs.append(self.tensor(*like))
-        return self.graph.inputs[-1]
-
-    def constant(self, array):
-        self.model.buffers.append(options_of("Buffer", data=np.frombuffer(array.tobytes(), "u1")))
-        return self.tensor(array.dtype.name.upper(), array.shape, len(self.model.buffers) - 1)
-
-    def add(self, builtin, operands, options=None, results=((),)):
-        number = getattr(schema.BuiltinOperator, builtin)
-        operator = operator_of(operands, [self.tensor(*like) for like in results], options)
-        operator.opcodeIndex = len(self.model.operatorCodes)
-        code = options_of(
-            "OperatorCode", builtinCode=number, deprecatedBuiltinCode=min(number, 127)
-        )
-        self.model.operatorCodes.append(code)
-        self.graph.operators.append(operator)
-        return operator.outputs[0] if len(results) == 1 else operator.outputs
-
-    def handle(self):
-        return self.add(
-            "VAR_HANDLE",
-            [],
-            options_of("VarHandleOptions", container="", sharedName="total"),
-            [HANDLE],
-        )
-
-    def add_to_variable(self, handle, x):
-        total = self.add("ADD", [self.add("READ_VARIABLE", [handle]), x])
-        self.add("ASSIGN_VARIABLE", [handle, total], results=[])
-        return total
-
-    def finish(self, *outputs, signature=None):
-        self.graph.outputs = list(outputs)
-        if signature:
-            inputs = [
-                options_of("TensorMap", name=f"in{i}", tensorIndex=t)
-                for i, t in enumerate(self.graph.inputs)
-            ]
-            names = [options_of("TensorMap", name="out", tensorIndex=outputs[0])]
-            self.model.signatureDefs.append(
-                options_of(
-                    "SignatureDef",
-                    inputs=inputs,
-                    outputs=names,
-                    signatureKey=signature,
-                    subgraphIndex=self.index,
-                )
-            )
-
-
-HANDLE, FLAG, COUNT = ("RESOURCE", ()), ("BOOL", ()), ("INT32", ())
-
-
-def subgraphs(count):
-    model = options_of(
-        "Model",
-        version=3,
-        operatorCodes=[],
-        subgraphs=[],
-        signatureDefs=[],
-        buffers=[schema.BufferT()],
-    )
-    return model, *(Subgraph(model) for _ in range(count))
-
-
-def start_at(main, initializer, value):
-    main.add(
-        "CALL_ONCE", [], options_of("CallOnceOptions", initSubgraphIndex=initializer.index), []
-    )
-    initializer.add(
-        "ASSIGN_VARIABLE", [initializer.handle(), initializer.constant(value)], results=[]
-    )
+from tflite_models import options_of, packed, peer_results
+from tflite_subgraphs import (
+    COUNT,
+    FLAG,
+    HANDLE,
+    X,
+    counter_with_two_signatures,
+    start_at,
+    subgraphs,
+)
 
 
 def expect_like_litert(model, frames):
@@ -151,13 +65,7 @@ def test_a_loop_changes_a_variable_whose_handle_it_is_given():
 
 
 def test_signatures_are_chosen_by_name_and_share_their_variables():
-    model, main, initializer, other = subgraphs(3)
-    start_at(main, initializer, X)
-    other.finish(
-        other.add("MUL", [other.add("READ_VARIABLE", [other.handle()]), other.input()]),
-        signature="scale",
-    )
-    main.finish(main.add_to_variable(main.handle(), main.input()), signature="add")
+    model = counter_with_two_signatures()
     got = stream(packed(model), [X] * 3, ["run", "scale", "run", "add", "run"])
     np.testing.assert_allclose(got, [2 * X, 2 * X * X, 3 * X], rtol=1e-6)
     np.testing.assert_array_equal(run(packed(model), {"in0": X}, "--signature", "scale"), [X * X])

@@ -8,13 +8,15 @@ from pathlib import Path
 
 import pytest
 
+from snippets import snippets_in
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("JUNCO", ROOT / "build" / "junco")).resolve().parent
 DEMO = ROOT / "examples" / "demo"
 
 
-def run(*command):
-    done = subprocess.run(command, capture_output=True, text=True)
+def run(*command, **options):
+    done = subprocess.run(command, **options, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -71,7 +73,7 @@ def test_the_installed_command_names_the_demo_picture(prefix):
 
 
 def test_the_package_names_no_path_of_the_checkout(prefix):
-    files = list(prefix.rglob("*.cmake"))
+    files = list(prefix.rglob("*.cmake")) + list(prefix.rglob("*.pc"))
     assert files
     assert not [file for file in files if str(ROOT) in file.read_text()]
 
@@ -79,6 +81,7 @@ def test_the_package_names_no_path_of_the_checkout(prefix):
 def test_installed_headers_include_only_each_other_and_the_standard_library(prefix):
     text = "".join(header.read_text() for header in prefix.rglob("*.h*"))
     names = {name for name in re.findall(r'#include [<"](.+?)[>"]', text) if "." in name}
+    names -= {"stddef.h", "stdint.h"}  # C's
     assert "junco/tensor.hpp" in names
     folders = [prefix / "include", prefix / "include" / "junco" / "compat"]
     assert not [name for name in names if not any((folder / name).exists() for folder in folders)]
@@ -89,11 +92,58 @@ def test_the_shared_library_exports_only_the_public_api(prefix):
     if library is None:
         pytest.skip("this build has no ELF shared library")
     headers = "".join(header.read_text() for header in prefix.rglob("*.hpp"))
+    c_header = (prefix / "include" / "junco" / "junco.h").read_text()
     marked = set(re.findall(r"(?:class|struct) JUNCO_API (\w+)", headers))
     marked |= set(re.findall(r"^JUNCO_API [^(]*?(\w+)\(", headers, re.M))
     symbols = run("nm", "-D", "--demangle", "--defined-only", "--format=just-symbols", library)
+    c_names = set(re.findall(r"^JUNCO_API [^(]*?(\w+)\(", c_header, re.M))
     exported = {
         re.sub(r"^(?:[a-z ]+ for )?junco::(\w+).*", r"\1", symbol)
         for symbol in symbols.splitlines()
     }
-    assert exported == marked
+    assert exported == marked | c_names
+
+
+def describe_demo_from_c(prefix, scratch):
+    """Builds the C example as strict C99, with nothing but pkg-config's flags."""
+    (pc_file,) = prefix.rglob("junco.pc")
+    found = os.environ | {"PKG_CONFIG_PATH": str(pc_file.parent)}
+    flags = run("pkg-config", "--cflags", "--libs", "junco", env=found).split()
+    strict = ["-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+    run("cc", *strict, ROOT / "examples" / "describe.c", *flags, "-o", scratch / "describe")
+    model = prefix / "share" / "junco" / "demo" / "shapes_int8.tflite"
+    return run(scratch / "describe", model, env={"LD_LIBRARY_PATH": str(pc_file.parents[1])})
+
+
+def test_a_c_program_builds_with_pkg_config(prefix, tmp_path):
+    assert re.fullmatch(r"\S+: \d+ bytes\n", describe_demo_from_c(prefix, tmp_path))
+
+
+@pytest.mark.parametrize("kind", ["DEB", "TGZ"])
+def test_the_packages_hold_a_working_junco(kind, tmp_path):
+    if kind == "DEB" and not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("this system does not make Debian packages")
+    run("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", kind, "-B", tmp_path / "made")
+    (package,) = (tmp_path / "made").glob("junco*")
+    if kind == "DEB":
+        assert "libzip" in run("dpkg-deb", "--field", package, "Depends")
+        run("dpkg-deb", "--extract", package, tmp_path / "unpacked")
+    else:
+        shutil.unpack_archive(package, tmp_path / "unpacked")
+    (prefix,) = (tmp_path / "unpacked").iterdir()
+    demo = prefix / "share" / "junco" / "demo"
+    flags = ["--input", demo / "star.png", "--labels", demo / "labels.txt"]
+    answer = run(prefix / "bin" / "junco", "run", demo / "shapes_int8.tflite", *flags)
+    assert answer.split()[2] == "star"
+    assert "bytes" in describe_demo_from_c(prefix, tmp_path)
+
+
+@pytest.mark.parametrize("snippet", snippets_in("cmake"), ids=str)
+def test_the_manuals_cmake_lines_link_a_program(snippet, prefix, tmp_path):
+    source = "compat/armnn_dense.cpp" if "armnn" in snippet.text else "classify.cpp"
+    project = tmp_path / "project"
+    project.mkdir()
+    heading = "cmake_minimum_required(VERSION 3.25)\nproject(app CXX)\n"
+    program = f"add_executable(app {ROOT / 'examples' / source})\n"
+    (project / "CMakeLists.txt").write_text(heading + program + snippet.text)
+    assert (build_outside(project, prefix, tmp_path) / "app").exists()

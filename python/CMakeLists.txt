@@ -1,0 +1,31 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+  OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+find_package(nanobind CONFIG REQUIRED)
+
+# The package as Python imports it, with this binary folder on its path.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/junco)
+
+junco_glob(sources src/*.cpp)
+nanobind_add_module(junco_core NB_SUPPRESS_WARNINGS ${sources})
+target_link_libraries(junco_core PRIVATE junco_engine)
+target_link_options(junco_core PRIVATE LINKER:--exclude-libs,ALL)
+set_target_properties(junco_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/junco junco/*.*)
+foreach(module ${modules})
+  add_custom_command(OUTPUT ${package}/${module} DEPENDS junco/${module} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/junco/${module} ${package})
+endforeach()
+add_custom_command(OUTPUT ${package}/ops.py DEPENDS junco_core write_ops.py VERBATIM
+  COMMAND ${Python_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/write_ops.py $<TARGET_FILE:junco_core>
+    ${PROJECT_SOURCE_DIR}/include/junco/ops ${package}/ops.py)
+list(APPEND modules ops.py)
+list(TRANSFORM modules PREPEND ${package}/)
+add_custom_target(junco_python ALL DEPENDS ${modules})
+
+if(SKBUILD)
+  install(TARGETS junco_core DESTINATION junco COMPONENT python)
+  install(FILES ${modules} DESTINATION junco COMPONENT python)
+  install(TARGETS junco_cli DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+endif()

@@ -1,0 +1,335 @@
+"""ONNX Runtime's `InferenceSession`, on Junco: `import junco.onnxruntime as ort`."""
+
+import enum
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import junco
+from junco._arrays import dense, warn
+from junco._model import unknown_name
+from junco._onnx_file import Message, axis_names
+from junco._options import FilePath
+from junco._source import read_unchanged, source_of
+from junco._types import Array
+
+__all__ = [
+    "ExecutionMode",
+    "GraphOptimizationLevel",
+    "IOBinding",
+    "InferenceSession",
+    "ModelMetadata",
+    "NodeArg",
+    "OrtValue",
+    "RunOptions",
+    "SessionOptions",
+    "get_available_providers",
+    "get_device",
+    "set_default_logger_severity",
+]
+
+CPU = "CPUExecutionProvider"
+Providers = Sequence[str | tuple[str, Mapping[str, Any]]]
+
+
+def get_available_providers() -> list[str]:
+    return [CPU]
+
+
+def get_device() -> str:
+    return "CPU"
+
+
+def set_default_logger_severity(severity: int) -> None:
+    """Junco logs nothing."""
+
+
+def type_name(dtype: str) -> str:
+    renamed = {"float32": "float", "float64": "double"}
+    return f"tensor({renamed.get(dtype, dtype)})"
+
+
+def require_cpu(device_type: str) -> None:
+    if device_type != "cpu":
+        raise junco.Unsupported(f"there is no device {device_type!r}, only 'cpu'")
+
+
+class GraphOptimizationLevel(enum.IntEnum):
+    ORT_DISABLE_ALL = 0
+    ORT_ENABLE_BASIC = 1
+    ORT_ENABLE_EXTENDED = 2
+    ORT_ENABLE_LAYOUT = 3
+    ORT_ENABLE_ALL = 99
+
+
+class ExecutionMode(enum.IntEnum):
+    ORT_SEQUENTIAL = 0
+    ORT_PARALLEL = 1
+
+
+@dataclass(slots=True)
+class SessionOptions:
+    """Only `intra_op_num_threads` has an effect. The two that ask for a file give a warning."""
+
+    intra_op_num_threads: int = 0
+    inter_op_num_threads: int = 0
+    graph_optimization_level: GraphOptimizationLevel = GraphOptimizationLevel.ORT_ENABLE_ALL
+    execution_mode: ExecutionMode = ExecutionMode.ORT_SEQUENTIAL
+    enable_cpu_mem_arena: bool = True
+    enable_mem_pattern: bool = True
+    enable_mem_reuse: bool = True
+    use_deterministic_compute: bool = False
+    use_per_session_threads: bool = True
+    log_severity_level: int = -1
+    log_verbosity_level: int = 0
+    logid: str = ""
+    enable_profiling: bool = False
+    profile_file_prefix: str = "onnxruntime_profile_"
+    optimized_model_filepath: str = ""
+    _entries: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def add_session_config_entry(self, key: str, value: str) -> None:
+        self._entries[key] = value
+
+    def get_session_config_entry(self, key: str) -> str:
+        return self._entries[key]
+
+    def add_free_dimension_override_by_name(self, name: str, value: int) -> None:
+        """Junco plans for the shapes that it meets, and needs no such hint."""
+
+
+@dataclass(slots=True)
+class RunOptions:
+    """None of these has an effect."""
+
+    log_severity_level: int = -1
+    log_verbosity_level: int = 0
+    logid: str = ""
+    only_execute_path_to_fetches: bool = False
+
+    def add_run_config_entry(self, key: str, value: str) -> None:
+        """Has no effect."""
+
+
+@dataclass(frozen=True)
+class NodeArg:
+    """An input or an output. An open extent is its name, or None."""
+
+    name: str
+    type: str
+    shape: list[int | str | None]
+
+
+@dataclass(frozen=True)
+class ModelMetadata:
+    producer_name: str
+    graph_name: str
+    domain: str
+    description: str
+    graph_description: str
+    version: int
+    custom_metadata_map: dict[str, str]
+
+
+class OrtValue:
+    """An array, which it shares."""
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    @classmethod
+    def ortvalue_from_numpy(
+        cls, array: Array, device_type: str = "cpu", device_id: int = 0
+    ) -> Self:
+        require_cpu(device_type)
+        return cls(dense(array))
+
+    def numpy(self) -> Array:
+        return self._array
+
+    def shape(self) -> list[int]:
+        return list(self._array.shape)
+
+    def data_type(self) -> str:
+        return type_name(self._array.dtype.name)
+
+    def device_name(self) -> str:
+        return "cpu"
+
+    def is_tensor(self) -> bool:
+        return True
+
+    def update_inplace(self, array: Array) -> None:
+        self._array[...] = array
+
+
+class IOBinding:
+    """Inputs and outputs that stay the same from run to run."""
+
+    def __init__(self) -> None:
+        self._inputs: dict[str, Any] = {}
+        self._outputs: dict[str, OrtValue | None] = {}
+        self._results: list[OrtValue] = []
+
+    def bind_cpu_input(self, name: str, array: Array) -> None:
+        self._inputs[name] = array
+
+    def bind_ortvalue_input(self, name: str, value: OrtValue) -> None:
+        self._inputs[name] = value
+
+    def bind_output(self, name: str, device_type: str = "cpu", device_id: int = 0) -> None:
+        require_cpu(device_type)
+        self._outputs[name] = None
+
+    def bind_ortvalue_output(self, name: str, value: OrtValue) -> None:
+        self._outputs[name] = value
+
+    def get_outputs(self) -> list[OrtValue]:
+        return list(self._results)
+
+    def copy_outputs_to_cpu(self) -> list[Array]:
+        return [value.numpy().copy() for value in self._results]
+
+    def clear_binding_inputs(self) -> None:
+        self._inputs.clear()
+
+    def clear_binding_outputs(self) -> None:
+        self._outputs.clear()
+
+
+def describe(port: junco.Port, names: list[str]) -> NodeArg:
+    extents = (None,) * len(names) if port.shape is None else port.shape
+    shape = [
+        extent if extent is not None else names[axis] or None if axis < len(names) else None
+        for axis, extent in enumerate(extents)
+    ]
+    return NodeArg(port.name, type_name(port.dtype), shape)
+
+
+class InferenceSession:
+    """Runs an ONNX model, from any number of threads."""
+
+    def __init__(
+        self,
+        path_or_bytes: FilePath | bytes,
+        sess_options: SessionOptions | None = None,
+        providers: Providers | None = None,
+        provider_options: Sequence[Mapping[str, Any]] | None = None,
+        **unused: Any,
+    ) -> None:
+        self._options = sess_options or SessionOptions()
+        if self._options.enable_profiling or self._options.optimized_model_filepath:
+            warn("Junco writes no profile and no optimized model here; see `junco profile`")
+        self.set_providers(providers)
+        source = source_of(path_or_bytes)
+        self._model = junco.load(path_or_bytes, threads=self._options.intra_op_num_threads)
+        self._read_descriptions(source if isinstance(source, bytes) else read_unchanged(source))
+        # Only random operators give an ONNX model state.
+        self._stream = junco.Session(self._model) if self._model.has_state else None
+        self._streaming = threading.Lock()
+
+    def _read_descriptions(self, content: bytes) -> None:
+        if content[4:8] == b"TFL3":
+            raise junco.InvalidModel("expected an ONNX model, found TFLite; junco.load takes both")
+        model = Message(memoryview(content))
+        graph = model.part(7)
+        self._axis_names = axis_names(graph.parts(12) + graph.parts(11))
+        version = model.number(5)
+        self._metadata = ModelMetadata(
+            producer_name=model.text(2),
+            graph_name=graph.text(2),
+            domain=model.text(4),
+            description=model.text(6),
+            graph_description=graph.text(10),
+            version=2**63 - 1 if version is None else version,
+            custom_metadata_map={entry.text(1): entry.text(2) for entry in model.parts(14)},
+        )
+
+    def run(
+        self,
+        output_names: Sequence[str] | None,
+        input_feed: Mapping[str, Any],
+        run_options: RunOptions | None = None,
+    ) -> list[Array]:
+        """Gives the named outputs, or all of them."""
+        places = self._model._output_places
+        for name in output_names or ():
+            if name not in places:
+                raise junco.BadInput(unknown_name("output", name, places))
+        feed = {
+            name: value.numpy() if isinstance(value, OrtValue) else value
+            for name, value in input_feed.items()
+        }
+        inputs = self._model._in_order((), feed)
+        if self._stream is None:
+            arrays = self._model._core.run(inputs)
+        else:
+            with self._streaming:
+                arrays = self._stream._core.run(inputs)
+        return [arrays[places[name]] for name in output_names] if output_names else arrays
+
+    def run_with_ort_values(
+        self,
+        output_names: Sequence[str] | None,
+        input_dict_ort_values: Mapping[str, OrtValue],
+        run_options: RunOptions | None = None,
+    ) -> list[OrtValue]:
+        return [OrtValue(array) for array in self.run(output_names, input_dict_ort_values)]
+
+    def io_binding(self) -> IOBinding:
+        return IOBinding()
+
+    def run_with_iobinding(
+        self, iobinding: IOBinding, run_options: RunOptions | None = None
+    ) -> None:
+        if not iobinding._outputs:
+            raise junco.BadInput("no output is bound")
+        results = self.run_with_ort_values(list(iobinding._outputs), iobinding._inputs)
+        for (name, bound), result in zip(iobinding._outputs.items(), results, strict=True):
+            if bound is None:
+                continue
+            given, made = (f"{value.data_type()}{value.shape()}" for value in (bound, result))
+            if given != made:
+                raise junco.BadInput(f"output {name!r}: expected {made}, got {given}")
+            bound.update_inplace(result.numpy())
+        iobinding._results = results
+
+    def get_inputs(self) -> list[NodeArg]:
+        return [describe(port, self._axis_names.get(port.name, [])) for port in self._model.inputs]
+
+    def get_outputs(self) -> list[NodeArg]:
+        return [describe(port, self._axis_names.get(port.name, [])) for port in self._model.outputs]
+
+    def get_overridable_initializers(self) -> list[NodeArg]:
+        """None: Junco takes every initializer as a constant."""
+        return []
+
+    def get_modelmeta(self) -> ModelMetadata:
+        return self._metadata
+
+    def get_session_options(self) -> SessionOptions:
+        return self._options
+
+    def get_providers(self) -> list[str]:
+        return [CPU]
+
+    def get_provider_options(self) -> dict[str, dict[str, str]]:
+        return {CPU: {}}
+
+    def set_providers(
+        self,
+        providers: Providers | None = None,
+        provider_options: Sequence[Mapping[str, Any]] | None = None,
+    ) -> None:
+        """Warns of each that is not the CPU's, as ONNX Runtime does of one that it lacks."""
+        for provider in providers or ():
+            name = provider if isinstance(provider, str) else provider[0]
+            if name != CPU:
+                warn(f"the provider {name!r} is not available, so the model runs on the CPU")
+
+    def disable_fallback(self) -> None:
+        """Has no effect."""
+
+    def enable_fallback(self) -> None:
+        """Has no effect."""
