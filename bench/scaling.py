@@ -4,6 +4,7 @@ The larger inputs repeat the smaller, which bench/race.py describes.
 """
 
 import argparse
+import statistics
 from pathlib import Path
 
 import numpy as np
@@ -30,9 +31,11 @@ def compare(model: Path, small: Arrays, large: Arrays, args: argparse.Namespace)
         [time_junco(args.junco, model, x, args.threads, args.seconds) for x in (small, large)]
         for _ in range(args.rounds)
     ]
-    once, tenfold = (min(column) for column in zip(*rounds, strict=True))
+    once, tenfold = (statistics.median(column) for column in zip(*rounds, strict=True))
+    # By pairs, since the machine's speed drifts between rounds.
+    ratio = statistics.median(second / first for first, second in rounds)
     shapes = (str(list(inputs[0].shape)) for inputs in (small, large))
-    print_row(f"`{model.name}`", *shapes, f"{once:.0f}", f"{tenfold:.0f}", f"{tenfold / once:.2f}")
+    print_row(f"`{model.name}`", *shapes, f"{once:.0f}", f"{tenfold:.0f}", f"{ratio:.2f}")
 
 
 def main() -> None:
@@ -42,8 +45,8 @@ def main() -> None:
     add("--pixels", nargs="+", type=Path, default=[], help="models with an open height and width")
     add("--junco", type=Path, default=DEFAULT_JUNCO, help="default: build/junco")
     add("--threads", type=int, default=1, help="default: 1")
-    add("--rounds", type=int, default=5, help="turns for each size (default: 5)")
-    add("--seconds", type=float, default=1, help="the length of a turn (default: 1)")
+    add("--rounds", type=int, default=25, help="turns for each size (default: 25)")
+    add("--seconds", type=float, default=0.3, help="the length of a turn (default: 0.3)")
     add("--free-extent", type=int, default=1, help="for an ONNX input's open axes (default: 1)")
     args = parser.parse_args()
     if not args.batch and not args.pixels:
@@ -52,7 +55,7 @@ def main() -> None:
         parser.error("--threads, --rounds, --seconds and --free-extent must be positive")
     args.junco = args.junco.resolve()
 
-    print(f"Microseconds: the lowest of {args.rounds} rounds' medians,", end=" ")
+    print(f"Microseconds: medians of {args.rounds} rounds, and of their ratios,", end=" ")
     print(f"on {args.threads} thread(s) of {cpu_name()}.\n")
     print_header("Model", "Small input", "Large input", "Small", "Large", "Ratio")
     for models, enlarge in ((args.batch, ten_times_the_batch), (args.pixels, ten_times_the_pixels)):

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "backends/cases/choices.hpp"
+#include "core/caches.hpp"
 
 namespace junco::test {
 namespace {
@@ -101,6 +102,16 @@ TEST(DepthFirst, KeepsALargeExpansionOutOfTheArena) {
   const ir::ValueId wide = net.conv(net.conv(x, 96), 96, 3, {.groups = 96});
   net.test.output(net.test.add(Binary{}, {net.conv(wide, 4), x}));
   EXPECT_LT(net.schedule().arena_bytes, net.test.graph.type(wide).bytes() / 3);
+  EXPECT_TRUE(matches_reference(net.test));
+}
+
+TEST(DepthFirst, ChainsLinesThatAreTooLongForLevel2) {
+  Network net(1, true);
+  const std::int64_t line_floats = host_caches().level2_bytes / 4 / 4;
+  const ir::ValueId x = net.input({1, 20, line_floats / 32, 1});
+  const ir::ValueId wide = net.conv(net.conv(x, 32), 32, 3, {.groups = 32});
+  net.test.output(net.conv(wide, 1));
+  EXPECT_EQ(net.schedule().steps.size(), 1);
   EXPECT_TRUE(matches_reference(net.test));
 }
 

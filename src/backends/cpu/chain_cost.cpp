@@ -9,6 +9,10 @@ namespace {
 
 // For a byte that comes from or goes to level 3, less what arithmetic hides.
 constexpr double cycles_per_far_byte = 0.1;
+// What a core can count on in level 3, whose own size says little: other machines may share it.
+constexpr double level2s_in_level3 = 2;
+// In a shorter band, a window's kernel cannot share its loads between lines.
+constexpr std::int64_t least_good_lines = 3;
 constexpr double cycles_per_moved_byte = 1.0 / 16;
 // Threads hand over work, wait for the slower, and fetch the lines along their border.
 constexpr double cycles_to_meet = 3000;
@@ -61,18 +65,11 @@ Overheads overheads_of(std::span<const ChainStage> stages) {
   return all;
 }
 
-}  // namespace
-
-double cycles_alone(const ChainStage& stage, int threads) {
-  if (!stage.is_parallel) threads = 1;
-  return cycles_of_work(stage.shape) / threads + (threads > 1 ? cycles_to_meet : 0) +
-         cycles_of_traffic(stage.shape, stage.shape, threads);
-}
-
-ChainLayout lay_out_chain(std::span<const ChainStage> stages, int threads) {
+/// With bands that keep to `cache_bytes`.
+ChainLayout lay_out_in(double cache_bytes, std::span<const ChainStage> stages, int threads) {
   const LineShape& last = stages.back().shape;
   const Overheads overheads = overheads_of(stages);
-  const double room = real(host_caches().level2_bytes) / 2 - overheads.fixed_bytes;
+  const double room = cache_bytes - overheads.fixed_bytes;
   if (room < overheads.bytes_per_line) return {0, {}, std::numeric_limits<double>::infinity()};
 
   double work = 0;
@@ -105,6 +102,26 @@ ChainLayout lay_out_chain(std::span<const ChainStage> stages, int threads) {
               real(turns) * overheads.cycles_per_task * (1 - 1 / real(split.tasks));
   }
   return {band_lines, split, cycles};
+}
+
+}  // namespace
+
+double cycles_alone(const ChainStage& stage, int threads) {
+  if (!stage.is_parallel) threads = 1;
+  return cycles_of_work(stage.shape) / threads + (threads > 1 ? cycles_to_meet : 0) +
+         cycles_of_traffic(stage.shape, stage.shape, threads);
+}
+
+ChainLayout lay_out_chain(std::span<const ChainStage> stages, int threads) {
+  const double level2 = real(host_caches().level2_bytes);
+  const ChainLayout near = lay_out_in(level2 / 2, stages, threads);
+  if (near.band_lines >= least_good_lines) return near;
+  // Long lines leave level 2 no room for good bands. Those in level 3 beat tensors beyond it.
+  const double level3 = level2 * level2s_in_level3;
+  const bool is_beyond = std::ranges::any_of(stages.subspan(1), [&](const ChainStage& stage) {
+    return real(stage.shape.y.input * stage.shape.input_line_bytes) / threads > level3;
+  });
+  return is_beyond ? lay_out_in(level3, stages, threads) : near;
 }
 
 }  // namespace junco::backends::cpu
