@@ -28,6 +28,7 @@ target_include_directories(junco_settings INTERFACE
   ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(junco_settings INTERFACE
   -ffp-contract=off  # the numeric contract: no multiply-add that the source did not ask for
+  $<$<CONFIG:>:-O2>  # inside a project that names no kind of build
   -Wall -Wextra -Wshadow
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # g++ 12 warns falsely inside std::string
   $<$<BOOL:${JUNCO_WARNINGS_AS_ERRORS}>:-Werror>)

@@ -1,5 +1,6 @@
 """Plain data. The compiled module makes and reads these by their attributes' names."""
 
+import operator
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +23,10 @@ def dtype_name(dtype: DTypeLike) -> str:
         return np.dtype(dtype).name
     except TypeError:
         raise BadInput(f"expected an element type, found {dtype!r}") from None
+
+
+def extent_from(extent: int | None) -> int | None:
+    return None if extent is None or extent == -1 else operator.index(extent)
 
 
 @dataclass(frozen=True, init=False)
@@ -98,7 +103,7 @@ class TensorType:
         shape: Sequence[int | None] | None,
         quantization: Quantization | None = None,
     ) -> None:
-        extents = None if shape is None else tuple(None if n == -1 else n for n in shape)
+        extents = None if shape is None else tuple(map(extent_from, shape))
         vars(self).update(dtype=dtype_name(dtype), shape=extents, quantization=quantization)
 
     def __str__(self) -> str:

@@ -1,7 +1,8 @@
 import pytest
 
-from running import seeded
-from tflite_models import Operand, check, options_of, result
+from running import expect, seeded
+from tflite_models import Operand, check, options_of, packed, peer_results, result
+from tflite_subgraphs import subgraphs
 
 
 @pytest.mark.parametrize("adj_x", [False, True])
@@ -32,3 +33,12 @@ def test_batch_matmul_with_quantized_weights():
     weights = Operand(seeded((9, 5), "int8"), True, scales=(0.002,))
     options = options_of("BatchMatMulOptions")
     check("BATCH_MATMUL", [seeded((2, 4, 9)), weights], options=options, tolerance=0.01)
+
+
+def test_float16_weights_behind_a_dequantize():
+    x = seeded((2, 4))
+    model, main = subgraphs(1)
+    half = main.constant(seeded((3, 4), "float16"))
+    operands = [main.input("FLOAT32", x.shape), main.add("DEQUANTIZE", [half]), -1]
+    main.finish(main.add("FULLY_CONNECTED", operands, options_of("FullyConnectedOptions")))
+    expect(packed(model), [x], peer_results(packed(model), [x]))

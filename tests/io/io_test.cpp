@@ -1,9 +1,11 @@
 #include <algorithm>
 
+#include "io/audio.hpp"
 #include "io/codecs.hpp"
 #include "io/labels.hpp"
 #include "io/npy.hpp"
 #include "io/resample.hpp"
+#include "io/tensor_proto.hpp"
 #include "io/text.hpp"
 #include "support/tensors.hpp"
 
@@ -79,6 +81,21 @@ void expect_robust(const std::string& file, const Read& read) {
 }
 
 TEST(Damage, Npy) { expect_robust(to_npy(Tensor({DType::i16, {2, 3}})), read_npy); }
+
+TEST(Damage, Wav) {
+  using std::string_literals::operator""s;
+  const std::string format = "fmt \x10\0\0\0\1\0\2\0\x40\x1f\0\0\0\0\0\0\4\0\x10\0"s;
+  expect_robust("RIFF\0\0\0\0WAVE"s + format + "data\x08\0\0\0ABCDEFGH"s, [](Bytes file) {
+    Notices notices;
+    fit_audio(read_wav(file), {DType::f32, {1, Shape::unknown}}, 16000, notices);
+  });
+}
+
+TEST(Damage, TensorProto) {
+  // Its extent is 2, its type int16, and then comes its raw data.
+  expect_robust("\x08\x02\x10\x05\x4a\x04wxyz",
+                [](Bytes file) { read_tensor_proto(file, "x.pb"); });
+}
 
 TEST(Damage, Bmp) {
   std::string file = "BM" + std::string(68, '\0');

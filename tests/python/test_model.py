@@ -239,6 +239,17 @@ def test_a_pickle_needs_no_file(is_external, tmp_path):
         pickle.dumps(model)
 
 
+def test_bytes_need_a_folder_for_their_external_data(tmp_path):
+    weights = seeded((3, 400))
+    proto = onnx.load_from_string(model_of("y = MatMul(x, w)", {"x": A}, {"w": weights}))
+    onnx.save(proto, tmp_path / "m.onnx", save_as_external_data=True, location="w")
+    content = (tmp_path / "m.onnx").read_bytes()
+    with pytest.raises(junco.Error, match="folder"):
+        junco.load(content)
+    model = junco.load(content, data_folder=tmp_path)
+    assert_allclose(pickle.loads(pickle.dumps(model))(A), A @ weights, atol=1e-5)
+
+
 def test_a_pickle_keeps_a_signature_or_a_graph():
     scale = junco.load(packed(counter_with_two_signatures())).signature("scale")
     assert_allclose(junco.Session(pickle.loads(pickle.dumps(scale)))(X), X * X)

@@ -56,15 +56,13 @@ def test_so_does_a_git_url(programs):
     check_installation(programs)
 
 
+FETCH_CONTENT = """include(FetchContent)
+FetchContent_Declare(junco GIT_REPOSITORY ${CMAKE_SOURCE_DIR}/../junco GIT_TAG HEAD)
+FetchContent_MakeAvailable(junco)"""
+
+
 @pytest.mark.parametrize(
-    "lines",
-    [
-        "add_subdirectory(../junco junco)",
-        "include(FetchContent)\n"
-        "FetchContent_Declare(junco GIT_REPOSITORY ${CMAKE_SOURCE_DIR}/../junco GIT_TAG HEAD)\n"
-        "FetchContent_MakeAvailable(junco)",
-    ],
-    ids=["add_subdirectory", "FetchContent"],
+    "lines", ["add_subdirectory(../junco junco)", FETCH_CONTENT], ids=["add", "fetch"]
 )
 def test_the_library_builds_inside_another_project(lines, clone, tmp_path):
     """With none of the command's dependencies."""
