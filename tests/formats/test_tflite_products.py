@@ -39,6 +39,8 @@ def test_float16_weights_behind_a_dequantize():
     x = seeded((2, 4))
     model, main = subgraphs(1)
     half = main.constant(seeded((3, 4), "float16"))
-    operands = [main.input("FLOAT32", x.shape), main.add("DEQUANTIZE", [half]), -1]
-    main.finish(main.add("FULLY_CONNECTED", operands, options_of("FullyConnectedOptions")))
+    weights = main.add("DEQUANTIZE", [half], results=[("FLOAT32", (3, 4))])
+    operands = [main.input("FLOAT32", x.shape), weights, -1]
+    options = options_of("FullyConnectedOptions")
+    main.finish(main.add("FULLY_CONNECTED", operands, options, [("FLOAT32", (2, 3))]))
     expect(packed(model), [x], peer_results(packed(model), [x]))
