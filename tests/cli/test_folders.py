@@ -1,5 +1,6 @@
 """`junco run` on each file of a folder, and results as tables."""
 
+import contextlib
 import csv
 import json
 import os
@@ -101,13 +102,21 @@ def test_what_a_folder_cannot_do(model):
     assert "only one" in junco("run", model, "--input=in", "--input=in", status=2).stderr
 
 
+def all_that_was_shown(terminal):
+    """A terminal hands its text over in pieces, and fails a read after the last of them."""
+    shown = b""
+    with open(terminal, "rb", buffering=0) as reader, contextlib.suppress(OSError):
+        while piece := reader.read(4096):
+            shown += piece
+    return shown
+
+
 def test_a_terminal_gets_a_progress_bar(model):
     ours, theirs = pty.openpty()
     command = [JUNCO, "run", model, "--input", "in", "--output", "out.csv"]
     subprocess.run(command, stderr=theirs, check=True)
-    shown = os.read(ours, 4096)
-    for end in (ours, theirs):
-        os.close(end)
+    os.close(theirs)
+    shown = all_that_was_shown(ours)
     assert b"] 0 of 2" in shown
     assert shown.endswith(b"\r\x1b[K")
 
