@@ -77,12 +77,15 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
       ->type_name("NAME")
       ->delimiter(',')
       ->check(one_of(backend_names()));
-  app.add_option("--threads", options.threads, "The most threads to use (default 0: all there are)")
+  app.add_option("--threads", options.threads, "The most threads to use (default 0: a core each)")
       ->type_name("N")
       ->check(number("0 or more", [](float value) { return value >= 0; }));
   app.add_option("--isa", options.isa, "The widest instruction set to use")
       ->type_name("NAME")
       ->check(one_of(isa_names));
+  app.add_option("--precision", options.precision, "What floats are multiplied in (default f32)")
+      ->type_name("NAME")
+      ->check(one_of({"f32", "f16", "bf16"}));
   app.add_option("--signature", model.signature,
                  "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");

@@ -65,6 +65,7 @@ void bench(const BenchArguments& arguments) {
       .arena_bytes = first.session.arena_bytes(),
       .backends = options.backends,
       .isa = options.isa,
+      .precision = options.precision,
       .threads = options.threads};
   fmt::print("{}", arguments.json ? to_json(report) : to_text(report));
 }

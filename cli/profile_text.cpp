@@ -86,6 +86,7 @@ std::string totals(const ProfileSummary& summary) {
                   {"arena", fmt::format("{} bytes, for {} alive at once", profile.arena_bytes,
                                         profile.live_bytes)},
                   {"isa", summary.options.isa},
+                  {"precision", summary.options.precision},
                   {"threads", std::to_string(summary.options.threads)},
                   {"compute", fmt::format("GMAC/s on one core: {:.1f} float32, {:.1f} int8",
                                           summary.limits.float_products / 1e9,

@@ -29,6 +29,7 @@ struct BenchReport {
   std::size_t arena_bytes = 0;
   std::vector<std::string> backends;
   std::string isa;
+  std::string precision;
   int threads = 0;
 };
 

@@ -79,6 +79,7 @@ Json profile_json(const ProfileSummary& summary) {
           {"live_bytes", summary.profile->live_bytes},
           {"backends", summary.options.backends},
           {"isa", summary.options.isa},
+          {"precision", summary.options.precision},
           {"threads", summary.options.threads},
           {"limits", limits_json(summary.limits)},
           {"families", families},
@@ -114,6 +115,7 @@ std::string to_text(const BenchReport& report) {
   row("arena", fmt::format("{} bytes", report.arena_bytes));
   row("backends", fmt::format("{}", fmt::join(report.backends, ",")));
   row("isa", report.isa);
+  row("precision", report.precision);
   row("threads", report.threads);
   return text;
 }
@@ -131,6 +133,7 @@ std::string to_json(const BenchReport& report) {
                {"arena_bytes", report.arena_bytes},
                {"backends", report.backends},
                {"isa", report.isa},
+               {"precision", report.precision},
                {"threads", report.threads}}) +
          '\n';
 }

@@ -10,7 +10,8 @@
 namespace junco {
 
 struct Options {
-  /// The most threads that one run uses; 0 means as many as the process may keep busy.
+  /// The most threads that one run uses. 0 means as many as the process may keep busy, less any
+  /// slow cores that would add little.
   int threads = 0;
   /// In order of preference, from `backend_names()`. A node goes to the first that takes it, else
   /// to "cpu", else to "reference". With "reference" first, the graph is not rewritten.
@@ -19,6 +20,9 @@ struct Options {
   bool strict = false;
   /// Caps the instruction set. When empty, the environment variable JUNCO_ISA does, if it is set.
   std::string isa = {};
+  /// What the cpu backend multiplies floats in, from `available_precisions()`. With "f16" or
+  /// "bf16", convolutions and matrix products trade accuracy for speed. Tensors keep their types.
+  std::string precision = "f32";
   /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
   int max_plans = 32;
   /// Operators that a model file uses and Junco lacks.
@@ -31,6 +35,9 @@ JUNCO_API std::vector<std::string> backend_names();
 
 /// The instruction sets that this machine can run, the default one last.
 JUNCO_API std::vector<std::string> available_isas();
+
+/// The precisions that this machine has instructions for, with `Options::isa` at `isa`.
+JUNCO_API std::vector<std::string> available_precisions(const std::string& isa = {});
 
 /// Such as "0.1.0".
 JUNCO_API std::string version();

@@ -34,6 +34,7 @@ __all__ = [
     "Unsupported",
     "Value",
     "available_isas",
+    "available_precisions",
     "backend_names",
     "load",
     "ops",
@@ -43,6 +44,11 @@ __all__ = [
 def available_isas() -> list[str]:
     """The instruction sets that this machine can run, the default one last."""
     return _core.available_isas()
+
+
+def available_precisions(isa: str = "") -> list[str]:
+    """The precisions that this machine has instructions for, with the option `isa` at this."""
+    return _core.available_precisions(isa)
 
 
 def backend_names() -> list[str]:

@@ -149,6 +149,11 @@ class Model:
         """The instruction set in force."""
         return self._core.isa()
 
+    @property
+    def precision(self) -> str:
+        """What floats are multiplied in."""
+        return self._core.precision()
+
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
         return f"<junco.Model ({inputs}) -> ({outputs})>"
@@ -194,10 +199,12 @@ def load(model: FilePath | bytes, **options: Unpack[Options]) -> Model:
     """Reads a TFLite or ONNX model from a path, or from the bytes of its file.
 
     Options:
-        threads: The most that one run uses. The default, 0, is all that the process may keep busy.
+        threads: The most that one run uses. The default, 0, is one for each core worth using.
         backends: In order of preference, from `junco.backend_names()`. The default is "cpu".
         strict: Refuse a model that would fall back from those backends.
         isa: Caps the instruction set, from `junco.available_isas()`.
+        precision: What floats are multiplied in, from `junco.available_precisions()`. The default
+            is "f32"; "f16" and "bf16" trade accuracy for speed.
         max_plans: How many sets of input shapes the model keeps a plan for. The default is 32.
         operators: `junco.ops.Custom` operators that the file uses.
         data_folder: Where an ONNX model's external data lies. By default, beside its file.

@@ -18,6 +18,7 @@ class Options(TypedDict, total=False):
     backends: str | Sequence[str]
     strict: bool
     isa: str
+    precision: str
     max_plans: int
     operators: Sequence["Custom"]
     data_folder: FilePath
@@ -31,6 +32,7 @@ class Settings:
     backends: tuple[str, ...] = ("cpu",)
     strict: bool = False
     isa: str = ""
+    precision: str = "f32"
     max_plans: int = 32
     operators: tuple["Custom", ...] = ()
     data_folder: str = ""

@@ -63,6 +63,7 @@ NB_MODULE(_core, module) {
   module.def("version", junco::version);
   module.def("backend_names", junco::backend_names);
   module.def("available_isas", junco::available_isas);
+  module.def("available_precisions", junco::available_precisions);
   module.def("message_fields", message_fields);
   bind_operators(module);
   bind_graph(module);

@@ -144,6 +144,7 @@ Options options_from(nb::handle options) {
                .backends = attribute<std::vector<std::string>>(options, "backends"),
                .strict = attribute<bool>(options, "strict"),
                .isa = attribute<std::string>(options, "isa"),
+               .precision = attribute<std::string>(options, "precision"),
                .max_plans = attribute<int>(options, "max_plans"),
                .data_folder = text_from(options.attr("data_folder"))};
   for (const nb::handle op : options.attr("operators")) read.operators.push_back(custom_from(op));

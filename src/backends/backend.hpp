@@ -14,6 +14,7 @@ namespace junco::backends {
 struct Settings {
   kernels::Isa isa = kernels::Isa::portable;
   int threads = 1;
+  DType precision = DType::f32;  ///< that `isa` has kernels for
 };
 
 /// Turns nodes with static shapes into steps. A model has its own instance of each backend, which

@@ -27,6 +27,8 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
     options.strict = parse_count(key, value) != 0;
   } else if (key == "isa") {
     options.isa = value;
+  } else if (key == "precision") {
+    options.precision = value;
   } else if (key == "max_plans") {
     options.max_plans = parse_count(key, value);
   } else if (key == "data_folder") {

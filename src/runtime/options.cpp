@@ -9,6 +9,8 @@
 #include "core/check.hpp"
 #include "core/cpu_count.hpp"
 #include "core/thread_pool.hpp"
+#include "kernels/gemm.hpp"
+#include "kernels/table.hpp"
 
 namespace junco {
 namespace {
@@ -46,6 +48,36 @@ kernels::Isa default_isa() {
   return with_context([&] { return variable; }, [&] { return host_isa_named(name); });
 }
 
+kernels::Isa isa_or_default(std::string_view name) {
+  return name.empty() ? default_isa() : host_isa_named(name);
+}
+
+struct Precision {
+  std::string_view name;
+  DType dtype;
+};
+
+constexpr std::array<Precision, 3> precision_table = {
+    {{"f32", DType::f32}, {"f16", DType::f16}, {"bf16", DType::bf16}}};
+
+bool has_kernels(kernels::Isa isa, DType precision) {
+  return std::ranges::any_of(kernels::kernel_table(), [&](const kernels::Entry& entry) {
+    return entry.dtype == precision && kernels::includes(isa, entry.isa) &&
+           std::string_view(entry.family) == kernels::GemmArgs::family;
+  });
+}
+
+/// Of options whose `isa` is resolved.
+DType precision_of(const Options& options) {
+  const auto* found = std::ranges::find(precision_table, options.precision, &Precision::name);
+  if (found != precision_table.end() && has_kernels(runtime::isa_of(options), found->dtype)) {
+    return found->dtype;
+  }
+  fail<Unsupported>("this processor has no precision \"{}\" with the instruction set {}; it has {}",
+                    options.precision, options.isa,
+                    fmt::join(available_precisions(options.isa), ", "));
+}
+
 }  // namespace
 
 std::vector<std::string> backend_names() {
@@ -58,6 +90,14 @@ std::vector<std::string> backend_names() {
 std::vector<std::string> available_isas() {
   std::vector<std::string> names;
   for (const kernels::Isa isa : kernels::host_isas()) names.emplace_back(kernels::name_of(isa));
+  return names;
+}
+
+std::vector<std::string> available_precisions(const std::string& isa) {
+  std::vector<std::string> names;
+  for (const auto& [name, dtype] : precision_table) {
+    if (has_kernels(isa_or_default(isa), dtype)) names.emplace_back(name);
+  }
   return names;
 }
 
@@ -74,7 +114,8 @@ Options resolve(Options options) {
   if (options.threads == 0) options.threads = usable_cpus();
   options.threads = std::min(options.threads, ThreadPool::max_threads);
 
-  options.isa = kernels::name_of(options.isa.empty() ? default_isa() : host_isa_named(options.isa));
+  options.isa = kernels::name_of(isa_or_default(options.isa));
+  precision_of(options);
   return options;
 }
 
@@ -85,7 +126,7 @@ std::vector<std::unique_ptr<backends::Backend>> make_backends(const Options& opt
   for (const BackendEntry& entry : backend_table) {
     if (std::ranges::count(names, entry.name) == 0) names.emplace_back(entry.name);
   }
-  const backends::Settings settings{isa_of(options), options.threads};
+  const backends::Settings settings{isa_of(options), options.threads, precision_of(options)};
   std::vector<std::unique_ptr<backends::Backend>> made;
   made.reserve(names.size());
   for (const std::string& name : names) made.push_back(backend_named(name).make(settings));

@@ -43,6 +43,7 @@ class Lowering {
   Site site() const { return {graph_, *job_.node}; }
   const Job& job() const { return job_; }
   int threads() const { return settings_.threads; }
+  DType precision() const { return settings_.precision; }
   WeightCache& weights() { return weights_; }
 
   /// For a node that stands in for the job's, and is not among the graph's nodes.

@@ -18,7 +18,7 @@ class ByteTable {
 
 #if defined(__AVX512VNNI__)
 
-  static bool suits_processor() { return has_byte_permutes(); }
+  static bool suits_processor() { return host_has(Extra::byte_permutes); }
 
   /// In assembly, since the compiler must not use VBMI anywhere else.
   JUNCO_INLINE U8 operator()(U8 indices) const {

@@ -6,6 +6,8 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
+#elif defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
 #endif
 
 namespace junco::kernels {
@@ -17,12 +19,15 @@ struct IsaInfo {
   Isa extends;
 };
 
-constexpr std::array<IsaInfo, 5> isa_table = {{
+constexpr std::array<IsaInfo, 8> isa_table = {{
     {Isa::portable, "portable", Isa::portable},
     {Isa::avx2, "avx2", Isa::portable},
     {Isa::avxvnni, "avxvnni", Isa::avx2},
     {Isa::avx512, "avx512", Isa::avx2},
     {Isa::avx512vnni, "avx512vnni", Isa::avx512},
+    {Isa::neon, "neon", Isa::portable},
+    {Isa::dotprod, "dotprod", Isa::neon},
+    {Isa::i8mm, "i8mm", Isa::dotprod},
 }};
 
 const IsaInfo& info_of(Isa isa) { return isa_table[static_cast<std::size_t>(isa)]; }
@@ -70,21 +75,44 @@ std::vector<Isa> detect() {
   return isas;
 }
 
+bool detect(Extra extra) {
+  switch (extra) {
+    case Extra::byte_permutes: return has_all(cpuid(7, 0).ecx, bit_AVX512VBMI);
+    case Extra::bfloat16: return cpuid(7, 0).eax >= 1 && has_all(cpuid(7, 1).eax, bit_AVX512BF16);
+    default: return false;
+  }
+}
+
+#elif defined(__aarch64__) && defined(__linux__)
+
+// The kernel reports only what every core has.
+
+std::vector<Isa> detect() {
+  std::vector<Isa> isas = {Isa::portable, Isa::neon};
+  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) == 0) return isas;
+  isas.push_back(Isa::dotprod);
+  if ((getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0) isas.push_back(Isa::i8mm);
+  return isas;
+}
+
+bool detect(Extra extra) {
+  switch (extra) {
+    case Extra::float16: return (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
+    case Extra::bfloat16: return (getauxval(AT_HWCAP2) & HWCAP2_BF16) != 0;
+    default: return false;
+  }
+}
+
 #else
 
 std::vector<Isa> detect() { return {Isa::portable}; }
+bool detect(Extra) { return false; }
 
 #endif
 
 }  // namespace
 
-bool has_byte_permutes() {
-#if defined(__x86_64__)
-  return has_all(cpuid(7, 0).ecx, bit_AVX512VBMI);
-#else
-  return false;
-#endif
-}
+bool host_has(Extra extra) { return detect(extra); }
 
 std::string_view name_of(Isa isa) { return info_of(isa).name; }
 
