@@ -1,4 +1,4 @@
-"""check_folders.py FILE...: checks what each C++ file includes, and where x86 code appears.
+"""check_folders.py FILE...: checks what each C++ file includes, and where intrinsics appear.
 
 Run it from the root of the checkout. docs/architecture.md explains the order of the folders.
 """
@@ -38,10 +38,16 @@ ALLOWED = {layer: LAYERS[:position] for position, layer in enumerate(LAYERS)} | 
 INCLUDE_PATH = ["include", "src", ".", "tests"]
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
-X86 = re.compile(
-    r"\b(\w*intrin\.h|cpuid\.h|_mm\d*_\w+|__m(64|128|256|512|mask)\w*|__builtin_(ia32|cpu)_\w+"
-    r"|__(x86_64|amd64|i386|S?SSE|AVX|FMA|F16C)\w*)"
-)
+SPECIFIC = {
+    "x86": re.compile(
+        r"\b(\w*intrin\.h|cpuid\.h|_mm\d*_\w+|__m(64|128|256|512|mask)\w*|__builtin_(ia32|cpu)_\w+"
+        r"|__(x86_64|amd64|i386|S?SSE|AVX|FMA|F16C)\w*)"
+    ),
+    "Arm": re.compile(
+        r"\b(arm_(neon|sve|acle)\.h|v\w+q_[fsu](8|16|32|64)\b|(u?int|float)\d+x\d+_t"
+        r"|__(aarch64|ARM_)\w*|JUNCO_NEON)"
+    ),
+}
 
 
 def folder_of(path: Path) -> str | None:
@@ -65,8 +71,9 @@ def faults(path: Path) -> Iterator[str]:
             target = included_folder(path, include[1])
             if target not in [None, folder, *ALLOWED[folder]]:
                 yield f"{path}:{number}: {folder} may not include {include[1]} from {target}"
-        if folder != KERNELS and (x86 := X86.search(line.partition("//")[0])):
-            yield f"{path}:{number}: {x86[0]} is specific to x86, and belongs in {KERNELS}"
+        for maker, pattern in SPECIFIC.items():
+            if folder != KERNELS and (name := pattern.search(line.partition("//")[0])):
+                yield f"{path}:{number}: {name[0]} is specific to {maker}, and belongs in {KERNELS}"
 
 
 def main() -> None:

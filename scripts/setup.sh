@@ -16,6 +16,9 @@ declare -A debian_packages=(
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"
+  [arm64]="g++-aarch64-linux-gnu qemu-user llvm-19 libstdc++6:arm64 libfmt-dev:arm64
+    libflatbuffers-dev:arm64 libzip-dev:arm64 libpng-dev:arm64 libjpeg62-turbo-dev:arm64
+    libexif-dev:arm64 libgtest-dev:arm64 libgmock-dev:arm64"
   [armnn]="libarmnn-dev libarmnn-cpuref-backend22"
   [clang]="clang-16"
 )
@@ -33,19 +36,23 @@ is_debian_12() {
   grep -qsx 'ID=debian' /etc/os-release && grep -qsx 'VERSION_ID="12"' /etc/os-release
 }
 
+# is_installed NAME[:ARCHITECTURE]: with no architecture, a library for another does not count.
 is_installed() {
-  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]
+  local wanted=${1#*:}
+  [[ $1 == *:* ]] || wanted="($(dpkg --print-architecture 2>/dev/null)|all)"
+  [[ $(dpkg-query --show --showformat='${db:Status-Status} ${Architecture},' "$1" 2>/dev/null) =~ (^|,)installed\ $wanted, ]]
 }
 
 apt_install() {
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  local as_root=(env DEBIAN_FRONTEND=noninteractive)
   if [[ $(id -u) != 0 ]]; then
     has sudo || fail "sudo is missing. As root, run: apt-get update && apt-get install $*"
-    apt=(sudo "${apt[@]}")
+    as_root=(sudo "${as_root[@]}")
   fi
   say "Installing Debian packages: $*"
-  "${apt[@]}" update
-  "${apt[@]}" install --yes --no-install-recommends "$@" >/dev/null
+  [[ $* != *:arm64* ]] || "${as_root[@]}" dpkg --add-architecture arm64
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" apt-get -qq install --yes --no-install-recommends "$@" >/dev/null
 }
 
 # need_system_packages JOB...: installs what is missing on Debian 12, and lists it elsewhere.
@@ -92,12 +99,13 @@ need_python_packages() {
   fi
 }
 
-# build PRESET [TARGET]: builds everything or one target, and sets $build_folder.
+# build PRESET [TARGET...]: builds everything or those targets, and sets $build_folder.
 build() {
   local report
   has cmake || fail "cmake is missing"
   say "Building with the preset $1"
   report=$(cmake -S "$root" --preset "$1" --log-level=WARNING)
   build_folder=${report##*Build files have been written to: }
-  cmake --build "$build_folder" --target "${2:-all}" >&2
+  shift
+  cmake --build "$build_folder" --target "${@:-all}" >&2
 }

@@ -5,11 +5,9 @@
 #include <fstream>
 #include <limits>
 #include <string>
-#include <thread>
-
-#include <sched.h>
 
 #include "core/arithmetic.hpp"
+#include "core/cores.hpp"
 
 namespace junco {
 namespace {
@@ -38,12 +36,6 @@ std::int64_t quota_along(fs::path folder, const fs::path& group) {
   return quota;
 }
 
-int affinity_cpus() {
-  cpu_set_t mask;
-  if (sched_getaffinity(0, sizeof mask, &mask) == 0) return CPU_COUNT(&mask);
-  return static_cast<int>(std::thread::hardware_concurrency());
-}
-
 }  // namespace
 
 std::optional<int> cgroup_cpu_quota(const fs::path& root) {
@@ -66,7 +58,8 @@ std::optional<int> cgroup_cpu_quota(const fs::path& root) {
 
 int usable_cpus() {
   static const int quota = cgroup_cpu_quota("/").value_or(no_quota);
-  return std::max(1, std::min(affinity_cpus(), quota));
+  const int cores = cores_worth_using(speeds_of(allowed_cpus(), host_core_speeds()));
+  return std::max(1, std::min(cores, quota));
 }
 
 }  // namespace junco

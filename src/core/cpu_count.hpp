@@ -5,7 +5,8 @@
 
 namespace junco {
 
-/// How many threads the process can keep busy: its affinity mask, capped by its cgroup quota.
+/// How many threads the process does well to keep busy: the cores in its affinity mask that are
+/// worth using, capped by its cgroup quota.
 int usable_cpus();
 
 /// The tightest CPU quota, rounded up, of the process's cgroup and its ancestors, in either

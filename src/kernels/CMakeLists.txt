@@ -7,7 +7,7 @@ foreach(file IN LISTS family_files)
 endforeach()
 list(REMOVE_ITEM all_families families)
 # All that a dot-product extension improves; the rest comes from the set that it extends.
-set(dot_families peak gemm gemm_input depthwise look_up)
+set(dot_families peak gemm gemm_input depthwise)
 
 # junco_list_macro(<variable> <name> <item>...): the flag for "#define name(X) X(item)...".
 function(junco_list_macro variable name)
@@ -48,7 +48,13 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   junco_add_isa(avx2 FAMILIES ${all_families} FLAGS ${avx2})
   junco_add_isa(avxvnni FAMILIES ${dot_families} FLAGS ${avx2} -mavxvnni)
   junco_add_isa(avx512 FAMILIES ${all_families} FLAGS ${avx512})
-  junco_add_isa(avx512vnni FAMILIES ${dot_families} FLAGS ${avx512} -mavx512vnni)
+  junco_add_isa(avx512vnni FAMILIES ${dot_families} look_up FLAGS ${avx512} -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  # Scheduling before registers are allotted makes g++ 12 spill what a kernel means to keep in them.
+  set(neon -DJUNCO_NEON $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+  junco_add_isa(neon FAMILIES ${all_families} FLAGS ${neon} -march=armv8-a)
+  junco_add_isa(dotprod FAMILIES ${dot_families} FLAGS ${neon} -march=armv8.2-a+dotprod+fp16)
+  junco_add_isa(i8mm FAMILIES peak gemm gemm_input FLAGS ${neon} -march=armv8.2-a+dotprod+i8mm+bf16)
 endif()
 
 get_property(isas GLOBAL PROPERTY JUNCO_ISAS)

@@ -51,11 +51,11 @@ struct DepthwiseWords {
 ///
 /// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
 /// Their weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
-/// 2 (i16) or 4 (u8) lines. At a stride of 1 across lines they take no dilation there; "any" has no
-/// other limit. "3sS" is for 3x3 filters with stride S along both axes, no dilation and at most two
-/// passes, and writes no int32 sums. It merges nothing, and cuts at least 16 channels into *runs*,
-/// each of four blocks in the zipped order of simd/lines.hpp. A run that is shorter than a vector
-/// is repeated.
+/// 2 (i16) or 4 (u8, i8) lines. At a stride of 1 across lines they take no dilation there; "any"
+/// has no other limit. "3sS" is for 3x3 filters with stride S along both axes, no dilation and at
+/// most two passes, and writes no int32 sums. It merges nothing, and cuts at least 16 channels into
+/// *runs*, each of four blocks in the zipped order of simd/lines.hpp. A run that is shorter than a
+/// vector is repeated.
 struct DepthwiseArgs {
   static constexpr const char* family = "depthwise";
   const std::byte* input;

@@ -5,12 +5,13 @@
 
 // How kernels read and write numbers. Quantized bytes of either sign share their kernels: an int8
 // has its top bit flipped on the way in and out, which makes it a uint8 that is 128 greater, and
-// every zero point and bound below is in those unsigned terms.
+// every zero point and bound below is in those unsigned terms. Only the input of
+// an i8 kernel is the other way round: there the uint8 is flipped, and the zero point is signed.
 
 namespace junco::kernels {
 
 struct InputFormat {
-  std::uint8_t flip;  ///< 0x80 for int8, else 0
+  std::uint8_t flip;  ///< 0x80 or 0
   std::uint8_t zero_point;
 };
 

@@ -6,9 +6,13 @@
 // dtype says what a word holds:
 //
 //   f32   one float
+//   f16   two float16 numbers
+//   bf16  two bfloat16 numbers
 //   i16   two activations and two weights, each less its zero point
 //   u8    four unsigned activations and four signed weights
+//   i8    four signed activations and four signed weights
 //
+// Float kernels of every dtype write float32. An instruction set has u8 or i8 kernels, or neither.
 // Integer kernels write quantized bytes or, if the epilogue has no multipliers, their int32 sums.
 
 namespace junco::kernels {
@@ -33,12 +37,21 @@ struct ResidualShape {
   std::int64_t columns = 0;       ///< from the panel's first, and at most the panel's
 };
 
-/// Multiplies the rows by one panel of weights. Variant "vN" has a panel N vectors wide, laid out
-/// as [run][word][column]. Variant "hN" has one N half vectors wide, which fills its vectors with
-/// two words at a time: [run][pair of words][column][2], where a run's odd word is paired with
-/// zero.
+/// Multiplies the rows by one panel of weights, laid out as [run][chunk][column]. A *chunk* is some
+/// of one column's depth, and a run's last one is filled with zeros.
+///
+///   variant   chunk       width
+///   "vN"      a word      N vectors of sums
+///   "eN"      16 bits     N vectors of sums
+///   "mN"      two words   N vectors of sums
+///   "hN"      two words   N half vectors of sums
+///
+/// The sums of f16 kernels are float16 within each block of the depth. Their panel starts with a
+/// float32 for each column, which its weights are to be multiplied by: so the weights can be made
+/// too small for a block's sum to overflow.
 struct GemmArgs {
   static constexpr const char* family = "gemm";
+  static constexpr std::int64_t float16_block = 128;
   GemmRows rows;
   const std::byte* panel;
   std::int64_t first_channel;     ///< indexes the epilogue's arrays
@@ -51,7 +64,7 @@ struct GemmArgs {
   const std::byte* next_panel = nullptr;
 };
 
-/// Writes `factor` times the sum of each row of unsigned bytes: what a weight zero point costs.
+/// Writes `factor` times the sum of each row of bytes: what a weight zero point costs.
 struct RowSumArgs {
   static constexpr const char* family = "row_sum";
   GemmRows rows;
@@ -59,7 +72,7 @@ struct RowSumArgs {
   std::int32_t* terms;
 };
 
-/// Rewrites quantized bytes as what the GEMM of the same dtype reads.
+/// Rewrites quantized "bytes", or "floats" of 32 bits, as what the GEMM of the same dtype reads.
 struct StageArgs {
   static constexpr const char* family = "stage";
   const std::byte* input;

@@ -35,6 +35,8 @@ constexpr Family families[] = {
     {"open_matmul", open_matmul_case, 300, 10},
     {"scaling", scaling_case, 60, 4},
     {"fusion", fusion_case, 80, 6},
+    {"float16", float16_case, 60, 3},
+    {"bfloat16", bfloat16_case, 60, 3},
     {"pool", pool_case, 120, 6},
     {"conv_transpose", conv_transpose_case, 150, 6},
     {"scaled_resize", scaled_resize_case, 150, 8},

@@ -37,6 +37,7 @@ def test_help_has_examples(command):
         ("run m --input a b", "b"),
         ("run m --backend cpu,npu", "npu"),
         ("run m --isa mmx", "mmx"),
+        ("run m --precision fp16", 'did you mean "f16"?'),
         ("run m --threads -1", "--threads"),
         ("run m --threads 1.5", "--threads"),
         ("run m --std 0", "--std"),
@@ -62,7 +63,14 @@ def test_a_bad_model(command, content):
 
 def test_an_instruction_set_that_the_machine_lacks():
     isa = "neon" if platform.machine() == "x86_64" else "avx2"
-    assert isa in junco("bench", echo_model(Port((2,))), "--isa", isa, status=1).stderr
+    message = junco("bench", echo_model(Port((2,))), "--isa", isa, status=1).stderr
+    assert f'"{isa}"; it has portable' in message
+
+
+def test_a_precision_that_the_instruction_set_lacks():
+    flags = ["--isa", "portable", "--precision", "bf16"]
+    message = junco("run", echo_model(Port((2,))), *flags, status=1).stderr
+    assert '"bf16" with the instruction set portable; it has f32' in message
 
 
 def test_bench_json():
@@ -74,7 +82,7 @@ def test_bench_json():
     assert report["runs"] * report["min_us"] < 5e6
     assert report["load_ms"] > 0
     assert report["arena_bytes"] >= 0
-    assert (report["isa"], report["threads"]) == ("portable", 1)
+    assert (report["isa"], report["precision"], report["threads"]) == ("portable", "f32", 1)
     assert report["backends"] == ["cpu", "reference"]
 
 

@@ -1,21 +1,18 @@
 #include <atomic>
 #include <chrono>
-#include <fstream>
 #include <map>
 #include <numeric>
 #include <stdexcept>
 
 #include <sched.h>
-#include <unistd.h>
 
 #include "core/cpu_count.hpp"
 #include "core/thread_pool.hpp"
+#include "support/fake_root.hpp"
 #include "support/tensors.hpp"
 
 namespace junco::test {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr ThreadPool::Hooks no_hooks = {[] {}, [] {}};
 
@@ -114,16 +111,10 @@ TEST(ThreadPool, WakesWorkersThatSleepOrAreAboutTo) {
 /// `files` are named from the folder where cgroups are mounted.
 std::optional<int> quota_with(const std::string& groups,
                               const std::map<std::string, std::string>& files) {
-  const fs::path root = fs::path(testing::TempDir()) / ("junco-cgroup-" + std::to_string(getpid()));
-  const auto write = [](const fs::path& path, const std::string& text) {
-    fs::create_directories(path.parent_path());
-    std::ofstream(path) << text << '\n';
-  };
-  write(root / "proc/self/cgroup", groups);
-  for (const auto& [name, text] : files) write(root / "sys/fs/cgroup" / name, text);
-  const std::optional<int> quota = cgroup_cpu_quota(root);
-  fs::remove_all(root);
-  return quota;
+  const FakeRoot root;
+  root.write("proc/self/cgroup", groups);
+  for (const auto& [name, text] : files) root.write("sys/fs/cgroup/" + name, text);
+  return cgroup_cpu_quota(root.path());
 }
 
 TEST(CpuCount, TakesTheTightestQuotaOfVersion2) {

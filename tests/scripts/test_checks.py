@@ -39,6 +39,8 @@ def run_script(name, *arguments, **options):
         ("src/graph/a.cpp", "#include <immintrin.h>", "immintrin.h is specific to x86"),
         ("src/core/a.cpp", "#ifdef __AVX2__", "__AVX2__ is specific"),
         ("src/core/a.cpp", "_mm_pause();", "_mm_pause is specific"),
+        ("src/core/a.cpp", "#if defined(__aarch64__)", "__aarch64__ is specific to Arm"),
+        ("src/graph/a.cpp", "y = vmaxq_f32(a, b);", "vmaxq_f32 is specific to Arm"),
         ("src/core/a.cpp", "pause();  // as _mm_pause does", None),
         ("src/other/a.cpp", "", "its folder is not one of"),
     ],

@@ -1,5 +1,6 @@
 #include "support/differential.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
@@ -59,6 +60,12 @@ testing::AssertionResult compare(const Tensors& actual, const Tensors& expected,
   return testing::AssertionSuccess();
 }
 
+Options with_precision_of(const Case& test, Options options) {
+  const bool is_there = std::ranges::count(available_precisions(options.isa), test.precision) > 0;
+  options.precision = is_there ? test.precision : "f32";
+  return options;
+}
+
 runtime::Schedule schedule_from(const runtime::Engine& engine, const Tensors& inputs) {
   std::string key;
   runtime::write_plan_key(engine.program(), inputs, key);
@@ -68,7 +75,8 @@ runtime::Schedule schedule_from(const runtime::Engine& engine, const Tensors& in
 /// `on_one_thread` holds the results of the instruction set's first run, which sets it.
 testing::AssertionResult check_run(const Case& test, const Options& options,
                                    const Tensors& expected, Tensors& on_one_thread) {
-  const auto engine = std::make_shared<const runtime::Engine>(test.graph, options);
+  const auto engine =
+      std::make_shared<const runtime::Engine>(test.graph, with_precision_of(test, options));
   const Buffers usual(test, expected, Guard::after);
   runtime::Executor(engine).run(usual.inputs, usual.outputs);
 
@@ -154,7 +162,7 @@ testing::AssertionResult matches_reference(const Case& test, Options options) {
 }
 
 runtime::Schedule schedule_of(const Case& test, const Options& options) {
-  return schedule_from(runtime::Engine(test.graph, options), test.inputs);
+  return schedule_from(runtime::Engine(test.graph, with_precision_of(test, options)), test.inputs);
 }
 
 }  // namespace junco::test

@@ -15,7 +15,8 @@ namespace junco::test {
 struct Case {
   ir::Graph graph = {};
   std::vector<Tensor> inputs = {};
-  double tolerance = 0;  ///< for floats, as `same` takes it
+  double tolerance = 0;           ///< for floats, as `same` takes it
+  std::string precision = "f32";  ///< on the instruction sets that have it
 
   ir::ValueId input(const Tensor& tensor);
   ir::ValueId constant(const Tensor& tensor);

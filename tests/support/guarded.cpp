@@ -18,7 +18,8 @@ Tensor guarded_junk(const TensorType& type, Guard guard) {
   const std::shared_ptr<void> owner(mapping, [mapped](void* start) { munmap(start, mapped); });
 
   std::byte* first = static_cast<std::byte*>(mapping) + page;
-  if (mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) {
+  // qemu refuses an empty range.
+  if (usable > 0 && mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) {
     throw std::system_error(errno, std::generic_category(), "mprotect");
   }
   void* data = guard == Guard::before ? first : first + usable - type.bytes();

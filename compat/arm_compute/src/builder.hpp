@@ -51,6 +51,7 @@ struct Network {
   std::vector<Setting> settings;
   std::vector<Description> seen;
   std::vector<Description> filled_in;
+  bool allows_fast_math = false;
 };
 
 /// What a recipe reads its operands with, and writes its results to. Shapes are reversed on the
@@ -80,6 +81,8 @@ class Builder {
   Expr constant(const junco::Tensor& tensor) { return {site_, site_.graph.constant(tensor)}; }
   /// From here on, tensors have two channels, which are an innermost axis.
   void use_complex_numbers() { channels_ = 2; }
+  /// Lets the function multiply in bfloat16, if the processor can.
+  void allow_fast_math(bool is_allowed) { network_.allows_fast_math = is_allowed; }
 
   /// What the output says of its encoding, with the rest from `fallback`.
   Encoding encoding_for(Operand output, const Encoding& fallback,

@@ -45,8 +45,9 @@ Expr convolve(const Images& images, const Expr& filter, const Convolution& how, 
 
 void build_ConvolutionLayer(Builder& builder, In input, In weights, In biases, Out output,
                             const PadStrideInfo& window, const WeightsInfo& weights_info,
-                            const Size2D& dilation, const ActivationLayerInfo& activation, bool,
-                            unsigned int groups) {
+                            const Size2D& dilation, const ActivationLayerInfo& activation,
+                            bool fast_math, unsigned int groups) {
+  builder.allow_fast_math(fast_math);
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
   const Expr y = convolve(images, filter_of(builder, weights, ohwi_order(images)),

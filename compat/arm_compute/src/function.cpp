@@ -136,7 +136,11 @@ class Program {
     recipe_(builder);
     threads_ = threads();
     const Graph graph = std::move(network_.graph);
-    session_.emplace(Model(graph, {.threads = threads_, .backends = {target_.backend}}));
+    const bool is_fast =
+        network_.allows_fast_math && std::ranges::count(junco::available_precisions(), "bf16") > 0;
+    session_.emplace(Model(graph, {.threads = threads_,
+                                   .backends = {target_.backend},
+                                   .precision = is_fast ? "bf16" : "f32"}));
   }
 
   Target target_;

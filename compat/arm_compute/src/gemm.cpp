@@ -155,6 +155,7 @@ void write_through_stage(Builder& builder, const Expr& sums, Out output,
 void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, float beta,
                 const GEMMInfo& info) {
   const Factors factors = factors_of(builder, a, b, info);
+  builder.allow_fast_math(info.fast_math());
   const Encoding given = factors.a.encoding();
   require(is_float(given.dtype) && factors.b.encoding() == given,
           "a and b must be floats of one type");

@@ -34,6 +34,7 @@ bool takes_images(const TensorShape& input, size_t inputs, const TensorShape& ou
 void build_MatMul(Builder& builder, In lhs, In rhs, Out output, const MatMulInfo& info,
                   const CpuMatMulSettings& settings, const ActivationLayerInfo& activation) {
   require_plain_weights(settings.fixed_format(), WeightFormat::UNSPECIFIED);
+  builder.allow_fast_math(settings.fast_math());
   const Expr a = builder.input(lhs, "lhs", at_least(2));
   const Expr b = builder.input(rhs, "rhs", at_least(2));
   MatMul product = {info.adj_lhs(), info.adj_rhs()};
@@ -45,6 +46,7 @@ void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases
                                const FullyConnectedLayerInfo& info,
                                const WeightsInfo& weights_info) {
   require_plain_weights(false, weights_info.weight_format());
+  builder.allow_fast_math(info.enable_fast_math);
   const ITensorInfo& source = builder.info(input, "input");
   const TensorShape& shape = source.tensor_shape();
   Expr matrix = builder.weights(weights, "weights", exactly(2));

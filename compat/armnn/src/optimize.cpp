@@ -45,6 +45,19 @@ int thread_count(const ModelOptions& options) {
   return static_cast<int>(count);
 }
 
+/// Both options permit less precision, and neither demands it.
+std::string precision_for(const OptimizerOptionsOpaque& options,
+                          std::vector<std::string>& warnings) {
+  const std::vector<std::string> available = junco::available_precisions();
+  if (options.GetReduceFp32ToFp16()) {
+    if (std::ranges::count(available, "f16") > 0) return "f16";
+    warnings.emplace_back(
+        "ReduceFp32ToFp16 is passed over: this processor has no float16 arithmetic");
+  }
+  const bool is_fast = is_enabled(options.GetModelOptions(), "CpuAcc", "FastMathEnabled");
+  return is_fast && std::ranges::count(available, "bf16") > 0 ? "bf16" : "f32";
+}
+
 /// Makes each result that a TensorInfo can describe a further output.
 std::vector<Compiled::Watch> watch_everything(Program& program) {
   std::vector<Compiled::Watch> watches;
@@ -65,7 +78,8 @@ Compiled compile(const Network& network, const std::vector<BackendId>& backends,
   check(!options.GetReduceFp32ToBf16(), "ReduceFp32ToBf16 is not supported");
   const ModelOptions more = options.GetModelOptions();
   const junco::Options settings = {.threads = thread_count(more),
-                                   .backends = available_backends(backends, device, warnings)};
+                                   .backends = available_backends(backends, device, warnings),
+                                   .precision = precision_for(options, warnings)};
   const ShapeRules rules = {
       .infers = network.infers_shapes ||
                 is_enabled(more, "ShapeInferenceMethod", "InferAndValidate") ||

@@ -80,7 +80,7 @@ ChainLayout lay_out_in(double cache_bytes, std::span<const ChainStage> stages, i
   }
   const std::int64_t lines = last.images * last.y.output;
   std::int64_t tasks = tasks_worth(work, threads);
-  while (tasks > threads &&
+  while (tasks > fewest_level_tasks(threads) &&
          real(tasks) * overheads.cycles_per_task > most_recomputed_share * work) {
     tasks -= threads;
   }

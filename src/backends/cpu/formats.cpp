@@ -25,8 +25,8 @@ bool kernels_end_in(const Activation& activation, const TensorType& type) {
   return activation.kind == UnaryKind::clamp && (is_float(type.dtype) || type.quantization);
 }
 
-kernels::InputFormat input_format(const TensorType& type) {
-  const std::uint8_t flip = type.dtype == DType::i8 ? 0x80 : 0;
+kernels::InputFormat input_format(const TensorType& type, DType kernel) {
+  const std::uint8_t flip = (type.dtype == DType::i8) != (kernel == DType::i8) ? 0x80 : 0;
   return {flip, static_cast<std::uint8_t>(type.quantization.zero_point() + flip)};
 }
 

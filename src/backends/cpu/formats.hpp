@@ -23,7 +23,8 @@ inline DType kernel_dtype(const TensorType& type) {
 /// Whether the kernels that write `type` can apply the activation on their way.
 bool kernels_end_in(const Activation& activation, const TensorType& type);
 
-kernels::InputFormat input_format(const TensorType& type);
+/// For a kernel of the dtype `kernel`.
+kernels::InputFormat input_format(const TensorType& type, DType kernel = DType::u8);
 
 /// The activation is identity or a clamp.
 kernels::OutputFormat output_format(const TensorType& type, const Activation& activation = {});

@@ -18,6 +18,12 @@ struct Split {
 
 /// How many tasks work of about `cycles` is worth: 1, or enough to keep the threads level.
 std::int64_t tasks_worth(double cycles, int threads);
+/// The same, where the slowest thread takes `slowdown` times as long as the fastest.
+std::int64_t tasks_worth(double cycles, int threads, double slowdown);
+
+/// The fewest equal tasks that can keep the threads level: one each, unless some are slower.
+std::int64_t fewest_level_tasks(int threads);
+std::int64_t fewest_level_tasks(int threads, double slowdown);
 
 /// Cuts `items` into about `tasks` equal tasks, each a multiple of `granule`.
 Split split_into(std::int64_t items, std::int64_t tasks, std::int64_t granule = 1);

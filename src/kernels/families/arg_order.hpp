@@ -91,7 +91,7 @@ struct QuickOrder {
   }
   JUNCO_INLINE void note_keys(const F32 (&k)[4]) { doubt += (k[0] + k[1]) + (k[2] + k[3]); }
   JUNCO_INLINE void note_winners(F32 winners) { doubt += bits_as<F32>(winners == 0); }
-  JUNCO_INLINE bool is_sure() const { return byte_mask(bits_as<U8>(doubt != doubt)) == 0; }
+  JUNCO_INLINE bool is_sure() const { return !is_any_set(doubt != doubt); }
 };
 
 template <class Order>

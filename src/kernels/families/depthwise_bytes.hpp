@@ -59,6 +59,8 @@ class ByteDepthwise {
   }
 
  private:
+  using Sum = typename Dot::Sum;
+
   explicit ByteDepthwise(const DepthwiseArgs& args)
       : args_(args),
         terms_(args.words.groups * args.x.size),
@@ -68,7 +70,8 @@ class ByteDepthwise {
   template <int Lines>
   JUNCO_INLINE void multiply(std::byte* output) const {
     constexpr int least = 4 / Lines;
-    constexpr int most = Lines == 1 || vector_registers >= 32 ? 8 : 6;
+    constexpr bool has_room = vector_registers * vector_bytes >= 32 * sizeof(Sum);
+    constexpr int most = Lines == 1 || has_room ? 8 : 6;
     const std::int64_t merged = args_.merged;
     const std::int64_t width = args_.x.output;
     std::int64_t x = 0;
@@ -99,10 +102,10 @@ class ByteDepthwise {
     output += x * args_.destination.row_stride;
     for (std::int64_t block = 0; block * lanes < channels; ++block) {
       const std::int64_t channel = min(block * lanes, channels - lanes);
-      I32 sums[Lines * Pixels];
+      Sum sums[Lines * Pixels];
       const I32 bias = load<I32>(static_cast<const std::int32_t*>(args_.epilogue.bias) + channel);
       JUNCO_UNROLL
-      for (I32& sum : sums) isolate(sum = bias);
+      for (Sum& sum : sums) isolate(sum = Dot::start(bias));
       const std::byte* pass = args_.weights + block * args_.block_bytes;
       int passes = Dot::depth == 4 ? args_.words.passes[block] : 1;
       do {
@@ -116,13 +119,13 @@ class ByteDepthwise {
         pass += args_.words.pass_bytes;
       } while (__builtin_expect(--passes > 0, false));
       JUNCO_UNROLL
-      for (I32& sum : sums) isolate(sum);
+      for (Sum& sum : sums) isolate(sum);
       write<Lines, Pixels>(sums, output, channel, pixels);
     }
   }
 
   template <int Lines, int Pixels>
-  static JUNCO_INLINE void add_term(I32 (&sums)[Lines * Pixels], const std::byte* from,
+  static JUNCO_INLINE void add_term(Sum (&sums)[Lines * Pixels], const std::byte* from,
                                     std::ptrdiff_t step, const std::byte* weights) {
     I32 taps[Lines];
     JUNCO_UNROLL
@@ -142,7 +145,7 @@ class ByteDepthwise {
   }
 
   template <int Lines, int Pixels>
-  JUNCO_INLINE void write(I32 (&sums)[Lines * Pixels], std::byte* output, std::int64_t channel,
+  JUNCO_INLINE void write(Sum (&sums)[Lines * Pixels], std::byte* output, std::int64_t channel,
                           std::int64_t pixels) const {
     constexpr int count = Lines * Pixels;
     constexpr int sure_pixels = count == 4 ? 1 : Pixels / 2 + 1;
@@ -158,13 +161,15 @@ class ByteDepthwise {
       }
     };
     if (__builtin_expect(args_.epilogue.multipliers == nullptr, false)) {
-      return for_each_place(output + channel * 4,
-                            [&](std::byte* to, int i) JUNCO_INLINE_LAMBDA { store(to, sums[i]); });
+      return for_each_place(output + channel * 4, [&](std::byte* to, int i) JUNCO_INLINE_LAMBDA {
+        store(to, Dot::total(sums[i]));
+      });
     }
     const F32 multiplier = load<F32>(args_.epilogue.multipliers + channel);
     F32 steps[count / 4][4];
     JUNCO_UNROLL
-    for (int i = 0; i < count; ++i) steps[i / 4][i % 4] = convert<F32>(sums[i]) * multiplier;
+    for (int i = 0; i < count; ++i)
+      steps[i / 4][i % 4] = convert<F32>(Dot::total(sums[i])) * multiplier;
     if (!rounding_saturates || __builtin_expect(args_.words.may_overflow, false)) {
       JUNCO_UNROLL
       for (int i = 0; i < count; ++i)

@@ -193,9 +193,10 @@ void walk_zipped(const DepthwiseArgs& args) {
     LinePrefetcher prefetcher(args, end);
     for (std::int64_t next = 0, block = 0; next < args.channels; block += 4) {
       const std::int64_t length = depthwise_run(args.channels - next, args.channels, vector_bytes);
+      constexpr int two = pieces_per_vector > 1 ? 2 : 1;
       const auto run = length == vector_bytes  ? ZippedWalk<Stride, 1>::run
                        : length == piece_bytes ? ZippedWalk<Stride, pieces_per_vector>::run
-                                               : ZippedWalk<Stride, 2>::run;
+                                               : ZippedWalk<Stride, two>::run;
       run(args, min(next, args.channels - length), block, line, end, prefetcher);
       next += length;
     }

@@ -3,10 +3,12 @@
 #include "kernels/families/gemm_rows.hpp"
 #include "kernels/simd/parts.hpp"
 
-// What an integer GEMM needs done to its left matrix.
+// What a GEMM needs done to its left matrix.
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
+
+#if !JUNCO_HAS_BYTE_DOT
 
 void stage_halves(const StageArgs& args) {
   constexpr std::ptrdiff_t step = vector_bytes / 2;
@@ -25,7 +27,19 @@ void stage_halves(const StageArgs& args) {
   store(output + 2 * last, (load_widened_to_halves(input + last) ^ flip) - zero_point);
 }
 
-#if JUNCO_HAS_BYTE_DOT
+#else
+
+template <Halves (*Narrow)(F32)>
+void stage_floats(const StageArgs& args) {
+  for_each_part(args.count, [from = args.input, to = args.output]<int Vectors>(
+                                std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+    JUNCO_UNROLL
+    for (int v = 0; v < Vectors; ++v, i += lanes) {
+      const Halves narrow = Narrow(load_floats(from + 4 * i, n / Vectors));
+      n >= lanes ? store(to + 2 * i, narrow) : copy_short(to + 2 * i, &narrow, 2 * n);
+    }
+  });
+}
 
 void stage_bytes(const StageArgs& args) {
   const auto [input, output, count, format] = args;
@@ -89,10 +103,19 @@ void row_sum(const RowSumArgs& args) {
 }  // namespace
 
 void add_gemm_input(Registry& registry) {
-  add_kernel(registry, "bytes", DType::i16, stage_halves);
 #if JUNCO_HAS_BYTE_DOT
-  add_kernel(registry, "bytes", DType::u8, stage_bytes);
-  add_kernel(registry, "bytes", DType::u8, row_sum);
+  add_kernel(registry, "bytes", BytesDot::dtype, stage_bytes);
+  add_kernel(registry, "bytes", BytesDot::dtype, row_sum);
+#else
+  add_kernel(registry, "bytes", DType::i16, stage_halves);
+#endif
+#if JUNCO_HAS_BYTE_DOT && defined(JUNCO_NEON)
+  add_kernel(registry, "floats", DType::f16, stage_floats<to_float16>);
+#endif
+#if JUNCO_HAS_BFLOAT16
+  if (host_has(Extra::bfloat16)) {
+    add_kernel(registry, "floats", DType::bf16, stage_floats<narrow_to_bfloat16>);
+  }
 #endif
 }
 

@@ -3,6 +3,10 @@
 #include "kernels/families/family.hpp"
 #include "kernels/simd/ops.hpp"
 
+#if defined(JUNCO_NEON)
+#include "kernels/simd/neon_products.hpp"
+#endif
+
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
@@ -26,8 +30,18 @@ JUNCO_INLINE void multiply(const PeakProductsArgs& args, int depth, const Step& 
 }
 
 void multiply_bytes(const PeakProductsArgs& args) {
-#if JUNCO_HAS_BYTE_DOT
+#if defined(__ARM_FEATURE_MATMUL_INT8)
+  multiply<I32>(args, 8, [](I32 sum, I32, I32 w) {
+    BytesByMatrix::add(sum, bits_as<U8>(w), bits_as<U8>(w));
+    return sum;
+  });
+#elif JUNCO_HAS_BYTE_DOT
   multiply<I32>(args, 4, [](I32 sum, I32 a, I32 w) { return dot_bytes(sum, a, w); });
+#elif defined(JUNCO_NEON)
+  multiply<I32>(args, 1, [](I32 sum, I32, I32 w) {
+    HalvesByElement::add<0>(sum, bits_as<U8>(w), vget_low_s16(bits_as<I16>(w)));
+    return sum;
+  });
 #else
   multiply<I32>(args, 2, [](I32 sum, I32 a, I32 w) { return dot_halves(sum, a, w); });
 #endif

@@ -19,7 +19,7 @@ JUNCO_INLINE bool is_near_a_tie(const F32 (&steps)[4]) {
     const F32 rest = x - (x + drops_fraction - drops_fraction);
     farthest = max(farthest, bits_as<I32>(rest) & INT32_MAX);
   }
-  return byte_mask(bits_as<U8>(farthest > bits_as<std::int32_t>(nearly_half))) != 0;
+  return is_any_set(farthest > bits_as<std::int32_t>(nearly_half));
 }
 
 /// The result is that of a true division. A reciprocal is faster, and its two roundings

@@ -75,6 +75,7 @@ struct ByteWriter {
       : most_steps(splat<F32>(format.high - static_cast<float>(format.zero_point))),
         zero_point(splat<I16>(std::int16_t{format.zero_point})),
         low(splat<U8>(static_cast<std::uint8_t>(format.low))),
+        high(splat<U8>(static_cast<std::uint8_t>(format.high))),
         flip(splat<U8>(format.flip)) {}
 
   /// Up to four vectors, as consecutive bytes.
@@ -82,8 +83,11 @@ struct ByteWriter {
   JUNCO_INLINE U8 to_bytes(const F32 (&values)[Vectors]) const {
     F32 steps[4];
     JUNCO_UNROLL
-    for (int v = 0; v < 4; ++v) steps[v] = min(values[v % Vectors], most_steps);
-    return max(round_to_bytes(steps, zero_point), low) ^ flip;
+    for (int v = 0; v < 4; ++v) {
+      steps[v] = rounding_takes_any ? values[v % Vectors] : min(values[v % Vectors], most_steps);
+    }
+    const U8 bytes = max(round_to_bytes(steps, zero_point), low);
+    return (rounding_takes_any ? min(bytes, high) : bytes) ^ flip;
   }
 
   template <int Vectors>
@@ -100,6 +104,7 @@ struct ByteWriter {
   F32 most_steps;
   I16 zero_point;
   U8 low;
+  U8 high;
   U8 flip;
 };
 

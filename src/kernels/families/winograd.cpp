@@ -8,7 +8,7 @@
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
-JUNCO_INLINE bool is_finite(F32 x) { return byte_mask(bits_as<U8>(x * 0.0F != 0.0F)) == 0; }
+JUNCO_INLINE bool is_finite(F32 x) { return !is_any_set(x * 0.0F != 0.0F); }
 
 JUNCO_INLINE bool is_within(std::int64_t index, std::int64_t extent) {
   return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent);

@@ -60,6 +60,7 @@ JUNCO_INLINE I16 load_widened_to_halves(const void* from) {
 #if defined(__AVXVNNI__)
 
 #define JUNCO_HAS_BYTE_DOT 1
+constexpr bool dot_byte_signed = false;
 
 JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
   asm("%{vex%} vpdpwssd %2, %1, %0" : "+x"(sum) : "x"(a), "x"(b));
@@ -82,6 +83,8 @@ JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
 }
 
 #endif
+
+constexpr bool rounding_takes_any = false;
 
 JUNCO_INLINE U8 round_to_bytes(const F32 (&steps)[4], I16 zero_point) {
   const auto halves = [&](F32 a, F32 b) {

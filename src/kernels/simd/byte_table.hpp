@@ -92,6 +92,31 @@ class ByteTable {
   __m256i differences_[16];
 };
 
+#elif defined(JUNCO_NEON)
+
+/// A look-up reaches 64 entries, and leaves alone a byte whose index lies beyond them.
+class ByteTable {
+ public:
+  explicit ByteTable(const std::uint8_t* entries)
+      : first_(vld1q_u8_x4(entries)),
+        second_(vld1q_u8_x4(entries + 64)),
+        third_(vld1q_u8_x4(entries + 128)),
+        fourth_(vld1q_u8_x4(entries + 192)) {}
+
+  static bool suits_processor() { return true; }
+
+  JUNCO_INLINE U8 operator()(U8 indices) const {
+    const U8 lower = vqtbx4q_u8(vqtbl4q_u8(first_, indices), second_, indices ^ 64);
+    return vqtbx4q_u8(vqtbx4q_u8(lower, third_, indices ^ 128), fourth_, indices ^ 192);
+  }
+
+ private:
+  uint8x16x4_t first_;
+  uint8x16x4_t second_;
+  uint8x16x4_t third_;
+  uint8x16x4_t fourth_;
+};
+
 #else
 
 class ByteTable {

@@ -6,8 +6,8 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
-/// Whether `dot_bytes` exists: `sum` plus, in each lane, the four products of unsigned `a` and
-/// signed `b`.
+/// Whether `dot_bytes` exists: `sum` plus, in each lane, the four products of `a` and signed `b`.
+/// `dot_byte_signed` then says whether `a` is signed too.
 #define JUNCO_HAS_BYTE_DOT 0
 
 /// a * b + c, with one rounding where the instruction set can.
@@ -58,6 +58,9 @@ JUNCO_INLINE I32 dot_halves(I32 sum, I32 a, I32 b) {
 #endif
   return bits_as<I32>(bits_as<U32>(sum) + bits_as<U32>(products));
 }
+
+/// Whether `round_to_bytes` saturates at 255 for every greater value, infinity too.
+constexpr bool rounding_takes_any = false;
 
 /// Four vectors, none above `255 - zero_point`, as bytes in their order: rounded half to even,
 /// plus the zero point, and no lower than 0.

@@ -34,6 +34,11 @@ JUNCO_INLINE Halves to_float16(F32 x) {
   return bits_as<Halves>(_mm256_cvtps_ph(x, _MM_FROUND_TO_NEAREST_INT));
 }
 
+#elif defined(JUNCO_NEON)
+
+JUNCO_INLINE F32 from_float16(Halves bits) { return vcvt_f32_f16(bits_as<float16x4_t>(bits)); }
+JUNCO_INLINE Halves to_float16(F32 x) { return bits_as<Halves>(vcvt_f16_f32(x)); }
+
 #else
 
 /// What turns a half's exponent field, once shifted into place, into a float's.
@@ -55,6 +60,41 @@ JUNCO_INLINE Halves to_float16(F32 x) {
   const I32 quiet = (magnitude > 0x7f800000) & 0x200;
   return resize<std::uint16_t>(rounded | quiet | (bits_as<I32>(x) >> 16 & 0x8000));
 }
+
+#endif
+
+// The instructions of Extra::bfloat16, which take subnormal numbers for zero. They are in assembly,
+// since the compiler must not use them anywhere else.
+
+#if defined(__AVX512VNNI__)
+
+#define JUNCO_HAS_BFLOAT16 1
+
+JUNCO_INLINE Halves narrow_to_bfloat16(F32 x) {
+  Halves narrow;
+  asm("vcvtneps2bf16 %1, %0" : "=v"(narrow) : "v"(x));
+  return narrow;
+}
+
+/// `sum` plus, in each lane, the two products of bfloat16 numbers.
+JUNCO_INLINE F32 dot_bfloat16(F32 sum, F32 a, F32 b) {
+  asm("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+  return sum;
+}
+
+#elif defined(__ARM_FEATURE_MATMUL_INT8)
+
+#define JUNCO_HAS_BFLOAT16 1
+
+JUNCO_INLINE Halves narrow_to_bfloat16(F32 x) {
+  Halves narrow;
+  asm("bfcvtn %0.4h, %1.4s" : "=w"(narrow) : "w"(x));
+  return narrow;
+}
+
+#else
+
+#define JUNCO_HAS_BFLOAT16 0
 
 #endif
 

@@ -8,7 +8,7 @@
 namespace junco::kernels::JUNCO_ISA {
 
 /// Whether `round_to_bytes` takes any value below 2^31.
-#if defined(__AVX2__)
+#if defined(__AVX2__) || defined(JUNCO_NEON)
 constexpr bool rounding_saturates = true;
 #else
 constexpr bool rounding_saturates = false;
@@ -91,12 +91,16 @@ JUNCO_INLINE U8 deal_to_pieces(U8 line) {
 
 /// As `round_to_bytes`, from zipped order.
 JUNCO_INLINE U8 round_zipped_to_bytes(const F32 (&steps)[4], I16 zero_point) {
+#if defined(JUNCO_NEON)  // with one piece, that is the natural order
+  return round_to_bytes(steps, zero_point);
+#else
   const auto words = [&](int i) { return raw(round_to_int(steps[i])); };
+#endif
 #if defined(__AVX512F__)
   return bits_as<U8>(_mm512_packus_epi16(
       _mm512_adds_epi16(_mm512_packs_epi32(words(0), words(1)), raw(zero_point)),
       _mm512_adds_epi16(_mm512_packs_epi32(words(2), words(3)), raw(zero_point))));
-#else
+#elif defined(__AVX2__)
   return bits_as<U8>(_mm256_packus_epi16(
       _mm256_adds_epi16(_mm256_packs_epi32(words(0), words(1)), raw(zero_point)),
       _mm256_adds_epi16(_mm256_packs_epi32(words(2), words(3)), raw(zero_point))));

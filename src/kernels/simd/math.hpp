@@ -30,6 +30,11 @@ JUNCO_INLINE V max_or_nan(V a, V b) {
   return bits_as<V>(bits_as<decltype(is_nan(a))>(max(a, b)) | is_nan(a));
 }
 
+#if defined(JUNCO_NEON)
+JUNCO_INLINE F32 min_or_nan(F32 a, F32 b) { return min(a, b); }
+JUNCO_INLINE F32 max_or_nan(F32 a, F32 b) { return max(a, b); }
+#endif
+
 template <class V>
 JUNCO_INLINE V prelu(V x, V slope) {
   return x < 0 ? x * slope : x;

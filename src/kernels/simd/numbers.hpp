@@ -43,8 +43,6 @@ JUNCO_INLINE auto resize(V from) {
 // - `round_to_words` rounds four vectors below 2^31 in magnitude half to even, adds the zero point
 //   and saturates. Byte `k` of each lane comes from that lane of vector `k`.
 
-#if defined(__AVX2__)
-
 /// In each 16 bytes, the order that transposes four rows of four.
 JUNCO_INLINE U32 transposing_order() {
   U32 order{};
@@ -52,6 +50,8 @@ JUNCO_INLINE U32 transposing_order() {
   for (int i = 0; i < lanes; ++i) order[i] = 0x0c080400 + i % 4 * 0x01010101;
   return order;
 }
+
+#if defined(__AVX2__)
 
 #if defined(__AVX512F__)
 #define JUNCO_X86(name) _mm512_##name
@@ -77,6 +77,21 @@ JUNCO_INLINE U8 round_to_words(const F32 (&steps)[4], I16 zero_point) {
 }
 
 #undef JUNCO_X86
+
+#elif defined(JUNCO_NEON)
+
+JUNCO_INLINE F32 square_root(F32 x) { return vsqrtq_f32(x); }
+JUNCO_INLINE Vec<double> square_root(Vec<double> x) { return vsqrtq_f64(x); }
+
+JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) {
+  const auto x = bits_as<I16>(a);
+  const auto y = bits_as<I16>(b);
+  return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
+
+JUNCO_INLINE U8 round_to_words(const F32 (&steps)[4], I16 zero_point) {
+  return vqtbl1q_u8(round_to_bytes(steps, zero_point), bits_as<U8>(transposing_order()));
+}
 
 #else
 

@@ -13,6 +13,8 @@ template <class V>
 JUNCO_INLINE void isolate([[maybe_unused]] V& value) {
 #if defined(__SSE2__)
   asm volatile("" : "+v"(value));
+#elif defined(JUNCO_NEON)
+  asm volatile("" : "+w"(value));
 #endif
 }
 
@@ -50,13 +52,14 @@ struct EveryOther {
 };
 
 /// The sums of adjacent lanes: those of `a`, and then those of `b`. Integers wrap.
-JUNCO_INLINE F32 add_pairs(F32 a, F32 b) {
+template <class V>
+JUNCO_INLINE V add_pairs(V a, V b) {
   return shuffle_by<EveryOther<0>>(a, b) + shuffle_by<EveryOther<1>>(a, b);
 }
 
-JUNCO_INLINE U32 add_pairs(U32 a, U32 b) {
-  return shuffle_by<EveryOther<0>>(a, b) + shuffle_by<EveryOther<1>>(a, b);
-}
+#if defined(JUNCO_NEON)
+JUNCO_INLINE U32 add_pairs(U32 a, U32 b) { return vpaddq_u32(a, b); }
+#endif
 
 JUNCO_INLINE I32 add_pairs(I32 a, I32 b) {
   return bits_as<I32>(add_pairs(bits_as<U32>(a), bits_as<U32>(b)));

@@ -2,6 +2,8 @@
 
 #if defined(__SSE2__)
 #include <immintrin.h>
+#elif defined(JUNCO_NEON)
+#include <arm_neon.h>
 #endif
 
 #include "kernels/simd/vec.hpp"
@@ -35,10 +37,24 @@ JUNCO_INLINE std::uint64_t byte_mask(U8 bytes) {
   return static_cast<std::uint32_t>(_mm256_movemask_epi8(bits_as<__m256i>(bytes)));
 #elif defined(__SSE2__)
   return static_cast<std::uint32_t>(_mm_movemask_epi8(bits_as<__m128i>(bytes)));
+#elif defined(JUNCO_NEON)
+  constexpr U8 weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const U8 bits = bytes & weights;
+  return vaddvq_u16(bits_as<uint16x8_t>(vzip1q_u8(bits, vextq_u8(bits, bits, 8))));
 #else
   constexpr U8 weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
   const auto sums = bits_as<Vec<std::uint64_t>>(bytes & weights) * 0x0101010101010101U >> 56;
   return sums[0] | sums[1] << 8;
+#endif
+}
+
+/// Whether any lane of a comparison's result is set.
+JUNCO_INLINE bool is_any_set(I32 comparison) {
+#if defined(JUNCO_NEON)
+  const auto words = bits_as<U32>(comparison);
+  return bits_as<Vec<std::uint64_t>>(vpmaxq_u32(words, words))[0] != 0;
+#else
+  return byte_mask(bits_as<U8>(comparison)) != 0;
 #endif
 }
 

@@ -20,6 +20,9 @@ constexpr int vector_registers = 32;
 #elif defined(__AVX2__)
 constexpr int vector_bytes = 32;
 constexpr int vector_registers = 16;
+#elif defined(JUNCO_NEON)  // the build says so, since "portable" has these instructions too
+constexpr int vector_bytes = 16;
+constexpr int vector_registers = 32;
 #else
 constexpr int vector_bytes = 16;
 constexpr int vector_registers = 16;
@@ -70,7 +73,7 @@ JUNCO_INLINE void store(void* to, V value) {
   __builtin_memcpy(to, &value, sizeof value);
 }
 
-/// `b` if either is NaN.
+/// NaN if `b` is. If only `a` is, either.
 template <class V>
 JUNCO_INLINE V min(V a, V b) {
   return a < b ? a : b;

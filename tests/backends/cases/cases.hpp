@@ -23,6 +23,9 @@ Case open_matmul_case(Random& random, Size size);
 Case scaling_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.
 Case fusion_case(Random& random, Size size);
+/// A float product at a lesser precision, of numbers that it holds exactly.
+Case float16_case(Random& random, Size size);
+Case bfloat16_case(Random& random, Size size);
 Case pool_case(Random& random, Size size);
 Case conv_transpose_case(Random& random, Size size);
 /// Resize along any axes, by scales, and with every filter.

@@ -106,7 +106,7 @@ std::int64_t most_passes(const Convolution& convolution) {
 DepthwiseLayout::DepthwiseLayout(const Convolution& convolution, const kernels::Entry& kernel,
                                  std::int64_t merged_pixels)
     : word(kernel.dtype),
-      is_zipped(word == DType::u8 && std::string_view(kernel.variant) != "any"),
+      is_zipped(is_8_bit(word) && std::string_view(kernel.variant) != "any"),
       lanes(kernel.lanes),
       channels(convolution.output_channels()),
       merged(merged_pixels),
@@ -125,13 +125,13 @@ std::string DepthwiseLayout::name() const {
 
 Packer DepthwiseLayout::packer(const Convolution& convolution) const {
   const std::size_t bytes =
-      weights_offset() + (word == DType::u8 ? most_passes(convolution) : 1) * pass_bytes();
+      weights_offset() + (is_8_bit(word) ? most_passes(convolution) : 1) * pass_bytes();
   const auto pack = [bytes, layout = *this, encoding = convolution.weights.type().encoding()](
                         const WeightSource& source, std::byte* packed, std::uint32_t* sums) {
     std::memset(packed, 0, bytes);
     if (layout.word == DType::f32) {
       pack_floats(layout, source.elements, packed);
-    } else if (layout.word == DType::u8) {
+    } else if (is_8_bit(layout.word)) {
       pack_bytes<std::int8_t>(layout, encoding, source, packed, sums);
     } else {
       pack_bytes<std::int16_t>(layout, encoding, source, packed, sums);

@@ -7,7 +7,7 @@
 
 namespace junco::backends::cpu {
 
-/// A weight less its zero point has nine bits, so u8 kernels take it as a sum of up to this many
+/// A weight less its zero point has nine bits, so byte kernels take it as a sum of up to this many
 /// signed bytes. Most weights lie near their zero point, and a block makes only the passes it
 /// needs.
 std::int64_t most_passes(const Convolution& convolution);
@@ -22,14 +22,14 @@ void for_each_run(std::int64_t channels, std::int64_t lanes, const Visit& visit)
   }
 }
 
-/// The weights of kernels/depthwise.hpp. Those for u8 kernels start with each block's passes.
+/// The weights of kernels/depthwise.hpp. Those for byte kernels start with each block's passes.
 struct DepthwiseLayout {
   DepthwiseLayout(const Convolution& convolution, const kernels::Entry& kernel,
                   std::int64_t merged_pixels);
 
   std::ptrdiff_t block_bytes() const { return groups * taps * step_lines * lanes * 4; }
   std::ptrdiff_t pass_bytes() const { return blocks * block_bytes(); }
-  std::ptrdiff_t weights_offset() const { return word == DType::u8 ? aligned_size(blocks) : 0; }
+  std::ptrdiff_t weights_offset() const { return is_8_bit(word) ? aligned_size(blocks) : 0; }
 
   /// Tells it from other layouts of the same weights.
   std::string name() const;

@@ -39,7 +39,7 @@ double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
   const auto& [y, x] = plane;
   std::int64_t cycles = 0;
   if (layout.is_zipped) {
-    const std::int64_t spills = layout.lanes < 16 ? 10 : 0;  // with only 16 registers
+    const std::int64_t spills = layout.lanes == 8 ? 10 : 0;  // only there are 16 registers
     for_each_run(layout.channels, layout.lanes, [&](std::int64_t, std::int64_t length) {
       const std::int64_t segments = layout.lanes * 4 / length;
       const std::int64_t each = x.stride == 1 ? 19 + 2 * segments : 25 + 3 * segments;
@@ -74,8 +74,12 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
   for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
     const std::string fixed = fixed_variant(convolution, merged);
     if (convolution.is_quantized()) {
-      consider(fixed, DType::u8, merged);
-      if (!consider("any", DType::u8, merged)) consider("any", DType::i16, merged);
+      bool has_bytes = false;
+      for (const DType word : byte_words) {
+        consider(fixed, word, merged);
+        has_bytes |= consider("any", word, merged);
+      }
+      if (!has_bytes) consider("any", DType::i16, merged);
     } else if (!consider(fixed, DType::f32, merged) && merged == 1) {
       consider("any", DType::f32, merged);
     }

@@ -16,27 +16,40 @@ namespace {
 // A multiple of every tile's rows.
 constexpr std::int64_t tile_multiple = 24;
 
-DType choose_word(const Convolution& convolution, const Lowering& lowering) {
-  if (!convolution.is_quantized()) return DType::f32;
-  const bool has_byte_kernels =
-      static_cast<bool>(lowering.find<kernels::GemmArgs>("v1", DType::u8));
-  return has_byte_kernels && signed_zero_point(convolution) ? DType::u8 : DType::i16;
+/// A narrow or shallow product does not repay converting its input. Runs must be whole words, since
+/// a zero weight does not cancel a float that is read past their end.
+bool suits_less_precision(const Convolution& convolution, Runs runs, const Lowering& lowering) {
+  constexpr std::int64_t least_depth = 32;
+  return !convolution.has_late_weights() && runs.length % 2 == 0 &&
+         convolution.depth() >= least_depth &&
+         convolution.group_outputs >= Tiles(lowering.precision(), lowering).lanes();
 }
 
-Packer make_packer(const Convolution& convolution, Runs runs, DType word, const Tiles& tiles,
+DType choose_word(const Convolution& convolution, Runs runs, const Lowering& lowering) {
+  if (!convolution.is_quantized()) {
+    const bool has_less =
+        lowering.precision() != DType::f32 && suits_less_precision(convolution, runs, lowering);
+    return has_less ? lowering.precision() : DType::f32;
+  }
+  for (const DType word : byte_words) {
+    if (Tiles(word, lowering) && signed_zero_point(convolution)) return word;
+  }
+  return DType::i16;
+}
+
+Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
                    const Lowering& lowering) {
   // Pairing would take too long at each run.
   const std::int64_t paired =
       convolution.has_late_weights() ? 0 : tiles.paired_columns(convolution.group_outputs, runs);
-  return Packer::for_gemm(convolution, runs, word, tiles.lanes(), tiles.most_vectors(), lowering,
-                          paired);
+  return Packer::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
 }
 
-Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs, DType word,
+Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs,
                  Lowering& lowering) {
-  const std::string layout = fmt::format("gemm {} {} {} {}", word, runs.length, convolution.groups,
-                                         convolution.is_depth_first);
-  return {convolution, packer, layout, word == DType::u8, lowering};
+  const std::string layout = fmt::format("gemm {} {} {} {}", packer.word(), runs.length,
+                                         convolution.groups, convolution.is_depth_first);
+  return {convolution, packer, layout, is_8_bit(packer.word()), lowering};
 }
 
 /// A band of output lines meets each panel of weights in turn. A task is a band of one plane, and
@@ -46,15 +59,15 @@ class Gemm {
   Gemm(const Convolution& convolution, Lowering& lowering)
       : given_(convolution.plane),
         shape_(with_pixels_as_lines(convolution)),
-        word_(choose_word(shape_, lowering)),
         runs_(runs_of(shape_)),
+        word_(choose_word(shape_, runs_, lowering)),
         stager_(shape_, word_, runs_, lowering),
         tiles_(word_, lowering),
-        packer_(make_packer(shape_, runs_, word_, tiles_, lowering)),
-        prepared_(prepare(shape_, packer_, runs_, word_, lowering)),
+        packer_(make_packer(shape_, runs_, tiles_, lowering)),
+        prepared_(prepare(shape_, packer_, runs_, lowering)),
         tail_(lowering),
         planes_(shape_.images * shape_.z.output) {
-    if (word_ == DType::u8) row_factor_ = -signed_zero_point(shape_).value_or(0);
+    if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
     if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
     share_out(lowering.threads());
     plane_bytes_ = stager_.plane_bytes(band_lines_);
@@ -257,7 +270,8 @@ class Gemm {
         y.output * (y.stride * stager_.line_bytes() + x.output * shape_.output_pixel_bytes());
     const bool shares_lines = moved_bytes > weight_bytes || panels < std::min<int>(threads, each);
     shares_ = split_into(panels, shares_lines ? 1 : each);
-    const std::int64_t parts = shares_.tasks < threads ? ceil_div(each, shares_.tasks) : 1;
+    const std::int64_t parts =
+        shares_.tasks < fewest_level_tasks(threads) ? ceil_div(each, shares_.tasks) : 1;
     const bool has_many_rows = x.output == 1 && y.output >= 4 * tile_multiple * parts;
     parts_ = split_into(y.output, parts, has_many_rows ? tile_multiple : 1);
     split_ = {.tasks = planes_ * parts_.tasks * shares_.tasks, .is_parallel = tasks > 1};
@@ -270,8 +284,8 @@ class Gemm {
 
   Plane given_;
   Convolution shape_;
-  DType word_;
   Runs runs_;
+  DType word_;
   Stager stager_;
   std::vector<std::ptrdiff_t> run_offsets_;
   Tiles tiles_;

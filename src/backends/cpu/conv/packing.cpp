@@ -1,20 +1,21 @@
 #include "backends/cpu/conv/packing.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace junco::backends::cpu {
 namespace {
 
-// Bytes are packed in blocks that stay in the first cache.
+// Weights are packed in blocks that stay in the first cache.
 constexpr std::int64_t block_channels = 32;
 constexpr std::int64_t block_depth = 256;
 
-/// Writes `(byte ^ flip) - offset` for up to `block_depth` bytes, and zeros to the end of the last
-/// word. Returns the sum of the flipped bytes.
+/// Writes `(byte ^ flip) - offset` for up to `block_depth` bytes. Returns the sum of the flipped
+/// bytes.
 template <class Packed>
-std::uint32_t encode(const std::uint8_t* from, std::int64_t count, std::uint8_t flip,
-                     std::int32_t offset, Packed* to) {
+std::uint32_t encode_bytes(const std::uint8_t* from, std::int64_t count, std::uint8_t flip,
+                           std::int32_t offset, Packed* to) {
   constexpr int width = 16;  // loops of a fixed length, which compilers vectorize at -O2
   std::uint16_t lanes[width] = {};
   std::int64_t k = 0;
@@ -31,8 +32,25 @@ std::uint32_t encode(const std::uint8_t* from, std::int64_t count, std::uint8_t 
     sum += from[k] ^ flip;
     to[k] = static_cast<Packed>((from[k] ^ flip) - offset);
   }
-  for (; k * sizeof(Packed) % 4 != 0; ++k) to[k] = 0;
   return sum;
+}
+
+/// The power of two to divide a column's weights by, so that no block's sum is greater than the
+/// greatest of its inputs.
+float float16_scale(const float* weights, std::int64_t depth, std::ptrdiff_t step) {
+  constexpr std::int64_t block = kernels::GemmArgs::float16_block;
+  constexpr double rounding_growth = 1.07;  // (1 + 2^-11) to the power of a block and one
+  double most = 0;
+  for (std::int64_t first = 0; first < depth; first += block) {
+    double sum = 0;
+    for (std::int64_t k = first; k < std::min(first + block, depth); ++k) {
+      sum += std::abs(weights[k * step]);
+    }
+    most = std::max(most, sum);
+  }
+  int exponent = 0;
+  if (std::isfinite(most)) std::frexp(most * rounding_growth, &exponent);
+  return std::ldexp(1.0F, std::clamp(exponent, -126, 126));
 }
 
 }  // namespace
@@ -56,8 +74,9 @@ Packer::Packer(const Convolution& convolution, Runs runs, DType word)
   run_step_ = runs.length * element_step_;
 }
 
-Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, std::int64_t lanes,
-                        std::int64_t most_vectors, const Lowering& lowering, std::int64_t paired) {
+Packer Packer::for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
+                        const Lowering& lowering, std::int64_t paired) {
+  const auto [word, chunk_bytes, lanes, most_vectors] = layout;
   Packer packer(convolution, runs, word);
   std::ptrdiff_t offset = 0;
   for (std::int64_t channel = 0; channel < convolution.output_channels();) {
@@ -66,13 +85,16 @@ Packer Packer::for_gemm(const Convolution& convolution, Runs runs, DType word, s
     const std::int64_t width = vectors > 0
                                    ? ceil_div(vectors, ceil_div(vectors, most_vectors)) * lanes
                                    : round_up(left, lanes / 2);
-    const Panel panel{channel, std::min(left, width), width, offset, vectors == 0};
+    const bool is_paired = vectors == 0;
+    const Panel panel{channel, std::min(left, width),       width,
+                      offset,  is_paired ? 8 : chunk_bytes, is_paired};
     packer.panels_.push_back(panel);
     channel += panel.columns;
     offset += packer.bytes_of(panel);
   }
   packer.copy_ = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
   packer.transpose_ = lowering.find<kernels::CopyArgs>("transpose", DType::u8);
+  packer.narrow_ = lowering.find<kernels::StageArgs>("floats", word);
   return packer;
 }
 
@@ -96,67 +118,93 @@ std::int32_t Packer::unsigned_zero_point(const WeightSource& source, std::int64_
   return known[known.size() > 1 ? channel : 0] + flip();
 }
 
-template <class Packed>
-void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
-                        std::uint32_t* sums) const {
-  constexpr std::int64_t depth = 4 / sizeof(Packed);
-  alignas(buffer_alignment) std::byte gathered[block_channels][block_depth];
-  alignas(buffer_alignment) Packed encoded[block_channels][block_depth];
-  // Runs of whole words need no padding between them.
+template <class Source, class Packed, class Encode>
+void Packer::pack_in_blocks(const Panel& panel, const std::byte* elements, std::byte* words,
+                            const Encode& encode) const {
+  constexpr std::ptrdiff_t size = sizeof(Source);
+  constexpr std::int64_t most = block_depth / size;
+  alignas(buffer_alignment) Source gathered[block_channels][most];
+  alignas(buffer_alignment) Packed encoded[block_channels][most];
+  const std::int64_t depth = chunk_depth(panel);
+  const std::ptrdiff_t chunk = panel.chunk_bytes;
+  // Runs of whole chunks need no padding between them.
   const Runs runs = runs_.length % depth == 0 ? Runs{1, runs_.count * runs_.length} : runs_;
   for (std::int64_t column = 0; column < panel.columns; column += block_channels) {
     const std::int64_t first = panel.first_channel + column;
     const std::int64_t channels = std::min(panel.columns - column, block_channels);
     for (std::int64_t run = 0; run < runs.count; ++run) {
-      for (std::int64_t k = 0; k < runs.length; k += block_depth) {
-        const std::int64_t count = std::min(runs.length - k, block_depth);
-        const std::byte* from =
-            source.elements + first * channel_step_ + run * run_step_ + k * element_step_;
+      for (std::int64_t k = 0; k < runs.length; k += most) {
+        const std::int64_t count = std::min(runs.length - k, most);
+        const std::int64_t chunks = ceil_div(count, depth);
+        const Source* from = reinterpret_cast<const Source*>(elements) + first * channel_step_ +
+                             run * run_step_ + k * element_step_;
         std::ptrdiff_t stride = channel_step_;
         if (element_step_ != 1) {
-          transpose_({from, element_step_, gathered[0], 1, count, 1, channels, 1, block_depth});
+          transpose_({reinterpret_cast<const std::byte*>(from), element_step_ * size,
+                      reinterpret_cast<std::byte*>(gathered), size, count, size, channels, size,
+                      sizeof gathered[0]});
           from = gathered[0];
-          stride = block_depth;
+          stride = most;
         }
         for (std::int64_t i = 0; i < channels; ++i) {
-          sums[first + i] += encode(reinterpret_cast<const std::uint8_t*>(from + i * stride), count,
-                                    flip(), packing_offset(source, first + i), encoded[i]);
+          encode(first + i, from + i * stride, count, encoded[i]);
+          std::fill(encoded[i] + count, encoded[i] + chunks * depth, Packed{});
         }
         transpose_({reinterpret_cast<const std::byte*>(encoded), sizeof encoded[0],
-                    words + ((run * run_words() + k / depth) * panel.width + column) * 4, 4,
-                    channels, 4, ceil_div(count, depth), 4, panel.width * 4});
+                    words + ((run * run_chunks(panel) + k / depth) * panel.width + column) * chunk,
+                    chunk, channels, chunk, chunks, chunk, panel.width * chunk});
       }
     }
   }
+}
+
+template <class Packed>
+void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
+                        std::uint32_t* sums) const {
+  pack_in_blocks<std::uint8_t, Packed>(
+      panel, source.elements, words,
+      [&](std::int64_t channel, const std::uint8_t* from, std::int64_t count, Packed* to) {
+        sums[channel] += encode_bytes(from, count, flip(), packing_offset(source, channel), to);
+      });
 }
 
 void Packer::pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const {
   const std::byte* first = elements + panel.first_channel * channel_step_ * 4;
   const std::int64_t depth = runs_.count * runs_.length;
   const std::ptrdiff_t row_bytes = panel.width * 4;
-  if (channel_step_ == 1) {
+  if (panel.chunk_bytes != 4) {
+    pack_in_blocks<float, float>(
+        panel, elements, words, [](std::int64_t, const float* from, std::int64_t count, float* to) {
+          std::copy_n(from, count, to);
+        });
+  } else if (channel_step_ == 1) {
     copy_({first, element_step_ * 4, words, row_bytes, depth, panel.columns * 4});
   } else {
     transpose_({first, channel_step_ * 4, words, 4, panel.columns, 4, depth, 4, row_bytes});
   }
 }
 
-/// From the end, since a run of an odd length grows.
-void Packer::pair_words(const Panel& panel, std::byte* words) const {
-  constexpr std::int64_t most_width = 3 * buffer_alignment / 8;
-  auto* rows = reinterpret_cast<std::uint32_t*>(words + panel.offset);
-  const std::int64_t width = panel.width;
-  for (std::int64_t run = runs_.count; run-- > 0;) {
-    for (std::int64_t word = round_up(run_words(), 2); (word -= 2) >= 0;) {
-      const std::uint32_t* from = rows + (run * run_words() + word) * width;
-      std::uint32_t pairs[2 * most_width];
-      for (std::int64_t i = 0; i < width; ++i) {
-        pairs[2 * i] = from[i];
-        pairs[2 * i + 1] = word + 1 < run_words() ? from[width + i] : 0;
-      }
-      std::copy_n(pairs, 2 * width, rows + (run * round_up(run_words(), 2) + word) * width);
-    }
+void Packer::pack_narrow_floats(const Panel& panel, const std::byte* elements,
+                                std::byte* words) const {
+  const bool has_scales = scale_bytes(panel) > 0;
+  auto* scales = reinterpret_cast<float*>(words);
+  const auto* weights = reinterpret_cast<const float*>(elements);
+  for (std::int64_t i = 0; has_scales && i < panel.columns; ++i) {
+    scales[i] = float16_scale(weights + (panel.first_channel + i) * channel_step_,
+                              runs_.count * runs_.length, element_step_);
   }
+  const auto encode = [&](std::int64_t channel, const float* from, std::int64_t count,
+                          std::uint16_t* to) {
+    float scaled[block_depth];
+    if (has_scales) {
+      const float factor = 1 / scales[channel - panel.first_channel];
+      for (std::int64_t k = 0; k < count; ++k) scaled[k] = from[k] * factor;
+      from = scaled;
+    }
+    narrow_(
+        {reinterpret_cast<const std::byte*>(from), reinterpret_cast<std::byte*>(to), count, {}});
+  };
+  pack_in_blocks<float, std::uint16_t>(panel, elements, words + scale_bytes(panel), encode);
 }
 
 void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* words,
@@ -165,6 +213,7 @@ void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* wor
   words += panel.offset;
   if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
   if (word_ == DType::f32) return pack_floats(panel, source.elements, words);
+  if (narrow_) return pack_narrow_floats(panel, source.elements, words);
 
   const std::int64_t end = panel.first_channel + panel.columns;
   for (std::int64_t channel = panel.first_channel; channel < end; ++channel) {
@@ -175,21 +224,17 @@ void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* wor
   pack_bytes<std::int8_t>(panel, source, words, sums);
 }
 
-std::ptrdiff_t Packer::offset_of(const Panel& panel, std::int64_t column, std::int64_t run,
-                                 std::int64_t k) const {
-  const std::int64_t depth = word_depth(word_);
-  const std::int64_t together = panel.is_paired ? 2 : 1;
-  const std::int64_t word = run * round_up(run_words(), together) + k / depth;
-  const std::int64_t place = (word / together * panel.width + column) * together + word % together;
-  return panel.offset + place * 4 + k % depth * (4 / depth);
+std::ptrdiff_t Packer::offset_of(const Panel& panel, std::int64_t run, std::int64_t k) const {
+  const std::int64_t depth = chunk_depth(panel);
+  const std::int64_t chunk = (run * run_chunks(panel) + k / depth) * panel.width;
+  return panel.offset + chunk * panel.chunk_bytes + k % depth * (panel.chunk_bytes / depth);
 }
 
 void Packer::unpack(const std::byte* words, std::byte* elements) const {
   for (const Panel& panel : panels_) {
-    const std::ptrdiff_t column_bytes = offset_of(panel, 1, 0, 0) - panel.offset;
     for (std::int64_t k = 0; k < runs_.count * runs_.length; ++k) {
-      const std::byte* from = words + offset_of(panel, 0, k / runs_.length, k % runs_.length);
-      for (std::int64_t i = 0; i < panel.columns; ++i, from += column_bytes) {
+      const std::byte* from = words + offset_of(panel, k / runs_.length, k % runs_.length);
+      for (std::int64_t i = 0; i < panel.columns; ++i, from += panel.chunk_bytes) {
         const std::int64_t channel = panel.first_channel + i;
         const std::ptrdiff_t to = channel * channel_step_ + k * element_step_;
         if (word_ == DType::f32) {

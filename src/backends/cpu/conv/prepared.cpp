@@ -34,7 +34,6 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
   for (const Panel& panel : packer.panels()) {
     packer.pack(panel, {static_cast<const std::byte*>(source.data())}, packed.words.get(),
                 packed.sums.data());
-    if (panel.is_paired) packer.pair_words(panel, packed.words.get());
   }
   if (!packer.can_unpack()) return packed;
   packed.unpack = [packer, type = convolution.weights.type()](const std::byte* words, void* to) {
@@ -50,7 +49,8 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
 Prepared::Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
                    bool keeps_zero_point, Lowering& lowering)
     : arrays_({DType::f32, {2, padded_channels(convolution)}}),
-      format_(cpu::input_format(convolution.input_type)),
+      format_(cpu::input_format(convolution.input_type, packer.word())),
+      is_signed_(packer.word() == DType::i8),
       input_zero_point_(convolution.late.input_zero_point),
       place_(convolution, lowering),
       bias_bytes_(padded_channels(convolution) * 4) {
@@ -67,7 +67,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
     emit_late_step(convolution, packer, keeps_zero_point, lowering);
   } else if (keeps_zero_point) {
     auto* bias = static_cast<std::uint32_t*>(arrays_.mutable_data());
-    for (const std::uint32_t sum : packed_->sums) *bias++ -= format_.zero_point * sum;
+    for (const std::uint32_t sum : packed_->sums) *bias++ -= zero_point_of(format_) * sum;
   }
 }
 
@@ -130,7 +130,7 @@ void Prepared::emit_late_step(const Convolution& convolution, const Packer& pack
     const auto* given = task.input<std::uint32_t>(1);
     if (given == nullptr) given = static_cast<const std::uint32_t*>(self.arrays_.data());
     const std::uint32_t zero_point =
-        with_zero_point(self.format_, task.input<std::uint8_t>(2)).zero_point;
+        self.zero_point_of(with_zero_point(self.format_, task.input<std::uint8_t>(2)));
     for (std::int64_t item = split.begin(task.index); item < split.end(task.index); ++item) {
       const Panel& panel = packer.panels()[item % panels];
       std::byte* set = task.output() + item / panels * self.set_bytes_;

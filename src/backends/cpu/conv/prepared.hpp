@@ -45,6 +45,11 @@ class Prepared {
     return format;
   }
 
+  /// As the kernel's products see it.
+  std::uint32_t zero_point_of(kernels::InputFormat format) const {
+    return format.zero_point - (is_signed_ && format.zero_point > INT8_MAX ? 256 : 0);
+  }
+
   void make_epilogue(const Convolution& convolution, const Lowering& lowering);
   void emit_late_step(const Convolution& convolution, const Packer& packer, bool keeps_zero_point,
                       Lowering& lowering);
@@ -53,6 +58,7 @@ class Prepared {
   Tensor arrays_;                                // that `epilogue_` points to
   kernels::Epilogue epilogue_ = {};
   kernels::InputFormat format_;
+  bool is_signed_;
   ir::ValueId input_zero_point_;
   ResultPlace place_;
   Effort effort_;

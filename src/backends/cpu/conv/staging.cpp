@@ -12,9 +12,10 @@ Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowe
       input_pixel_bytes_(channels_ * static_cast<int>(size_of(convolution.input_type.dtype))),
       pixel_bytes_(channels_ * static_cast<int>(size_of(word))),
       width_(padded_extent(plane_.x)),
-      keeps_zero_point_(word == DType::u8) {
-  if (convolution.input_type.dtype != word)
-    convert_ = lowering.find<kernels::StageArgs>("bytes", word);
+      keeps_zero_point_(is_8_bit(word)) {
+  if (convolution.input_type.dtype != word) {
+    convert_ = lowering.find<kernels::StageArgs>(is_float(word) ? "floats" : "bytes", word);
+  }
   const bool reads_past_runs = runs.length % word_depth(word) != 0;
   copies_ = convert_ || reads_past_runs || reads_padding(plane_.y) || reads_padding(plane_.x) ||
             !convolution.is_flat();

@@ -37,8 +37,6 @@ class Stager {
   // In what `stage` returns.
   std::ptrdiff_t pixel_bytes() const { return pixel_bytes_; }
   std::ptrdiff_t line_bytes() const { return width_ * pixel_bytes_; }
-  /// Whether the elements still have their zero point.
-  bool keeps_zero_point() const { return keeps_zero_point_; }
   /// Null if it needs none.
   const kernels::Entry* kernel() const { return convert_.entry; }
 

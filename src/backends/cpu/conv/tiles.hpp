@@ -15,8 +15,10 @@ class Tiles {
   Tiles() = default;
   Tiles(DType word, const Lowering& lowering);
 
-  std::int64_t lanes() const { return whole_[0].entry->lanes; }
-  std::int64_t most_vectors() const { return std::ssize(whole_); }
+  /// Whether the instruction set has any.
+  explicit operator bool() const { return !whole_.empty(); }
+  const PanelLayout& layout() const { return layout_; }
+  std::int64_t lanes() const { return layout_.lanes; }
 
   /// How many of `columns` go into a last panel of half vectors; 0 where that does not pay.
   std::int64_t paired_columns(std::int64_t columns, Runs runs) const;
@@ -27,7 +29,7 @@ class Tiles {
   }
 
  private:
-  DType word_ = DType::f32;
+  PanelLayout layout_ = {};
   // From the narrowest.
   std::vector<Kernel> whole_;
   std::vector<Kernel> halved_;

@@ -46,8 +46,8 @@ class WinogradStep {
         transform_input_(lowering.find<kernels::WinogradInputArgs>(tiling.variant(), DType::f32)),
         transform_output_(
             lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), DType::f32)) {
-    const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, DType::f32,
-                                           lanes_, gemms_.most_vectors(), lowering);
+    const Packer packer =
+        Packer::for_gemm(convolution, {1, convolution.depth()}, gemms_.layout(), lowering);
     panels_ = packer.panels();
     for (Panel& panel : panels_) {
       panel.offset = weight_bytes_;

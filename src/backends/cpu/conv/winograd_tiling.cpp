@@ -123,7 +123,7 @@ std::int64_t WinogradTiling::least_blocks() const {
 WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_t gemm_rows,
                                                 int threads) const {
   const std::int64_t workers =
-      std::min<std::int64_t>(tasks_worth(cost(least_blocks(), 1), threads), threads);
+      std::min(tasks_worth(cost(least_blocks(), 1), threads), fewest_level_tasks(threads));
 
   // Threads that share a block each transform it, and those that share the weights each fetch them.
   std::int64_t blocks = 0;
