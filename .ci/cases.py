@@ -21,12 +21,12 @@ def flag_sets() -> list[str]:
     return ["", "--backend reference", "--isa avx2 --threads 2" if has_avx2 else "--threads 2"]
 
 
-def run_cases(tool: Path, folder: Path, flags: str) -> dict[str, str]:
-    """Returns a digest of each case's outputs. Exits if a case fails."""
-    print(folder.name, flags, flush=True)
+def run_cases(tool: Path, folder: Path, flags: str, *more: str) -> dict[str, str]:
+    """Returns a digest of each case's outputs. Exits if a case fails. `more` is for the tool."""
+    print(folder.name, flags, *more, flush=True)
     with tempfile.NamedTemporaryFile("r") as digests:
         arguments = [str(folder), "--timeout=600", f"--flags={flags}", f"--digests={digests.name}"]
-        if subprocess.run([sys.executable, tool, *arguments], check=False).returncode != 0:
+        if subprocess.run([sys.executable, tool, *arguments, *more], check=False).returncode != 0:
             sys.exit(1)
         return dict(line.removeprefix(f"{folder.name}/").split() for line in digests)
 

@@ -72,12 +72,14 @@ class PeerProcess:
             raise
 
 
-def time_junco(junco: Path, model: Path, inputs: Arrays, threads: int, seconds: float) -> float:
+def time_junco(
+    junco: Path, model: Path, inputs: Arrays, threads: int, seconds: float, *flags: str
+) -> float:
     with tempfile.TemporaryDirectory() as folder:
         archive = Path(folder, "inputs.npz")
         np.savez(archive, *inputs)
         command: list[str | Path] = [junco, "bench", model, "--input", archive, "--json"]
-        command += ["--threads", str(threads), "--seconds", str(seconds)]
+        command += ["--threads", str(threads), "--seconds", str(seconds), *flags]
         done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode != 0:
         raise RuntimeError(done.stderr or f"exit status {done.returncode}")

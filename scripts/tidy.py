@@ -77,11 +77,13 @@ def cache_key(command: Command) -> str:
 
 
 def clang_flags(command: Command) -> list[str]:
-    """The command's flags, less those that only g++ knows."""
-    on_nothing = [CLANG_TIDY, "--checks=-*,misc-*", os.devnull, "--", "-xc++", *command.flags]
+    """The command's target and flags, less those that only g++ knows."""
+    machine = subprocess.check_output([command.compiler, "-dumpmachine"], text=True).strip()
+    flags = [f"--target={machine}", *command.flags]
+    on_nothing = [CLANG_TIDY, "--checks=-*,misc-*", os.devnull, "--", "-xc++", *flags]
     complaints = subprocess.run(on_nothing, capture_output=True, text=True).stdout
     unknown = re.findall(r"unknown argument:? '(.+?)'", complaints)
-    return [flag for flag in command.flags if flag not in unknown] + EXTRA_FLAGS
+    return [flag for flag in flags if flag not in unknown] + EXTRA_FLAGS
 
 
 def check(command: Command) -> str:

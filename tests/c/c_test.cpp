@@ -153,6 +153,10 @@ TEST(C, OptionsAreText) {
   EXPECT_NE(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &model.handle), JUNCO_OK);
   EXPECT_THAT(junco_last_error(), HasSubstr("\"npu\""));
   EXPECT_EQ(junco_options_set(options.handle, "backends", "cpu,reference"), JUNCO_OK);
+  EXPECT_EQ(junco_options_set(options.handle, "precision", "f8"), JUNCO_OK);
+  EXPECT_NE(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &model.handle), JUNCO_OK);
+  EXPECT_THAT(junco_last_error(), HasSubstr("\"f8\""));
+  EXPECT_EQ(junco_options_set(options.handle, "precision", "f32"), JUNCO_OK);
   EXPECT_EQ(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &model.handle), JUNCO_OK);
 }
 

@@ -105,7 +105,7 @@ def test_what_a_folder_cannot_do(model):
 def all_that_was_shown(terminal):
     """A terminal hands its text over in pieces, and fails a read after the last of them."""
     shown = b""
-    with open(terminal, "rb", buffering=0) as reader, contextlib.suppress(OSError):
+    with os.fdopen(terminal, "rb", buffering=0) as reader, contextlib.suppress(OSError):
         while piece := reader.read(4096):
             shown += piece
     return shown

@@ -51,8 +51,17 @@ def test_a_model_gives_what_the_command_does(as_source):
     image = seeded(model.inputs[0].shape, "uint8")
     assert_array_equal(model(image), run(DEMO.read_bytes(), [image])[0], strict=True)
     assert (model.threads, model.isa) == (1, junco.available_isas()[-1])
+    assert model.precision == "f32"
     assert model.inputs[0].quantization.scale == pytest.approx(1 / 255)
     assert "uint8[1,48,48,3]) -> (" in repr(model)
+
+
+def test_precisions_are_those_of_the_instruction_set():
+    for precision in junco.available_precisions():
+        assert junco.load(TWO, precision=precision).precision == precision
+    assert junco.available_precisions("portable") == ["f32"]
+    with pytest.raises(junco.Unsupported, match="it has f32"):
+        junco.load(TWO, isa="portable", precision="f16")
 
 
 def test_inputs_and_outputs_go_by_position_or_name():

@@ -76,6 +76,12 @@ class Walk {
     const std::int64_t first_plain = has_all_lines ? first_plain_ : -1;
     for (std::int64_t i = first_step_; i < end_step_; ++i) {
       if (i == first_plain) {
+        if constexpr (!copies_are_free && open <= 5) {
+          for (; i + open <= end_plain_; i += open) {
+            JUNCO_UNROLL
+            for (int turn = 0; turn < open; ++turn) step<true>(i + turn);
+          }
+        }
         for (; i < end_plain_; ++i) step<true>(i);
         if (i == end_step_) break;
       }
@@ -97,8 +103,8 @@ class Walk {
         const int tap = i % open * columns + column;
         if (row < 0 || row >= Size || tap >= Size) continue;
         const std::ptrdiff_t at = row * Size + tap;
-        F32& sum = sums_[i / open][i % open];
-        sum = mul_add(value, at < held ? held_[at] : load<F32>(weights_ + at * vector_bytes), sum);
+        add_product(sums_[i / open][i % open], value,
+                    at < held ? held_[at] : load<F32>(weights_ + at * vector_bytes));
       }
     }
   }

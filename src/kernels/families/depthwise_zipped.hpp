@@ -94,7 +94,7 @@ class ZippedWalk {
     const std::ptrdiff_t segment_stride = length_ * pixel_stride;
     const std::int64_t width = x.output;
     std::byte* output = args_.destination.output + line * line_stride + channel_;
-    for (std::int64_t pixel = 0; pixel < length_; ++pixel, output += pixel_stride) {
+    const auto write_pixel = [&](std::int64_t pixel) JUNCO_INLINE_LAMBDA {
       prefetcher_.advance<step_lines, Stride>();
       JUNCO_UNROLL
       for (int i = 0; i < Stride; ++i) advance();
@@ -108,6 +108,15 @@ class ZippedWalk {
           store_part<Segments>(output + i * line_stride + segment * segment_stride, bytes, segment);
         }
       }
+      output += pixel_stride;
+    };
+    for (std::int64_t pixel = 0; pixel < length_; ++pixel) {
+      write_pixel(pixel);
+      if constexpr (copies_are_free) continue;
+      if (++pixel == length_) break;
+      write_pixel(pixel);
+      if (++pixel == length_) break;
+      write_pixel(pixel);
     }
   }
 

@@ -94,27 +94,42 @@ class ByteTable {
 
 #elif defined(JUNCO_NEON)
 
-/// A look-up reaches 64 entries, and leaves alone a byte whose index lies beyond them.
+/// A look-up reaches 64 entries in four adjacent registers, and leaves alone a byte whose index
+/// lies beyond them. It is in assembly, since g++ 12 loads such a group anew for each use.
 class ByteTable {
  public:
-  explicit ByteTable(const std::uint8_t* entries)
-      : first_(vld1q_u8_x4(entries)),
-        second_(vld1q_u8_x4(entries + 64)),
-        third_(vld1q_u8_x4(entries + 128)),
-        fourth_(vld1q_u8_x4(entries + 192)) {}
+  JUNCO_INLINE explicit ByteTable(const std::uint8_t* entries) {
+    JUNCO_UNROLL
+    for (std::ptrdiff_t i = 0; i < 16; ++i) parts_[i] = load<U8>(entries + i * vector_bytes);
+  }
 
   static bool suits_processor() { return true; }
 
-  JUNCO_INLINE U8 operator()(U8 indices) const {
-    const U8 lower = vqtbx4q_u8(vqtbl4q_u8(first_, indices), second_, indices ^ 64);
-    return vqtbx4q_u8(vqtbx4q_u8(lower, third_, indices ^ 128), fourth_, indices ^ 192);
+// Looks in the registers A to D, which hold the entries from 16 * (A - 16) on.
+#define JUNCO_LOOK_UP(instruction, result, A, B, C, D)                   \
+  {                                                                      \
+    register U8 a asm("v" #A) = parts_[(A)-16];                          \
+    register U8 b asm("v" #B) = parts_[(B)-16];                          \
+    register U8 c asm("v" #C) = parts_[(C)-16];                          \
+    register U8 d asm("v" #D) = parts_[(D)-16];                          \
+    asm(instruction " %0.16b, {%2.16b, %3.16b, %4.16b, %5.16b}, %1.16b"  \
+        : result(found)                                                  \
+        : "w"(indices ^ 16 * ((A)-16)), "w"(a), "w"(b), "w"(c), "w"(d)); \
   }
 
+  JUNCO_INLINE U8 operator()(U8 indices) const {
+    U8 found;
+    JUNCO_LOOK_UP("tbl", "=w", 16, 17, 18, 19)
+    JUNCO_LOOK_UP("tbx", "+w", 20, 21, 22, 23)
+    JUNCO_LOOK_UP("tbx", "+w", 24, 25, 26, 27)
+    JUNCO_LOOK_UP("tbx", "+w", 28, 29, 30, 31)
+    return found;
+  }
+
+#undef JUNCO_LOOK_UP
+
  private:
-  uint8x16x4_t first_;
-  uint8x16x4_t second_;
-  uint8x16x4_t third_;
-  uint8x16x4_t fourth_;
+  U8 parts_[16];
 };
 
 #else

@@ -22,10 +22,36 @@ auto unsigned_of_size() {
 template <std::size_t Bytes>
 using Unsigned = decltype(unsigned_of_size<Bytes>());
 
+#if defined(JUNCO_NEON)
+/// The elements of the low half, at twice their size.
+JUNCO_INLINE auto widen_low(U8 x) { return vmovl_u8(vget_low_u8(x)); }
+JUNCO_INLINE auto widen_low(Vec<std::int8_t> x) { return vmovl_s8(vget_low_s8(x)); }
+JUNCO_INLINE auto widen_low(U16 x) { return vmovl_u16(vget_low_u16(x)); }
+JUNCO_INLINE auto widen_low(I16 x) { return vmovl_s16(vget_low_s16(x)); }
+JUNCO_INLINE auto widen_low(U32 x) { return vmovl_u32(vget_low_u32(x)); }
+JUNCO_INLINE auto widen_low(I32 x) { return vmovl_s32(vget_low_s32(x)); }
+
+template <class To, class V>
+JUNCO_INLINE Vec<To> widen_first(V x) {
+  if constexpr (sizeof x[0] == sizeof(To)) {
+    return bits_as<Vec<To>>(x);
+  } else {
+    return widen_first<To>(widen_low(x));
+  }
+}
+#endif
+
 /// Converts each integer, keeping its low bits. g++ 12 makes scalar code of the plain ways.
 template <class To, class V>
 JUNCO_INLINE auto resize(V from) {
   constexpr std::size_t count = sizeof from / sizeof from[0];
+#if defined(JUNCO_NEON)
+  if constexpr (sizeof(To) > sizeof from[0] && count * sizeof(To) == vector_bytes) {
+    using Bits = Unsigned<sizeof from>;
+    auto first = from[0];
+    return widen_first<To>(bits_as<Vec<decltype(first)>>(splat<Vec<Bits>>(bits_as<Bits>(from))));
+  }
+#endif
   if constexpr (sizeof(To) > sizeof from[0]) {
     Vec<To, count> wide{};
     JUNCO_UNROLL

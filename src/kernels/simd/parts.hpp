@@ -18,6 +18,15 @@ JUNCO_INLINE void isolate([[maybe_unused]] V& value) {
 #endif
 }
 
+/// As `mul_add`. On Arm it keeps g++ 12 from moving the sum to another register first.
+JUNCO_INLINE void add_product(F32& sum, F32 a, F32 b) {
+#if defined(JUNCO_NEON)
+  asm("fmla %0.4s, %1.4s, %2.4s" : "+w"(sum) : "w"(a), "w"(b));
+#else
+  sum = mul_add(a, b, sum);
+#endif
+}
+
 /// The `Index`th run of `Bytes` bytes.
 template <int Bytes, int Index, int... Done>
 JUNCO_INLINE Vec<std::uint8_t, Bytes> part_of(U8 whole) {

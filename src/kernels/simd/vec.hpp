@@ -28,6 +28,14 @@ constexpr int vector_bytes = 16;
 constexpr int vector_registers = 16;
 #endif
 
+/// Whether copying a register takes no turn in a vector unit. Where it does, a loop that passes
+/// values from one variable to the next is unrolled until they are back in place.
+#if defined(JUNCO_NEON)
+constexpr bool copies_are_free = false;
+#else
+constexpr bool copies_are_free = true;
+#endif
+
 /// The 32-bit elements in a vector.
 constexpr std::ptrdiff_t lanes = vector_bytes / 4;
 

@@ -1,5 +1,7 @@
+#include <algorithm>
 
 #include "compat/arm_compute/values.hpp"
+#include "junco/options.hpp"
 
 namespace arm_compute::test {
 namespace {
@@ -92,6 +94,23 @@ TEST(FullyConnected, TakesRowsAndWeightsThatAreNotTransposed) {
   expect_refusal(
       NEFullyConnectedLayer::validate(input.info(), weights.info(), nullptr, output.info()),
       "take 3 inputs");
+}
+
+TEST(FullyConnected, MultipliesInBfloat16WithFastMath) {
+  const bool can = std::ranges::count(junco::available_precisions(), "bf16") > 0;
+  for (const bool is_fast : {false, true}) {
+    Tensor input = counting({32U}), weights = counting({32U, 16U}), output;
+    FullyConnectedLayerInfo info;
+    info.enable_fast_math = is_fast;
+    NEFullyConnectedLayer function;
+    function.configure(&input, &weights, nullptr, &output, info);
+    output.allocator()->allocate();
+    function.run();
+    double exact = 0;
+    for (int k = 0; k < 32; ++k) exact += real_at(input, {k}) * real_at(weights, {k, 15});
+    EXPECT_NEAR(real_at(output, {15}), exact, exact / 256);
+    EXPECT_EQ(real_at(output, {15}) != exact, is_fast && can);
+  }
 }
 
 TEST(FullyConnected, ConvertsWeights) {

@@ -9,6 +9,7 @@
 #include <armnnUtils/Transpose.hpp>
 
 #include "expectations.hpp"
+#include "junco/options.hpp"
 
 namespace armnn::test {
 namespace {
@@ -146,6 +147,35 @@ TEST(Network, PassesOverBackendsThatAreMissing) {
     expect_error<InvalidArgumentException>(
         [&] { Optimize(*absolute(), {Compute::GpuAcc}, device); }, "GpuAcc");
   }
+}
+
+TEST(Network, MultipliesInLessPrecisionWhereItMayAndCan) {
+  constexpr double beyond_16_bits = 1 + 0x1p-13;
+  const Data x = floats({1, 32}, {beyond_16_bits});
+  Data weights = floats({32, 16}, {1});
+  weights.info.SetConstant();
+  const INetworkPtr network = INetwork::Create();
+  IOutputSlot& input = network->AddInputLayer(0)->GetOutputSlot(0);
+  IOutputSlot& constant = network->AddConstantLayer(weights)->GetOutputSlot(0);
+  IConnectableLayer* product = network->AddFullyConnectedLayer({});
+  input.SetTensorInfo(x.info);
+  constant.SetTensorInfo(weights.info);
+  input.Connect(product->GetInputSlot(0));
+  constant.Connect(product->GetInputSlot(1));
+  product->GetOutputSlot(0).SetTensorInfo({{1, 16}, DataType::Float32});
+  product->GetOutputSlot(0).Connect(network->AddOutputLayer(0)->GetInputSlot(0));
+
+  const auto result = [&](const OptimizerOptions& options) {
+    return Loaded(*network, "CpuAcc", options).run({x})[0].stored()[0];
+  };
+  const auto expected_with = [&](const std::string& precision) {
+    return std::ranges::count(junco::available_precisions(), precision) > 0 ? 1 : beyond_16_bits;
+  };
+  OptimizerOptions fast;
+  fast.m_ModelOptions = {{"CpuAcc", {{"FastMathEnabled", true}}}};
+  EXPECT_EQ(result({}), beyond_16_bits);
+  EXPECT_EQ(result(fast), expected_with("bf16"));
+  EXPECT_EQ(result(OptimizerOptions(true, false)), expected_with("f16"));
 }
 
 TEST(Network, RefusesOptionsThatItCannotHonour) {
