@@ -3,7 +3,7 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz CONFIG)
 
 junco_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(plans|facade).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(plans|facade|clblast).cpp$")
 add_executable(junco_bench ${sources})
 target_link_libraries(junco_bench PRIVATE junco_engine benchmark::benchmark)
 set_target_properties(junco_bench PROPERTIES
@@ -12,6 +12,14 @@ set_target_properties(junco_bench PROPERTIES
 add_executable(junco-plans plans.cpp)
 target_link_libraries(junco-plans PRIVATE junco_engine)
 set_target_properties(junco-plans PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_library(JUNCO_CLBLAST clblast)
+if(JUNCO_CLBLAST)
+  add_executable(junco-clblast clblast.cpp)
+  target_link_libraries(junco-clblast PRIVATE junco_engine ${JUNCO_CLBLAST})
+  target_include_directories(junco-clblast SYSTEM PRIVATE ${JUNCO_OPENCL_INCLUDE_DIR})
+  set_target_properties(junco-clblast PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
 
 if(JUNCO_BUILD_COMPAT)
   add_executable(junco-facade facade.cpp)

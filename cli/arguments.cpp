@@ -83,9 +83,11 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
   app.add_option("--isa", options.isa, "The widest instruction set to use")
       ->type_name("NAME")
       ->check(one_of(isa_names));
-  app.add_option("--precision", options.precision, "What floats are multiplied in (default f32)")
+  app.add_option("--precision", options.precision, "Trade accuracy for speed (default f32)")
       ->type_name("NAME")
       ->check(one_of({"f32", "f16", "bf16"}));
+  app.add_option("--device", options.device, "For opencl: a number or a name from `junco devices`")
+      ->type_name("NAME");
   app.add_option("--signature", model.signature,
                  "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");
@@ -222,6 +224,11 @@ void add_profile(CLI::App& parent, Command& chosen) {
       "  junco profile mobilenet.tflite --threads 1 --html profile.html");
 }
 
+void add_devices(CLI::App& parent, Command& chosen) {
+  CLI::App& app = *parent.add_subcommand("devices", "List what models can run on, and test each");
+  app.callback([&chosen] { chosen = list_devices; });
+}
+
 /// Suggests a subcommand or a flag for the first word that was not understood.
 std::string explain_extras(const CLI::App& app) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
@@ -255,11 +262,8 @@ Command parse_arguments(int argc, const char* const* argv) {
   Command chosen;
   // Declaring a subcommand takes a third of a millisecond, so only the named one is, if any is.
   const std::map<std::string, void (*)(CLI::App&, Command&)> subcommands = {
-      {"bench", add_bench},
-      {"inspect", add_inspect},
-      {"profile", add_profile},
-      {"run", add_run},
-      {"verify", add_verify}};
+      {"bench", add_bench},     {"devices", add_devices}, {"inspect", add_inspect},
+      {"profile", add_profile}, {"run", add_run},         {"verify", add_verify}};
   const bool names_one = argc > 1 && subcommands.contains(argv[1]);
   for (const auto& [name, add] : subcommands) {
     if (!names_one || name == argv[1]) add(app, chosen);

@@ -75,5 +75,6 @@ void bench(const BenchArguments& arguments);
 void profile(const ProfileArguments& arguments);
 void inspect_model(const InspectArguments& arguments);
 void verify(const VerifyArguments& arguments);
+void list_devices();
 
 }  // namespace junco::cli

@@ -72,6 +72,10 @@ ModelFile::ModelFile(const ModelArguments& arguments)
   is_first_subgraph_ = model_.outputs().data() == first_outputs;
 }
 
+ModelFile::~ModelFile() {
+  for (const std::string& warning : model_.warnings()) tell(path_.native(), warning);
+}
+
 std::vector<TestSet> ModelFile::test_sets() const {
   std::vector<TestSet> sets;
   if (given_ == path_) return sets;

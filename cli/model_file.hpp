@@ -23,6 +23,10 @@ struct TestSet {
 class ModelFile {
  public:
   explicit ModelFile(const ModelArguments& arguments);
+  ModelFile(const ModelFile&) = delete;
+  ModelFile& operator=(const ModelFile&) = delete;
+  /// Prints the model's warnings, which its runs may have added to.
+  ~ModelFile();
 
   const std::filesystem::path& path() const { return path_; }
   const Model& model() const { return model_; }

@@ -52,7 +52,8 @@ StepSummary summarize_step(const Profile::Step& step, const Profile& profile,
           bandwidth_at(limits, step.tensor_bytes / step.threads) +
       static_cast<double>(step.weight_bytes) / bandwidth_at(limits, weights_set / step.threads);
   Times times = times_of(by_run(step.calls, profile.runs));
-  times.least = std::max(computing, moving) * calls / step.threads;
+  // The limits are the processor's, and say nothing of a device.
+  times.least = step.is_on_device ? 0 : std::max(computing, moving) * calls / step.threads;
   return {&step, times, calls, computing > moving};
 }
 

@@ -40,7 +40,8 @@ Row heading(std::string first) {
 Row timed_row(std::string first, const Times& times, const ProfileSummary& summary) {
   return {std::move(first), fmt::format("{:.1f}", times.median * 1e6),
           fmt::format("{:.1f}", times.min * 1e6),
-          percent(times.median, summary.all_steps.median, 1), percent(times.least, times.min, 0)};
+          percent(times.median, summary.all_steps.median, 1),
+          times.least > 0 ? percent(times.least, times.min, 0) : "-"};
 }
 
 std::string step_table(const ProfileSummary& summary) {
@@ -52,8 +53,10 @@ std::string step_table(const ProfileSummary& summary) {
     if (step->threads > 1) note += fmt::format("{}t ", step->threads);
     if (!note.empty()) note.pop_back();
     Row row = timed_row(std::to_string(rows.size() - 1), times, summary);
-    row.insert(row.end(), {is_compute_bound ? "compute" : "memory", step->backend, note,
-                           short_kernel(step->kernel, summary.options.isa),
+    row.insert(row.end(), {step->is_on_device ? "-"
+                           : is_compute_bound ? "compute"
+                                              : "memory",
+                           step->backend, note, short_kernel(step->kernel, summary.options.isa),
                            shapes_of(step->inputs) + " -> " + shapes_of(step->outputs),
                            short_nodes(step->nodes)});
     rows.push_back(std::move(row));

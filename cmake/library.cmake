@@ -9,7 +9,7 @@ function(junco_add_installed_library target name)
     add_library(${target} SHARED ${ARGN})
   endif()
   add_library(junco::${name} ALIAS ${target})
-  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads)
+  target_link_libraries(${target} PRIVATE fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${name}
     LINKER_LANGUAGE CXX

@@ -4,15 +4,17 @@ set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 venv=$root/.venv
+# Else PoCL compiles each kernel again for each size of work-group.
+export POCL_WORK_GROUP_SPECIALIZATION=0
 
 # Debian 12's packages for each job.
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build ccache pkg-config libfmt-dev libflatbuffers-dev
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
-    libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev"
+    libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev opencl-c-headers"
   [python]="python3-venv python3-dev"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils chromium graphviz
-    iproute2 dpkg-dev file git"
+    iproute2 dpkg-dev file git pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
   [lint]="clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"

@@ -12,13 +12,15 @@ add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
 junco_precompile(junco_loading ${precompiled})
-set(objects $<TARGET_OBJECTS:junco_loading> ${kernel_objects})
+
+add_subdirectory(backends/opencl)
+set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp
-  backends/*.cpp runtime/*.cpp c/*.cpp)
+  backends/fusion.cpp backends/cpu/*.cpp backends/reference/*.cpp runtime/*.cpp c/*.cpp)
 add_library(junco_engine STATIC ${sources} ${objects})
-target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads)
+target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 junco_precompile(junco_engine ${precompiled})

@@ -2,6 +2,13 @@ set(INSTALL_GTEST OFF)
 junco_require(GTest https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz
   CONFIG)
 
+# The tests need an OpenCL device, such as PoCL's, except where they run in an emulator.
+if(CMAKE_CROSSCOMPILING)
+  set(tests_opencl 0)
+else()
+  set(tests_opencl 1)
+endif()
+
 junco_glob(sources support/*.cpp)
 add_library(junco_test_support STATIC ${sources})
 target_include_directories(junco_test_support PUBLIC .)
@@ -22,9 +29,19 @@ function(junco_add_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}_tests --gtest_brief=1)
 endfunction()
 
-foreach(folder core kernels ops graph passes formats backends runtime c)
+# Random cases for any backend.
+junco_glob(sources cases/*.cpp)
+add_library(junco_test_cases STATIC ${sources})
+target_link_libraries(junco_test_cases PUBLIC junco_test_support)
+junco_precompile(junco_test_cases <gmock/gmock.h> <junco/junco.hpp>)
+
+foreach(folder core ops graph passes formats runtime c)
   junco_add_tests(${folder})
 endforeach()
+junco_add_tests(backends junco_test_cases)
+if(tests_opencl AND JUNCO_BUILD_CLI)
+  add_subdirectory(opencl)
+endif()
 foreach(target runtime_tests c_tests)
   target_compile_definitions(${target} PRIVATE
     JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")

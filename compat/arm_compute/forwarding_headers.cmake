@@ -28,6 +28,13 @@ forward_to(runtime/MemoryGroup runtime/Allocator runtime/BlobLifetimeManager run
   runtime/PoolManager)
 forward_to(runtime/Scheduler runtime/CPP/CPPScheduler runtime/IScheduler runtime/NEON/NEScheduler)
 
+forward_to(runtime/CL/CLTensor core/CL/ICLTensor runtime/CL/CLBufferAllocator runtime/CL/CLSubTensor
+  runtime/CL/CLTensorAllocator)
+forward_to(runtime/CL/CLScheduler core/CL/CLCompileContext core/CL/CLKernelLibrary core/CL/OpenCL
+  runtime/CL/CLTuner runtime/CL/CLTunerTypes runtime/CL/ICLTuner)
+forward_to(runtime/CL/CLFunctions runtime/CL/functions/CLComparison
+  runtime/CL/functions/CLElementwiseOperations)
+
 set(functions runtime/NEON/functions)
 forward_to(detail/elementwise ${functions}/NEElementwiseOperations ${functions}/NELogical)
 file(GLOB families CONFIGURE_DEPENDS ${source_folder}/detail/*.h)
@@ -35,10 +42,12 @@ list(REMOVE_ITEM families ${source_folder}/detail/function.h)
 foreach(file ${families})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
   file(READ ${file} text)
-  string(REGEX MATCHALL "(JUNCO_ACL_FUNCTION\\(|JUNCO_ACL_CLASS\\(|using NE)[A-Za-z0-9]+" names "${text}")
-  list(TRANSFORM names REPLACE "^(.*\\(|using NE)" ${functions}/NE)
+  string(REGEX MATCHALL "JUNCO_ACL_(FUNCTION|CLASS|TEMPLATE|INSTANCE)\\([A-Za-z0-9]+" names "${text}")
+  list(TRANSFORM names REPLACE "^.*\\(" ${functions}/NE OUTPUT_VARIABLE on_processor)
+  list(TRANSFORM names REPLACE "^.*\\(" runtime/CL/functions/CL OUTPUT_VARIABLE on_device)
   cmake_path(GET file STEM family)
-  forward_to(detail/${family} ${names})
+  forward_to(detail/${family} ${on_processor})
+  forward_to(runtime/CL/CLFunctions ${on_device})
 endforeach()
 
 target_include_directories(junco_arm_compute_engine PUBLIC ${generated_folder})

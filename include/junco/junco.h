@@ -60,7 +60,7 @@ JUNCO_API const char* junco_last_error(void);
 
 JUNCO_API junco_status junco_options_create(junco_options** options);
 /* The keys are "threads", "backends" (with commas between them), "strict" ("0" or "1"), "isa",
- * "precision", "max_plans" and "data_folder". junco/options.hpp gives their meanings. */
+ * "precision", "device", "max_plans" and "data_folder". junco/options.hpp gives their meanings. */
 JUNCO_API junco_status junco_options_set(junco_options* options, const char* key,
                                          const char* value);
 JUNCO_API void junco_options_destroy(junco_options* options);

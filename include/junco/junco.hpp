@@ -1,5 +1,6 @@
 #pragma once
 
+#include "junco/devices.hpp"
 #include "junco/error.hpp"
 #include "junco/function.hpp"
 #include "junco/graph.hpp"

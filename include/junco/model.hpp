@@ -40,6 +40,9 @@ class JUNCO_API Model {
 
   /// The options in force, with `threads` and `isa` resolved.
   const Options& options() const;
+  /// Why a device was passed over for another of the backends that the options name. New input
+  /// shapes may add to them.
+  std::vector<std::string> warnings() const;
 
  private:
   friend class Function;

@@ -20,9 +20,14 @@ struct Options {
   bool strict = false;
   /// Caps the instruction set. When empty, the environment variable JUNCO_ISA does, if it is set.
   std::string isa = {};
-  /// What the cpu backend multiplies floats in, from `available_precisions()`. With "f16" or
-  /// "bf16", convolutions and matrix products trade accuracy for speed. Tensors keep their types.
+  /// "f16" and "bf16" trade accuracy for speed in float models, whose inputs and outputs keep their
+  /// types. The cpu backend multiplies in any of `available_precisions()`, and the opencl backend
+  /// stores weights and inner tensors in "f16".
   std::string precision = "f32";
+  /// Where the opencl backend runs: a position in `opencl_devices()`, or a part of one's name. When
+  /// empty, the environment variable JUNCO_DEVICE says, or else it is the first GPU if there is
+  /// one.
+  std::string device = {};
   /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
   int max_plans = 32;
   /// Operators that a model file uses and Junco lacks.

@@ -32,6 +32,8 @@ struct Profile {
     bool is_copy = false;
     /// `Options::strict` would have refused it.
     bool is_fallback = false;
+    /// It is a device's work, or a transfer to or from one, and the device's clock timed it.
+    bool is_on_device = false;
 
     // The least work of one call.
     std::int64_t float_products = 0;  ///< multiply-adds, by the operators' definitions
@@ -50,6 +52,8 @@ struct Profile {
   std::size_t arena_bytes = 0;
   /// The most that their tensors and scratch need at once, which no arena can be smaller than.
   std::size_t live_bytes = 0;
+  /// The largest arena that they have on a device.
+  std::size_t device_arena_bytes = 0;
 };
 
 /// The most that one core of this machine does in a second.

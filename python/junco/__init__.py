@@ -10,11 +10,12 @@ from junco._errors import BadInput, Error, FileError, InvalidModel, Unsupported
 from junco._graph import Function, Graph, Value
 from junco._model import Model, Outputs, Session, load
 from junco._operator import Operator
-from junco._types import Encoding, Port, Profile, Quantization, Quantized, Step, TensorType
+from junco._types import Device, Encoding, Port, Profile, Quantization, Quantized, Step, TensorType
 
 __version__: str = _core.version()
 __all__ = [
     "BadInput",
+    "Device",
     "Encoding",
     "Error",
     "FileError",
@@ -37,6 +38,7 @@ __all__ = [
     "available_precisions",
     "backend_names",
     "load",
+    "opencl_devices",
     "ops",
 ]
 
@@ -49,6 +51,11 @@ def available_isas() -> list[str]:
 def available_precisions(isa: str = "") -> list[str]:
     """The precisions that this machine has instructions for, with the option `isa` at this."""
     return _core.available_precisions(isa)
+
+
+def opencl_devices() -> tuple[Device, ...]:
+    """What the option `device` chooses from."""
+    return _core.opencl_devices()
 
 
 def backend_names() -> list[str]:

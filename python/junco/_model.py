@@ -154,6 +154,11 @@ class Model:
         """What floats are multiplied in."""
         return self._core.precision()
 
+    @property
+    def warnings(self) -> list[str]:
+        """Why a device was passed over for another of the backends that were named."""
+        return self._core.warnings()
+
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(map(str, ports)) for ports in (self.inputs, self.outputs))
         return f"<junco.Model ({inputs}) -> ({outputs})>"
@@ -205,6 +210,7 @@ def load(model: FilePath | bytes, **options: Unpack[Options]) -> Model:
         isa: Caps the instruction set, from `junco.available_isas()`.
         precision: What floats are multiplied in, from `junco.available_precisions()`. The default
             is "f32"; "f16" and "bf16" trade accuracy for speed.
+        device: For the opencl backend, a position in `junco.opencl_devices()` or a part of a name.
         max_plans: How many sets of input shapes the model keeps a plan for. The default is 32.
         operators: `junco.ops.Custom` operators that the file uses.
         data_folder: Where an ONNX model's external data lies. By default, beside its file.

@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     strict: bool
     isa: str
     precision: str
+    device: int | str
     max_plans: int
     operators: Sequence["Custom"]
     data_folder: FilePath
@@ -33,6 +34,7 @@ class Settings:
     strict: bool = False
     isa: str = ""
     precision: str = "f32"
+    device: str = ""
     max_plans: int = 32
     operators: tuple["Custom", ...] = ()
     data_folder: str = ""
@@ -47,6 +49,8 @@ def settle(options: Options) -> Settings:
     if "backends" in options:
         backends = options["backends"]
         fields["backends"] = tuple(backends.split(",") if isinstance(backends, str) else backends)
+    if "device" in options:
+        fields["device"] = str(options["device"])
     if "operators" in options:
         fields["operators"] = tuple(options["operators"])
     if "data_folder" in options:

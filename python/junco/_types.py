@@ -146,6 +146,7 @@ class Step:
     threads: int
     is_copy: bool
     is_fallback: bool
+    is_on_device: bool
     float_products: int
     integer_products: int
     tensor_bytes: int
@@ -159,6 +160,17 @@ class Step:
 
 
 @dataclass(frozen=True)
+class Device:
+    """One that the opencl backend can run on. Its `kind` is "gpu", "cpu" or "accelerator"."""
+
+    name: str
+    kind: str
+    driver: str
+    compute_units: int
+    memory_bytes: int
+
+
+@dataclass(frozen=True)
 class Profile:
     """When each run and each step began and ended, in seconds. `print` shows a table."""
 
@@ -166,6 +178,7 @@ class Profile:
     steps: tuple[Step, ...]
     arena_bytes: int
     live_bytes: int
+    device_arena_bytes: int
 
     def __repr__(self) -> str:
         median = statistics.median(end - start for start, end in self.runs)

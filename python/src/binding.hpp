@@ -31,6 +31,7 @@ nb::object to_python(const TensorType& type);
 TensorType type_from(nb::handle type);
 nb::tuple to_python(std::span<const Port> ports);
 nb::object to_python(const Profile& profile);
+nb::tuple to_python(const std::vector<Device>& devices);
 Options options_from(nb::handle options);
 
 // arrays.cpp

@@ -63,6 +63,7 @@ NB_MODULE(_core, module) {
   module.def("version", junco::version);
   module.def("backend_names", junco::backend_names);
   module.def("available_isas", junco::available_isas);
+  module.def("opencl_devices", [] { return to_python(junco::opencl_devices()); });
   module.def("available_precisions", junco::available_precisions);
   module.def("message_fields", message_fields);
   bind_operators(module);

@@ -142,6 +142,7 @@ void bind_running(nb::module_& module) {
       .def("has_state", [](const SharedModel& self) { return self.model.has_state(); })
       .def("threads", [](const SharedModel& self) { return self.model.options().threads; })
       .def("isa", [](const SharedModel& self) { return self.model.options().isa; })
+      .def("warnings", [](const SharedModel& self) { return self.model.warnings(); })
       .def("precision", [](const SharedModel& self) { return self.model.options().precision; })
       .def("session", [](const SharedModel& self) { return GuardedSession(self.model); });
   nb::class_<GuardedSession>(module, "Session")

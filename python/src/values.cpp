@@ -51,9 +51,9 @@ nb::object step_to_python(const Profile::Step& step) {
       "nodes"_a = to_python(step.nodes), "backend"_a = step.backend, "kernel"_a = step.kernel,
       "inputs"_a = types(step.inputs), "outputs"_a = types(step.outputs),
       "threads"_a = step.threads, "is_copy"_a = step.is_copy, "is_fallback"_a = step.is_fallback,
-      "float_products"_a = step.float_products, "integer_products"_a = step.integer_products,
-      "tensor_bytes"_a = step.tensor_bytes, "weight_bytes"_a = step.weight_bytes,
-      "calls"_a = tuple_of(step.calls, interval));
+      step.is_on_device, "float_products"_a = step.float_products,
+      "integer_products"_a = step.integer_products, "tensor_bytes"_a = step.tensor_bytes,
+      "weight_bytes"_a = step.weight_bytes, "calls"_a = tuple_of(step.calls, interval));
 }
 
 }  // namespace
@@ -136,7 +136,15 @@ nb::object to_python(const Profile& profile) {
   };
   return from_types("Profile")(tuple_of(profile.runs, interval),
                                tuple_of(profile.steps, step_to_python), profile.arena_bytes,
-                               profile.live_bytes);
+                               profile.live_bytes, profile.device_arena_bytes);
+}
+
+nb::tuple to_python(const std::vector<Device>& devices) {
+  return tuple_of(devices, [](const Device& device) {
+    return from_types("Device")(to_python(device.name), to_python(device.kind),
+                                to_python(device.driver), device.compute_units,
+                                device.memory_bytes);
+  });
 }
 
 Options options_from(nb::handle options) {
@@ -145,6 +153,7 @@ Options options_from(nb::handle options) {
                .strict = attribute<bool>(options, "strict"),
                .isa = attribute<std::string>(options, "isa"),
                .precision = attribute<std::string>(options, "precision"),
+               .device = attribute<std::string>(options, "device"),
                .max_plans = attribute<int>(options, "max_plans"),
                .data_folder = text_from(options.attr("data_folder"))};
   for (const nb::handle op : options.attr("operators")) read.operators.push_back(custom_from(op));

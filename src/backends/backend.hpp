@@ -14,8 +14,11 @@ namespace junco::backends {
 struct Settings {
   kernels::Isa isa = kernels::Isa::portable;
   int threads = 1;
-  DType precision = DType::f32;  ///< that `isa` has kernels for
+  DType precision = DType::f32;  ///< that the backend has
+  std::string device = {};
 };
+
+class Device;
 
 /// Turns nodes with static shapes into steps. A model has its own instance of each backend, which
 /// may keep what its plans share, and is called by one thread at a time.
@@ -24,6 +27,9 @@ class Backend {
   virtual ~Backend() = default;
 
   virtual std::string_view name() const = 0;
+
+  /// Null for a backend that runs on the host. A device lasts as long as the process.
+  virtual Device* device() const { return nullptr; }
 
   virtual bool supports(const ir::Graph& graph, const ir::Node& node) const = 0;
 
@@ -38,5 +44,8 @@ std::unique_ptr<Backend> make_reference_backend(const Settings& settings);
 
 /// Runs the common cases on tuned kernels.
 std::unique_ptr<Backend> make_cpu_backend(const Settings& settings);
+
+/// Runs them on an OpenCL device. Both it and the backend's `lower` may throw DeviceFailure.
+std::unique_ptr<Backend> make_opencl_backend(const Settings& settings);
 
 }  // namespace junco::backends

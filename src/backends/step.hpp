@@ -36,6 +36,11 @@ struct Effort {
   std::size_t constant_bytes = 0;
 };
 
+struct DeviceTask;
+
+/// Where a step's inputs and outputs lie. A transfer has one of each, which are the same value.
+enum class Place { host, device, to_device, to_host };
+
 /// Work with every shape, kernel and constant bound, so that only addresses are left open.
 struct Step {
   std::string kernel = {};
@@ -52,6 +57,12 @@ struct Step {
   /// The nodes that the step computes, as messages name them.
   std::string source = {};
   Effort effort = {};
+  Place place = Place::host;
+  /// What a step on a device has in place of `run`. Its scratch is on the device too.
+  std::function<void(const DeviceTask&)> enqueue = {};
+
+  bool reads_device() const { return place == Place::device || place == Place::to_host; }
+  bool writes_device() const { return place == Place::device || place == Place::to_device; }
 
   /// Whether the first output may overwrite a buffer, given which inputs `is_that_buffer`.
   template <class Predicate>

@@ -29,6 +29,8 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
     options.isa = value;
   } else if (key == "precision") {
     options.precision = value;
+  } else if (key == "device") {
+    options.device = value;
   } else if (key == "max_plans") {
     options.max_plans = parse_count(key, value);
   } else if (key == "data_folder") {

@@ -19,7 +19,9 @@ struct Stage {
   Stage(const runtime::Plan& running, ops::Tensors inputs)
       : plan(running), oracle(*running.graph, inputs) {
     for (std::size_t i = 0; i < plan.origins.size(); ++i) {
-      for (const ir::ValueId id : plan.schedule.steps[i].step.outputs) last_writers[id] = i;
+      const backends::Step& step = plan.schedule.steps[i].step;
+      if (step.reads_device() != step.writes_device()) continue;  // a transfer computes nothing
+      for (const ir::ValueId id : step.outputs) last_writers[id] = i;
     }
   }
 
@@ -53,7 +55,7 @@ class Checker {
       ++steps_;
       const std::vector<ir::ValueId>& ids = stage->plan.schedule.steps[index].step.outputs;
       for (std::size_t i = 0; i < ids.size() && !wrong_step_; ++i) {
-        if (!stage->oracle.computes(ids[i]) || stage->last_writers.at(ids[i]) != index) continue;
+        if (!stage->oracle.computes(ids[i]) || stage->last_writers[ids[i]] != index) continue;
         const Tensor result = Tensor::view(stage->plan.graph->type(ids[i]), results[i]);
         if (fault_) fault_(stage->plan.schedule.steps[index].step.source, result);
         check_step(*stage, index, ids[i], result.clone());

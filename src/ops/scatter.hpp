@@ -30,6 +30,10 @@ struct Scatter {
 Scatter scatter_of(const ScatterNd& op, const Shape& indices, const Shape& result);
 Scatter scatter_of(const ScatterElements& op, const Shape& indices, const Shape& result);
 
+/// Throws the BadInput of both scatters. `position` counts in the flattened indices, of that shape.
+[[noreturn]] void refuse_scatter_index(const Scatter& scatter, const Shape& indices,
+                                       std::int64_t position, std::int64_t index);
+
 /// The slice that each update goes to, or -1 if it is skipped. Throws BadInput for the first index
 /// that is refused.
 Ints targets_of(const Scatter& scatter, const Tensor& indices);

@@ -85,6 +85,13 @@ void compute(const Scatter& scatter, Tensors in, const Tensor& y) {
 
 }  // namespace
 
+void refuse_scatter_index(const Scatter& scatter, const Shape& indices, std::int64_t position,
+                          std::int64_t index) {
+  const int axis = scatter.first_axis + static_cast<int>(position % scatter.depth);
+  fail("indices{} is {}, which is out of range for axis {} of extent {}",
+       position_text(indices, position), index, axis, scatter.result[axis]);
+}
+
 Ints targets_of(const Scatter& scatter, const Tensor& indices) {
   const Ints given = load<std::int64_t>(indices);
   const Strides strides = strides_of(scatter.result);
@@ -97,8 +104,7 @@ Ints targets_of(const Scatter& scatter, const Tensor& indices) {
       const std::int64_t position = update * scatter.depth + k;
       const auto index = resolve(scatter, given[position], scatter.result[axis]);
       if (!index && scatter.out_of_range == OutOfRange::refuse) {
-        fail("indices{} is {}, which is out of range for axis {} of extent {}",
-             position_text(indices.shape(), position), given[position], axis, scatter.result[axis]);
+        refuse_scatter_index(scatter, indices.shape(), position, given[position]);
       }
       is_skipped |= !index;
       corner[axis] = index.value_or(0);

@@ -1,5 +1,7 @@
 #include "runtime/engine.hpp"
 
+#include <algorithm>
+
 #include "core/check.hpp"
 #include "core/pages.hpp"
 #include "core/tensor.hpp"
@@ -47,7 +49,7 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
       outputs_(ir::public_ports(program_.graph, program_.graph.outputs)),
       shared_(std::move(shared)),
       plans_(options_.max_plans) {
-  if (shared_->backends.empty()) shared_->backends = make_backends(options_);
+  if (shared_->backends.empty()) shared_->backends = make_backends(options_, shared_->warnings);
 }
 
 std::vector<std::shared_ptr<const Engine>> Engine::for_signatures(std::vector<ir::Graph> graphs,
@@ -79,6 +81,11 @@ void Engine::plan_if_static() {
   for (ir::Value& value : program_.graph.values) value.constant = {};
 }
 
+std::vector<std::string> Engine::warnings() const {
+  const std::scoped_lock lock(shared_->planning);
+  return shared_->warnings;
+}
+
 std::shared_ptr<const Plan> Engine::find_plan(const std::string& key) const {
   const std::scoped_lock lock(caching_);
   return plans_.find(key);
@@ -93,6 +100,9 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
   auto plan = std::make_shared<Plan>(
       make_plan(program, inputs, shared_->backends, options_, shared_->graphs));
   plan->key = key;
+  if (!plan->warning.empty() && std::ranges::count(shared_->warnings, plan->warning) == 0) {
+    shared_->warnings.push_back(plan->warning);
+  }
   // A lone operator may be called in a loop, and would then fault its pages in again each time.
   if (shared_->weights.settle() >= least_trimmed_bytes && subject_.empty()) trim_heap();
   const std::scoped_lock caching(caching_);

@@ -31,6 +31,8 @@ class Engine {
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
 
+  std::vector<std::string> warnings() const;
+
   /// The plan for these inputs, whose key `write_plan_key` wrote.
   std::shared_ptr<const Plan> plan_for(const Program& program, ops::Tensors inputs,
                                        const std::string& key) const;
@@ -39,7 +41,8 @@ class Engine {
   /// What the signatures of a file share, so that they hold their common weights once.
   struct Shared {
     std::mutex planning;  // guards the rest; held while the plan caches stay open to others
-    std::vector<std::unique_ptr<backends::Backend>> backends;
+    std::vector<std::shared_ptr<backends::Backend>> backends;
+    std::vector<std::string> warnings;
     WeightStore weights;
     Graphs graphs = Graphs::are_dropped;
   };

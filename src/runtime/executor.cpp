@@ -96,7 +96,7 @@ void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors out
   if (watcher_)
     return workspace_.watch(plan.schedule, inputs, outputs, watcher_(plan, inputs, false));
   if (recorder_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
-  times_.resize(plan.schedule.steps.size() + 1);
+  times_.resize(plan.schedule.steps.size());
   workspace_.run(plan.schedule, inputs, outputs, times_.data());
   recorder_->add_steps(plan, times_);
 }

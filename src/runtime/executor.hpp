@@ -60,7 +60,7 @@ class Executor {
   std::string key_;
   Workspace workspace_;
   Recorder* recorder_ = nullptr;  // only while profiling
-  std::vector<Time> times_;
+  std::vector<Span> times_;
   Watcher watcher_;
   std::unique_ptr<Executor> inner_;  // for the bodies of loops
   // Kept for their capacity: the caller's tensors, followed by the state.

@@ -79,7 +79,8 @@ void check_support(std::string_view backend, const Op& op, List<Operand> operand
           i);
   }
   passes::make_views(graph);
-  runtime::check_placement(graph, runtime::make_backends(options), options);
+  std::vector<std::string> warnings;
+  runtime::check_placement(graph, runtime::make_backends(options, warnings), options);
 }
 
 }  // namespace

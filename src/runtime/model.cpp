@@ -88,4 +88,6 @@ bool Model::has_state() const { return !engines_[current_]->program().graph.stat
 
 const Options& Model::options() const { return engines_[current_]->options(); }
 
+std::vector<std::string> Model::warnings() const { return engines_[current_]->warnings(); }
+
 }  // namespace junco

@@ -18,12 +18,14 @@ namespace {
 struct BackendEntry {
   std::string_view name;
   std::unique_ptr<backends::Backend> (*make)(const backends::Settings&);
+  bool is_fallback;  ///< whether it is used without being named
 };
 
 // In the order in which they are fallen back on.
-constexpr std::array<BackendEntry, 2> backend_table = {{
-    {"cpu", backends::make_cpu_backend},
-    {"reference", backends::make_reference_backend},
+constexpr std::array<BackendEntry, 3> backend_table = {{
+    {"cpu", backends::make_cpu_backend, true},
+    {"reference", backends::make_reference_backend, true},
+    {"opencl", backends::make_opencl_backend, false},
 }};
 
 const BackendEntry& backend_named(std::string_view name) {
@@ -67,15 +69,19 @@ bool has_kernels(kernels::Isa isa, DType precision) {
   });
 }
 
-/// Of options whose `isa` is resolved.
-DType precision_of(const Options& options) {
+/// Of options whose `isa` is resolved. The processor must have it, unless the device does.
+DType precision_for(std::string_view backend, const Options& options) {
   const auto* found = std::ranges::find(precision_table, options.precision, &Precision::name);
-  if (found != precision_table.end() && has_kernels(runtime::isa_of(options), found->dtype)) {
-    return found->dtype;
+  const bool is_on_host =
+      found != precision_table.end() && has_kernels(runtime::isa_of(options), found->dtype);
+  const bool is_on_device =
+      options.precision == "f16" && std::ranges::count(options.backends, "opencl") > 0;
+  if (!is_on_host && !is_on_device) {
+    fail<Unsupported>(
+        "this processor has no precision \"{}\" with the instruction set {}; it has {}",
+        options.precision, options.isa, fmt::join(available_precisions(options.isa), ", "));
   }
-  fail<Unsupported>("this processor has no precision \"{}\" with the instruction set {}; it has {}",
-                    options.precision, options.isa,
-                    fmt::join(available_precisions(options.isa), ", "));
+  return (backend == "opencl" ? is_on_device : is_on_host) ? found->dtype : DType::f32;
 }
 
 }  // namespace
@@ -115,22 +121,38 @@ Options resolve(Options options) {
   options.threads = std::min(options.threads, ThreadPool::max_threads);
 
   options.isa = kernels::name_of(isa_or_default(options.isa));
-  precision_of(options);
+  precision_for("cpu", options);
   return options;
 }
 
 kernels::Isa isa_of(const Options& options) { return host_isa_named(options.isa); }
 
-std::vector<std::unique_ptr<backends::Backend>> make_backends(const Options& options) {
+std::vector<std::shared_ptr<backends::Backend>> make_backends(const Options& options,
+                                                              std::vector<std::string>& warnings) {
   std::vector<std::string> names = options.backends;
   for (const BackendEntry& entry : backend_table) {
-    if (std::ranges::count(names, entry.name) == 0) names.emplace_back(entry.name);
+    if (entry.is_fallback && std::ranges::count(names, entry.name) == 0) {
+      names.emplace_back(entry.name);
+    }
   }
-  const backends::Settings settings{isa_of(options), options.threads, precision_of(options)};
-  std::vector<std::unique_ptr<backends::Backend>> made;
-  made.reserve(names.size());
-  for (const std::string& name : names) made.push_back(backend_named(name).make(settings));
+  std::vector<std::shared_ptr<backends::Backend>> made;
+  for (const std::string& name : names) {
+    try {
+      if (std::ranges::any_of(made, [&](const auto& one) { return one->name() == name; })) continue;
+      made.push_back(backend_named(name).make(
+          {isa_of(options), options.threads, precision_for(name, options), options.device}));
+    } catch (const backends::DeviceFailure& failure) {
+      warnings.push_back(excuse(failure, options));
+    }
+  }
   return made;
+}
+
+std::string excuse(const backends::DeviceFailure& failure, const Options& options) {
+  const auto other = std::ranges::find_if(
+      options.backends, [](const std::string& name) { return backend_named(name).is_fallback; });
+  check<Unsupported>(other != options.backends.end(), "{}", failure.what());
+  return fmt::format("{}; running on {} instead", failure.what(), *other);
 }
 
 }  // namespace runtime

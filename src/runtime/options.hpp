@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/backend.hpp"
+#include "backends/device.hpp"
 #include "junco/options.hpp"
 
 namespace junco::runtime {
@@ -15,6 +16,12 @@ Options resolve(Options options);
 kernels::Isa isa_of(const Options& options);
 
 /// The backends that resolved options name, in their order, and then the fallbacks.
-std::vector<std::unique_ptr<backends::Backend>> make_backends(const Options& options);
+/// One whose device fails is left out if `excuse` allows, with a warning.
+std::vector<std::shared_ptr<backends::Backend>> make_backends(const Options& options,
+                                                              std::vector<std::string>& warnings);
+
+/// A warning that another backend stands in for the device's. Throws Unsupported if the options
+/// name no other.
+std::string excuse(const backends::DeviceFailure& failure, const Options& options);
 
 }  // namespace junco::runtime

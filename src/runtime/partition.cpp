@@ -6,14 +6,11 @@
 
 #include "core/check.hpp"
 #include "graph/control.hpp"
+#include "runtime/device_memory.hpp"
+#include "runtime/regroup.hpp"
 
 namespace junco::runtime {
 namespace {
-
-struct Partition {
-  backends::Backend* backend;
-  std::vector<ir::Node> nodes;
-};
 
 bool does_work(const ir::Graph& graph, const ir::Node& node) {
   const auto has_elements = [&](ir::ValueId id) { return graph.type(id).shape.elements() > 0; };
@@ -59,17 +56,17 @@ Lowered partition_and_lower(ir::Graph& graph, Backends backends, const Options& 
   std::vector<Partition> partitions;
   for (const ir::Node& node : graph.nodes) {
     if (!does_work(graph, node)) continue;
-    backends::Backend* backend = place(graph, node, backends, options);
-    if (partitions.empty() || partitions.back().backend != backend) {
-      partitions.push_back({backend, {}});
-    }
-    partitions.back().nodes.push_back(node);
+    append(partitions, place(graph, node, backends, options), node);
+  }
+  if (std::ranges::any_of(partitions, &Partition::is_on_device)) {
+    partitions = regroup(graph, partitions, backends, options);
   }
 
   const std::vector<int> uses = ir::count_uses(graph);
   const std::vector<int> producers = ir::find_producers(graph);
   Lowered lowered;
   for (const auto& [backend, nodes] : partitions) {
+    if (backend->device() != nullptr) lowered.device = backend->device();
     for (backends::Step& step : backend->lower(graph, nodes, uses)) {
       const ir::ValueId result = step.outputs.front();
       const int last = result < std::ssize(producers) ? producers[result] : -1;
@@ -78,6 +75,7 @@ Lowered partition_and_lower(ir::Graph& graph, Backends backends, const Options& 
       lowered.steps.push_back(std::move(step));
     }
   }
+  if (lowered.device != nullptr) add_transfers(graph, lowered);
   return lowered;
 }
 

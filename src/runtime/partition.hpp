@@ -9,7 +9,7 @@
 
 namespace junco::runtime {
 
-using Backends = std::span<const std::unique_ptr<backends::Backend>>;
+using Backends = std::span<const std::shared_ptr<backends::Backend>>;
 
 /// What a profile says of a step, and the step does not know.
 struct Origin {
@@ -21,8 +21,9 @@ struct Origin {
 };
 
 struct Lowered {
-  std::vector<backends::Step> steps;
-  std::vector<Origin> origins;  ///< one for each step
+  std::vector<backends::Step> steps = {};
+  std::vector<Origin> origins = {};    ///< one for each step
+  backends::Device* device = nullptr;  ///< that some of the steps run on
 };
 
 /// Gives each node that does work to the first backend that takes it, and has each backend lower

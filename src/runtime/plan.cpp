@@ -1,9 +1,12 @@
 #include "runtime/plan.hpp"
 
+#include <algorithm>
 #include <atomic>
 
 #include "graph/stages.hpp"
 #include "passes/passes.hpp"
+#include "runtime/device_memory.hpp"
+#include "runtime/options.hpp"
 #include "runtime/weight_store.hpp"
 
 namespace junco::runtime {
@@ -30,6 +33,20 @@ std::unique_ptr<const Continuation> split(ir::Graph& graph) {
                    Program(std::move(remainder->rest))});
 }
 
+void lower_into(Plan& plan, ir::Graph& graph, Backends backends, const Options& options) {
+  Lowered lowered = partition_and_lower(graph, backends, options);
+  plan.schedule = bind_memory(graph, std::move(lowered.steps), options.threads);
+  plan.origins = std::move(lowered.origins);
+  plan.schedule.device = lowered.device;
+  if (lowered.device != nullptr) bind_device_memory(graph, plan.schedule);
+}
+
+void lower_on_host(Plan& plan, ir::Graph& graph, Backends backends, const Options& options) {
+  std::vector<std::shared_ptr<backends::Backend>> on_host(backends.begin(), backends.end());
+  std::erase_if(on_host, [](const auto& backend) { return backend->device() != nullptr; });
+  lower_into(plan, graph, on_host, options);
+}
+
 }  // namespace
 
 Program::Program(ir::Graph source)
@@ -45,9 +62,12 @@ Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
   if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
   if (graphs == Graphs::are_kept) plan.graph = std::make_shared<const ir::Graph>(graph);
 
-  Lowered lowered = partition_and_lower(graph, backends, options);
-  plan.schedule = bind_memory(graph, std::move(lowered.steps), options.threads);
-  plan.origins = std::move(lowered.origins);
+  try {
+    lower_into(plan, graph, backends, options);
+  } catch (const backends::DeviceFailure& failure) {
+    plan.warning = excuse(failure, options);
+    lower_on_host(plan, graph, backends, options);
+  }
   for (const ir::Port& output : graph.outputs) plan.outputs.push_back(graph.type(output.value));
   return plan;
 }

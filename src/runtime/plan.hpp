@@ -36,6 +36,7 @@ struct Plan {
   std::vector<TensorType> outputs;
   std::unique_ptr<const Continuation> continuation;  ///< null in the last stage
   std::shared_ptr<const ir::Graph> graph;            ///< what was lowered; null unless it is kept
+  std::string warning;  ///< why it does without a device; empty unless it had to
 };
 
 /// Whether a plan keeps its graph, and so a second copy of the weights. Its steps are the same.

@@ -40,6 +40,7 @@ Profile::Step describe(const Plan& plan, std::size_t index, const Options& optio
     row.threads = static_cast<int>(std::clamp<std::int64_t>(step.tasks, 1, schedule.threads));
   }
   row.is_copy = origin.is_copy;
+  row.is_on_device = step.place != backends::Place::host;
   row.is_fallback = is_lowered && !origin.is_custom && is_fallback(origin.backend, options);
 
   const backends::Effort& effort = step.effort;
@@ -70,17 +71,19 @@ Profile::Interval Recorder::interval(Time start, Time end) const {
   return {Seconds(start - origin_).count(), Seconds(end - origin_).count()};
 }
 
-void Recorder::add_steps(const Plan& plan, const std::vector<Time>& times) {
+void Recorder::add_steps(const Plan& plan, const std::vector<Span>& times) {
   std::vector<std::size_t>& rows = rows_of(plan);
   for (std::size_t i = 0; i < plan.schedule.steps.size(); ++i) {
     if (rows[i] == no_row) {
       rows[i] = profile_.steps.size();
       profile_.steps.push_back(describe(plan, i, options_));
     }
-    profile_.steps[rows[i]].calls.push_back(interval(times[i], times[i + 1]));
+    profile_.steps[rows[i]].calls.push_back(interval(times[i].start, times[i].end));
   }
   profile_.arena_bytes = std::max(profile_.arena_bytes, plan.schedule.arena_bytes);
   profile_.live_bytes = std::max(profile_.live_bytes, plan.schedule.live_bytes);
+  profile_.device_arena_bytes =
+      std::max(profile_.device_arena_bytes, plan.schedule.device_arena_bytes);
 }
 
 void Recorder::add_boundary_node(const Plan& plan, std::size_t index, ops::Tensors operands,

@@ -17,7 +17,7 @@ class Recorder {
   explicit Recorder(const Options& options) : options_(options) {}
 
   /// `times` is what `Workspace::run` wrote.
-  void add_steps(const Plan& plan, const std::vector<Time>& times);
+  void add_steps(const Plan& plan, const std::vector<Span>& times);
   /// For the node `index` of the boundary that follows `plan`, which has just ended.
   void add_boundary_node(const Plan& plan, std::size_t index, ops::Tensors operands,
                          ops::Tensors results, Time start);

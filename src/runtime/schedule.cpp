@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
 #include "core/buffer.hpp"
 #include "core/weights.hpp"
+#include "graph/views.hpp"
 #include "runtime/arena.hpp"
 
 namespace junco::runtime {
@@ -25,20 +25,15 @@ Step copy_step(ir::ValueId from, ir::ValueId to, std::size_t bytes) {
           .source = "output"};
 }
 
-/// Values that share bytes form a group, which is known by its first value, the `owner`.
+/// Plans the host's memory. Values that share bytes form a group, which is known by its first
+/// value, the `owner`.
 class Binder {
  public:
   Binder(const ir::Graph& graph, std::vector<Step> steps)
-      : graph_(graph),
-        steps_(std::move(steps)),
-        owner_(graph.values.size()),
-        offset_(graph.values.size()),
-        locations_(graph.values.size()) {
-    std::iota(owner_.begin(), owner_.end(), 0);
-    for (const ir::Node& node : graph.nodes) {
-      if (!node.is_view) continue;
-      owner_[node.outputs[0]] = owner_[node.inputs[0]];
-      offset_[node.outputs[0]] = offset_[node.inputs[0]] + node.view_offset;
+      : graph_(graph), steps_(std::move(steps)), locations_(graph.values.size()) {
+    for (const auto& [owner, offset] : ir::find_homes(graph)) {
+      owner_.push_back(owner);
+      offset_.push_back(offset);
     }
   }
 
@@ -82,6 +77,7 @@ class Binder {
   void find_last_uses() {
     last_use_.assign(owner_.size(), 0);
     for (int index = 0; index < std::ssize(steps_); ++index) {
+      if (steps_[index].reads_device()) continue;
       for (const ir::ValueId id : steps_[index].inputs) {
         if (id != ir::no_value) last_use_[owner_[id]] = index;
       }
@@ -119,7 +115,10 @@ class Binder {
 
   void place_operands(int index) {
     const Step& step = steps_[index];
-    for (const ir::ValueId id : step.inputs) place(id, index);
+    if (!step.reads_device()) {
+      for (const ir::ValueId id : step.inputs) place(id, index);
+    }
+    if (step.writes_device()) return;
 
     const ir::ValueId result = step.outputs.front();
     for (std::size_t i = 0; i < step.inputs.size() && step.in_place_inputs != 0; ++i) {
@@ -135,7 +134,8 @@ class Binder {
     Schedule schedule;
     const std::size_t first_scratch = blocks_.size();
     for (int index = 0; index < std::ssize(steps_); ++index) {
-      const int users = steps_[index].is_parallel ? threads : 1;
+      const bool is_on_host = steps_[index].place == backends::Place::host;
+      const int users = steps_[index].is_parallel ? threads : is_on_host ? 1 : 0;
       schedule.threads = std::max(schedule.threads, users);
       blocks_.push_back({aligned_size(steps_[index].scratch_bytes) * users, index, index});
     }
@@ -144,10 +144,12 @@ class Binder {
     schedule.live_bytes = arena.live_bytes;
     schedule.constants = std::move(constants_);
 
-    const auto add_operand = [&](ir::ValueId id) {
-      Location at = id == ir::no_value ? Location{} : location(id);
+    const auto add_operand = [&](ir::ValueId id, bool is_on_device) {
+      Location at = id == ir::no_value ? Location{}
+                    : is_on_device     ? Location{Space::device}
+                                       : location(id);
       if (at.space == Space::arena) at.offset = arena.offsets[std::exchange(at.index, 0)];
-      if (at.space != Space::nowhere) at.offset += offset_[id];
+      if (id != ir::no_value && !is_on_device) at.offset += offset_[id];
       schedule.operands.push_back(at);
       // The result of a copy is no value of the graph, and has the type of the operand before it.
       const bool is_copy = id >= std::ssize(graph_.values);
@@ -157,8 +159,8 @@ class Binder {
     };
     for (Step& step : steps_) {
       const std::size_t first_operand = schedule.operands.size();
-      std::ranges::for_each(step.inputs, add_operand);
-      std::ranges::for_each(step.outputs, add_operand);
+      for (const ir::ValueId id : step.inputs) add_operand(id, step.reads_device());
+      for (const ir::ValueId id : step.outputs) add_operand(id, step.writes_device());
       const std::size_t scratch = arena.offsets[first_scratch + schedule.steps.size()];
       const std::size_t stride = aligned_size(step.scratch_bytes);
       schedule.steps.push_back({std::move(step), first_operand, scratch, stride});

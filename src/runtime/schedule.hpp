@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/device.hpp"
 #include "backends/step.hpp"
 #include "graph/ir.hpp"
 
@@ -12,7 +13,7 @@ namespace junco::runtime {
 
 /// Where a tensor's bytes are during a run.
 struct Location {
-  enum class Space : std::uint8_t { nowhere, arena, input, output, constant };
+  enum class Space : std::uint8_t { nowhere, arena, input, output, constant, device };
 
   Space space = Space::nowhere;
   std::size_t index = 0;  ///< among the inputs, the outputs or the constants
@@ -35,6 +36,10 @@ struct Schedule {
   std::size_t arena_bytes = 0;
   std::size_t live_bytes = 0;  ///< the most of the arena that one step needs
   int threads = 1;             ///< 1 unless some step is parallel
+
+  backends::Device* device = nullptr;  ///< null unless some step is on one
+  std::size_t device_arena_bytes = 0;
+  std::vector<std::size_t> device_offsets;  ///< of the operands, where those are on the device
 };
 
 /// Plans the memory of a graph's steps. Results go straight into the caller's outputs; a step is

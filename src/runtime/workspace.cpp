@@ -1,6 +1,8 @@
 #include "runtime/workspace.hpp"
 
+#include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "core/check.hpp"
 #include "core/pages.hpp"
@@ -73,6 +75,7 @@ void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors outputs
       case Location::Space::input: return inputs_[at.index];
       case Location::Space::output: return outputs[at.index].data();
       case Location::Space::constant: return schedule.constants[at.index].data();
+      case Location::Space::device:
       case Location::Space::nowhere: break;
     }
     return nullptr;
@@ -94,7 +97,7 @@ TeamTrial& Workspace::trial_for(const Schedule& schedule) {
 }
 
 void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
-                    Time* times) {
+                    Span* times) {
   place_inputs(schedule, inputs, outputs);
   resolve_addresses(schedule, outputs);
   if (schedule.threads == 1 || times != nullptr)
@@ -112,20 +115,44 @@ void Workspace::watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensor
   place_inputs(schedule, inputs, outputs);
   resolve_addresses(schedule, outputs);
   Team team(shared_pool(), schedule.threads);
+  std::optional<DeviceRun> device;
+  if (schedule.device != nullptr) device.emplace(schedule, queue_, false);
   for (std::size_t i = 0; i < schedule.steps.size(); ++i) {
     const BoundStep& bound = schedule.steps[i];
-    run_step(bound, addresses_.data(), arena_.get(), team);
-    after_step(i, &addresses_[bound.first_operand + bound.step.inputs.size()]);
+    const auto first = addresses_.begin() + std::ssize(bound.step.inputs) +
+                       static_cast<std::ptrdiff_t>(bound.first_operand);
+    std::vector<void*> results(first, first + std::ssize(bound.step.outputs));
+    std::vector<Buffer> copies;
+    if (!device || bound.step.place == backends::Place::host) {
+      run_step(bound, addresses_.data(), arena_.get(), team);
+    } else {
+      device->enqueue(bound, addresses_.data(), nullptr);
+      device->wait();
+      if (bound.step.writes_device()) copies = device->fetch_results(bound);
+      std::ranges::transform(copies, results.begin(), &Buffer::get);
+    }
+    after_step(i, results.data());
   }
 }
 
-void Workspace::run_steps(const Schedule& schedule, int threads, Time* times) {
+void Workspace::run_steps(const Schedule& schedule, int threads, Span* times) {
   Team team(shared_pool(), threads);
+  std::optional<DeviceRun> device;
+  if (schedule.device != nullptr) device.emplace(schedule, queue_, times != nullptr);
   for (const BoundStep& bound : schedule.steps) {
-    if (times != nullptr) *times++ = Time::clock::now();
+    Span* time = times != nullptr ? times++ : nullptr;
+    if (device) {
+      if (bound.step.place != backends::Place::host) {
+        device->enqueue(bound, addresses_.data(), time);
+        continue;
+      }
+      device->wait();
+    }
+    if (time != nullptr) time->start = Time::clock::now();
     run_step(bound, addresses_.data(), arena_.get(), team);
+    if (time != nullptr) time->end = Time::clock::now();
   }
-  if (times != nullptr) *times = Time::clock::now();
+  if (device) device->wait();
 }
 
 }  // namespace junco::runtime

@@ -8,12 +8,14 @@
 
 #include "core/buffer.hpp"
 #include "ops/operand.hpp"
+#include "runtime/device_run.hpp"
 #include "runtime/schedule.hpp"
 #include "runtime/team_trial.hpp"
 
 namespace junco::runtime {
 
 using Time = std::chrono::steady_clock::time_point;
+using backends::Span;
 
 /// Is given a step's index, and the addresses of its results.
 using AfterStep = std::function<void(std::size_t step, void* const* results)>;
@@ -22,10 +24,9 @@ using AfterStep = std::function<void(std::size_t step, void* const* results)>;
 class Workspace {
  public:
   /// The tensors have the types that the schedule was made for. An output overlaps no input, or is
-  /// exactly the same memory. If there are `times`, one more than the steps, they become those at
-  /// which each step began and the last one ended.
+  /// exactly the same memory. If there are `times`, they become those of the steps.
   void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
-           Time* times = nullptr);
+           Span* times = nullptr);
 
   /// Likewise, with a call after each step.
   void watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
@@ -38,9 +39,10 @@ class Workspace {
   /// Sizes the arena, and copies into it each input that an output would overwrite too early.
   void place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
   void resolve_addresses(const Schedule& schedule, ops::Tensors outputs);
-  void run_steps(const Schedule& schedule, int threads, Time* times);
+  void run_steps(const Schedule& schedule, int threads, Span* times);
   TeamTrial& trial_for(const Schedule& schedule);
 
+  OpenQueue queue_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
   std::vector<const void*> inputs_;

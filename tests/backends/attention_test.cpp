@@ -1,8 +1,8 @@
-#include "backends/cases/attention.hpp"
+#include "cases/attention.hpp"
 
 #include <algorithm>
 
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 
 namespace junco::test {
 namespace {

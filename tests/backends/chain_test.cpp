@@ -1,4 +1,4 @@
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 
 namespace junco::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 #include "core/caches.hpp"
 
 namespace junco::test {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 #include "support/guarded.hpp"
 
 namespace junco::test {
@@ -81,7 +81,7 @@ class Bands {
         .strides = {stride, stride}, .dilations = {dilation, dilation}, .padding = Padding::same};
     plane_ = cpu::plane_of(ops::window_of(conv, x_.shape(), weights.shape()));
     pixel_bytes_ = channels * static_cast<std::int64_t>(size_of(encoding.dtype));
-    cpu::Job job{&node, node.outputs[0], "depthwise"};
+    cpu::Job job{{&node, node.outputs[0], "depthwise"}};
     if (!encoding.quantization && one_in(random, 2)) job.residual = node.outputs[0];
     has_residual_ = job.residual != ir::no_value;
     cpu::Lowering lowering(test_.graph, job, settings_, cache_, steps_);

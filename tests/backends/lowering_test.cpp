@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 
 #include "backends/backend.hpp"
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 #include "junco/error.hpp"
 
 namespace junco::test {

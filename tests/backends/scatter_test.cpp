@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 #include "core/type.hpp"
 #include "ops/dispatch.hpp"
 #include "support/guarded.hpp"

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "backends/cases/choices.hpp"
+#include "cases/choices.hpp"
 
 namespace junco::test {
 namespace {

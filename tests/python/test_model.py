@@ -64,6 +64,17 @@ def test_precisions_are_those_of_the_instruction_set():
         junco.load(TWO, isa="portable", precision="f16")
 
 
+def test_a_model_runs_on_an_opencl_device():
+    device = junco.opencl_devices()[0]
+    assert device.compute_units > 0
+    for choice in (0, device.name):
+        model = junco.load(TWO, backends="opencl", strict=True, device=choice)
+        assert_array_equal(model(A, B), [A + B, A - B])
+        assert model.warnings == []
+    (warning,) = junco.load(TWO, backends="opencl,cpu", device="abacus").warnings
+    assert 'no device "abacus"' in warning
+
+
 def test_inputs_and_outputs_go_by_position_or_name():
     model = junco.load(TWO)
     for outputs in (model(A, B), model(A, b=B), model(b=B, self=A), model({"b": B, "self": A})):

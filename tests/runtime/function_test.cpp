@@ -39,7 +39,13 @@ class EachBackend : public testing::TestWithParam<std::string> {
  protected:
   static Options options() { return {.backends = {GetParam()}, .strict = true}; }
 };
-INSTANTIATE_TEST_SUITE_P(Function, EachBackend, testing::ValuesIn(backend_names()));
+
+std::vector<std::string> usable_backends() {
+  std::vector<std::string> names = backend_names();
+  if (opencl_devices().empty()) std::erase(names, "opencl");
+  return names;
+}
+INSTANTIATE_TEST_SUITE_P(Function, EachBackend, testing::ValuesIn(usable_backends()));
 
 TEST_P(EachBackend, TheThreeWaysAgree) {
   const Multiply op{.scale = 0.5F};

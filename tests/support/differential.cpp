@@ -62,7 +62,7 @@ testing::AssertionResult compare(const Tensors& actual, const Tensors& expected,
 
 Options with_precision_of(const Case& test, Options options) {
   const bool is_there = std::ranges::count(available_precisions(options.isa), test.precision) > 0;
-  options.precision = is_there ? test.precision : "f32";
+  if (is_there && test.precision != "f32") options.precision = test.precision;
   return options;
 }
 

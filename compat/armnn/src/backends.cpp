@@ -7,6 +7,7 @@
 #include "armnn/OptimizerOptions.hpp"
 #include "armnn/TypesUtils.hpp"
 #include "armnn/src/types.hpp"
+#include "junco/devices.hpp"
 #include "junco/options.hpp"
 
 namespace armnn {
@@ -26,7 +27,9 @@ std::ostream& print_list(std::ostream& stream, const Ids& ids) {
 
 std::optional<std::string> detail::junco_backend(const BackendId& id) {
   for (const std::string& name : junco::backend_names()) {
-    if (armnn_backend(name) == id) return name;
+    // Only a question about GpuAcc loads the drivers.
+    if (armnn_backend(name) == id && (name != "opencl" || !junco::opencl_devices().empty()))
+      return name;
   }
   return {};
 }
@@ -52,12 +55,14 @@ BackendRegistry& BackendRegistryInstance() {
 
 BackendIdSet BackendRegistry::GetBackendIds() const {
   BackendIdSet ids;
-  for (const std::string& name : junco::backend_names()) ids.insert(detail::armnn_backend(name));
+  for (const std::string& name : junco::backend_names()) {
+    if (const BackendId id = detail::armnn_backend(name); IsBackendRegistered(id)) ids.insert(id);
+  }
   return ids;
 }
 
 bool BackendRegistry::IsBackendRegistered(const BackendId& id) const {
-  return GetBackendIds().contains(id);
+  return detail::junco_backend(id).has_value();
 }
 
 std::size_t BackendRegistry::Size() const { return GetBackendIds().size(); }
@@ -65,7 +70,8 @@ std::size_t BackendRegistry::Size() const { return GetBackendIds().size(); }
 std::string BackendRegistry::GetBackendIdsAsString() const {
   std::string text;
   for (const std::string& name : junco::backend_names()) {
-    text += (text.empty() ? "" : ", ") + detail::armnn_backend(name).Get();
+    const BackendId id = detail::armnn_backend(name);
+    if (IsBackendRegistered(id)) text += (text.empty() ? "" : ", ") + id.Get();
   }
   return text;
 }

@@ -11,22 +11,22 @@ namespace detail {
 namespace {
 
 std::vector<std::string> available_backends(const std::vector<BackendId>& wanted,
-                                            const IDeviceSpec& device,
                                             std::vector<std::string>& warnings) {
   check(!wanted.empty(), "the list of backends is empty");
   std::vector<std::string> names;
   std::string missing;
   for (const BackendId& id : wanted) {
     const std::optional<std::string> name = junco_backend(id);
-    if (!name || !device.GetSupportedBackends().contains(id)) {
+    if (!name) {
       missing += (missing.empty() ? "" : ", ") + id.Get();
     } else if (std::ranges::count(names, *name) == 0) {
       names.push_back(*name);
     }
   }
-  const std::string present = BackendRegistryInstance().GetBackendIdsAsString();
-  check(!names.empty(), "none of the backends {} is available; this machine has {}", missing,
-        present);
+  if (names.empty()) {
+    fail("none of the backends {} is available; this machine has {}", missing,
+         BackendRegistryInstance().GetBackendIdsAsString());
+  }
   if (!missing.empty())
     warnings.push_back(fmt::format("{} is not available, and is passed over", missing));
   return names;
@@ -47,10 +47,12 @@ int thread_count(const ModelOptions& options) {
 
 /// Both options permit less precision, and neither demands it.
 std::string precision_for(const OptimizerOptionsOpaque& options,
+                          const std::vector<std::string>& backends,
                           std::vector<std::string>& warnings) {
   const std::vector<std::string> available = junco::available_precisions();
   if (options.GetReduceFp32ToFp16()) {
-    if (std::ranges::count(available, "f16") > 0) return "f16";
+    if (std::ranges::count(available, "f16") + std::ranges::count(backends, "opencl") > 0)
+      return "f16";
     warnings.emplace_back(
         "ReduceFp32ToFp16 is passed over: this processor has no float16 arithmetic");
   }
@@ -73,13 +75,12 @@ std::vector<Compiled::Watch> watch_everything(Program& program) {
 }
 
 Compiled compile(const Network& network, const std::vector<BackendId>& backends,
-                 const IDeviceSpec& device, const OptimizerOptionsOpaque& options,
-                 std::vector<std::string>& warnings) {
+                 const OptimizerOptionsOpaque& options, std::vector<std::string>& warnings) {
   check(!options.GetReduceFp32ToBf16(), "ReduceFp32ToBf16 is not supported");
   const ModelOptions more = options.GetModelOptions();
-  const junco::Options settings = {.threads = thread_count(more),
-                                   .backends = available_backends(backends, device, warnings),
-                                   .precision = precision_for(options, warnings)};
+  junco::Options settings = {.threads = thread_count(more),
+                             .backends = available_backends(backends, warnings)};
+  settings.precision = precision_for(options, settings.backends, warnings);
   const ShapeRules rules = {
       .infers = network.infers_shapes ||
                 is_enabled(more, "ShapeInferenceMethod", "InferAndValidate") ||
@@ -91,8 +92,10 @@ Compiled compile(const Network& network, const std::vector<BackendId>& backends,
   try {
     std::vector<Compiled::Watch> watches =
         debugs ? watch_everything(program) : std::vector<Compiled::Watch>();
+    junco::Model model(program.graph, settings);
+    std::ranges::move(model.warnings(), std::back_inserter(warnings));
     return {new_guid(),
-            junco::Model(program.graph, settings),
+            std::move(model),
             std::move(program.inputs),
             std::move(program.outputs),
             std::move(program.vertices),
@@ -120,7 +123,7 @@ std::string escaped(const std::string& text) {
 }  // namespace detail
 
 IOptimizedNetworkPtr Optimize(const INetwork& network, const std::vector<BackendId>& backends,
-                              const IDeviceSpec& device, const OptimizerOptionsOpaque& options,
+                              const IDeviceSpec& /*device*/, const OptimizerOptionsOpaque& options,
                               Optional<std::vector<std::string>&> messages) {
   const auto report = [&](LogSeverity severity, const char* label, const std::string& text) {
     detail::log(severity, text);
@@ -129,7 +132,7 @@ IOptimizedNetworkPtr Optimize(const INetwork& network, const std::vector<Backend
   try {
     std::vector<std::string> warnings;
     auto compiled = std::make_shared<const detail::Compiled>(
-        detail::compile(detail::Access::network_of(network), backends, device, options, warnings));
+        detail::compile(detail::Access::network_of(network), backends, options, warnings));
     for (const std::string& warning : warnings) report(LogSeverity::Warning, "WARNING: ", warning);
     return detail::Access::wrap(std::move(compiled));
   } catch (const Exception& error) {

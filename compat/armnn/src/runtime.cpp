@@ -10,7 +10,10 @@ namespace armnn {
 namespace detail {
 
 struct Runtime final : IDeviceSpec {
-  const BackendIdSet& GetSupportedBackends() const override { return backends; }
+  const BackendIdSet& GetSupportedBackends() const override {
+    static const BackendIdSet backends = BackendRegistryInstance().GetBackendIds();
+    return backends;
+  }
 
   /// Null, with a line in the log, if there is none.
   std::shared_ptr<LoadedNetwork> find(NetworkId id) const {
@@ -27,7 +30,6 @@ struct Runtime final : IDeviceSpec {
     return network;
   }
 
-  BackendIdSet backends = BackendRegistryInstance().GetBackendIds();
   mutable std::mutex mutex;  // guards the rest
   std::map<NetworkId, std::shared_ptr<LoadedNetwork>> networks;
   NetworkId next_id = 0;

@@ -16,12 +16,6 @@ using Tuned =
              Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin, ScatterNd,
              ScatterElements, Broadcast, Gather, GatherNd, GatherElements, TopK, Recurrent, Dft>;
 
-/// Calls `body` with the operator's struct, if that is one of `Ts`.
-template <class... Ts, class Body>
-void visit(const Op& op, TypeList<Ts...>, const Body& body) {
-  ((op.as<Ts>() != nullptr ? body(*op.as<Ts>()) : void()), ...);
-}
-
 template <class T, class... Ts>
 constexpr bool is_among(TypeList<Ts...>) {
   return (std::is_same_v<T, Ts> || ...);

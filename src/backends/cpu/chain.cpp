@@ -65,7 +65,7 @@ class Builder {
     const TensorType& type = graph_.type(node.outputs[0]);
     const Activation activation = activation_of(node.op);
     const bool is_built_in = kernels_end_in(activation, type);
-    Job job{&node, node.outputs[0], {}};
+    Job job{{&node, node.outputs[0]}};
     if (is_built_in) job.activation = activation;
     const Lowering alone = lowering_.for_job(std::move(job));
     ArrayId result = no_array;

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
-#include "graph/ir.hpp"
+#include "backends/fusion.hpp"
 
 namespace junco::backends::cpu {
 
@@ -14,19 +13,10 @@ struct ChannelSlice {
   std::int64_t first = 0;
 };
 
-/// A node, with the nodes after it that its kernel's epilogue takes over.
-struct Job {
-  const ir::Node* node;
-  ir::ValueId output;
-  std::string source;
-  // Applied in this order.
-  ir::ValueId residual = ir::no_value;
-  std::vector<float> slopes = {};  ///< of a PReLU, one for each channel
-  Activation activation = {};
-  /// A constant row that is added first of all, as if it were the node's bias.
-  ir::ValueId bias = ir::no_value;
-  /// Elementwise nodes that come after all that; see Tail. Where `node` is elementwise too, it is
-  /// the last of them, and they are the whole job.
+/// What becomes one step, unless its operator needs more.
+struct Job : Fused {
+  /// Elementwise nodes that come after the epilogue; see Tail. Where `node` is elementwise too, it
+  /// is the last of them, and they are the whole job.
   std::vector<ir::Node> tail = {};
   ir::ValueId tail_input = ir::no_value;  ///< what the tail knows the epilogue's result as
   /// Other nodes that share the step: the slices that a Concat reads through, or the Reduce that
@@ -38,9 +28,6 @@ struct Job {
   /// Of a Concat: those that their producers write into its output.
   std::vector<ir::ValueId> placed_operands = {};
 };
-
-/// Identity for an operator that has none.
-Activation activation_of(const Op& op);
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.
 std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,

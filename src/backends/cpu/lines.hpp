@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "backends/cpu/plane.hpp"
+#include "backends/plane.hpp"
 #include "backends/step.hpp"
 
 // Steps that can work a few lines at a time, and so be chained depth-first.

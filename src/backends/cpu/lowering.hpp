@@ -7,27 +7,13 @@
 #include "backends/cpu/job.hpp"
 #include "backends/cpu/split.hpp"
 #include "backends/cpu/weight_cache.hpp"
+#include "backends/site.hpp"
 #include "kernels/table.hpp"
 
 // How the cpu backend takes on an operator: a file in ops/ specializes `supports` and `lower` for
 // its struct, which backend.cpp lists.
 
 namespace junco::backends::cpu {
-
-/// A node, and the graph around it.
-struct Site {
-  const ir::Graph& graph;
-  const ir::Node& node;
-
-  ir::ValueId id(std::size_t i) const {
-    return i < node.inputs.size() ? node.inputs[i] : ir::no_value;
-  }
-  const TensorType& input(std::size_t i) const { return graph.type(node.inputs[i]); }
-  const TensorType& output() const { return graph.type(node.outputs[0]); }
-  /// Null unless the operand is given and constant.
-  const Tensor* constant(std::size_t i) const { return graph.constant(id(i)); }
-  std::vector<ops::Operand> operands() const { return ir::operands_of(graph, node); }
-};
 
 /// Collects the steps of one job.
 class Lowering {

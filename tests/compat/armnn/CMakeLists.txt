@@ -1,4 +1,5 @@
 add_compile_options(-O0)
+add_compile_definitions(JUNCO_TESTS_OPENCL=${tests_opencl})
 
 junco_glob(sources *_test.cpp)
 add_executable(armnn_tests ${sources})

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "backends/cpu/lowering.hpp"
-#include "backends/cpu/plane.hpp"
+#include "backends/plane.hpp"
 
 namespace junco::backends::cpu {
 

@@ -6,7 +6,7 @@
 
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
-#include "backends/cpu/plane.hpp"
+#include "backends/plane.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {

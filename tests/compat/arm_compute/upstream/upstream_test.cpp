@@ -2,6 +2,13 @@
 #include <PixelWiseMultiplicationFixture.h>
 #include <SliceOperationsDataset.h>
 
+#include "arm_compute/runtime/CL/CLFunctions.h"
+
+// The build compiles this once for each prefix, NE and CL.
+#define JOINED(prefix, name) prefix##name
+#define JOIN(prefix, name) JOINED(prefix, name)
+#define TESTED(name) JOIN(JUNCO_TESTED_PREFIX, name)
+
 namespace arm_compute::test::validation {
 namespace {
 
@@ -30,9 +37,9 @@ struct Checked : Fixture {
 
 // An Array takes its type from the DataType, so one instance of each fixture serves all.
 template <template <class...> class Fixture>
-using Search = Checked<Fixture<Tensor, Accessor, NEArgMinMaxLayer, float, int32_t>>;
+using Search = Checked<Fixture<Tensor, Accessor, TESTED(ArgMinMaxLayer), float, int32_t>>;
 template <template <class...> class Fixture>
-using Product = Checked<Fixture<Tensor, Accessor, NEPixelWiseMultiplication, float, float>>;
+using Product = Checked<Fixture<Tensor, Accessor, TESTED(PixelWiseMultiplication), float, float>>;
 
 TEST(Upstream, ArgMinMax) {
   const QuantizationInfo quantization(5.0F / 255, 20);
@@ -215,7 +222,7 @@ TEST(Upstream, Slice) {
                        const Resolved& resolved) {
     const auto& [shape, starts, ends] = row;
     Tensor output;
-    NESlice slice;
+    TESTED(Slice) slice;
     slice.configure(&input, &output, starts, ends);
     expect_slice(slice, input, output, {}, resolved);
   };
@@ -239,7 +246,7 @@ TEST(Upstream, StridedSlice) {
                        const Resolved& resolved) {
     const auto& [shape, starts, ends, strides, begin_mask, end_mask, shrink_mask] = row;
     Tensor output;
-    NEStridedSlice slice;
+    TESTED(StridedSlice) slice;
     slice.configure(&input, &output, starts, ends, strides, begin_mask, end_mask, shrink_mask);
     expect_slice(slice, input, output, strides, resolved);
   };

@@ -7,7 +7,11 @@ namespace {
 
 template <DataType type>
 void run_all() {
-  for (const Compute backend : {Compute::CpuRef, Compute::CpuAcc}) {
+  std::vector<Compute> backends = {Compute::CpuRef, Compute::CpuAcc};
+#if JUNCO_TESTS_OPENCL
+  backends.push_back(Compute::GpuAcc);
+#endif
+  for (const Compute backend : backends) {
     ScatterNd1DimUpdateWithInputEndToEnd<type>({backend});
     ScatterNd1DimUpdateNoInputEndToEnd<type>({backend});
     ScatterNd2DimUpdateWithInputEndToEnd<type>({backend});

@@ -72,15 +72,13 @@ JUNCO_ACL_FUNCTION(ElementwiseComparison, (In a, In b, Out output, ComparisonOpe
 JUNCO_ACL_FORM(FixedComparisonForm, "ElementwiseComparisonStatic", (In a, In b, Out output),
                build_ElementwiseComparison(builder, a, b, output, Base::setting()))
 
-template <ComparisonOperation operation>
-using NEElementwiseComparisonStatic = detail::on_tensors::FixedComparisonForm<
-    detail::With<detail::CpuFunction, ComparisonOperation, operation>>;
-using NEEqual = NEElementwiseComparisonStatic<ComparisonOperation::Equal>;
-using NENotEqual = NEElementwiseComparisonStatic<ComparisonOperation::NotEqual>;
-using NEGreater = NEElementwiseComparisonStatic<ComparisonOperation::Greater>;
-using NEGreaterEqual = NEElementwiseComparisonStatic<ComparisonOperation::GreaterEqual>;
-using NELess = NEElementwiseComparisonStatic<ComparisonOperation::Less>;
-using NELessEqual = NEElementwiseComparisonStatic<ComparisonOperation::LessEqual>;
+JUNCO_ACL_TEMPLATE(ElementwiseComparisonStatic, FixedComparisonForm, ComparisonOperation, );
+JUNCO_ACL_INSTANCE(Equal, ElementwiseComparisonStatic, ComparisonOperation::Equal);
+JUNCO_ACL_INSTANCE(NotEqual, ElementwiseComparisonStatic, ComparisonOperation::NotEqual);
+JUNCO_ACL_INSTANCE(Greater, ElementwiseComparisonStatic, ComparisonOperation::Greater);
+JUNCO_ACL_INSTANCE(GreaterEqual, ElementwiseComparisonStatic, ComparisonOperation::GreaterEqual);
+JUNCO_ACL_INSTANCE(Less, ElementwiseComparisonStatic, ComparisonOperation::Less);
+JUNCO_ACL_INSTANCE(LessEqual, ElementwiseComparisonStatic, ComparisonOperation::LessEqual);
 
 namespace detail {
 void build_unary(Builder& builder, In input, Out output, ElementWiseUnary operation);
@@ -88,15 +86,13 @@ void build_unary(Builder& builder, In input, Out output, ElementWiseUnary operat
 JUNCO_ACL_FORM(UnaryForm, "ElementwiseUnaryLayer", (In input, Out output),
                build_unary(builder, input, output, Base::setting()))
 
-template <ElementWiseUnary operation>
-using NEElementwiseUnaryLayer =
-    detail::on_tensors::UnaryForm<detail::With<detail::CpuFunction, ElementWiseUnary, operation>>;
-using NEAbsLayer = NEElementwiseUnaryLayer<ElementWiseUnary::ABS>;
-using NEExpLayer = NEElementwiseUnaryLayer<ElementWiseUnary::EXP>;
-using NELogLayer = NEElementwiseUnaryLayer<ElementWiseUnary::LOG>;
-using NENegLayer = NEElementwiseUnaryLayer<ElementWiseUnary::NEG>;
-using NERoundLayer = NEElementwiseUnaryLayer<ElementWiseUnary::ROUND>;
-using NERsqrtLayer = NEElementwiseUnaryLayer<ElementWiseUnary::RSQRT>;
-using NESinLayer = NEElementwiseUnaryLayer<ElementWiseUnary::SIN>;
+JUNCO_ACL_TEMPLATE(ElementwiseUnaryLayer, UnaryForm, ElementWiseUnary, );
+JUNCO_ACL_INSTANCE(AbsLayer, ElementwiseUnaryLayer, ElementWiseUnary::ABS);
+JUNCO_ACL_INSTANCE(ExpLayer, ElementwiseUnaryLayer, ElementWiseUnary::EXP);
+JUNCO_ACL_INSTANCE(LogLayer, ElementwiseUnaryLayer, ElementWiseUnary::LOG);
+JUNCO_ACL_INSTANCE(NegLayer, ElementwiseUnaryLayer, ElementWiseUnary::NEG);
+JUNCO_ACL_INSTANCE(RoundLayer, ElementwiseUnaryLayer, ElementWiseUnary::ROUND);
+JUNCO_ACL_INSTANCE(RsqrtLayer, ElementwiseUnaryLayer, ElementWiseUnary::RSQRT);
+JUNCO_ACL_INSTANCE(SinLayer, ElementwiseUnaryLayer, ElementWiseUnary::SIN);
 
 }  // namespace arm_compute

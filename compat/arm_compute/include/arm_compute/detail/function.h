@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "arm_compute/core/Helpers.h"
@@ -56,6 +57,9 @@ using ConstTensors = const std::vector<const ITensor*>&;
 using Tensors = const std::vector<ITensor*>&;
 }  // namespace on_tensors
 
+/// What the CL functions take first, if they like. Junco keeps its programs by itself.
+class CompileContext {};
+
 /// Where functions run.
 struct Target {
   const char* prefix;   ///< of their names
@@ -90,6 +94,11 @@ struct CpuFunction : Function {
   static Target target() { return {"NE", "cpu"}; }
 };
 
+struct ClFunction : Function {
+  using Function::Function;
+  static Target target() { return {"CL", "opencl"}; }
+};
+
 struct NoQueries {};
 
 /// Gives a form a setting that its users choose as a template argument.
@@ -97,6 +106,18 @@ template <class Base, class T, T value>
 struct With : Base {
   using Base::Base;
   static T setting() { return value; }
+};
+
+/// Lets `configure` take a compile context before its other arguments.
+template <class Form>
+struct OnDevice : Form {
+  using Form::configure;
+  using Form::Form;
+
+  template <class... Arguments>
+  void configure(const CompileContext&, Arguments&&... arguments) {
+    Form::configure(std::forward<Arguments>(arguments)...);
+  }
 };
 
 /// A function with the parameter lists of two forms.
@@ -147,14 +168,32 @@ struct Overloaded : Second<First> {
   }                                                               \
   JUNCO_ACL_FORM(Name##Form, #Name, parameters, build_##Name(builder, JUNCO_ACL_LIST arguments))
 
-/// The class of `<Name>Form` for each target, with the static members of `Queries`.
-#define JUNCO_ACL_CLASS(Name, Queries)                                                          \
-  class NE##Name : public detail::on_tensors::Name##Form<detail::CpuFunction>, public Queries { \
-    using Form = detail::on_tensors::Name##Form<detail::CpuFunction>;                           \
-                                                                                                \
-   public:                                                                                      \
-    using Form::Form;                                                                           \
+/// The classes NE<Name> and CL<Name>, of `<Name>Form` and the static members of `Queries`.
+#define JUNCO_ACL_CLASS(Name, Queries)                                                            \
+  JUNCO_ACL_TARGET_CLASS(NE##Name, detail::on_tensors::Name##Form<detail::CpuFunction>, Queries); \
+  JUNCO_ACL_TARGET_CLASS(                                                                         \
+      CL##Name, detail::OnDevice<detail::on_tensors::Name##Form<detail::ClFunction>>, Queries)
+
+#define JUNCO_ACL_TARGET_CLASS(Class, Base, Queries) \
+  class Class : public Base, public Queries {        \
+    using Form = Base;                               \
+                                                     \
+   public:                                           \
+    using Form::Form;                                \
   }
+
+/// The class templates NE<Name> and CL<Name>, of a form whose setting is their argument.
+#define JUNCO_ACL_TEMPLATE(Name, Form, T, by_default)                                       \
+  template <T setting by_default>                                                           \
+  using NE##Name = detail::on_tensors::Form<detail::With<detail::CpuFunction, T, setting>>; \
+  template <T setting by_default>                                                           \
+  using CL##Name =                                                                          \
+      detail::OnDevice<detail::on_tensors::Form<detail::With<detail::ClFunction, T, setting>>>
+
+/// NE<Name> and CL<Name>, as instances of those.
+#define JUNCO_ACL_INSTANCE(Name, Template, setting) \
+  using NE##Name = NE##Template<setting>;           \
+  using CL##Name = CL##Template<setting>
 
 #define JUNCO_ACL_FUNCTION(Name, parameters, arguments) \
   JUNCO_ACL_RECIPE(Name, parameters, arguments)         \

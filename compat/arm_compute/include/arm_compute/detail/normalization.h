@@ -41,10 +41,8 @@ JUNCO_ACL_FORM(SoftmaxForm, Base::setting() ? "LogSoftmaxLayer" : "SoftmaxLayer"
                (In input, Out output, float beta = 1, int32_t axis = 0),
                build_softmax(builder, input, output, beta, axis, Base::setting()))
 
-template <bool is_log = false>
-using NESoftmaxLayerGeneric =
-    detail::on_tensors::SoftmaxForm<detail::With<detail::CpuFunction, bool, is_log>>;
-using NESoftmaxLayer = NESoftmaxLayerGeneric<false>;
-using NELogSoftmaxLayer = NESoftmaxLayerGeneric<true>;
+JUNCO_ACL_TEMPLATE(SoftmaxLayerGeneric, SoftmaxForm, bool, = false);
+JUNCO_ACL_INSTANCE(SoftmaxLayer, SoftmaxLayerGeneric, false);
+JUNCO_ACL_INSTANCE(LogSoftmaxLayer, SoftmaxLayerGeneric, true);
 
 }  // namespace arm_compute

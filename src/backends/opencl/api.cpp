@@ -1,0 +1,63 @@
+#include "backends/opencl/api.hpp"
+
+#include <cstdlib>
+
+#include <dlfcn.h>
+
+namespace junco::backends::opencl {
+namespace {
+
+/// It is never closed, since drivers keep threads of their own.
+void* open_loader() {
+  const char* chosen = std::getenv("JUNCO_OPENCL_LIBRARY");
+  const bool is_chosen = chosen != nullptr && *chosen != '\0';
+  if (void* loader = dlopen(is_chosen ? chosen : "libOpenCL.so.1", RTLD_NOW)) return loader;
+  const std::string why = dlerror();
+  // Android and some makers' drivers have only this name.
+  if (void* loader = is_chosen ? nullptr : dlopen("libOpenCL.so", RTLD_NOW)) return loader;
+  fail_device(
+      "there is no OpenCL loader ({}); install one, such as ocl-icd-libopencl1, and a driver", why);
+}
+
+template <class Pointer>
+void find(void* loader, Function<Pointer>& function) {
+  function.pointer = reinterpret_cast<Pointer>(dlsym(loader, function.name));
+  if (function.pointer == nullptr) {
+    fail_device("the loader lacks {}; OpenCL 1.2 is needed", function.name);
+  }
+}
+
+Api load() {
+  void* loader = open_loader();
+  Api api;
+#define JUNCO_FIND(name) find(loader, api.name);
+  JUNCO_OPENCL_FUNCTIONS(JUNCO_FIND)
+  return api;
+}
+
+const char* meaning_of(cl_int status) {
+  switch (status) {
+    case CL_DEVICE_NOT_AVAILABLE: return "the device is not available";
+    case CL_COMPILER_NOT_AVAILABLE: return "the driver has no compiler";
+    case CL_MEM_OBJECT_ALLOCATION_FAILURE: return "the device has too little memory";
+    case CL_OUT_OF_RESOURCES: return "the device is out of resources";
+    case CL_OUT_OF_HOST_MEMORY: return "the driver has too little memory";
+    case CL_INVALID_BUFFER_SIZE: return "a buffer is too large for the device";
+    case CL_INVALID_WORK_GROUP_SIZE: return "a work-group is too large for the device";
+    default: return "see CL/cl.h";
+  }
+}
+
+}  // namespace
+
+const Api& cl() {
+  static const Api api = load();
+  return api;
+}
+
+void check_status(cl_int status, const char* function) {
+  if (status == CL_SUCCESS) return;
+  fail_device("{} failed with error {}: {}", function, status, meaning_of(status));
+}
+
+}  // namespace junco::backends::opencl

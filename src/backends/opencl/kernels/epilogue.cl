@@ -1,0 +1,50 @@
+// What a convolution does with its sums: as kernels/formats.hpp says of the cpu backend's, with any
+// FUNCTION before the clamp.
+
+#include "functions.cl"
+
+/// `factors` are the multipliers of integers, or the slopes of floats.
+#define EPILOGUE_TENSORS TENSOR(y), TENSOR(bias), TENSOR(factors), TENSOR(residual)
+#define END(sums, at, channel, count) \
+  end_sums(sums, AT(y), AT(bias), AT(factors), AT(residual), at, channel, count, p)
+
+#if INTEGERS
+
+/// Unsigned, so that they wrap.
+typedef Uints Sums;
+
+INLINE void end_sums(Sums sums, global uchar* y, global uchar* bias, global uchar* multipliers,
+                     global uchar* residual, int at, int channel, int count,
+                     constant struct Convolution* p) {
+  if (p->bias_type >= 0) sums += as_uints(load_ints(bias, TYPE_int32, channel, 1, count));
+  Ints results = as_ints(sums);
+  if (p->result.type != TYPE_int32) {
+    results = round_steps(
+        to_floats(results) * load_floats(multipliers, TYPE_float32, channel, 1, count), &p->result);
+  }
+  store_ints(y, p->result.type, at, count, results);
+}
+
+#else
+
+typedef Floats Sums;
+
+INLINE void end_sums(Sums sums, global uchar* y, global uchar* bias, global uchar* slopes,
+                     global uchar* residual, int at, int channel, int count,
+                     constant struct Convolution* p) {
+  if (p->bias_type >= 0) sums += load_floats(bias, p->bias_type, channel, 1, count);
+  if (p->residual_type >= 0) sums += load_floats(residual, p->residual_type, at, 1, count);
+  if (p->has_slopes)
+    sums = sums < 0 ? sums * load_floats(slopes, TYPE_float32, channel, 1, count) : sums;
+  sums = clamped(apply_function(sums, &p->function), p->result.low, p->result.high);
+  store_floats(y, p->result.type, at, count, sums);
+}
+
+#endif
+
+// The longer form of the epilogue would take a processor's compiler seconds to unroll.
+#if VECTOR == 4
+#define UNROLL_END UNROLL
+#else
+#define UNROLL_END _Pragma("unroll 1")
+#endif

@@ -1,0 +1,16 @@
+#include "graph/views.hpp"
+
+namespace junco::ir {
+
+std::vector<Home> find_homes(const Graph& graph) {
+  std::vector<Home> homes(graph.values.size());
+  for (ValueId id = 0; id < std::ssize(homes); ++id) homes[id].owner = id;
+  for (const Node& node : graph.nodes) {
+    if (!node.is_view) continue;
+    const Home& viewed = homes[node.inputs[0]];
+    homes[node.outputs[0]] = {viewed.owner, viewed.offset + node.view_offset};
+  }
+  return homes;
+}
+
+}  // namespace junco::ir
