@@ -51,7 +51,7 @@ nb::object step_to_python(const Profile::Step& step) {
       "nodes"_a = to_python(step.nodes), "backend"_a = step.backend, "kernel"_a = step.kernel,
       "inputs"_a = types(step.inputs), "outputs"_a = types(step.outputs),
       "threads"_a = step.threads, "is_copy"_a = step.is_copy, "is_fallback"_a = step.is_fallback,
-      step.is_on_device, "float_products"_a = step.float_products,
+      "is_on_device"_a = step.is_on_device, "float_products"_a = step.float_products,
       "integer_products"_a = step.integer_products, "tensor_bytes"_a = step.tensor_bytes,
       "weight_bytes"_a = step.weight_bytes, "calls"_a = tuple_of(step.calls, interval));
 }

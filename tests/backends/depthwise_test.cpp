@@ -79,7 +79,7 @@ class Bands {
     const ir::Node& node = test_.graph.nodes.back();
     const Conv conv{
         .strides = {stride, stride}, .dilations = {dilation, dilation}, .padding = Padding::same};
-    plane_ = cpu::plane_of(ops::window_of(conv, x_.shape(), weights.shape()));
+    plane_ = backends::plane_of(ops::window_of(conv, x_.shape(), weights.shape()));
     pixel_bytes_ = channels * static_cast<std::int64_t>(size_of(encoding.dtype));
     cpu::Job job{{&node, node.outputs[0], "depthwise"}};
     if (!encoding.quantization && one_in(random, 2)) job.residual = node.outputs[0];
@@ -129,7 +129,7 @@ class Bands {
   backends::Settings settings_;
   Tensor x_;
   Case test_;
-  cpu::Plane plane_;
+  backends::Plane plane_;
   std::ptrdiff_t pixel_bytes_ = 0;
   bool has_residual_ = false;
   cpu::WeightCache cache_;

@@ -12,6 +12,17 @@ namespace junco::test {
 
 inline Options on_device() { return {.backends = {"opencl"}, .strict = true}; }
 
+/// The reference calls libm for these two. A device has its own, which OpenCL holds to 16 ulp.
+inline double device_tolerance(const Case& test) {
+  const auto calls_library = [](const ir::Node& node) {
+    const auto* binary = node.op.as<Binary>();
+    return binary != nullptr &&
+           (binary->kind == BinaryKind::power || binary->kind == BinaryKind::atan2);
+  };
+  return std::max(test.tolerance,
+                  std::ranges::any_of(test.graph.nodes, calls_library) ? 0x1p-19 : 0);
+}
+
 /// Runs the case twice in one arena, between guard pages.
 inline testing::AssertionResult matches_on_device(const Case& test,
                                                   const Options& options = on_device()) {
@@ -27,7 +38,7 @@ inline testing::AssertionResult matches_on_device(const Case& test,
                            [&](const Tensor& y) { return guarded_junk(y.type(), guard); });
     executor.run(inputs, outputs);
     for (std::size_t i = 0; i < outputs.size(); ++i) {
-      testing::AssertionResult result = same(outputs[i], expected[i], test.tolerance);
+      testing::AssertionResult result = same(outputs[i], expected[i], device_tolerance(test));
       if (!result) return result << ", in output " << i << " of\n" << describe(test);
     }
   }

@@ -68,7 +68,7 @@ TEST_F(Plans, StoreOnlyInnerTensorsAsHalves) {
     if (bound.step.place != backends::Place::device) continue;
     results.push_back(schedule.types[bound.first_operand + bound.step.inputs.size()].dtype);
   }
-  EXPECT_THAT(results, ElementsAre(DType::f16, DType::f16, DType::f32, DType::f16, DType::f32));
+  EXPECT_THAT(results, ElementsAre(DType::f16, DType::f32, DType::f16, DType::f32));
   EXPECT_FALSE(matches_on_device(test_, halves));
   test_.tolerance = 0.03;
   EXPECT_TRUE(matches_on_device(test_, halves));

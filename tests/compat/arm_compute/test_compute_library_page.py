@@ -7,7 +7,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 PAGE = ROOT / "docs" / "migrating-compute-library.md"
 HEADERS = ROOT / "compat" / "arm_compute" / "include" / "arm_compute"
-DECLARATION = re.compile(r"(?:JUNCO_ACL_FUNCTION\(|JUNCO_ACL_CLASS\(|using NE)\s*(\w+)")
+DECLARATION = re.compile(r"JUNCO_ACL_(?:FUNCTION|CLASS|TEMPLATE|INSTANCE)\(\s*(\w+)")
 
 
 def families() -> dict[str, list[str]]:

@@ -10,7 +10,7 @@
 #include "epilogue.cl"
 
 #define COLUMNS (VECTORS * VECTOR)
-#define STAGED_WORDS 16
+#define STAGED_WORDS 16  // 4 KiB of a panel
 
 #if INTEGERS
 
@@ -74,6 +74,65 @@ INLINE Words load_weights(global uchar* weights, int i) {
 
 #endif
 
+#if STAGED
+typedef local Words* Source;
+INLINE Words read_weights(Source source, int i) { return source[i / VECTOR]; }
+#else
+typedef global uchar* Source;
+INLINE Words read_weights(Source source, int i) { return load_weights(source, i); }
+#endif
+
+struct Tile {
+  Sums sums[ROWS][VECTORS];
+  uint row_sums[ROWS];
+};
+
+/// Multiplies a word of each row by the weights at `at`.
+INLINE void add_word(struct Tile* tile, const Word* inputs, Source source, int at) {
+  Words weights[VECTORS];
+  UNROLL for (int v = 0; v < VECTORS; ++v) weights[v] = read_weights(source, at + v * VECTOR);
+  UNROLL for (int r = 0; r < ROWS; ++r) {
+#if SUMS_ROWS
+    tile->row_sums[r] = dot_bytes(tile->row_sums[r], inputs[r], 0x01010101);
+#endif
+    UNROLL for (int v = 0; v < VECTORS; ++v) {
+      tile->sums[r][v] = add_products(tile->sums[r][v], inputs[r], weights[v]);
+    }
+  }
+}
+
+/// Likewise for the words from `word` to `end`. A GPU loads four floats of a row at once.
+INLINE void add_words(struct Tile* tile, global uchar** rows, int word, int end, Source source,
+                      int at, constant struct Packing* packing) {
+  const int panel = packing->panel;
+#if VECTOR == 4 && !INTEGERS
+  for (; word + 4 <= end; word += 4) {
+    float inputs[4][ROWS];
+    UNROLL for (int r = 0; r < ROWS; ++r) {
+      const float4 x = load_floats(rows[r], INPUT_TYPE, word, 1, 4);
+      inputs[0][r] = x.x, inputs[1][r] = x.y, inputs[2][r] = x.z, inputs[3][r] = x.w;
+    }
+    UNROLL for (int k = 0; k < 4; ++k, at += panel) add_word(tile, inputs[k], source, at);
+  }
+#endif
+  for (; word < end; ++word, at += panel) {
+    Word inputs[ROWS];
+    UNROLL for (int r = 0; r < ROWS; ++r) inputs[r] = load_input(rows[r], word, packing->depth);
+    add_word(tile, inputs, source, at);
+  }
+}
+
+/// The work-group copies `count` weights from `at` on, once all its items are done with the last.
+INLINE void stage(local Words* staged, global uchar* weights, int at, int count) {
+  const int items = get_local_size(0) * get_local_size(1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int i = get_local_id(1) * get_local_size(0) + get_local_id(0); i < count / VECTOR;
+       i += items) {
+    staged[i] = load_weights(weights, at + i * VECTOR);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
 /// The input that a tap reads, or -1 for padding.
 INLINE int input_at(constant struct Axis* axis, int output, int tap) {
 #if TRANSPOSED
@@ -92,8 +151,8 @@ kernel void convolve(EPILOGUE_TENSORS, TENSOR(x), TENSOR(weights), TENSOR(zero_p
                      constant struct Convolution* p) {
   constant struct Packing* packing = &p->weights;
   const int column = get_global_id(0) * COLUMNS;
-  const int tile = get_global_id(1);
-  const int first = tile / p->row_step * p->row_step * ROWS + tile % p->row_step;
+  const int index = get_global_id(1);
+  const int first = index / p->row_step * p->row_step * ROWS + index % p->row_step;
   const bool has_work = column < packing->columns && first < p->pixels;
   if (!STAGED && !has_work) return;
 
@@ -110,15 +169,14 @@ kernel void convolve(EPILOGUE_TENSORS, TENSOR(x), TENSOR(weights), TENSOR(zero_p
                 packing->rows;
 
   int images[ROWS], ys[ROWS], xs[ROWS];
-  Sums sums[ROWS][VECTORS];
-  uint row_sums[ROWS];
+  struct Tile tile;
   UNROLL for (int r = 0; r < ROWS; ++r) {
     const int pixel = min(first + r * p->row_step, p->pixels - 1);
     xs[r] = POINTWISE ? pixel : pixel % p->x.output;
     ys[r] = POINTWISE ? 0 : pixel / p->x.output % p->y.output;
     images[r] = POINTWISE ? 0 : pixel / p->x.output / p->y.output;
-    row_sums[r] = 0;
-    UNROLL for (int v = 0; v < VECTORS; ++v) sums[r][v] = 0;
+    tile.row_sums[r] = 0;
+    UNROLL for (int v = 0; v < VECTORS; ++v) tile.sums[r][v] = 0;
   }
 
 #if STAGED
@@ -136,58 +194,21 @@ kernel void convolve(EPILOGUE_TENSORS, TENSOR(x), TENSOR(weights), TENSOR(zero_p
                           : AT(padding);
       reads_input |= is_inside;
     }
-    if (TRANSPOSED && !STAGED && !INTEGERS && !reads_input) continue;
-
-    for (int start = 0, end; start < packing->words; start = end) {
-      end = STAGED ? min(start + STAGED_WORDS, packing->words) : packing->words;
 #if STAGED
-      barrier(CLK_LOCAL_MEM_FENCE);
-      for (int i = get_local_id(1) * get_local_size(0) + get_local_id(0);
-           i < (end - start) * PANEL / VECTOR; i += get_local_size(0) * get_local_size(1)) {
-        staged[i] = load_weights(AT(weights), weights + start * PANEL + i * VECTOR);
-      }
-      barrier(CLK_LOCAL_MEM_FENCE);
-#define WEIGHTS(word, v) staged[(((word)-start) * PANEL + own) / VECTOR + (v)]
-#else
-#define WEIGHTS(word, v) load_weights(AT(weights), weights + (word)*panel + own + (v)*VECTOR)
-#endif
-#define ADD_WORD(word, input_of_row)                                                           \
-  {                                                                                            \
-    Words w[VECTORS];                                                                          \
-    UNROLL for (int v = 0; v < VECTORS; ++v) w[v] = WEIGHTS(word, v);                          \
-    UNROLL for (int r = 0; r < ROWS; ++r) {                                                    \
-      const Word a = input_of_row;                                                             \
-      SUM_ROW(r, a);                                                                           \
-      UNROLL for (int v = 0; v < VECTORS; ++v) sums[r][v] = add_products(sums[r][v], a, w[v]); \
-    }                                                                                          \
-  }
-#if SUMS_ROWS
-#define SUM_ROW(r, a) row_sums[r] = dot_bytes(row_sums[r], a, 0x01010101)
-#else
-#define SUM_ROW(r, a)
-#endif
-      int word = start;
-#if VECTOR == 4 && !INTEGERS
-      for (; word + 4 <= end; word += 4) {
-        float4 inputs[ROWS];
-        UNROLL for (int r = 0; r < ROWS; ++r) inputs[r] =
-            load_floats(rows[r], INPUT_TYPE, word, 1, 4);
-        ADD_WORD(word, inputs[r].x)
-        ADD_WORD(word + 1, inputs[r].y)
-        ADD_WORD(word + 2, inputs[r].z)
-        ADD_WORD(word + 3, inputs[r].w)
-      }
-#endif
-      for (; word < end; ++word) ADD_WORD(word, load_input(rows[r], word, depth))
+    for (int word = 0; word < packing->words; word += STAGED_WORDS) {
+      const int end = min(word + STAGED_WORDS, packing->words);
+      stage(staged, AT(weights), weights + word * PANEL, (end - word) * PANEL);
+      add_words(&tile, rows, word, end, staged, own, packing);
     }
+#else
+    if (TRANSPOSED && !INTEGERS && !reads_input) continue;
+    add_words(&tile, rows, 0, packing->words, AT(weights), weights + own, packing);
+#endif
   }
 
   if (!has_work) return;
-  Sums results[VECTORS][ROWS];
-  UNROLL for (int v = 0; v < VECTORS; ++v) {
-    UNROLL for (int r = 0; r < ROWS; ++r) results[v][r] = sums[r][v];
-  }
-  UNROLL_END for (int v = 0; v < VECTORS; ++v) {
+  const struct Tile done = tile;  // the loops below index it, which would keep `tile` in memory
+  KEEP_ROLLED for (int v = 0; v < VECTORS; ++v) {
     const int count = packing->columns - column - v * VECTOR;
     const int channel = group * packing->columns + column + v * VECTOR;
     if (count <= 0) break;
@@ -201,15 +222,15 @@ kernel void convolve(EPILOGUE_TENSORS, TENSOR(x), TENSOR(weights), TENSOR(zero_p
     const Uints column_terms = load_signed(AT(zero_point), INPUT_TYPE, 0, 0, 1) *
                                (column_sums - zw * (uint)(packing->taps * depth));
 #endif
-    UNROLL_END for (int r = 0; r < ROWS; ++r) {
+    KEEP_ROLLED for (int r = 0; r < ROWS; ++r) {
       const int pixel = first + r * p->row_step;
       if (pixel >= p->pixels) break;
+      Sums sums = done.sums[r][v];
 #if INTEGERS
-      results[v][r] -= column_terms + zw * row_sums[r];
+      sums -= column_terms + zw * done.row_sums[r];
 #endif
-      END(results[v][r],
-          (matrix * p->pixels + pixel) * packing->groups * packing->columns + channel, channel,
-          count);
+      END(sums, (matrix * p->pixels + pixel) * packing->groups * packing->columns + channel,
+          channel, count);
     }
   }
 }

@@ -44,7 +44,7 @@ kernel void depthwise(EPILOGUE_TENSORS, TENSOR(x), TENSOR(weights), TENSOR(zero_
 
   Sums results[ROWS];
   UNROLL for (int r = 0; r < ROWS; ++r) results[r] = sums[r];
-  UNROLL_END for (int r = 0; r < ROWS; ++r) {
+  KEEP_ROLLED for (int r = 0; r < ROWS; ++r) {
     if (first + r < p->x.output)
       END(results[r], (line * p->x.output + first + r) * channels + channel, channel, count);
   }

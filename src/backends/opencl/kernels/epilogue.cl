@@ -42,9 +42,5 @@ INLINE void end_sums(Sums sums, global uchar* y, global uchar* bias, global ucha
 
 #endif
 
-// The longer form of the epilogue would take a processor's compiler seconds to unroll.
-#if VECTOR == 4
-#define UNROLL_END UNROLL
-#else
-#define UNROLL_END _Pragma("unroll 1")
-#endif
+// For the loops around END. Unrolled, they would take a driver seconds to compile.
+#define KEEP_ROLLED _Pragma("unroll 1")

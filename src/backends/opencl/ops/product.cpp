@@ -49,7 +49,7 @@ class ProductLowering {
     const Operand zero_point = zero_point_of(input, input_zero_point);
     const Operand zero_points = zero_point_of(weights, weights_zero_point);
     packing_.zero_point_step = zero_points.type.shape.elements() > 1 ? 1 : 0;
-    const Operand packed = pack(zero_points);
+    const Operand packed = pack(is_depthwise_ ? zero_points : Operand{});
     const params::Convolution parameters{.weights = packing_,
                                          .y = axis_of(product_.plane.y),
                                          .x = axis_of(product_.plane.x),
@@ -160,7 +160,8 @@ class ProductLowering {
                              {extent(2), extent(1), extent(0)});
   }
 
-  /// Constant weights are packed now, and others at each run.
+  /// Constant weights are packed now, and others at each run. Only depthwise ones lose their zero
+  /// points.
   Operand pack(const Operand& zero_points) {
     const std::int64_t sets = site_.input(weights).shape.elements() / packing_.set_stride;
     const TensorType type{packed_type(),
