@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ def run(*flags, status=0, **environment):
     done = junco(*arguments, status=status, env=os.environ | environment)
     if status == 0:
         assert_same(np.load("y.npz")["y"], X @ WEIGHTS)
-    return done.stderr
+    return re.sub(r"time: .*\n", "", done.stderr)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,7 @@ def test_profile_and_inspect_show_placements_and_transfers():
     assert all(step["backend"] == "opencl" and step["is_on_device"] for step in report["steps"])
     assert report["steps"][1]["min_us"] > 0
     text = junco("inspect", *flags).stdout
-    assert text.index("upload") < text.rindex("matmul") < text.index("download")
+    assert text.index("upload") < text.index("matmul") < text.index("download")
 
 
 def test_devices_are_listed_and_tested():

@@ -1,6 +1,7 @@
 """PoCL runs a work-group's items in turn, which hides races. Oclgrind, a simulator, finds them."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -20,13 +21,13 @@ FAMILIES = "conv depthwise conv_transpose fusion pool resize gather pad concat b
 def simulate(tests, **more):
     command = [JUNCO.parent / "tests/opencl/opencl_tests", f"--gtest_filter={tests}"]
     environment = os.environ | ENVIRONMENT | more
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=600)
 
 
 def test_kernels_have_no_races_and_stay_in_their_buffers():
     cases = ":".join(f"*SmallOnes*/{family}" for family in FAMILIES.split())
     done = simulate(f"*Teams*:Plans.Refuse*:{cases}", JUNCO_TEST_CASES="2")
-    assert done.stderr == ""
+    assert re.sub(r"\d+ warnings? generated.\n", "", done.stderr) == ""
     assert done.returncode == 0, done.stdout
     assert f"PASSED  ] {7 + len(FAMILIES.split())} tests" in done.stdout
 

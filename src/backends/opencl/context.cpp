@@ -58,6 +58,8 @@ const Kernel& Context::kernel(const KernelSpec& spec) {
 std::string Context::source_for(KernelSpec spec) const {
   spec.macros["DIVIDES_EXACTLY"] = traits().divides_exactly ? 1 : 0;
   spec.macros["HAS_DOUBLES"] = traits().has_doubles ? 1 : 0;
+  spec.macros["HAS_KHR_DOT"] = traits().has_khr_dot ? 1 : 0;
+  spec.macros["HAS_ARM_DOT"] = traits().has_arm_dot ? 1 : 0;
   return source_of(spec);
 }
 

@@ -27,13 +27,16 @@ DeviceInfo describe(cl_platform_id platform, cl_device_id id) {
   const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   const bool is_processor = !is_gpu && (type & CL_DEVICE_TYPE_CPU) != 0;
   const auto native_floats = ask<cl_uint>(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
+  const auto extensions = ask<std::string>(id, CL_DEVICE_EXTENSIONS);
+  const auto has = [&](const char* name) { return extensions.find(name) != std::string::npos; };
   const Traits traits{
       .is_processor = is_processor,
       .has_local_memory = ask<cl_device_local_mem_type>(id, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL,
-      .has_doubles =
-          ask<std::string>(id, CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos,
+      .has_doubles = has("cl_khr_fp64"),
       .divides_exactly = (ask<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
                           CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+      .has_khr_dot = has("cl_khr_integer_dot_product"),
+      .has_arm_dot = has("cl_arm_integer_dot_product_int8"),
       .vector = !is_processor         ? 4
                 : native_floats >= 16 ? 16
                                       : 8,

@@ -15,6 +15,9 @@ struct Traits {
   bool has_local_memory;  ///< that is not just a part of the global memory
   bool has_doubles;
   bool divides_exactly;
+  // The two extensions for dot products of bytes.
+  bool has_khr_dot;
+  bool has_arm_dot;
   int vector;  ///< the floats that a convolution's item takes at once
   std::size_t most_group_items;
   std::size_t most_buffer_bytes;

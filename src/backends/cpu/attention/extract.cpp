@@ -172,7 +172,7 @@ std::optional<Attention> match(const Links& links, const ir::Node& mix) {
   const Matrices output = find_output(links, mix, {heads, rows, width});
   const std::string source =
       ir::describe(product) + ", " + ir::describe(*weights->softmax) + ", " + ir::describe(mix);
-  return Attention{{&mix, output.value, source},
+  return Attention{{{&mix, output.value, source}},
                    heads,
                    args,
                    query->matrices,

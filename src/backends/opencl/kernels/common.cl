@@ -171,8 +171,8 @@ INLINE void store_ints(global uchar* p, int type, int i, int count, Ints values)
 
 // Arithmetic. NaN spreads.
 
-#define LESSER(a, b) ((b) < (a) | isnan(b) ? (b) : (a))
-#define GREATER(a, b) ((b) > (a) | isnan(b) ? (b) : (a))
+#define LESSER(a, b) (((b) < (a)) | isnan(b) ? (b) : (a))
+#define GREATER(a, b) (((b) > (a)) | isnan(b) ? (b) : (a))
 
 INLINE Floats clamped(Floats x, float low, float high) {
   return x < low ? (Floats)low : x > high ? (Floats)high : x;

@@ -19,9 +19,9 @@ typedef int Word;
 
 /// `sum` plus the four products of signed bytes.
 INLINE uint dot_bytes(uint sum, int a, int b) {
-#if defined(__opencl_c_integer_dot_product_input_4x8bit)
+#if HAS_KHR_DOT && defined(__opencl_c_integer_dot_product_input_4x8bit)
   return sum + dot(as_char4(a), as_char4(b));
-#elif defined(cl_arm_integer_dot_product_int8)
+#elif HAS_ARM_DOT
 #pragma OPENCL EXTENSION cl_arm_integer_dot_product_int8 : enable
   return sum + arm_dot(as_char4(a), as_char4(b));
 #else

@@ -4,8 +4,8 @@
 /// last.
 INLINE int2 taps_within(constant struct Axis* axis, int output, int low, int high) {
   const int start = output * axis->stride - axis->pad_before;
-  const int2 distances = max((int2)(low - start, high - start), 0);
-  return min((distances + axis->dilation - 1) / axis->dilation, axis->size);
+  const int2 distances = max((int2)(low - start, high - start), (int2)0);
+  return min((distances + axis->dilation - 1) / axis->dilation, (int2)axis->size);
 }
 
 #define FOR_TAPS(axis, output, place, base)                                             \

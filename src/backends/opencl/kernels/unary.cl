@@ -84,7 +84,7 @@ kernel void quantize(TENSOR(y), TENSOR(a), TENSOR(b), TENSOR(c), constant struct
   const Ints whole = to_ints(rint(clamped(isnan(steps) ? (Floats)0 : steps, -0x1p20f, 0x1p20f)));
   const Ints stored = whole + load_ints(AT(c), p->c.type, run.at.w, run.step.w, run.count);
   store_ints(AT(y), p->y.type, run.at.x, run.count,
-             clamp(stored, (int)lowest_of(p->y.type), (int)highest_of(p->y.type)));
+             clamp(stored, (Ints)(int)lowest_of(p->y.type), (Ints)(int)highest_of(p->y.type)));
 }
 #endif
 
