@@ -14,6 +14,7 @@ set(entries)
 foreach(file IN LISTS files)
   cmake_path(GET file FILENAME name)
   file(READ ${file} text)
+  string(REGEX REPLACE "\n *(//[^\n]*)?" "\n" text "\n${text}")  # indentation and comment lines
   string(APPEND entries "{\"${name}\", R\"source(${text})source\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT generated/sources.inc CONTENT "@entries@" @ONLY)

@@ -35,6 +35,7 @@ struct Function {
 };
 
 struct Api {
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a name
 #define JUNCO_DECLARE(name) Function<decltype(&cl##name)> name = {"cl" #name};
   JUNCO_OPENCL_FUNCTIONS(JUNCO_DECLARE)
 #undef JUNCO_DECLARE

@@ -106,7 +106,7 @@ void Lowering::launch_teams(KernelSpec spec, List<Operand> tensors, std::string_
 }
 
 Operand Lowering::expect_fault(const Refusal& refuse) {
-  const Operand fault = scratch({DType::u8, {sizeof(Fault)}});
+  Operand fault = scratch({DType::u8, {sizeof(Fault)}});
   work_.fault = fault.address;
   work_.refuse = [refuse, source = job_.source](const Fault& found) {
     with_context([&] { return source; }, [&] { refuse(found); });

@@ -1,5 +1,7 @@
 #include "backends/opencl/storage.hpp"
 
+#include <algorithm>
+
 namespace junco::backends::opencl {
 namespace {
 

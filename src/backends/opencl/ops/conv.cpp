@@ -43,14 +43,14 @@ ops::Window window_of(const ConvTranspose& conv, const Site& site) {
 
 /// With the depth along its rows.
 Operand left_matrices(const MatMul& matmul, Lowering& lowering) {
-  const Operand a = lowering.input(0);
+  Operand a = lowering.input(0);
   if (!matmul.transpose_a) return a;
   const int last = a.type.shape.rank() - 1;
   TensorType type = a.type;
   ops::Strides strides = ops::strides_of(type.shape);
   std::swap(type.shape[last - 1], type.shape[last]);
   std::swap(strides[last - 1], strides[last]);
-  const Operand turned = lowering.scratch(type);
+  Operand turned = lowering.scratch(type);
   move(lowering, turned, a, type.shape, ops::strides_of(type.shape), strides);
   return turned;
 }

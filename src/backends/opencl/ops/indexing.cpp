@@ -45,7 +45,7 @@ Operand locate(Lowering& lowering, const Picking& picking, const Refusal& refuse
   parameters.bases = picking.places.rank() > 0 ? layout_of(picking.places, {strides}, 1)
                                                : layout_of({picking.rows}, {ops::Strides{}}, 1);
 
-  const Operand offsets = lowering.scratch({DType::i32, {picking.rows}});
+  Operand offsets = lowering.scratch({DType::i32, {picking.rows}});
   const Operand fault =
       picking.out_of_range == OutOfRange::refuse ? lowering.expect_fault(refuse) : Operand{};
   lowering.launch({"indexing", "locate"}, {offsets, fault, indices}, parameters, picking.rows);

@@ -168,7 +168,7 @@ class ProductLowering {
                           {sets * packing_.groups, packing_.rows, packing_.padded_columns}};
     const Tensor* constant = site_.constant(weights);
     if (constant == nullptr || (is_depthwise_ && site_.id(weights_zero_point) != ir::no_value)) {
-      const Operand packed = lowering_.scratch(type);
+      Operand packed = lowering_.scratch(type);
       lowering_.add(packing_launch(packed, lowering_.input(weights), zero_points), "pack");
       return packed;
     }
@@ -207,7 +207,7 @@ class ProductLowering {
     if (is_pointwise(product_.plane.y) && is_pointwise(product_.plane.x)) return {};
     const TensorType type{product_.x.type.dtype, {product_.group_inputs}};
     if (site_.id(input_zero_point) != ir::no_value && !product_.is_transposed) {
-      const Operand pixel = lowering_.scratch(type);
+      Operand pixel = lowering_.scratch(type);
       move(lowering_, pixel, {zero_point.address, {type.dtype}});
       return pixel;
     }
