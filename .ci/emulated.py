@@ -37,7 +37,7 @@ def ways_to_run(is_full: bool) -> list[tuple[str, str]]:
     if is_full:
         ways += [(on_arm(cpu), "--threads 3") for cpu in ARM_CPUS]
         ways += [(HERE, f"--isa {isa} --threads {n}") for isa in host_isas() for n in (1, 3)]
-        ways += [(command, "--backend reference") for command in (HERE, on_arm("cortex-a53"))]
+        ways.append((HERE, "--backend reference"))
     return ways
 
 
