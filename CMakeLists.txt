@@ -6,8 +6,10 @@ option(JUNCO_BUILD_COMPAT "Build junco::armnn and junco::arm_compute" ${PROJECT_
 option(JUNCO_BUILD_PYTHON "Build the Python package" OFF)
 option(JUNCO_BUILD_TESTS "Build the tests and the example" OFF)
 option(JUNCO_BUILD_BENCHMARKS "Build the kernel benchmarks" OFF)
+option(JUNCO_BUILD_FUZZERS "Build the fuzzers with the tests; needs clang" OFF)
 option(JUNCO_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
 option(JUNCO_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
+set(JUNCO_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)

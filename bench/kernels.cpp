@@ -42,7 +42,7 @@ double seconds_to_copy(std::size_t bytes) {
 }
 
 void time_case(benchmark::State& state, const Case& one, const std::string& isa,
-               const MachineLimits& limits) {
+               const MachinePeaks& limits) {
   Function function = function_of(one, isa);
   const std::vector<Tensor> outputs = function.run(one.inputs);
 
@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   const std::vector<bench::Case> cases = bench::all_cases();
   for (const std::string& isa : available_isas()) {
-    const MachineLimits limits = measure_limits({.isa = isa});
+    const MachinePeaks limits = measure_peaks({.isa = isa});
     benchmark::AddCustomContext("peak GMAC/s, " + isa,
                                 std::to_string(limits.float_products / 1e9) + " float32, " +
                                     std::to_string(limits.integer_products / 1e9) + " int8");

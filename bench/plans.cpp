@@ -40,12 +40,12 @@ double milliseconds_to_plan(const runtime::Engine& engine, std::int64_t length) 
 }
 
 void time_plans(const std::filesystem::path& path) {
-  const runtime::Engine engine(formats::read_model({read_file(path), {}, path}).front(),
-                               {.threads = 1});
-  const double first = milliseconds_to_plan(engine, 7);
+  const auto engine = runtime::Engine::for_graph(
+      formats::read_model({read_file(path), {}, path}).front(), {.threads = 1});
+  const double first = milliseconds_to_plan(*engine, 7);
   std::vector<double> times(200);
   for (std::int64_t i = 0; i < std::ssize(times); ++i)
-    times[i] = milliseconds_to_plan(engine, 8 + i);
+    times[i] = milliseconds_to_plan(*engine, 8 + i);
   std::ranges::sort(times);
   fmt::print(
       "first plan, with packing: {:.2f} ms; later plans: median {:.2f} ms, longest {:.2f} ms\n",

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <map>
 #include <memory>
+#include <optional>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -33,6 +34,18 @@ CLI::Validator number(const std::string& expected, bool (*accepts)(float)) {
 
 CLI::Validator positive_number() {
   return number("a number above 0", [](float value) { return value > 0; });
+}
+
+std::optional<std::size_t> parse_size(const std::string& text) {
+  char* end = nullptr;
+  const double count = std::strtod(text.c_str(), &end);
+  const std::string unit = io::lower_case(end);
+  const std::size_t power = unit.empty() ? 0 : std::string_view(" kmg").find(unit[0]);
+  const bool has_unit = unit.size() <= 1 || unit.substr(1) == "b" || unit.substr(1) == "ib";
+  if (power == std::string_view::npos || !has_unit) return {};
+  const double bytes = std::ldexp(count, 10 * static_cast<int>(power));
+  return bytes >= 1 && bytes < 0x1p63 ? std::optional(static_cast<std::size_t>(bytes))
+                                      : std::nullopt;
 }
 
 CLI::Validator one_of(const std::vector<std::string>& names) {
@@ -70,6 +83,33 @@ CLI::Option* add_choice(CLI::App& app, const std::string& flag, T& value,
       ->check(one_of(names));
 }
 
+/// Takes bytes, or a number with K, M or G, which are powers of 1024.
+void add_size(CLI::App& app, const std::string& flag, std::size_t& bytes, const std::string& help) {
+  const auto validate = [](const std::string& text) -> std::string {
+    if (parse_size(text)) return {};
+    return fmt::format("expected a size such as 4096, 500M or 2G, found \"{}\"", text);
+  };
+  const auto set = [&bytes](const std::string& text) { bytes = parse_size(text).value_or(0); };
+  app.add_option_function<std::string>(flag, set, help)
+      ->type_name("SIZE")
+      ->check(validate)
+      ->group("Limits");
+}
+
+void add_model_limits(CLI::App& app, Options& options) {
+  add_size(app, "--max-memory", options.max_memory,
+           "For weights and tensors (default: what the process may use)");
+  app.add_option("--max-nodes", options.max_nodes, "That the file unfolds to (default 1000000)")
+      ->type_name("N")
+      ->check(positive_number())
+      ->group("Limits");
+  app.add_option("--timeout", options.timeout_seconds,
+                 "For the load, and for each run (default: none)")
+      ->type_name("S")
+      ->check(positive_number())
+      ->group("Limits");
+}
+
 void add_model_options(CLI::App& app, ModelArguments& model) {
   Options& options = model.options;
   add_file(app, "MODEL", model.path, "The model's file, or an ONNX test folder")->required();
@@ -92,6 +132,7 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
                  "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");
   app.add_flag("--strict", options.strict, "Fail rather than fall back from the named backends");
+  add_model_limits(app, options);
 }
 
 void add_input_options(CLI::App& app, InputArguments& inputs) {
@@ -106,6 +147,13 @@ void add_input_options(CLI::App& app, InputArguments& inputs) {
   app.add_option("--sample-rate", inputs.sample_rate, "The rate that the model expects of sound")
       ->type_name("HZ")
       ->check(positive_number());
+
+  app.add_option("--max-pixels", inputs.limits.max_pixels, "Of an image (default 268435456)")
+      ->type_name("N")
+      ->check(positive_number())
+      ->group("Limits");
+  add_size(app, "--max-unpacked", inputs.limits.max_unpacked,
+           "What unpacking an archive may add to its size (default 1G)");
 
   io::Preprocessing& image = inputs.preprocessing;
   const std::initializer_list<CLI::Option*> image_options = {

@@ -29,6 +29,7 @@ struct InputArguments {
   io::Preprocessing preprocessing = {};
   io::Numbers numbers = io::Numbers::stored_if_whole;
   std::int64_t sample_rate = 0;
+  io::Limits limits = {};
 };
 
 enum class Format { automatic, csv, jsonl };

@@ -42,7 +42,7 @@ struct InputReader::Fitter {
         notices.emplace_back("the mean and the deviation are from the model's metadata");
       }
     }
-    return io::fit_image(image, type(), preprocessing, notices);
+    return io::fit_image(image, type(), preprocessing, arguments().limits, notices);
   }
 };
 
@@ -63,7 +63,8 @@ std::vector<Request> InputReader::requests() const {
 
 std::vector<Tensor> InputReader::read(const std::vector<Request>& requests, Missing missing,
                                       const Teller& teller) const {
-  const auto sources = read_sources({ports_}, requests, missing == Missing::is_an_error);
+  const auto sources =
+      read_sources({ports_}, requests, missing == Missing::is_an_error, arguments_.limits);
   std::vector<Tensor> inputs;
   for (std::size_t i = 0; i < ports_.size(); ++i) {
     const std::optional<Source>& source = sources[i];

@@ -35,7 +35,7 @@ void profile(const ProfileArguments& arguments) {
   const ModelFile file(arguments.model);
   FirstRun first = run_once(file, arguments.inputs, Missing::is_random);
   const Profile profile = first.session.profile(first.inputs, count_runs(first, arguments.seconds));
-  ProfileSummary summary = summarize(profile, measure_limits(file.model().options()));
+  ProfileSummary summary = summarize(profile, measure_peaks(file.model().options()));
   summary.options = file.model().options();
   summary.model = arguments.model.path;
   if (!arguments.trace.empty()) io::write_whole_file(arguments.trace, to_trace(summary));

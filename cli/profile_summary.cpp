@@ -24,10 +24,10 @@ std::vector<double> by_run(const std::vector<Profile::Interval>& calls,
 }
 
 /// Between two measured working sets, by the logarithm of the size.
-double bandwidth_at(const MachineLimits& limits, std::size_t working_set) {
+double bandwidth_at(const MachinePeaks& limits, std::size_t working_set) {
   const auto& measured = limits.bandwidths;
   const auto above =
-      std::ranges::lower_bound(measured, working_set, {}, &MachineLimits::Bandwidth::working_set);
+      std::ranges::lower_bound(measured, working_set, {}, &MachinePeaks::Bandwidth::working_set);
   if (above == measured.begin()) return above->bytes;
   const auto below = above - 1;
   if (above == measured.end()) return below->bytes;
@@ -41,7 +41,7 @@ double bandwidth_at(const MachineLimits& limits, std::size_t working_set) {
 /// Tensors may be in the cache from the step before. Weights were last read a whole run ago, and
 /// `run_bytes` have been used since.
 StepSummary summarize_step(const Profile::Step& step, const Profile& profile,
-                           const MachineLimits& limits, std::size_t run_bytes) {
+                           const MachinePeaks& limits, std::size_t run_bytes) {
   const double calls =
       static_cast<double>(step.calls.size()) / static_cast<double>(profile.runs.size());
   const double computing = static_cast<double>(step.float_products) / limits.float_products +
@@ -79,7 +79,7 @@ void add(Times& sum, const Times& times) {
 
 }  // namespace
 
-ProfileSummary summarize(const Profile& profile, const MachineLimits& limits) {
+ProfileSummary summarize(const Profile& profile, const MachinePeaks& limits) {
   ProfileSummary summary{};
   summary.profile = &profile;
   summary.limits = limits;

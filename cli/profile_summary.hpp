@@ -33,7 +33,7 @@ struct FamilySummary {
 /// It points into the profile.
 struct ProfileSummary {
   const Profile* profile;
-  MachineLimits limits;
+  MachinePeaks limits;
   Options options;
   std::string model;
   std::vector<StepSummary> steps;
@@ -42,7 +42,7 @@ struct ProfileSummary {
   Times run;
 };
 
-ProfileSummary summarize(const Profile& profile, const MachineLimits& limits);
+ProfileSummary summarize(const Profile& profile, const MachinePeaks& limits);
 
 std::string to_text(const ProfileSummary& summary);
 

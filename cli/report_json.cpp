@@ -54,7 +54,7 @@ Json step_json(const StepSummary& row, const ProfileSummary& summary) {
   return json;
 }
 
-Json limits_json(const MachineLimits& limits) {
+Json limits_json(const MachinePeaks& limits) {
   Json bandwidths = Json::array();
   for (const auto& [working_set, bytes] : limits.bandwidths) {
     bandwidths.push_back({{"working_set", working_set}, {"gb_per_s", in_units(bytes, 1e-9)}});

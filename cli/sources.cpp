@@ -25,8 +25,8 @@ class Binder {
  public:
   explicit Binder(const Ports& ports) : ports_(ports), sources_(ports.all.size()) {}
 
-  void add(const Request& request) {
-    const io::InputFile file = io::read_input_file(request.path);
+  void read(const Request& request, const io::Limits& limits) {
+    const io::InputFile file = io::read_input_file(request.path, limits);
     std::visit([&](const auto& content) { add(request, content); }, file);
   }
 
@@ -111,9 +111,9 @@ class Binder {
 
 std::vector<std::optional<Source>> read_sources(const Ports& ports,
                                                 const std::vector<Request>& requests,
-                                                bool needs_all) {
+                                                bool needs_all, const io::Limits& limits) {
   Binder binder(ports);
-  for (const Request& request : requests) binder.add(request);
+  for (const Request& request : requests) binder.read(request, limits);
   return binder.finish(needs_all);
 }
 

@@ -20,6 +20,6 @@ struct Source {
 /// two, if a file has no port, or if `needs_all` and a port has none.
 std::vector<std::optional<Source>> read_sources(const Ports& ports,
                                                 const std::vector<Request>& requests,
-                                                bool needs_all);
+                                                bool needs_all, const io::Limits& limits);
 
 }  // namespace junco::cli

@@ -119,7 +119,8 @@ Survey survey_model(const InspectArguments& arguments) {
   survey.outputs.assign(model.outputs().begin(), model.outputs().end());
   survey.signatures = model.signatures();
   survey.has_state = model.has_state();
-  const Graph graph = inspect::load_graph(file->path(), arguments.model.signature);
+  const Graph graph =
+      inspect::load_graph(file->path(), arguments.model.signature, arguments.model.options);
   add_graph(graph, survey);
   add_totals(graph, survey);
   if (survey.plan) add_placements(*survey.plan, survey);

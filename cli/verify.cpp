@@ -33,8 +33,9 @@ Tensor expected_tensor(const Source& source, const Tensor& output, io::Notices& 
 
 /// Prints a line for each output that has an expected value, and says whether they all agree.
 bool compare_outputs(const Ports& ports, std::span<const Tensor> outputs,
-                     const std::vector<Request>& requests, double tolerance) {
-  const auto sources = read_sources(ports, requests, false);
+                     const std::vector<Request>& requests, const VerifyArguments& arguments) {
+  const auto sources = read_sources(ports, requests, false, arguments.inputs.limits);
+  const double tolerance = arguments.tolerance;
   bool all_agree = true;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::optional<Source>& source = sources[i];
@@ -90,7 +91,8 @@ std::vector<TestSet> sets_to_verify(const ModelFile& file, const InputReader& re
 
 void verify(const VerifyArguments& arguments) {
   const ModelFile file(arguments.model);
-  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature);
+  const Graph graph =
+      inspect::load_graph(file.path(), arguments.model.signature, arguments.model.options);
   const InputReader reader(file, arguments.inputs);
   bool has_difference = false;
   bool is_as_expected = true;
@@ -107,7 +109,7 @@ void verify(const VerifyArguments& arguments) {
       fmt::print("{} steps and {} outputs agree with the reference\n", steps, outputs.size());
     }
     is_as_expected &=
-        compare_outputs({file.model().outputs(), "output"}, outputs, expected, arguments.tolerance);
+        compare_outputs({file.model().outputs(), "output"}, outputs, expected, arguments);
   }
   if (has_difference) throw Error("the plan differs from the reference");
   if (!is_as_expected) throw Error("the outputs differ from those that were expected");

@@ -36,6 +36,8 @@ function(junco_export_only_the_api target)
     target_link_options(${target} PRIVATE LINKER:--version-script=${script})
     # These two take 150 kB off. An older linker passes over the second.
     target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:-z,pack-relative-relocs)
+    # The workers outlive `dlclose`, so their code must too.
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
   endif()
 endfunction()

@@ -22,6 +22,12 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # -O3 doubles the build time, and the hot loops are unrolled and vectorized by hand.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
+if(JUNCO_SANITIZE)
+  add_compile_options(-fsanitize=${JUNCO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${JUNCO_SANITIZE})
+endif()
+
 # What every target of the project is compiled with.
 add_library(junco_settings INTERFACE)
 target_include_directories(junco_settings INTERFACE

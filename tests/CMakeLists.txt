@@ -69,9 +69,13 @@ target_link_libraries(large_tests PRIVATE junco_test_support GTest::gmock_main)
 if(JUNCO_BUILD_CLI)
   junco_add_tests(io junco_io)
   junco_add_tests(inspect junco_inspect)
+  add_subdirectory(fuzz)
   add_executable(stream tools/stream.cpp)
   target_link_libraries(stream PRIVATE junco_engine junco_io)
 endif()
+
+add_executable(soak tools/soak.cpp)
+target_link_libraries(soak PRIVATE junco_test_support)
 
 if(JUNCO_BUILD_COMPAT)
   add_subdirectory(compat/arm_compute)

@@ -24,7 +24,7 @@ class JUNCO_API InvalidModel : public Error {
   using Error::Error;
 };
 
-/// The request is valid, but Junco or this machine cannot do it.
+/// The request is valid, but Junco or this machine cannot do it, or it is past a limit.
 class JUNCO_API Unsupported : public Error {
  public:
   using Error::Error;
@@ -32,6 +32,12 @@ class JUNCO_API Unsupported : public Error {
 
 /// A tensor, argument or option does not suit the call.
 class JUNCO_API BadInput : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A run was cancelled, or a run or a load took longer than its timeout.
+class JUNCO_API Cancelled : public Error {
  public:
   using Error::Error;
 };

@@ -15,7 +15,7 @@
 #include "junco/tensor.hpp"
 
 // The compute library: single operators, with no model. What breaks an operator's rules throws
-// BadInput or Unsupported, and a call that throws has written nothing.
+// BadInput or Unsupported, and such a call has written nothing.
 
 namespace junco {
 

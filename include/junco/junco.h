@@ -34,7 +34,8 @@ enum {
   JUNCO_UNSUPPORTED = 3,
   JUNCO_BAD_INPUT = 4,
   JUNCO_OUT_OF_MEMORY = 5,
-  JUNCO_OTHER_ERROR = 6
+  JUNCO_OTHER_ERROR = 6,
+  JUNCO_CANCELLED = 7
 };
 
 typedef int32_t junco_dtype;
@@ -60,7 +61,8 @@ JUNCO_API const char* junco_last_error(void);
 
 JUNCO_API junco_status junco_options_create(junco_options** options);
 /* The keys are "threads", "backends" (with commas between them), "strict" ("0" or "1"), "isa",
- * "precision", "device", "max_plans" and "data_folder". junco/options.hpp gives their meanings. */
+ * "precision", "device", "max_plans", "max_memory", "max_nodes", "timeout_seconds" and
+ * "data_folder". junco/options.hpp gives their meanings. */
 JUNCO_API junco_status junco_options_set(junco_options* options, const char* key,
                                          const char* value);
 JUNCO_API void junco_options_destroy(junco_options* options);
@@ -85,6 +87,10 @@ JUNCO_API const char* junco_model_signature_name(const junco_model* model, size_
 /* A new handle to the same weights, which stands for another of them. */
 JUNCO_API junco_status junco_model_signature(const junco_model* model, const char* name,
                                              junco_model** signature);
+
+/* Why loading passed a device over for another of the backends that the options name. */
+JUNCO_API size_t junco_model_warning_count(const junco_model* model);
+JUNCO_API const char* junco_model_warning(const junco_model* model, size_t index);
 
 JUNCO_API junco_dtype junco_type_dtype(const junco_type* type);
 /* -1 if it is unknown until a run. */
@@ -126,6 +132,12 @@ JUNCO_API junco_status junco_session_run_into(junco_session* session, junco_tens
 JUNCO_API junco_status junco_session_reset(junco_session* session);
 /* Later runs take this signature. All signatures share the state. */
 JUNCO_API junco_status junco_session_select(junco_session* session, const char* signature);
+/* The run that is under way, and every later one, gives JUNCO_CANCELLED until it is resumed. These
+ * two may be called from any thread, or a signal handler. */
+JUNCO_API void junco_session_cancel(junco_session* session);
+JUNCO_API void junco_session_resume(junco_session* session);
+/* Replaces the option "timeout_seconds" for later runs. */
+JUNCO_API junco_status junco_session_set_timeout(junco_session* session, double seconds);
 
 #ifdef __cplusplus
 }

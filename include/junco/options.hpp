@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 
 namespace junco {
 
+/// Name the fields when you set them, as in `{.threads = 2}`.
 struct Options {
   /// The most threads that one run uses. 0 means as many as the process may keep busy, less any
   /// slow cores that would add little.
@@ -30,6 +32,14 @@ struct Options {
   std::string device = {};
   /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
   int max_plans = 32;
+  /// The most bytes that a model and its sessions hold in weights, tensors and scratch; past it,
+  /// Unsupported is thrown. 0 means what the process may use, and that loading a file takes no
+  /// more than 1 GiB and 256 times the file's size.
+  std::size_t max_memory = 0;
+  /// The most nodes that a file may unfold to.
+  int max_nodes = 1'000'000;
+  /// A load or a run that takes longer throws Cancelled. 0 means none.
+  double timeout_seconds = 0;
   /// Operators that a model file uses and Junco lacks.
   std::vector<Custom> operators = {};
   /// Where an ONNX model's external data lies. By default, beside its file.

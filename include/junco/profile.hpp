@@ -57,7 +57,7 @@ struct Profile {
 };
 
 /// The most that one core of this machine does in a second.
-struct MachineLimits {
+struct MachinePeaks {
   struct Bandwidth {
     std::size_t working_set = 0;  ///< the bytes that are used over and over
     double bytes = 0;             ///< read or written
@@ -70,6 +70,6 @@ struct MachineLimits {
 };
 
 /// Measures them for `options.isa`, which takes about 0.2 seconds and 64 MiB.
-JUNCO_API MachineLimits measure_limits(const Options& options = {});
+JUNCO_API MachinePeaks measure_peaks(const Options& options = {});
 
 }  // namespace junco

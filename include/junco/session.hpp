@@ -46,6 +46,13 @@ class JUNCO_API Session {
   /// Later runs take this signature of the model. All signatures share the state.
   void select(std::string_view signature);
 
+  /// Makes the run that is under way, and every later one, throw Cancelled until `resume`. A run
+  /// ends after its current step. These two may be called from any thread, or a signal handler.
+  void cancel() noexcept;
+  void resume() noexcept;
+  /// Replaces `Options::timeout_seconds` for later runs.
+  void set_timeout(double seconds);
+
   /// The working memory that the runs so far have needed.
   std::size_t arena_bytes() const;
 

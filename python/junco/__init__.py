@@ -6,7 +6,7 @@ in for those two packages.
 
 import junco.ops as ops
 from junco import _core
-from junco._errors import BadInput, Error, FileError, InvalidModel, Unsupported
+from junco._errors import BadInput, Cancelled, Error, FileError, InvalidModel, Unsupported
 from junco._graph import Function, Graph, Value
 from junco._model import Model, Outputs, Session, load
 from junco._operator import Operator
@@ -15,6 +15,7 @@ from junco._types import Device, Encoding, Port, Profile, Quantization, Quantize
 __version__: str = _core.version()
 __all__ = [
     "BadInput",
+    "Cancelled",
     "Device",
     "Encoding",
     "Error",

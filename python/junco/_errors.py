@@ -20,12 +20,18 @@ class InvalidModel(Error, ValueError):
 
 
 class Unsupported(Error, NotImplementedError):
-    """The request is valid, but Junco or this machine cannot do it."""
+    """The request is valid, but Junco or this machine cannot do it, or it is past a limit."""
 
     __module__ = "junco"
 
 
 class BadInput(Error, ValueError):
     """An array, argument or option does not suit the call."""
+
+    __module__ = "junco"
+
+
+class Cancelled(Error):
+    """A run was cancelled, or a run or a load took longer than its timeout."""
 
     __module__ = "junco"

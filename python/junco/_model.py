@@ -191,6 +191,21 @@ class Session:
         """Puts the state back as it started."""
         self._core.reset()
 
+    def cancel(self) -> None:
+        """Makes the run under way, and every later one, raise `Cancelled` until `resume`.
+
+        Any thread may call these two.
+        """
+        self._core.cancel()
+
+    def resume(self) -> None:
+        """Lets runs go ahead again after `cancel`."""
+        self._core.resume()
+
+    def set_timeout(self, seconds: float) -> None:
+        """Replaces the option `timeout_seconds` for later runs."""
+        self._core.set_timeout(seconds)
+
     def select(self, signature: str) -> None:
         """Later runs take this entry point. All of them share the state."""
         self._core.select(signature)
@@ -212,6 +227,10 @@ def load(model: FilePath | bytes, **options: Unpack[Options]) -> Model:
             is "f32"; "f16" and "bf16" trade accuracy for speed.
         device: For the opencl backend, a position in `junco.opencl_devices()` or a part of a name.
         max_plans: How many sets of input shapes the model keeps a plan for. The default is 32.
+        max_memory: The most bytes that the model and its sessions hold. The default, 0, is what
+            the process may use.
+        max_nodes: The most nodes that the file may unfold to. The default is a million.
+        timeout_seconds: A load or a run that takes longer raises `Cancelled`. The default is none.
         operators: `junco.ops.Custom` operators that the file uses.
         data_folder: Where an ONNX model's external data lies. By default, beside its file.
     """

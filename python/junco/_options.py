@@ -21,6 +21,9 @@ class Options(TypedDict, total=False):
     precision: str
     device: int | str
     max_plans: int
+    max_memory: int
+    max_nodes: int
+    timeout_seconds: float
     operators: Sequence["Custom"]
     data_folder: FilePath
 
@@ -36,6 +39,9 @@ class Settings:
     precision: str = "f32"
     device: str = ""
     max_plans: int = 32
+    max_memory: int = 0
+    max_nodes: int = 1_000_000
+    timeout_seconds: float = 0
     operators: tuple["Custom", ...] = ()
     data_folder: str = ""
 

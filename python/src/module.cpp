@@ -23,6 +23,8 @@ void translate(const std::exception_ptr& thrown, void*) {
     raise_as("Unsupported", error);
   } catch (const BadInput& error) {
     raise_as("BadInput", error);
+  } catch (const Cancelled& error) {
+    raise_as("Cancelled", error);
   } catch (const Error& error) {
     raise_as("Error", error);
   }

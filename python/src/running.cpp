@@ -46,6 +46,13 @@ class GuardedSession {
     model_ = model_.signature(name);
   }
 
+  void cancel() { session_.cancel(); }
+  void resume() { session_.resume(); }
+
+  void set_timeout(double seconds) {
+    use([&] { session_.set_timeout(seconds); });
+  }
+
  private:
   template <class Body>
   std::invoke_result_t<Body> use(const Body& body) {
@@ -150,6 +157,9 @@ void bind_running(nb::module_& module) {
       .def("run", &GuardedSession::run)
       .def("profile", &GuardedSession::profile)
       .def("reset", &GuardedSession::reset)
+      .def("cancel", &GuardedSession::cancel)
+      .def("resume", &GuardedSession::resume)
+      .def("set_timeout", &GuardedSession::set_timeout)
       .def("select", &GuardedSession::select);
 }
 

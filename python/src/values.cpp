@@ -155,6 +155,9 @@ Options options_from(nb::handle options) {
                .precision = attribute<std::string>(options, "precision"),
                .device = attribute<std::string>(options, "device"),
                .max_plans = attribute<int>(options, "max_plans"),
+               .max_memory = attribute<std::size_t>(options, "max_memory"),
+               .max_nodes = attribute<int>(options, "max_nodes"),
+               .timeout_seconds = attribute<double>(options, "timeout_seconds"),
                .data_folder = text_from(options.attr("data_folder"))};
   for (const nb::handle op : options.attr("operators")) read.operators.push_back(custom_from(op));
   return read;

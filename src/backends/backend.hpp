@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backends/step.hpp"
-#include "graph/ir.hpp"
+#include "graph/views.hpp"
 #include "kernels/simd/isa.hpp"
 
 namespace junco::backends {
@@ -34,9 +34,10 @@ class Backend {
   virtual bool supports(const ir::Graph& graph, const ir::Node& node) const = 0;
 
   /// The steps for consecutive nodes that it supports. It may fuse them, and may add values to the
-  /// graph for its own use. `uses` is `ir::count_uses` of the whole graph.
+  /// graph for its own use. `usage` is of the whole graph; a backend that drops nodes lowers its
+  /// counts.
   virtual std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                                  const std::vector<int>& uses) = 0;
+                                  ir::Usage& usage) = 0;
 };
 
 /// Runs every node with its operator's `reference`.

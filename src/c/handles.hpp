@@ -14,6 +14,7 @@ struct junco_options {
 struct junco_model {
   junco::Model model;
   std::vector<std::string> signatures = model.signatures();
+  std::vector<std::string> warnings = model.warnings();
 };
 
 struct junco_tensor {

@@ -9,22 +9,24 @@ using namespace junco::c;
 
 namespace {
 
-int parse_count(std::string_view key, std::string_view text) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error == std::errc() && end == text.end()) return count;
-  throw BadInput(fmt::format("{}: expected a whole number, found \"{}\"", key, text));
+template <class T = int>
+T parse_number(std::string_view key, std::string_view text) {
+  T number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc() && end == text.end()) return number;
+  throw BadInput(fmt::format("{}: expected a {}number, found \"{}\"", key,
+                             std::is_integral_v<T> ? "whole " : "", text));
 }
 
 void set_option(Options& options, std::string_view key, std::string_view value) {
   if (key == "threads") {
-    options.threads = parse_count(key, value);
+    options.threads = parse_number(key, value);
   } else if (key == "backends") {
     std::vector<std::string> names(1);
     for (const char c : value) c == ',' ? names.emplace_back() : names.back() += c;
     options.backends = std::move(names);
   } else if (key == "strict") {
-    options.strict = parse_count(key, value) != 0;
+    options.strict = parse_number(key, value) != 0;
   } else if (key == "isa") {
     options.isa = value;
   } else if (key == "precision") {
@@ -32,7 +34,13 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
   } else if (key == "device") {
     options.device = value;
   } else if (key == "max_plans") {
-    options.max_plans = parse_count(key, value);
+    options.max_plans = parse_number(key, value);
+  } else if (key == "max_memory") {
+    options.max_memory = parse_number<std::size_t>(key, value);
+  } else if (key == "max_nodes") {
+    options.max_nodes = parse_number(key, value);
+  } else if (key == "timeout_seconds") {
+    options.timeout_seconds = parse_number<double>(key, value);
   } else if (key == "data_folder") {
     options.data_folder = value;
   } else {
@@ -131,4 +139,12 @@ junco_status junco_model_signature(const junco_model* model, const char* name,
                                    junco_model** signature) {
   return make_model(
       signature, [&] { return required(model, "model")->model.signature(required(name, "name")); });
+}
+
+size_t junco_model_warning_count(const junco_model* model) {
+  return model ? model->warnings.size() : 0;
+}
+
+const char* junco_model_warning(const junco_model* model, size_t index) {
+  return index < junco_model_warning_count(model) ? model->warnings[index].c_str() : nullptr;
 }

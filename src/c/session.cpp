@@ -79,3 +79,15 @@ junco_status junco_session_select(junco_session* session, const char* signature)
     session->model = std::move(selected);
   });
 }
+
+void junco_session_cancel(junco_session* session) {
+  if (session != nullptr) session->session.cancel();
+}
+
+void junco_session_resume(junco_session* session) {
+  if (session != nullptr) session->session.resume();
+}
+
+junco_status junco_session_set_timeout(junco_session* session, double seconds) {
+  return attempt([&] { required(session, "session")->session.set_timeout(seconds); });
+}

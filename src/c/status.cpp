@@ -31,6 +31,8 @@ junco_status status_of_exception() noexcept {
     return failing_with(JUNCO_UNSUPPORTED, error.what());
   } catch (const BadInput& error) {
     return failing_with(JUNCO_BAD_INPUT, error.what());
+  } catch (const Cancelled& error) {
+    return failing_with(JUNCO_CANCELLED, error.what());
   } catch (const std::bad_alloc&) {
     return failing_with(JUNCO_OUT_OF_MEMORY, "out of memory");
   } catch (const std::exception& error) {

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <memory>
-#include <new>
 
 namespace junco {
 
@@ -13,21 +12,34 @@ constexpr std::size_t aligned_size(std::size_t bytes) {
   return (bytes + buffer_alignment - 1) / buffer_alignment * buffer_alignment;
 }
 
-struct FreeBuffer {
-  void operator()(std::byte* bytes) {
-    if (!slab) ::operator delete(bytes, std::align_val_t{buffer_alignment});
-    slab.reset();
-  }
+class MemoryAccount;
 
+/// Bytes that count against `Options::max_memory` for as long as this lives.
+class Charge {
+ public:
+  Charge() = default;
+  /// To the account of this thread's Budget, if it has one. Throws Unsupported if that is full.
+  explicit Charge(std::size_t bytes);
+  Charge(Charge&& other) noexcept = default;
+  Charge& operator=(Charge&& other) noexcept;
+  ~Charge();
+
+ private:
+  std::shared_ptr<MemoryAccount> account_;
+  std::size_t bytes_ = 0;
+};
+
+struct FreeBuffer {
+  void operator()(std::byte* bytes);
+
+  Charge charge;
   /// What the buffer is a part of, if it is not on the heap; see pages.hpp.
-  std::shared_ptr<const void> slab;
+  std::shared_ptr<const void> slab = {};
 };
 
 using Buffer = std::unique_ptr<std::byte, FreeBuffer>;
 
-/// Aligned memory that is not initialized.
-inline Buffer allocate(std::size_t bytes) {
-  return Buffer(static_cast<std::byte*>(::operator new(bytes, std::align_val_t{buffer_alignment})));
-}
+/// Aligned memory that is not initialized, with a Charge for it.
+Buffer allocate(std::size_t bytes);
 
 }  // namespace junco

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -20,6 +21,12 @@ struct ToStringFormatter {
   }
 };
 
+/// Says which limit, and how to raise it. A reader stops at one, and looks for no more blockers.
+class PastLimit : public Unsupported {
+ public:
+  using Unsupported::Unsupported;
+};
+
 template <class E = BadInput, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
   throw E(fmt::format(message, std::forward<Args>(args)...));
@@ -30,18 +37,18 @@ void check(bool condition, fmt::format_string<Args...> message, Args&&... args) 
   if (!condition) fail<E>(message, std::forward<Args>(args)...);
 }
 
+/// For a `catch` block: throws the error again, with `where` before its message.
+[[noreturn]] void rethrow_from(std::string_view where, bool blames_model);
+
 /// Runs `body`, and puts `where()` before the message of any error. Rules that serve both models
 /// and inputs throw BadInput; `Blame` is the type that such an error leaves with.
 template <class Blame = BadInput, class Where, class Body>
+  requires std::is_same_v<Blame, BadInput> || std::is_same_v<Blame, InvalidModel>
 decltype(auto) with_context(const Where& where, const Body& body) {
   try {
     return body();
-  } catch (const BadInput& error) {
-    fail<Blame>("{}: {}", where(), error.what());
-  } catch (const InvalidModel& error) {
-    fail<InvalidModel>("{}: {}", where(), error.what());
-  } catch (const Unsupported& error) {
-    fail<Unsupported>("{}: {}", where(), error.what());
+  } catch (const Error&) {
+    rethrow_from(where(), std::is_same_v<Blame, InvalidModel>);
   }
 }
 

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include "core/poison.hpp"
+
 // AddressSanitizer guards only the heap.
-#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(__linux__) && !defined(JUNCO_SANITIZES_ADDRESSES)
 #define JUNCO_MAPS_PAGES
 #include <sys/mman.h>
 #include <unistd.h>
@@ -75,11 +77,12 @@ struct Slabs::Slab {
 Buffer Slabs::allocate(std::size_t bytes) {
   total_ += bytes;
   if (total_ < least_slab_bytes) return populated(junco::allocate(bytes), bytes);
+  Charge charge(bytes);
   if (!slab_ || slab_->room() < bytes) {
     if (slab_) slab_->trim();
     slab_ = std::make_shared<Slab>(std::max(bytes, reserved_bytes));
   }
-  Buffer buffer(slab_->next, {slab_});
+  Buffer buffer(slab_->next, {std::move(charge), slab_});
   slab_->next += aligned_size(bytes);
   return populated(std::move(buffer), bytes);
 }

@@ -2,17 +2,21 @@
 
 #include <algorithm>
 
-#include "core/arithmetic.hpp"
 #include "core/check.hpp"
+#include "core/type.hpp"
 
 namespace junco {
+
+void check_rank(std::int64_t rank) {
+  check<Unsupported>(rank <= Shape::max_rank, "rank {} is above the limit of {}, which is fixed",
+                     rank, Shape::max_rank);
+}
 
 Shape::Shape(std::initializer_list<std::int64_t> extents)
     : Shape(std::span(extents.begin(), extents.size())) {}
 
 Shape::Shape(std::span<const std::int64_t> extents) {
-  check<Unsupported>(extents.size() <= max_rank, "rank {} is above the limit of {}", extents.size(),
-                     max_rank);
+  check_rank(std::ssize(extents));
   for (const std::int64_t extent : extents) push_back(extent);
 }
 
@@ -40,7 +44,7 @@ std::int64_t Shape::elements() const {
 void Shape::push_back(std::int64_t extent) {
   check(has_rank(), "cannot add an axis to a shape of unknown rank");
   check(extent >= unknown, "extent {} is negative", extent);
-  check<Unsupported>(rank_ < max_rank, "rank {} is above the limit of {}", rank_ + 1, max_rank);
+  check_rank(rank_ + 1);
   (*this)[rank_++] = extent;
 }
 

@@ -25,4 +25,7 @@ inline bool are_compatible(const Shape& a, const Shape& b) {
 /// Throws BadInput if the size overflows, or the quantization does not fit the dtype or the shape.
 void validate(const TensorType& type);
 
+/// Throws Unsupported above `Shape::max_rank`.
+void check_rank(std::int64_t rank);
+
 }  // namespace junco

@@ -1,5 +1,6 @@
 #include "core/weights.hpp"
 
+#include "core/fork.hpp"
 #include "core/tensor.hpp"
 
 namespace junco {
@@ -20,7 +21,7 @@ const Loan& as_loan(const std::shared_ptr<const void>& owner) {
 
 const void* Tensor::deferred_data() const {
   const Loan& loan = as_loan(owner_);
-  const std::scoped_lock lock(loan.mutex);
+  const ForkSafeLock lock(loan.mutex);
   if (!loan.elements) loan.elements = loan.weights->fetch();
   return loan.elements->data_;
 }
@@ -58,7 +59,7 @@ std::shared_ptr<const Tensor> Weights::fetch() {
 }
 
 std::shared_ptr<const Tensor> Weights::peek() {
-  const std::scoped_lock lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   std::shared_ptr<const Tensor> elements = fetched_.lock();
   if (!elements) {
     elements = std::make_shared<const Tensor>(uninitialized_tensor(type_));
@@ -69,18 +70,18 @@ std::shared_ptr<const Tensor> Weights::peek() {
 }
 
 bool Weights::is_handed_over() {
-  const std::scoped_lock lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   return kept_ == nullptr;
 }
 
 void Weights::hand_over(Recovery recovery) {
-  const std::scoped_lock lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   recovery_ = std::move(recovery);
   kept_.reset();
 }
 
 void Weights::detach() {
-  const std::scoped_lock lock(mutex_);
+  const ForkSafeLock lock(mutex_);
   if (are_borrowed_ && kept_) fetched_ = kept_ = std::make_shared<const Tensor>(kept_->clone());
   are_borrowed_ = false;
 }

@@ -15,6 +15,8 @@ class Blockers {
   void attempt(const Where& where, const Body& body) {
     try {
       with_context<InvalidModel>(where, body);
+    } catch (const PastLimit&) {
+      throw;
     } catch (const Unsupported& error) {
       const std::string line = fmt::format("\n  {}", error.what());
       if (seen_.insert(line).second) lines_ += line;  // a subgraph may be read more than once

@@ -133,17 +133,4 @@ Results Frame::add_loop(const std::string& name, ir::ValueId limit, ir::ValueId 
       Loop{std::move(part).finish(captures, graph), std::ssize(carried)}, operands);
 }
 
-void Effort::spend() {
-  constexpr std::int64_t most = 4'000'000;
-  check<Unsupported>(++operators_ <= most, "the model unfolds to more than {} operators", most);
-}
-
-Effort::Level::Level(Effort& effort) : effort_(effort) {
-  effort.has_been_too_deep_ |= effort.depth_ == deepest_nesting;
-  check<Unsupported>(!effort.has_been_too_deep_,
-                     "subgraphs or functions call themselves, or nest more than {} deep",
-                     deepest_nesting);
-  ++effort.depth_;
-}
-
 }  // namespace junco::formats

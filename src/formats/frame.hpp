@@ -53,30 +53,19 @@ class Frame {
   ir::ValueId draw_ = ir::no_value;
 };
 
-constexpr int deepest_nesting = 64;
-
-/// Bounds the reading of a file whose subgraphs or functions recur, or multiply one another.
-class Effort {
+/// One more level of subgraphs or functions, for a scope. Throws Unsupported past the limit.
+class NestingLevel {
  public:
-  /// Counts one operator. Throws Unsupported past the limit.
-  void spend();
-
-  /// One more level of nesting, for a scope. Throws Unsupported past the limit.
-  class Level {
-   public:
-    explicit Level(Effort& effort);
-    Level(const Level&) = delete;
-    Level& operator=(const Level&) = delete;
-    ~Level() { --effort_.depth_; }
-
-   private:
-    Effort& effort_;
-  };
+  explicit NestingLevel(int& depth) : depth_(depth) {
+    ir::check_nesting(depth + 1);
+    ++depth;
+  }
+  NestingLevel(const NestingLevel&) = delete;
+  NestingLevel& operator=(const NestingLevel&) = delete;
+  ~NestingLevel() { --depth_; }
 
  private:
-  std::int64_t operators_ = 0;
-  int depth_ = 0;
-  bool has_been_too_deep_ = false;  // after which no level opens, so that the reading soon ends
+  int& depth_;
 };
 
 }  // namespace junco::formats

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/type.hpp"
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
 #include "ops/shapes.hpp"
@@ -66,8 +67,7 @@ Term move_axis(const Term& x, std::int64_t from, std::int64_t to) {
 }
 
 Term count_along(const Term& count, std::int64_t axes_after) {
-  check<Unsupported>(axes_after < Shape::max_rank, "the rank is above the limit of {}",
-                     Shape::max_rank);
+  check_rank(std::min<std::int64_t>(axes_after, INT32_MAX) + 1);
   Ints axes(axes_after);
   std::iota(axes.begin(), axes.end(), 1);
   return axes.empty() ? count_to(count) : count_to(count).unsqueeze(axes);

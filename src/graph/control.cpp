@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/budget.hpp"
+#include "core/buffer.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 #include "core/type.hpp"
@@ -12,6 +14,11 @@
 
 namespace junco {
 namespace {
+
+/// A turn takes about as long as so many elements.
+constexpr std::int64_t work_of_a_turn = 64;
+/// A Tensor in a vector that grows, and the heap's records of its elements.
+constexpr std::size_t bytes_of_a_handle = 512;
 
 void check_one(std::string_view role, const TensorType& type, DType dtype) {
   check(type.encoding() == Encoding{dtype} && ops::may_match(type.shape.elements(), 1),
@@ -158,8 +165,10 @@ std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
                 operands.end());
   const std::size_t first_slice = 1 + loop.carried;
   std::vector<std::vector<Tensor>> slices(body.outputs.size() - first_slice);
+  std::vector<Charge> handles;  // so that endless tiny slices meet the limit on memory too
 
   for (std::int64_t turn = 0; goes_on && turn < limit; ++turn) {
+    spend(work_of_a_turn);
     inputs[0] = Tensor::of<std::int64_t>({}, {turn});
     std::vector<Tensor> results = with_context([&] { return fmt::format("turn {}", turn); },
                                                [&] {
@@ -169,8 +178,10 @@ std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
     check_one("the body's first output", results[0].type(), DType::boolean);
     goes_on = results[0].values<bool>()[0];
     for (std::size_t i = 1; i < first_slice; ++i) inputs[i] = std::move(results[i]);
-    for (std::size_t i = 0; i < slices.size(); ++i)
+    for (std::size_t i = 0; i < slices.size(); ++i) {
       slices[i].push_back(std::move(results[first_slice + i]));
+      handles.emplace_back(bytes_of_a_handle);
+    }
   }
 
   std::vector<Tensor> results(inputs.begin() + 1, inputs.begin() + 1 + loop.carried);

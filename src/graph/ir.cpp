@@ -1,11 +1,22 @@
 #include "graph/ir.hpp"
 
+#include <algorithm>
+
+#include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/type.hpp"
 #include "junco/graph.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::ir {
+
+void check_nesting(int depth) {
+  constexpr int deepest = 64;
+  check<PastLimit>(depth <= deepest,
+                   "subgraphs or functions call themselves, or nest more than {} "
+                   "deep, a limit that is fixed",
+                   deepest);
+}
 
 const Tensor* Graph::constant(ValueId id) const {
   return id != no_value && values[id].constant ? &values[id].constant : nullptr;
@@ -31,6 +42,7 @@ ValueId Graph::add_constant(Tensor tensor) {
 }
 
 ValueId Graph::add_node(const Op& op, List<ValueId> operands, std::string name) {
+  count_node();
   Node node{op, {operands.begin(), operands.end()}, {}, std::move(name)};
   const ops::Types types = with_context<InvalidModel>(
       [&] { return describe(node); }, [&] { return ops::infer(op, operands_of(*this, node)); });
@@ -45,6 +57,18 @@ const Graph& Access::graph_of(const Subgraph& subgraph) {
 }
 
 Subgraph Access::subgraph_of(Graph graph) {
+  graph.nesting = 1;
+  const auto lies_around = [&](const Subgraph& inner) {
+    graph.nesting = std::max(graph.nesting, graph_of(inner).nesting + 1);
+  };
+  for (const Node& node : graph.nodes) {
+    if (const Loop* loop = node.op.as<Loop>()) lies_around(loop->body);
+    if (const If* branches = node.op.as<If>()) {
+      lies_around(branches->then_branch);
+      lies_around(branches->else_branch);
+    }
+  }
+  check_nesting(graph.nesting);
   Subgraph subgraph;
   subgraph.graph_ = std::make_shared<const Graph>(std::move(graph));
   return subgraph;

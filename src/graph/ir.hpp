@@ -23,6 +23,9 @@ using ValueId = std::int32_t;
 /// An optional operand that is left out.
 constexpr ValueId no_value = -1;
 
+/// Throws Unsupported if subgraphs lie deeper than is safe for the code that recurs through them.
+void check_nesting(int depth);
+
 struct Value {
   TensorType type;
   Tensor constant = {};  ///< converts to false unless the value is a constant; never written to
@@ -56,6 +59,7 @@ struct Graph {
   /// output, which come after the user's.
   std::vector<Tensor> state = {};
   std::string signature = {};
+  int nesting = 0;  ///< of a subgraph: the levels that it and those within it take
 
   const TensorType& type(ValueId id) const { return values[id].type; }
   /// Null for `no_value` and for a value that is not a constant.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 #include "graph/control.hpp"
@@ -50,7 +51,8 @@ bool fold(Graph& graph, const Node& node) {
   if (has_subgraphs(node.op)) return false;  // an If is inlined, and a Loop may never end
   const std::optional<std::vector<Tensor>> operands = known_operands(graph, node);
   if (!operands) return false;
-  const std::vector<Tensor> results = ops::evaluate(node.op, *operands);
+  std::vector<Tensor> results;
+  if (!within_allowance([&] { results = ops::evaluate(node.op, *operands); })) return false;
   for (std::size_t i = 0; i < results.size(); ++i) {
     graph.values[node.outputs[i]] = {results[i].type(), results[i]};
   }
@@ -60,6 +62,7 @@ bool fold(Graph& graph, const Node& node) {
 void propagate(Graph& graph, const std::vector<bool>& wanted, OldExtents old_extents) {
   std::vector<Node> kept;
   for (Node& node : graph.nodes) {
+    spend(std::ssize(node.inputs));
     with_context([&] { return describe(node); },
                  [&] {
                    if (has_any(node.outputs, wanted) && fold(graph, node)) return;

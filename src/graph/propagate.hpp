@@ -6,7 +6,8 @@
 
 namespace junco::ir {
 
-/// Makes the node's results constants, if its operands are known well enough to compute them.
+/// Makes the node's results constants, if its operands are known well enough to compute them, and
+/// the thread's Budget allows the work.
 bool fold(Graph& graph, const Node& node);
 
 /// What becomes of an extent that a value has, and that inference does not find. A reader may know

@@ -13,4 +13,14 @@ std::vector<Home> find_homes(const Graph& graph) {
   return homes;
 }
 
+Usage::Usage(const Graph& graph)
+    : counts(count_uses(graph)),
+      homes(find_homes(graph)),
+      viewers(counts.size()),
+      views(counts.size()) {
+  for (const Node& node : graph.nodes) {
+    if (node.is_view) viewers[node.inputs[0]] = views[node.outputs[0]] = &node;
+  }
+}
+
 }  // namespace junco::ir

@@ -1,10 +1,9 @@
 #include <algorithm>
 
 #include "core/check.hpp"
-#include "core/file.hpp"
-#include "formats/read.hpp"
 #include "inspect/inspect.hpp"
 #include "ops/dispatch.hpp"
+#include "runtime/loading.hpp"
 
 namespace junco::inspect {
 namespace {
@@ -17,11 +16,11 @@ Graph wrapped(ir::Graph inner) {
 
 }  // namespace
 
-Graph load_graph(const std::filesystem::path& path, std::string_view signature) {
-  if (signature.empty()) return Graph::load(path);
-  const formats::Source source{.file = read_file(path), .path = path};
-  std::vector<ir::Graph> graphs = with_context<InvalidModel>(
-      [&] { return path.string(); }, [&] { return formats::read_model(source); });
+Graph load_graph(const std::filesystem::path& path, std::string_view signature,
+                 const Options& options) {
+  if (signature.empty()) return Graph::load(path, options);
+  runtime::Loading loading(path, options);
+  std::vector<ir::Graph> graphs = loading.finish_with([&] { return loading.read(); });
   const auto named = std::ranges::find(graphs, signature, &ir::Graph::signature);
   check(named != graphs.end(), "there is no signature \"{}\"", signature);
   return wrapped(std::move(*named));

@@ -15,7 +15,8 @@
 namespace junco::inspect {
 
 /// As `Graph::load`, for any of a file's signatures; an empty name is the first.
-Graph load_graph(const std::filesystem::path& path, std::string_view signature);
+Graph load_graph(const std::filesystem::path& path, std::string_view signature,
+                 const Options& options);
 
 /// The branches of an If, or the body of a Loop.
 std::vector<Graph> subgraphs_of(const Op& op);

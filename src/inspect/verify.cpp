@@ -139,8 +139,7 @@ class Checker {
 Verification verify(const Graph& graph, const Options& options, List<Tensor> inputs,
                     double relative_tolerance, const Fault& fault) {
   const ir::Graph& written = ir::Access::graph_of(graph);
-  const auto engine =
-      std::make_shared<const runtime::Engine>(written, options, "", runtime::Graphs::are_kept);
+  const auto engine = runtime::Engine::for_graph(written, options, "", runtime::Graphs::are_kept);
   runtime::check_inputs(engine->inputs(), inputs);
   std::vector<Tensor> with_state(inputs.begin(), inputs.end());
   with_state.insert(with_state.end(), written.state.begin(), written.state.end());

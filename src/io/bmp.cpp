@@ -102,11 +102,11 @@ std::uint8_t channel_of(std::uint32_t colour, std::uint32_t mask) {
 
 bool is_bmp(Bytes file) { return as_text(file).starts_with("BM"); }
 
-Image read_bmp(Bytes file) {
+Image read_bmp(Bytes file, const Limits& limits) {
   const Header header = read_header(file);
   check_supported(header);
   const std::int64_t height = std::abs(header.height);
-  check_image_size(height, header.width);
+  check_image_size(height, header.width, limits);
   const std::vector<std::uint32_t> masks = read_masks(file, header);
   const std::vector<std::uint32_t> palette = read_palette(file, header);
   const std::int64_t row_size = round_up(header.width * header.depth, 32) / 8;

@@ -5,24 +5,25 @@
 
 #include "io/bytes.hpp"
 #include "io/image.hpp"
+#include "io/limits.hpp"
 
 // The image decoders, and what they share. They throw BadInput or Unsupported.
 
 namespace junco::io {
 
 bool is_png(Bytes file);
-Image read_png(Bytes file);
+Image read_png(Bytes file, const Limits& limits);
 
 bool is_jpeg(Bytes file);
-Image read_jpeg(Bytes file);
+Image read_jpeg(Bytes file, const Limits& limits);
 
 bool is_bmp(Bytes file);
-Image read_bmp(Bytes file);
+Image read_bmp(Bytes file, const Limits& limits);
 
-/// Refuses an image that is empty, or larger than any camera makes.
-void check_image_size(std::int64_t height, std::int64_t width);
+/// Refuses an image that is empty, or past the limit.
+void check_image_size(std::int64_t height, std::int64_t width, const Limits& limits);
 
-/// Room for `Image::pixels`, not initialized, once the size has passed `check_image_size`.
+/// Room for `Image::pixels`, not initialized.
 Tensor allocate_pixels(DType dtype, std::int64_t height, std::int64_t width, std::int64_t channels);
 
 /// What starts an EXIF block in a JPEG file.

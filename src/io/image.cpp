@@ -11,15 +11,16 @@
 
 namespace junco::io {
 
-void check_image_size(std::int64_t height, std::int64_t width) {
-  constexpr std::int64_t most_pixels = 1 << 28;
-  check(height > 0 && width > 0 && width <= most_pixels / height,
-        "expected an image of 1 to {} pixels, found {}x{}", most_pixels, width, height);
+void check_image_size(std::int64_t height, std::int64_t width, const Limits& limits) {
+  check(height > 0 && width > 0, "expected an image with pixels, found {}x{}", width, height);
+  check<Unsupported>(
+      width <= limits.max_pixels / height,
+      "an image of {}x{} is above the limit of {} pixels; raise it with --max-pixels", width,
+      height, limits.max_pixels);
 }
 
 Tensor allocate_pixels(DType dtype, std::int64_t height, std::int64_t width,
                        std::int64_t channels) {
-  check_image_size(height, width);
   return uninitialized_tensor({dtype, {height, width, channels}});
 }
 

@@ -19,32 +19,33 @@ bool is_text(Bytes file) {
   return is_utf16(file) || std::ranges::none_of(file, is_control);
 }
 
-InputFile decode(const Tensor& contents, const std::filesystem::path& path) {
+}  // namespace
+
+InputFile decode_input(const Tensor& contents, const std::filesystem::path& path,
+                       const Limits& limits) {
   const Bytes file = contents.values<std::uint8_t>();
   if (is_npy(file)) return NamedTensor{{}, read_npy(file)};
-  if (is_zip(file)) return read_npz(file);
-  if (is_png(file)) return read_png(file);
+  if (is_zip(file)) return read_npz(file, limits);
+  if (is_png(file)) return read_png(file, limits);
   if (is_wav(file)) return read_wav(file);
 
   // The marks below are so short that any bytes may start with one.
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".bin" || extension == ".raw") return Raw{contents};
   if (extension == ".pb") return read_tensor_proto(file, path);
-  if (is_jpeg(file)) return read_jpeg(file);
+  if (is_jpeg(file)) return read_jpeg(file, limits);
   if (is_text(file)) return parse_table(decode_text(file));
-  if (is_bmp(file)) return read_bmp(file);
+  if (is_bmp(file)) return read_bmp(file, limits);
   fail(
       "expected a .npy, .npz, PNG, JPEG, BMP, WAV or text file, or a name that ends in .pb or "
-      ".bin; "
-      "found one that starts with \"{}\"",
+      ".bin; found one that starts with \"{}\"",
       printable(as_text(file).substr(0, 12)));
 }
 
-}  // namespace
-
-InputFile read_input_file(const std::filesystem::path& path) {
+InputFile read_input_file(const std::filesystem::path& path, const Limits& limits) {
   const Tensor file = read_file(path);
-  return with_context([&] { return path.string(); }, [&] { return decode(file, path); });
+  return with_context([&] { return path.string(); },
+                      [&] { return decode_input(file, path, limits); });
 }
 
 }  // namespace junco::io

@@ -6,6 +6,7 @@
 
 #include "io/audio.hpp"
 #include "io/image.hpp"
+#include "io/limits.hpp"
 #include "io/npz.hpp"
 #include "io/raw.hpp"
 #include "io/table.hpp"
@@ -17,6 +18,9 @@ using InputFile = std::variant<NamedTensor, std::vector<NamedTensor>, Image, Aud
 
 /// Reads a file or pipe. Its format is recognised by its content, except for those that have no
 /// mark: TensorProto (.pb) and raw elements (.bin, .raw). Errors name the path.
-InputFile read_input_file(const std::filesystem::path& path);
+InputFile read_input_file(const std::filesystem::path& path, const Limits& limits);
+/// The same for the uint8 `contents` of such a file. Errors do not name it.
+InputFile decode_input(const Tensor& contents, const std::filesystem::path& path,
+                       const Limits& limits);
 
 }  // namespace junco::io

@@ -41,7 +41,7 @@ class JpegReader {
   JpegReader& operator=(const JpegReader&) = delete;
   ~JpegReader() { jpeg_destroy_decompress(&jpeg_); }
 
-  Image read(Bytes file) {
+  Image read(Bytes file, const Limits& limits) {
     attempt([&] {
       jpeg_create_decompress(&jpeg_);
       jpeg_mem_src(&jpeg_, file.data(), file.size());
@@ -52,6 +52,7 @@ class JpegReader {
     check<Unsupported>(jpeg_.out_color_space != JCS_UNKNOWN,
                        "expected a grey, RGB or CMYK JPEG image, found one with {} components",
                        jpeg_.num_components);
+    check_image_size(jpeg_.output_height, jpeg_.output_width, limits);
     const Tensor pixels = allocate_pixels(DType::u8, jpeg_.output_height, jpeg_.output_width,
                                           jpeg_.output_components);
     auto* rows = static_cast<JSAMPLE*>(pixels.mutable_data());
@@ -104,6 +105,6 @@ class JpegReader {
 
 bool is_jpeg(Bytes file) { return as_text(file).starts_with("\xff\xd8\xff"); }
 
-Image read_jpeg(Bytes file) { return JpegReader().read(file); }
+Image read_jpeg(Bytes file, const Limits& limits) { return JpegReader().read(file, limits); }
 
 }  // namespace junco::io

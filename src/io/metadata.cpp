@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
 
 #include "core/mapped_file.hpp"
 #include "formats/tflite/file.hpp"
@@ -61,16 +63,46 @@ Metadata::Input read_input(const schema::Port& port) {
   return input;
 }
 
+/// The labels in the archive at a model's end, by their files' names.
+class LabelFiles {
+ public:
+  explicit LabelFiles(Bytes model) : model_(model) {}
+
+  Labels read(const std::string& name) {
+    if (!members_) unpack();
+    const auto found = members_->find(name);
+    if (found == members_->end()) return {};
+    check((parsed_bytes_ += found->second.size()) <= most_bytes,
+          "its outputs have more than {} bytes of labels", most_bytes);
+    return parse_labels(decode_text(as_bytes(found->second)));
+  }
+
+ private:
+  /// A million names.
+  static constexpr std::size_t most_bytes = 16 << 20;
+
+  void unpack() {
+    members_.emplace();
+    try {
+      for_each_member(model_, {.max_unpacked = most_bytes},
+                      [&](const ZipMember& member) { (*members_)[member.name] = member.content; });
+    } catch (const Unsupported&) {  // whose advice does not apply
+      fail("its files unpack to more than {} bytes; give the labels with --labels", most_bytes);
+    }
+  }
+
+  Bytes model_;
+  std::optional<std::map<std::string, std::string>> members_;
+  std::size_t parsed_bytes_ = 0;
+};
+
 /// The first file of labels is the default; any others are translations.
-Metadata::Output read_output(const schema::Port& port, Bytes file) {
+Metadata::Output read_output(const schema::Port& port, LabelFiles& files) {
   Metadata::Output output;
   for (const schema::File* listed : tables_of(port.files())) {
     output.holds_classes = listed->kind() == schema::FileKind::VALUE_LABELS;
     if (!output.holds_classes && listed->kind() != schema::FileKind::AXIS_LABELS) continue;
-    for_each_member(file, [&](const ZipMember& member) {
-      if (member.name != flatbuffers::GetString(listed->name())) return;
-      output.labels = parse_labels(decode_text(as_bytes(member.content)));
-    });
+    output.labels = files.read(flatbuffers::GetString(listed->name()));
     break;
   }
   return output;
@@ -78,10 +110,7 @@ Metadata::Output read_output(const schema::Port& port, Bytes file) {
 
 }  // namespace
 
-Metadata read_metadata(const std::filesystem::path& model) {
-  if (std::error_code ignored; !std::filesystem::is_regular_file(model, ignored)) return {};
-  const MappedFile mapped(model);
-  const Bytes file = mapped.bytes().values<std::uint8_t>();
+Metadata parse_metadata(Bytes file) {
   if (!formats::tflite::is_identified(as_text(file))) return {};
   const std::vector<std::uint8_t> bytes = find_metadata(file);
   if (bytes.empty()) return {};
@@ -92,10 +121,16 @@ Metadata read_metadata(const std::filesystem::path& model) {
   for (const schema::Port* port : tables_of(subgraphs[0]->inputs())) {
     metadata.inputs.push_back(read_input(*port));
   }
+  LabelFiles files(file);
   for (const schema::Port* port : tables_of(subgraphs[0]->outputs())) {
-    metadata.outputs.push_back(read_output(*port, file));
+    metadata.outputs.push_back(read_output(*port, files));
   }
   return metadata;
+}
+
+Metadata read_metadata(const std::filesystem::path& model) {
+  if (std::error_code ignored; !std::filesystem::is_regular_file(model, ignored)) return {};
+  return parse_metadata(MappedFile(model).bytes().values<std::uint8_t>());
 }
 
 }  // namespace junco::io

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "io/bytes.hpp"
 #include "io/labels.hpp"
 
 namespace junco::io {
@@ -26,7 +27,9 @@ struct Metadata {
   std::vector<Output> outputs;
 };
 
-/// Empty for a model without any, and for a pipe. Throws BadInput if it is damaged.
+/// Of a model's aligned bytes. Empty if it has none. Throws BadInput if it is damaged.
+Metadata parse_metadata(Bytes file);
+/// Likewise of its file. Empty for a pipe.
 Metadata read_metadata(const std::filesystem::path& model);
 
 }  // namespace junco::io

@@ -38,9 +38,9 @@ std::string unique_member_name(const std::string& key, std::set<std::string>& ta
 
 }  // namespace
 
-std::vector<NamedTensor> read_npz(Bytes file) {
+std::vector<NamedTensor> read_npz(Bytes file, const Limits& limits) {
   std::vector<NamedTensor> arrays;
-  for_each_member(file, [&](const ZipMember& member) {
+  for_each_member(file, limits, [&](const ZipMember& member) {
     std::string key = member.name;
     if (key.ends_with(suffix)) key.resize(key.size() - suffix.size());
     arrays.push_back({std::move(key), read_npy(as_bytes(member.content))});

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/limits.hpp"
 #include "junco/tensor.hpp"
 
 namespace junco::io {
@@ -16,7 +17,7 @@ struct NamedTensor {
 };
 
 /// The arrays of a NumPy archive, in its order, under the keys that NumPy shows.
-std::vector<NamedTensor> read_npz(std::span<const std::uint8_t> file);
+std::vector<NamedTensor> read_npz(std::span<const std::uint8_t> file, const Limits& limits = {});
 
 /// Writes the arrays in order, whole or not at all. A name is changed only if it is empty, taken,
 /// or unsafe to print or to unpack.

@@ -24,7 +24,7 @@ class PngReader {
   PngReader& operator=(const PngReader&) = delete;
   ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  Image read() {
+  Image read(const Limits& limits) {
     attempt([&] { png_read_info(png_, info_); });
     const std::int64_t height = png_get_image_height(png_, info_);
     const std::int64_t width = png_get_image_width(png_, info_);
@@ -32,6 +32,7 @@ class PngReader {
     check(height * png_get_rowbytes(png_, info_) / best_deflate_ratio <= unread_.size(),
           "the PNG image is cut short: {} bytes cannot hold {}x{} pixels", unread_.size(), width,
           height);
+    check_image_size(height, width, limits);
 
     int passes = 0;
     attempt([&] {
@@ -89,6 +90,6 @@ class PngReader {
 
 bool is_png(Bytes file) { return as_text(file).starts_with("\x89PNG"); }
 
-Image read_png(Bytes file) { return PngReader(file).read(); }
+Image read_png(Bytes file, const Limits& limits) { return PngReader(file).read(limits); }
 
 }  // namespace junco::io

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "io/codecs.hpp"
@@ -44,10 +45,12 @@ Layout likely_layout(const Shape& shape) {
 }
 
 std::int64_t in_proportion(std::int64_t extent, std::int64_t other_to, std::int64_t other_from) {
-  return std::max<std::int64_t>((extent * other_to + other_from / 2) / other_from, 1);
+  return std::max<std::int64_t>(
+      checked_add(checked_multiply(extent, other_to), other_from / 2) / other_from, 1);
 }
 
-Geometry choose_geometry(const Image& image, Shape shape, std::optional<Layout> layout) {
+Geometry choose_geometry(const Image& image, Shape shape, std::optional<Layout> layout,
+                         const Limits& limits) {
   constexpr std::int64_t unknown = Shape::unknown;
   if (!shape.has_rank()) shape = {1, unknown, unknown, unknown};
   const bool holds_one =
@@ -61,11 +64,11 @@ Geometry choose_geometry(const Image& image, Shape shape, std::optional<Layout> 
   if (to.channels == unknown) to.channels = image.channels() < 3 ? 1 : 3;
   check(is_channel_count(to.channels),
         "an image has 1, 3 or 4 channels, but the input has shape {}", shape);
-  check_image_size(std::abs(to.height), std::abs(to.width));
+  check_image_size(std::abs(to.height), std::abs(to.width), limits);
   if (to.height == unknown && to.width == unknown) to.height = image.height();
   if (to.height == unknown) to.height = in_proportion(image.height(), to.width, image.width());
   if (to.width == unknown) to.width = in_proportion(image.width(), to.height, image.height());
-  check_image_size(to.height, to.width);
+  check_image_size(to.height, to.width, limits);
   return to;
 }
 
@@ -167,9 +170,9 @@ std::string describe_scaling(const Scaling& scaling, const Encoding& input,
 }  // namespace
 
 Tensor fit_image(const Image& image, const TensorType& input, const Preprocessing& preprocessing,
-                 Notices& notices) {
+                 const Limits& limits, Notices& notices) {
   const Image turned = preprocessing.ignore_exif ? image : upright(image);
-  const Geometry to = choose_geometry(turned, input.shape, preprocessing.layout);
+  const Geometry to = choose_geometry(turned, input.shape, preprocessing.layout, limits);
   const Scaling scaling = choose_scaling(input.encoding(), to, preprocessing);
   notices.push_back(describe_image(image, preprocessing) + ", " +
                     describe_geometry(to, preprocessing));

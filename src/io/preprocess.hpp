@@ -5,6 +5,7 @@
 
 #include "io/convert.hpp"
 #include "io/image.hpp"
+#include "io/limits.hpp"
 #include "io/resample.hpp"
 
 namespace junco::io {
@@ -29,6 +30,6 @@ struct Preprocessing {
 /// Turns, resizes and converts an image for a model's input, and tells what it did in `notices`.
 /// Throws BadInput if the input cannot hold one image.
 Tensor fit_image(const Image& image, const TensorType& input, const Preprocessing& preprocessing,
-                 Notices& notices);
+                 const Limits& limits, Notices& notices);
 
 }  // namespace junco::io

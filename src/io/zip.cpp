@@ -1,8 +1,10 @@
 #include "io/zip.hpp"
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <tuple>
+#include <vector>
 
 #include <zip.h>
 
@@ -35,19 +37,37 @@ Archive open_archive(const Source& source, int flags) {
 // Memory grows with what `read` delivers, since the sizes that an archive declares may be false.
 template <class Stream>
 bool read_to_end(zip_int64_t (*read)(Stream*, void*, zip_uint64_t), Stream* stream,
-                 std::string& bytes) {
+                 std::string& bytes, std::size_t most = SIZE_MAX) {
   std::array<char, 1 << 16> chunk{};
   zip_int64_t size = 0;
-  while ((size = read(stream, chunk.data(), chunk.size())) > 0) bytes.append(chunk.data(), size);
+  while ((size = read(stream, chunk.data(), chunk.size())) > 0) {
+    check(bytes.append(chunk.data(), size).size() <= most,
+          "it unpacks to more than the {} bytes that it declares", most);
+  }
   return size == 0;
 }
 
-std::string read_member(zip_t* archive, zip_uint64_t index) {
+std::vector<std::size_t> declared_sizes(zip_t* archive, std::size_t packed, const Limits& limits) {
+  std::vector<std::size_t> sizes(zip_get_num_entries(archive, 0));
+  std::size_t left = std::max(limits.max_unpacked, limits.max_unpacked + packed);  // it may wrap
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    zip_stat_t member;
+    check(zip_stat_index(archive, i, 0, &member) == 0, "cannot read the size of member {}", i);
+    check<Unsupported>(member.size <= left,
+                       "unpacking the archive adds more than the limit of {} bytes; raise it with "
+                       "--max-unpacked",
+                       limits.max_unpacked);
+    left -= sizes[i] = member.size;
+  }
+  return sizes;
+}
+
+std::string read_member(zip_t* archive, zip_uint64_t index, std::size_t declared) {
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> member(
       zip_fopen_index(archive, index, 0), &zip_fclose);
   if (!member) fail("cannot unpack it: {}", zip_strerror(archive));
   std::string bytes;
-  if (!read_to_end(&zip_fread, member.get(), bytes)) {
+  if (!read_to_end(&zip_fread, member.get(), bytes, declared)) {
     fail("cannot unpack it: {}", zip_file_strerror(member.get()));
   }
   return bytes;
@@ -75,15 +95,17 @@ bool is_zip(Bytes file) {
   return as_text(file).starts_with("PK\x03\x04") || as_text(file).starts_with(end_record_magic);
 }
 
-void for_each_member(Bytes file, const std::function<void(const ZipMember&)>& take) {
+void for_each_member(Bytes file, const Limits& limits,
+                     const std::function<void(const ZipMember&)>& take) {
   const Archive archive = open_archive(memory_source(file), ZIP_RDONLY);
+  const std::vector<std::size_t> sizes = declared_sizes(archive.get(), file.size(), limits);
   for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); ++i) {
     const char* name = zip_get_name(archive.get(), i, 0);
     check(name != nullptr, "cannot read the name of member {}", i);
     if (is_clutter(name)) continue;
     with_context([&] { return fmt::format("member \"{}\"", name); },
                  [&] {
-                   take({name, read_member(archive.get(), i)});
+                   take({name, read_member(archive.get(), i, sizes[i])});
                  });
   }
 }

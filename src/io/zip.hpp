@@ -5,6 +5,7 @@
 #include <string>
 
 #include "io/bytes.hpp"
+#include "io/limits.hpp"
 
 namespace junco::io {
 
@@ -16,7 +17,8 @@ struct ZipMember {
 bool is_zip(Bytes file);
 
 /// Unpacks the files of an archive, in its order. Other bytes may come before the archive.
-void for_each_member(Bytes file, const std::function<void(const ZipMember&)>& take);
+void for_each_member(Bytes file, const Limits& limits,
+                     const std::function<void(const ZipMember&)>& take);
 
 /// An archive without compression. Equal members give equal bytes.
 std::string to_zip(std::span<const ZipMember> members);

@@ -26,7 +26,11 @@ function(junco_add_isa isa)
   target_link_libraries(junco_isa_${isa} INTERFACE junco_settings)
   target_compile_definitions(junco_isa_${isa} INTERFACE JUNCO_ISA=${isa})
   # Optimized in every kind of build: unoptimized, kernels would be unusably slow.
-  target_compile_options(junco_isa_${isa} INTERFACE -O2 ${arg_FLAGS})
+  if(JUNCO_SANITIZE)
+    target_compile_options(junco_isa_${isa} INTERFACE -O1 -DJUNCO_SANITIZED ${arg_FLAGS})
+  else()
+    target_compile_options(junco_isa_${isa} INTERFACE -O2 ${arg_FLAGS})
+  endif()
 
   set(target junco_kernels_${isa})
   add_library(${target} OBJECT families/families.cpp ${sources})

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/budget.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
 #include "ops/rules.hpp"
@@ -14,6 +15,7 @@ double eliminate(double* matrix, std::int64_t size) {
   const auto row = [&](std::int64_t i) { return matrix + i * size; };
   double product = 1;
   for (std::int64_t k = 0; k < size; ++k) {
+    spend((size - k) * (size - k));
     std::int64_t pivot = k;
     for (std::int64_t i = k + 1; i < size; ++i) {
       if (std::abs(row(i)[k]) > std::abs(row(pivot)[k]) || std::isnan(row(i)[k])) pivot = i;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 #include "core/type.hpp"
@@ -31,6 +32,17 @@ void check_field(std::string_view name, const T& value) {
   }
 }
 
+/// What any operator does. Those that do more report that themselves.
+void spend_on_elements(const Op& op, Tensors in, const Types& results) {
+  constexpr std::int64_t work_of_a_call = 16;
+  spend(work_of_a_call);
+  if (op.as<ShapeOf>() != nullptr) return;
+  // A selection reads no more than it writes.
+  const bool selects = op.as<Slice>() || op.as<StridedSlice>() || op.as<Gather>();
+  for (const Tensor& operand : in.subspan(selects ? 1 : 0)) spend(operand.elements());
+  for (const TensorType& type : results) spend(std::max<std::int64_t>(type.shape.elements(), 0));
+}
+
 }  // namespace
 
 Types infer(const Op& op, Operands in) {
@@ -55,6 +67,7 @@ void reference(const Op& op, Tensors in, Tensors out) {
 
 std::vector<Tensor> evaluate(const Op& op, Tensors in) {
   const Types types = infer(op, operands_of(in));
+  spend_on_elements(op, in, types);
   return visit_op(op, [&]<class T>([[maybe_unused]] const T& attributes) {
     if constexpr (rules::depends_on_data<T>) {
       return rules::evaluate(attributes, in);

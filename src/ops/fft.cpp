@@ -4,6 +4,8 @@
 #include <bit>
 #include <numbers>
 
+#include "core/budget.hpp"
+
 namespace junco::ops {
 namespace {
 
@@ -59,6 +61,7 @@ void Fft::butterflies(Complex* values) const {
     if (i < reversed) std::swap(values[i], values[reversed]);
   }
   for (std::int64_t run = 1; run < size_; run *= 2) {
+    spend(size_);
     for (Complex* low = values; low < values + size_; low += 2 * run) {
       for (std::int64_t k = 0; k < run; ++k) {
         const Complex turned = product(low[run + k], twiddles_[run + k]);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/budget.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
 #include "ops/indexing.hpp"
@@ -27,6 +28,7 @@ std::int64_t inside(const GridSample& sample, std::int64_t index, std::int64_t e
 void add_sample(const double* x, const Strides& strides, std::span<const GridTaps> taps,
                 std::size_t axis, double weight, std::span<double> sums) {
   if (axis == taps.size()) {
+    spend(std::ssize(sums));
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += x[i] * weight;
     return;
   }

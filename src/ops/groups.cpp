@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "core/budget.hpp"
 #include "ops/folds.hpp"
 #include "ops/quantized.hpp"
 
@@ -16,6 +17,7 @@ void fold_groups(ReduceKind kind, const std::vector<T>& x, T start, const Tensor
   std::vector<T> results(y.elements());
   for (std::int64_t row = 0; row * width < y.elements(); ++row) {
     const Group group = group_of(row);
+    spend(std::ssize(group.rows) * width);
     for (std::int64_t i = 0; i < width; ++i) {
       T total = start;
       for (const std::int64_t member : group.rows) total = fold(kind, total, x[member * width + i]);

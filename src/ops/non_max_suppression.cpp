@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <queue>
 
+#include "core/budget.hpp"
 #include "core/math.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -54,6 +55,7 @@ struct Criteria {
 /// Lowers a candidate's score for the boxes chosen since its last turn. False if it drops out.
 bool survives(Candidate& candidate, const std::vector<Candidate>& chosen,
               std::span<const Box> boxes, const Criteria& criteria) {
+  spend(static_cast<std::int64_t>(chosen.size() - candidate.met) + 1);
   for (std::size_t i = chosen.size(); i > candidate.met; --i) {
     const float iou = intersection_over_union(boxes[candidate.box], boxes[chosen[i - 1].box]);
     if (iou > criteria.overlap) return false;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/budget.hpp"
 #include "ops/elements.hpp"
 #include "ops/operand.hpp"
 
@@ -36,6 +37,7 @@ std::int64_t channels_with_bias(Operands in, std::int64_t channels);
 /// `sums[n] += x[k] * weights[k * columns + n]`, for each `k` in order.
 template <class T>
 void add_products(const T* x, const T* weights, std::int64_t depth, std::int64_t columns, T* sums) {
+  spend(depth * columns);
   for (std::int64_t k = 0; k < depth; ++k) {
     const T factor = x[k];
     const T* row = weights + k * columns;

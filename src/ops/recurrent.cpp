@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "core/arithmetic.hpp"
+#include "core/budget.hpp"
 #include "ops/activation.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -84,6 +85,7 @@ Reals load_or_zeros(Tensors in, std::size_t index, std::int64_t count) {
 }
 
 double dot(const double* a, const double* b, std::int64_t count) {
+  spend(count + 1);
   return std::inner_product(a, a + count, b, 0.0);
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/budget.hpp"
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -52,6 +53,7 @@ class Sampler {
       return interpolate(x + i * strides_[axis], index, axis + 1);
     };
     if (!filters_[axis].empty()) {
+      spend(std::ssize(filters_[axis][index[axis]]));
       T sum = 0;
       for (const Weight& tap : filters_[axis][index[axis]]) {
         sum += at(tap.index) * static_cast<T>(tap.weight);
@@ -60,6 +62,7 @@ class Sampler {
     }
     if (samples_[axis].empty()) return at(index[axis]);
     const Sample& sample = samples_[axis][index[axis]];
+    spend(2);
     const T low = at(sample.low);
     return low + (at(sample.high) - low) * sample.fraction;
   }

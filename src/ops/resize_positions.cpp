@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/budget.hpp"
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -155,6 +156,7 @@ Filter filter_at(const Resize& resize, const ResizedAxis& axis, Position positio
   Filter filter;
   double total = 0;
   for (std::int64_t k = 1 - radius; k <= radius; ++k) {
+    spend(1);
     const double distance = std::abs(real(k) - position.fraction) * squeeze;
     const double weight =
         is_cubic ? cubic_weight(distance, resize.cubic_coefficient) : std::max(1 - distance, 0.0);

@@ -2,6 +2,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/budget.hpp"
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
 #include "ops/elements.hpp"
@@ -38,6 +39,7 @@ std::vector<Side> sides_of(const RoiAlign& op, double from, double to, std::int6
 
   std::vector<Side> sides(cells, {{}, samples});
   for (std::int64_t i = 0; i < cells * samples; ++i) {
+    spend(1);
     const double place =
         start + (static_cast<double>(i) + 0.5) * size / static_cast<double>(samples);
     if (place < -1 || place > last + 1) continue;
@@ -58,6 +60,7 @@ void pool_cell(PoolKind kind, const double* image, const Shape& shape, const Sid
   const bool has_zeros = count == 0 || std::ssize(y.inside) * std::ssize(x.inside) < count;
   std::ranges::fill(cell, is_max && !has_zeros ? -HUGE_VAL : 0);
   for (const auto& rows : y.inside) {
+    spend(4 * std::ssize(x.inside) * std::ssize(cell));
     for (const auto& columns : x.inside) {
       for (int corner = 0; corner < 4; ++corner) {
         const Weight& row = rows[corner / 2];

@@ -4,6 +4,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/check.hpp"
+#include "core/type.hpp"
 
 namespace junco::ops {
 
@@ -13,8 +14,7 @@ std::int64_t add_extents(std::int64_t a, std::int64_t b) {
 
 Shape unknown_shape(std::int64_t rank) {
   if (rank < 0) return Shape::unranked();
-  check<Unsupported>(rank <= Shape::max_rank, "rank {} is above the limit of {}", rank,
-                     Shape::max_rank);
+  check_rank(rank);
   Shape shape;
   while (shape.rank() < rank) shape.push_back(Shape::unknown);
   return shape;

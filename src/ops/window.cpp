@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/arithmetic.hpp"
+#include "core/budget.hpp"
 #include "core/check.hpp"
 #include "ops/indexing.hpp"
 #include "ops/shapes.hpp"
@@ -166,6 +167,7 @@ std::vector<Tap> taps_of(const Window& window, std::int64_t pixel) {
             {outer.pixel * axis.input + (start + k * axis.dilation), outer.kernel * axis.size + k});
       }
     }
+    spend(std::ssize(refined) + 1);
     taps = std::move(refined);
   }
   return taps;

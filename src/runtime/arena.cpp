@@ -1,10 +1,15 @@
 #include "runtime/arena.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <map>
 #include <numeric>
+#include <queue>
+#include <utility>
 
 #include "core/buffer.hpp"
+#include "core/check.hpp"
 
 namespace junco::runtime {
 namespace {
@@ -13,6 +18,8 @@ namespace {
 constexpr std::size_t tolerated_fraction = 20;
 constexpr std::size_t most_rounds = 256;
 constexpr std::size_t most_comparisons = 4'000'000;
+/// Placing a block costs a look at each one before it, so the smaller ones past these are swept.
+constexpr std::size_t most_placed = 4096;
 
 struct Placed {
   std::size_t offset;
@@ -64,21 +71,34 @@ ArenaLayout place(std::span<const Block> blocks, const std::vector<std::size_t>&
   return layout;
 }
 
-}  // namespace
+/// Adds blocks above the layout in order of time, each in a place that one of its class of sizes
+/// has left. A class spans an eighth of a power of two.
+void sweep(std::span<const Block> blocks, std::vector<std::size_t> order, ArenaLayout& layout) {
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return blocks[i].first; });
+  using Place = std::pair<int, std::size_t>;  // its last step, and its offset
+  std::map<std::size_t, std::priority_queue<Place, std::vector<Place>, std::greater<>>> classes;
+  for (const std::size_t index : order) {
+    const std::size_t unit = std::max(buffer_alignment, std::bit_floor(blocks[index].bytes) / 8);
+    const std::size_t bytes = (blocks[index].bytes + unit - 1) / unit * unit;
+    auto& places = classes[bytes];
+    if (!places.empty() && places.top().first < blocks[index].first) {
+      layout.offsets[index] = places.top().second;
+      places.pop();
+    } else {
+      layout.offsets[index] = std::exchange(layout.bytes, layout.bytes + bytes);
+    }
+    places.emplace(blocks[index].last, layout.offsets[index]);
+  }
+}
 
-ArenaLayout lay_out_arena(std::span<const Block> blocks) {
-  std::vector<std::size_t> order(blocks.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::erase_if(order, [&](std::size_t i) { return blocks[i].bytes == 0; });
-  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return blocks[i].bytes; });
-
-  const std::size_t live_bytes = most_alive(blocks);
+ArenaLayout best_layout(std::span<const Block> blocks, std::vector<std::size_t> order,
+                        std::size_t live_bytes) {
   ArenaLayout best = place(blocks, order);
   ArenaLayout last = best;
   const std::size_t rounds =
       std::min(most_rounds, most_comparisons / (order.size() * order.size() + 1));
   for (std::size_t round = 0; round < rounds; ++round) {
-    if (best.bytes - live_bytes <= live_bytes / tolerated_fraction) break;
+    if (best.bytes <= live_bytes + live_bytes / tolerated_fraction) break;
     const auto highest = std::ranges::max_element(
         order, {}, [&](std::size_t i) { return last.offsets[i] + blocks[i].bytes; });
     // By a distance that varies, since one rule alone soon goes round in a circle.
@@ -87,8 +107,29 @@ ArenaLayout lay_out_arena(std::span<const Block> blocks) {
     last = place(blocks, order);
     if (last.bytes < best.bytes) best = last;
   }
-  best.live_bytes = live_bytes;
   return best;
+}
+
+}  // namespace
+
+ArenaLayout lay_out_arena(std::span<const Block> blocks) {
+  std::vector<std::size_t> order;
+  double total = 0;
+  for (std::size_t i = 0; i < blocks.size(); ++i) {
+    if (blocks[i].bytes == 0) continue;
+    order.push_back(i);
+    total += static_cast<double>(blocks[i].bytes);
+  }
+  check<Unsupported>(total < 0x1p62, "the tensors add up to more than any machine's memory");
+  std::ranges::stable_sort(order, std::greater(), [&](std::size_t i) { return blocks[i].bytes; });
+
+  const auto rest =
+      order.begin() + static_cast<std::ptrdiff_t>(std::min(order.size(), most_placed));
+  const std::size_t live_bytes = most_alive(blocks);
+  ArenaLayout layout = best_layout(blocks, {order.begin(), rest}, live_bytes);
+  sweep(blocks, {rest, order.end()}, layout);
+  layout.live_bytes = live_bytes;
+  return layout;
 }
 
 }  // namespace junco::runtime

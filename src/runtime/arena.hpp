@@ -4,7 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "core/buffer.hpp"
+#include "core/poison.hpp"
+
 namespace junco::runtime {
+
+/// After each block on the host, so that an overrun meets poison and not a neighbour.
+constexpr std::size_t guard_bytes = poisons_memory ? buffer_alignment : 0;
 
 /// Memory that is needed from step `first` to step `last`, both included.
 struct Block {

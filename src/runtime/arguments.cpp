@@ -43,11 +43,14 @@ void check_inputs(std::span<const Port> ports, ops::Tensors inputs) {
   check_types("input", ports, inputs);
 }
 
-void check_outputs(std::span<const Port> ports, ops::Tensors outputs, ops::Tensors inputs) {
+void check_outputs(std::span<const Port> ports, ops::Tensors outputs, ops::Tensors inputs,
+                   OverlapFilter& filter) {
   check_types("output", ports, outputs);
+  const bool may_overlap = filter.may_overlap(inputs, outputs);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::string& name = ports[i].name;
     if (!outputs[i].is_writable()) fail("output \"{}\" is read-only", name);
+    if (!may_overlap) continue;
     for (std::size_t j = 0; j < i; ++j) {
       if (overlap(outputs[i], outputs[j])) {
         fail("output \"{}\" overlaps output \"{}\"", name, ports[j].name);

@@ -47,6 +47,14 @@ std::vector<Tensor> allocate_all(std::span<const TensorType> types) {
 
 }  // namespace
 
+Budget Executor::begin_run() const {
+  engine_->check_process();
+  if (interruption_ == nullptr) {
+    return Budget(engine_->account(), engine_->options().timeout_seconds);
+  }
+  return Budget(engine_->account(), interruption_->timeout_seconds, &interruption_->is_cancelled);
+}
+
 std::vector<Tensor> Executor::run(ops::Tensors inputs) {
   std::vector<Tensor> outputs;
   run_reusing(inputs, outputs);
@@ -55,16 +63,21 @@ std::vector<Tensor> Executor::run(ops::Tensors inputs) {
 
 void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
+  const Budget budget = begin_run();
+  budget.check_time();
   const kernels::FloatModeGuard float_mode;
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
   const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
   outputs.resize(engine_->outputs().size());
+  std::size_t new_bytes = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (!outputs[i] || outputs[i].type() != plan.outputs[i]) {
-      outputs[i] = uninitialized_tensor(plan.outputs[i]);
-    }
+    if (outputs[i] && outputs[i].type() == plan.outputs[i]) continue;
+    budget.check_room(new_bytes += plan.outputs[i].bytes());
+    const Budget of_the_caller;  // they must fit, but the model does not hold them
+    outputs[i] = uninitialized_tensor(plan.outputs[i]);
   }
+  overlaps_.may_overlap(inputs, outputs);  // sizes it, so that a run into these allocates nothing
   finish(plan, all.tensors, outputs);
 }
 
@@ -104,8 +117,10 @@ void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors out
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
   check_arguments(*engine_, [&] {
     check_inputs(engine_->inputs(), inputs);
-    check_outputs(engine_->outputs(), outputs, inputs);
+    check_outputs(engine_->outputs(), outputs, inputs, overlaps_);
   });
+  const Budget budget = begin_run();
+  budget.check_time();
   const kernels::FloatModeGuard float_mode;
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
@@ -142,6 +157,7 @@ const Plan& Executor::plan_for(std::size_t stage, const Program& program, ops::T
   if (stage == stages_.size()) stages_.emplace_back();
   if (!stages_[stage] || !is_plan_key(program, inputs, stages_[stage]->key)) {
     write_plan_key(program, inputs, key_);
+    Budget::current()->allow_for(engine_->weight_bytes());
     stages_[stage] = engine_->plan_for(program, inputs, key_);
   }
   return *stages_[stage];
@@ -188,6 +204,7 @@ std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
     };
   }
   return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
+    Budget::current()->check_time();
     std::vector<Tensor> held;
     const Plan& plan = inner_->run_to_last_stage(body, inputs, held);
     return inner_->run_allocating(plan, inputs);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <string>
@@ -15,13 +16,22 @@ namespace junco::runtime {
 /// Is called before each plan runs, and says what to call after its steps.
 using Watcher = std::function<AfterStep(const Plan&, ops::Tensors inputs, bool is_in_loop)>;
 
+/// What may end a session's runs early.
+struct Interruption {
+  std::atomic<bool> is_cancelled = false;
+  double timeout_seconds = 0;
+};
+
 /// Takes one thread's runs of a model through its stages.
 class Executor {
  public:
-  /// `state` outlives the executor. It may be null for a model that has none.
-  explicit Executor(std::shared_ptr<const Engine> engine, State* state = nullptr)
+  /// The other two outlive the executor. `state` may be null for a model that has none. Without
+  /// `interruption`, the options' timeout holds.
+  explicit Executor(std::shared_ptr<const Engine> engine, State* state = nullptr,
+                    const Interruption* interruption = nullptr)
       : engine_(std::move(engine)),
-        state_(state != nullptr && !state->current.empty() ? state : nullptr) {}
+        state_(state != nullptr && !state->current.empty() ? state : nullptr),
+        interruption_(interruption) {}
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
@@ -36,6 +46,7 @@ class Executor {
   }
 
  private:
+  Budget begin_run() const;
   template <class Run>
   Profile record(int runs, const Run& run_once);
   /// Replaces those of `outputs` that do not suit the results.
@@ -55,10 +66,12 @@ class Executor {
 
   std::shared_ptr<const Engine> engine_;
   State* state_;
+  const Interruption* interruption_;
   // The plans of the previous run, which need no lock to find.
   std::vector<std::shared_ptr<const Plan>> stages_;
   std::string key_;
   Workspace workspace_;
+  OverlapFilter overlaps_;
   Recorder* recorder_ = nullptr;  // only while profiling
   std::vector<Span> times_;
   Watcher watcher_;

@@ -50,7 +50,7 @@ ir::Graph with_own_constants(ir::Graph graph) {
 std::shared_ptr<const runtime::Engine> engine_of(ir::Graph graph, const Options& options) {
   const std::string subject(ops::label(graph.nodes[0].op));
   return blaming_the_call(
-      [&] { return std::make_shared<const runtime::Engine>(std::move(graph), options, subject); });
+      [&] { return runtime::Engine::for_graph(std::move(graph), options, subject); });
 }
 
 template <class Body>

@@ -1,66 +1,54 @@
 #include "junco/model.hpp"
 
-#include "core/check.hpp"
-#include "core/mapped_file.hpp"
 #include "core/pages.hpp"
-#include "formats/read.hpp"
 #include "runtime/engine.hpp"
+#include "runtime/loading.hpp"
 #include "runtime/options.hpp"
 
 namespace junco {
 namespace {
 
-auto engines_from(const formats::Source& source, const Options& options) {
-  return runtime::Engine::for_signatures(formats::read_model(source), options, source.file);
+template <class File>
+ir::Graph graph_from(const File& file, const Options& options) {
+  runtime::Loading loading(file, options);
+  return loading.finish_with([&] { return std::move(loading.read().front()); });
 }
 
-formats::Source source_of(std::span<const std::byte> bytes, const Options& options) {
-  const Tensor file = Tensor::view({DType::u8, {std::ssize(bytes)}}, bytes.data());
-  return {file.clone(), options.operators, {}, options.data_folder};
-}
-
-/// Calls `body` with the file's bytes, and names the file in any error.
-template <class Body>
-auto with_file(const std::filesystem::path& path, const Options& options, const Body& body) {
-  MappedFile file(path);
-  auto result = with_context<InvalidModel>(
-      [&] { return path.string(); },
-      [&] {
-        return body(formats::Source{file.bytes(), options.operators, path, options.data_folder});
-      });
-  file.close();
-  return result;
+template <class File>
+auto engines_from(const File& file, const Options& options) {
+  const Options resolved = runtime::resolve(options);  // a bad option is not the file's fault
+  runtime::Loading loading(file, resolved);
+  return loading.finish_with(
+      [&] { return runtime::Engine::for_signatures(loading.read(), resolved, loading.file()); });
 }
 
 }  // namespace
 
 Graph Graph::load(const std::filesystem::path& path, const Options& options) {
   Graph graph;
-  *graph.graph_ = std::move(with_file(path, options, formats::read_model).front());
+  *graph.graph_ = graph_from(path, options);
   return graph;
 }
 
 Graph Graph::from_bytes(std::span<const std::byte> bytes, const Options& options) {
   Graph graph;
-  *graph.graph_ = std::move(formats::read_model(source_of(bytes, options)).front());
+  *graph.graph_ = graph_from(bytes, options);
   return graph;
 }
 
 Model::Model(Engines engines) : engines_(std::move(engines)) {}
 
 Model::Model(const Graph& graph, const Options& options)
-    : engines_{std::make_shared<const runtime::Engine>(ir::Access::graph_of(graph), options)} {}
+    : engines_{runtime::Engine::for_graph(ir::Access::graph_of(graph), options)} {}
 
 Model Model::load(const std::filesystem::path& path, const Options& options) {
-  const Options resolved = runtime::resolve(options);  // a bad option is not the file's fault
-  Model model(
-      with_file(path, options, [&](const auto& source) { return engines_from(source, resolved); }));
+  Model model(engines_from(path, options));
   trim_heap();
   return model;
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes, const Options& options) {
-  Model model(engines_from(source_of(bytes, options), options));
+  Model model(engines_from(bytes, options));
   trim_heap();
   return model;
 }

@@ -7,7 +7,7 @@
 #include <fmt/format.h>
 
 #include "core/check.hpp"
-#include "core/cpu_count.hpp"
+#include "core/resources.hpp"
 #include "core/thread_pool.hpp"
 #include "kernels/gemm.hpp"
 #include "kernels/table.hpp"
@@ -111,7 +111,17 @@ std::string version() { return JUNCO_VERSION; }
 
 namespace runtime {
 
+void check_timeout(double seconds) {
+  check(seconds >= 0, "the timeout is {} s, and must be 0 or more", seconds);
+}
+
+void check_limits(const Options& options) {
+  check(options.max_nodes > 0, "max_nodes is {}, and must be 1 or more", options.max_nodes);
+  check_timeout(options.timeout_seconds);
+}
+
 Options resolve(Options options) {
+  check_limits(options);
   check(options.threads >= 0, "threads is {}, and must be 0 or more", options.threads);
   check(options.max_plans > 0, "max_plans is {}, and must be 1 or more", options.max_plans);
   check(!options.backends.empty(), "the list of backends is empty");

@@ -9,6 +9,10 @@
 
 namespace junco::runtime {
 
+void check_timeout(double seconds);
+/// The options from which a Budget is made.
+void check_limits(const Options& options);
+
 /// Checks the options, and fills in `threads` and `isa`.
 Options resolve(Options options);
 

@@ -62,12 +62,12 @@ Lowered partition_and_lower(ir::Graph& graph, Backends backends, const Options& 
     partitions = regroup(graph, partitions, backends, options);
   }
 
-  const std::vector<int> uses = ir::count_uses(graph);
+  ir::Usage usage(graph);
   const std::vector<int> producers = ir::find_producers(graph);
   Lowered lowered;
   for (const auto& [backend, nodes] : partitions) {
     if (backend->device() != nullptr) lowered.device = backend->device();
-    for (backends::Step& step : backend->lower(graph, nodes, uses)) {
+    for (backends::Step& step : backend->lower(graph, nodes, usage)) {
       const ir::ValueId result = step.outputs.front();
       const int last = result < std::ssize(producers) ? producers[result] : -1;
       lowered.origins.push_back(

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "core/budget.hpp"
+#include "core/check.hpp"
 #include "graph/stages.hpp"
 #include "passes/passes.hpp"
 #include "runtime/device_memory.hpp"
@@ -52,14 +54,34 @@ void lower_on_host(Plan& plan, ir::Graph& graph, Backends backends, const Option
 Program::Program(ir::Graph source)
     : graph(std::move(source)), keyed(ir::find_keyed_inputs(graph)), serial(next_serial()) {}
 
-Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
-               const Options& options, Graphs graphs) {
-  ir::Graph graph = ir::specialize(program.graph, inputs, program.keyed);
+void check_tensors_fit(const ir::Graph& graph) {
+  const Budget* budget = Budget::current();
+  if (budget == nullptr || budget->account() == nullptr) return;
+  for (const ir::Node& node : graph.nodes) {
+    for (const ir::ValueId id : node.outputs) {
+      const TensorType& type = graph.type(id);
+      if (!type.shape.is_static() || type.bytes() <= budget->account()->limit) continue;
+      with_context([&] { return fmt::format("{}: {}", ir::describe(node), type); },
+                   [&] { budget->check_room(type.bytes()); });
+    }
+  }
+}
+
+Stage prepare_stage(const Program& program, ops::Tensors inputs, const Options& options) {
+  Stage stage{ir::specialize(program.graph, inputs, program.keyed), nullptr};
+  ir::Graph& graph = stage.graph;
   renew_weights(graph);
-  Plan plan;
-  plan.continuation = split(graph);
-  if (plan.continuation) check_boundary(graph, plan.continuation->boundary, options);
+  stage.continuation = split(graph);
+  if (stage.continuation) check_boundary(graph, stage.continuation->boundary, options);
   if (allows_rewrites(options)) passes::rewrite_for_plan(graph);
+  check_tensors_fit(graph);
+  return stage;
+}
+
+Plan lower_stage(Stage stage, Backends backends, const Options& options, Graphs graphs) {
+  ir::Graph& graph = stage.graph;
+  Plan plan;
+  plan.continuation = std::move(stage.continuation);
   if (graphs == Graphs::are_kept) plan.graph = std::make_shared<const ir::Graph>(graph);
 
   try {

@@ -42,9 +42,19 @@ struct Plan {
 /// Whether a plan keeps its graph, and so a second copy of the weights. Its steps are the same.
 enum class Graphs { are_dropped, are_kept };
 
-/// Specializes, rewrites, partitions and lowers the first stage of `program` for these inputs.
-Plan make_plan(const Program& program, ops::Tensors inputs, Backends backends,
-               const Options& options, Graphs graphs);
+/// The first stage of a program, before any backend has seen it.
+struct Stage {
+  ir::Graph graph;
+  std::unique_ptr<const Continuation> continuation;
+};
+
+/// Specializes, splits and rewrites `program` for these inputs.
+Stage prepare_stage(const Program& program, ops::Tensors inputs, const Options& options);
+/// Partitions and lowers it, and plans its memory.
+Plan lower_stage(Stage stage, Backends backends, const Options& options, Graphs graphs);
+
+/// Throws Unsupported if a result of known size is more than the thread's Budget could ever hold.
+void check_tensors_fit(const ir::Graph& graph);
 
 /// The reference backend shows what a graph means as it was written.
 inline bool allows_rewrites(const Options& options) {

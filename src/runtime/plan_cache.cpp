@@ -47,8 +47,10 @@ std::shared_ptr<const Plan> PlanCache::find(std::string_view key) {
 }
 
 void PlanCache::insert(std::string key, std::shared_ptr<const Plan> plan) {
-  entries_.push_front({std::move(key), std::move(plan)});
-  by_key_.emplace(entries_.front().key, entries_.begin());
+  std::list<Entry> added;  // apart, until nothing more can throw
+  added.push_front({std::move(key), std::move(plan)});
+  by_key_.emplace(added.front().key, added.begin());
+  entries_.splice(entries_.begin(), added);
   if (entries_.size() > capacity_) {
     by_key_.erase(entries_.back().key);
     entries_.pop_back();

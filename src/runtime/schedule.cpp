@@ -139,6 +139,7 @@ class Binder {
       schedule.threads = std::max(schedule.threads, users);
       blocks_.push_back({aligned_size(steps_[index].scratch_bytes) * users, index, index});
     }
+    for (Block& block : blocks_) block.bytes += block.bytes > 0 ? guard_bytes : 0;
     const ArenaLayout arena = lay_out_arena(blocks_);
     schedule.arena_bytes = arena.bytes;
     schedule.live_bytes = arena.live_bytes;

@@ -1,20 +1,26 @@
 #include "junco/session.hpp"
 
 #include "runtime/executor.hpp"
+#include "runtime/options.hpp"
 
 namespace junco {
 
 struct Session::Parts {
   Model::Engines engines;
-  std::vector<runtime::Executor> executors;  ///< one for each engine
   std::size_t current;
   runtime::State state{initial_state()};
+  runtime::Interruption interruption{.timeout_seconds = engines[0]->options().timeout_seconds};
+  std::vector<runtime::Executor> executors = {};  ///< one for each engine
 
   const std::vector<Tensor>& initial_state() const { return engines[0]->program().graph.state; }
 };
 
-Session::Session(const Model& model) : parts_(new Parts{model.engines_, {}, model.current_}) {
-  for (const auto& engine : model.engines_) parts_->executors.emplace_back(engine, &parts_->state);
+Session::Session(const Model& model) {
+  const Budget budget(model.engines_[0]->account());
+  parts_.reset(new Parts{model.engines_, model.current_});
+  for (const auto& engine : model.engines_) {
+    parts_->executors.emplace_back(engine, &parts_->state, &parts_->interruption);
+  }
 }
 
 Session::Session(Session&& other) noexcept = default;
@@ -41,6 +47,15 @@ void Session::reset() { parts_->state.reset(parts_->initial_state()); }
 
 void Session::select(std::string_view signature) {
   parts_->current = runtime::find_signature(parts_->engines, signature);
+}
+
+void Session::cancel() noexcept { parts_->interruption.is_cancelled = true; }
+
+void Session::resume() noexcept { parts_->interruption.is_cancelled = false; }
+
+void Session::set_timeout(double seconds) {
+  runtime::check_timeout(seconds);
+  parts_->interruption.timeout_seconds = seconds;
 }
 
 std::size_t Session::arena_bytes() const {

@@ -9,6 +9,7 @@
 #include "core/buffer.hpp"
 #include "ops/operand.hpp"
 #include "runtime/device_run.hpp"
+#include "runtime/overlaps.hpp"
 #include "runtime/schedule.hpp"
 #include "runtime/team_trial.hpp"
 
@@ -43,6 +44,7 @@ class Workspace {
   TeamTrial& trial_for(const Schedule& schedule);
 
   OpenQueue queue_;
+  OverlapFilter overlaps_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
   std::vector<const void*> inputs_;

@@ -189,7 +189,8 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
       graph.add_node(Conv{.strides = {2, 2}, .padding = Padding::same, .groups = groups},
                      {graph.add_input("x", {DType::f32, shape}), graph.add_constant(constant)});
       const std::int64_t before = resident_bytes();
-      plans.push_back(cpu->lower(graph, graph.nodes, ir::count_uses(graph)));
+      ir::Usage usage(graph);
+      plans.push_back(cpu->lower(graph, graph.nodes, usage));
       return resident_bytes() - before;
     };
     const auto bytes = static_cast<std::int64_t>(constant.bytes());

@@ -110,6 +110,32 @@ TEST_F(RunningTotal, AFailedCallChangesNothing) {
   EXPECT_THAT(run(), ElementsAre(11, 22));
 }
 
+TEST_F(RunningTotal, IsCancelledUntilItIsResumed) {
+  OwnedTensor output;
+  junco_session_cancel(session.handle);
+  EXPECT_EQ(junco_session_run(session.handle, &input.handle, 1, &output.handle, 1),
+            JUNCO_CANCELLED);
+  junco_session_resume(session.handle);
+  EXPECT_EQ(junco_session_set_timeout(session.handle, -1), JUNCO_BAD_INPUT);
+  EXPECT_EQ(junco_session_set_timeout(session.handle, 1000), JUNCO_OK);
+  EXPECT_THAT(run(), ElementsAre(11, 22));
+  EXPECT_EQ(junco_model_warning_count(model.handle), 0);
+  EXPECT_EQ(junco_model_warning(model.handle, 0), nullptr);
+}
+
+TEST(C, TakesLimits) {
+  for (const auto& [key, value, status] : {std::tuple{"max_memory", "1000", JUNCO_UNSUPPORTED},
+                                           {"max_memory", "5000000000", JUNCO_OK},
+                                           {"max_nodes", "2", JUNCO_UNSUPPORTED},
+                                           {"timeout_seconds", "1e-9", JUNCO_CANCELLED}}) {
+    OwnedOptions options;
+    ASSERT_EQ(junco_options_create(&options.handle), JUNCO_OK);
+    ASSERT_EQ(junco_options_set(options.handle, key, value), JUNCO_OK);
+    OwnedModel model;
+    EXPECT_EQ(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &model.handle), status) << key;
+  }
+}
+
 TEST(C, ShowsQuantizationAndSignatures) {
   const Model native = Model::load(JUNCO_DEMO_MODEL);
   OwnedModel model;

@@ -6,7 +6,7 @@
 
 #include <sched.h>
 
-#include "core/cpu_count.hpp"
+#include "core/resources.hpp"
 #include "core/thread_pool.hpp"
 #include "support/fake_root.hpp"
 #include "support/tensors.hpp"
@@ -109,12 +109,13 @@ TEST(ThreadPool, WakesWorkersThatSleepOrAreAboutTo) {
 }
 
 /// `files` are named from the folder where cgroups are mounted.
-std::optional<int> quota_with(const std::string& groups,
-                              const std::map<std::string, std::string>& files) {
+std::optional<std::int64_t> quota_with(const std::string& groups,
+                                       const std::map<std::string, std::string>& files,
+                                       decltype(&cgroup_cpu_quota) read = cgroup_cpu_quota) {
   const FakeRoot root;
   root.write("proc/self/cgroup", groups);
   for (const auto& [name, text] : files) root.write("sys/fs/cgroup/" + name, text);
-  return cgroup_cpu_quota(root.path());
+  return read(root.path());
 }
 
 TEST(CpuCount, TakesTheTightestQuotaOfVersion2) {
@@ -140,6 +141,16 @@ TEST(CpuCount, FindsNoQuotaInMissingOrDamagedFiles) {
   for (const char* text : {"max 100000", "", "100000", "100000 0", "-5 10"}) {
     EXPECT_EQ(quota_with("0::/", {{"cpu.max", text}}), std::nullopt) << text;
   }
+}
+
+TEST(MemoryLimit, IsTheTightestOfEitherVersion) {
+  EXPECT_EQ(quota_with("0::/a/b", {{"a/memory.max", "5000000000"}, {"a/b/memory.max", "max"}},
+                       cgroup_memory_limit),
+            5000000000);
+  EXPECT_EQ(quota_with("5:memory:/a\n4:cpu:/b", {{"memory/a/memory.limit_in_bytes", "4096"}},
+                       cgroup_memory_limit),
+            4096);
+  EXPECT_EQ(quota_with("0::/", {{"memory.max", "max"}}, cgroup_memory_limit), std::nullopt);
 }
 
 TEST(CpuCount, FollowsTheAffinityMask) {

@@ -15,6 +15,7 @@ from snippets import ROOT, all_snippets, snippets_in
 
 BUILD = Path(os.environ.get("JUNCO", ROOT / "build" / "junco")).resolve().parent
 DEMO = ROOT / "examples" / "demo"
+EXCERPTS = [snippet for snippet in all_snippets() if snippet.kind.startswith("cpp ")]  # of a file
 CPP_PRELUDE = """
 #include <algorithm>
 #include <cassert>
@@ -57,7 +58,15 @@ def run(command, folder, **options):
 
 def test_every_snippet_is_of_a_kind_that_is_run():
     elsewhere = {"cmake", "python ray", "sh slow"}  # tests/package, tests/python, tests/release
-    assert {snippet.kind for snippet in all_snippets()} == {"c", "cpp", "python", "sh"} | elsewhere
+    kinds = {snippet.kind for snippet in all_snippets() if snippet not in EXCERPTS}
+    assert kinds == {"c", "cpp", "python", "sh"} | elsewhere
+
+
+@pytest.mark.parametrize("snippet", EXCERPTS, ids=str)
+def test_excerpts(snippet):
+    source = (ROOT / snippet.kind.removeprefix("cpp ")).read_text()
+    for part in re.split(r"(?m)^ *\.\.\.\n", snippet.text):
+        assert part in source
 
 
 @pytest.mark.parametrize("snippet", snippets_in("sh"), ids=str)

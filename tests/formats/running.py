@@ -1,5 +1,6 @@
 """Runs a model's bytes through the command named by the environment variable JUNCO."""
 
+import hashlib
 import os
 import subprocess
 import tempfile
@@ -15,6 +16,8 @@ class RefusedError(Exception):
 
 
 def run_on_files(command, model, inputs):
+    if seeds := os.environ.get("JUNCO_FUZZ_SEEDS"):
+        (Path(seeds) / hashlib.sha1(model).hexdigest()).write_bytes(model)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "model").write_bytes(model)

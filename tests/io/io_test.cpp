@@ -104,7 +104,7 @@ TEST(Damage, Bmp) {
        {std::pair{10, 62}, {14, 40}, {18, 3}, {22, 2}, {28, 8}, {46, 2}}) {
     file[at] = static_cast<char>(value);
   }
-  expect_robust(file, read_bmp);
+  expect_robust(file, [](Bytes bytes) { return read_bmp(bytes, {}); });
 }
 
 TEST(Resample, KeepsAFlatImageFlatAtAnySize) {

@@ -28,7 +28,7 @@ inline testing::AssertionResult matches_on_device(const Case& test,
                                                   const Options& options = on_device()) {
   const kernels::FloatModeGuard float_mode;
   const std::vector<Tensor> expected = interpret(test.graph, test.inputs);
-  runtime::Executor executor(std::make_shared<const runtime::Engine>(test.graph, options));
+  runtime::Executor executor(runtime::Engine::for_graph(test.graph, options));
   for (const Guard guard : {Guard::after, Guard::before}) {
     std::vector<Tensor> inputs(test.inputs.size());
     std::vector<Tensor> outputs(expected.size());

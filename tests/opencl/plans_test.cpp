@@ -3,6 +3,7 @@
 #include "cases/choices.hpp"
 #include "inspect/inspect.hpp"
 #include "opencl/on_device.hpp"
+#include "support/child.hpp"
 
 namespace junco::test {
 namespace {
@@ -143,6 +144,23 @@ TEST_F(Plans, RefuseAnIndexAsTheProcessorDoesAndWriteNothing) {
               testing::AllOf(testing::HasSubstr("position 1"),
                              refusal(GatherNd{}, {kept, indices}, base, {})));
   EXPECT_TRUE(same(base, kept));
+}
+
+TEST_F(Plans, AreRefusedInAChildOfFork) {
+  Graph graph;
+  const Tensor x = floats({8, 16});
+  graph.output("y",
+               graph.add(MatMul{}, {graph.input("x", x.type()), graph.constant(floats({16, 16}))}));
+  std::optional<Session> session(Model(graph, on_device()));
+  const Tensor y = session->run({x})[0];
+  EXPECT_TRUE(holds_in_child([&] {
+    const bool refuses =
+        testing::Matches(throws<Unsupported>("child of fork"))([&] { session->run({x}); });
+    session.reset();
+    const Model fallen_back(graph, mixed);
+    return refuses && fallen_back.warnings().size() == 1 &&
+           same(Session(fallen_back).run({x})[0], y, 1e-4);
+  }));
 }
 
 TEST_F(Plans, RunAgainAfterARefusal) {

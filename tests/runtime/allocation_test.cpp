@@ -3,14 +3,16 @@
 #include <new>
 
 #include "core/type.hpp"
-#include "support/tensors.hpp"
+#include "support/expect.hpp"
+#include "support/networks.hpp"
 
 namespace {
 
 std::atomic<std::int64_t> allocations = 0;  // by any thread
+std::atomic<std::int64_t> failing_allocation = 0;
 
 void* counted(std::size_t bytes, std::size_t alignment = alignof(std::max_align_t)) {
-  ++allocations;
+  if (++allocations == failing_allocation) return nullptr;
   return std::aligned_alloc(alignment, (bytes / alignment + 1) * alignment);
 }
 
@@ -39,30 +41,6 @@ std::int64_t allocations_in(const Body& body) {
   return allocations - before;
 }
 
-/// Takes an image of 16 channels. At 48 by 48, its steps are worth several threads.
-Graph network(const Encoding& encoding, const Shape& input) {
-  Random random(1);
-  Graph graph;
-  const auto weights = [&](const Shape& shape) {
-    const Quantization scale = encoding.quantization ? Quantization(0.002F, 0) : Quantization();
-    return graph.constant(random_tensor(random, {encoding.dtype, shape, scale}));
-  };
-  const Value x = graph.input("x", with_shape(encoding, input));
-  const Value conv = graph.add(Conv{.padding = Padding::same, .activation = Activation::relu()},
-                               {x, weights({16, 3, 3, 16})});
-  const Value depthwise =
-      graph.add(Conv{.padding = Padding::same, .groups = 16}, {conv, weights({16, 3, 3, 1})});
-  const Value sum = graph.add(Binary{}, {graph.add(Unary{UnaryKind::tanh}, {depthwise}), conv});
-  const Value padded = graph.add(Pad{{0, 0, 1, 1, 1, 1, 0, 0}}, {graph.add(Concat{3}, {sum, x})});
-  const Value pooled = graph.add(Pool{.window = {3, 3}, .strides = {2, 2}}, {padded});
-  const Value resized = graph.add(Resize{.axes = {1, 2}, .sizes = {40, 40}}, {pooled});
-  const Value mean = graph.add(Reduce{ReduceKind::mean, {1, 2}}, {resized});
-  graph.output("map", graph.add(Softmax{}, {graph.add(Reshape{{-1, 32}}, {resized})}));
-  graph.output("scores", graph.add(MatMul{}, {mean, weights({32, 10})}));
-  graph.output("x", x);
-  return graph;
-}
-
 void expect_no_allocation(const Encoding& encoding, const Shape& declared, int threads,
                           List<Shape> shapes) {
   SCOPED_TRACE(testing::Message() << to_string(with_shape(encoding, declared)) << ", " << threads);
@@ -83,13 +61,73 @@ void expect_no_allocation(const Encoding& encoding, const Shape& declared, int t
 TEST(Allocation, ASecondRunNeedsNone) {
   const Shape large = {1, 48, 48, 16};
   const Shape small = {2, 9, 7, 16};
-  const Shape dynamic = {Shape::unknown, Shape::unknown, Shape::unknown, 16};
   for (const Encoding& encoding : {Encoding{DType::f32}, Encoding{DType::i8, {0.05F, -7}}}) {
     for (const int threads : {1, 3}) {
       expect_no_allocation(encoding, large, threads, {large});
-      expect_no_allocation(encoding, dynamic, threads, {small, large, small});
+      expect_no_allocation(encoding, any_images, threads, {small, large, small});
     }
   }
+}
+
+/// Whether `body` met the failure of its allocation of that number, and threw for it.
+template <class Body>
+bool fails_at(std::int64_t number, const Body& body) {
+  failing_allocation = allocations + number;
+  bool has_failed = false;
+  try {
+    body();
+  } catch (const std::bad_alloc&) {
+    has_failed = true;
+  }
+  failing_allocation = 0;
+  return has_failed;
+}
+
+TEST(Allocation, MayFailAnywhereInPlanningAndRunning) {
+  Random random(3);
+  const Graph graph = network(int8(0.05F, -7), any_images);
+  const Tensor x = random_tensor(random, with_shape(int8(0.05F, -7), {1, 5, 5, 16}));
+  const std::vector<Tensor> expected = Session(Model(graph)).run({x});
+  Session counted_session{Model(graph)};
+  const std::int64_t all = allocations_in([&] { counted_session.run({x}); });
+  int failures = 0;
+  for (std::int64_t number = 1; number <= all; number += pick(random, 1, all / 100)) {
+    Session session{Model(graph)};
+    failures += fails_at(number, [&] { session.run({x}); }) ? 1 : 0;
+    ASSERT_TRUE(all_same(session.run({x}), expected)) << number;
+  }
+  EXPECT_GT(failures, 100);
+}
+
+TEST(Allocation, ThatFailsLeavesTheStateAsItWas) {
+  const std::vector inputs = {Tensor::of<std::int64_t>({}, {2}), floats({2}, {1, 2})};
+  const Graph graph = looping_total();
+  Session counted_session{Model(graph)};
+  const std::int64_t all = allocations_in([&] { counted_session.run(inputs); });
+  for (std::int64_t number = 1; number <= all; ++number) {
+    Session session{Model(graph)};
+    const double runs = fails_at(number, [&] { session.run(inputs); }) ? 1 : 2;
+    ASSERT_TRUE(same(session.run(inputs)[0], floats({2}, {2 * runs, 4 * runs}))) << number;
+  }
+}
+
+TEST(Allocation, IsNotNeededForManyPorts) {
+  Graph graph;
+  std::vector<Tensor> inputs;
+  for (int i = 0; i < 40; ++i) {
+    inputs.push_back(floats({1}, {1.0 * i}));
+    const Value x = graph.input(std::to_string(i), inputs[i].type());
+    graph.output(std::to_string(i), graph.add(Unary{UnaryKind::negate}, {x}));
+  }
+  Session session{Model(graph)};
+  std::vector<Tensor> outputs = session.run(inputs);
+  EXPECT_EQ(allocations_in([&] { session.run(inputs, outputs); }), 0);
+
+  outputs[3] = inputs[30];  // which is read after this is written
+  session.run(inputs, outputs);
+  EXPECT_TRUE(same(outputs[30], floats({1}, {-30})));
+  outputs[5] = outputs[7];
+  EXPECT_THAT([&] { session.run(inputs, outputs); }, throws<BadInput>("overlaps output"));
 }
 
 TEST(Allocation, IsSeenByTheCounter) {

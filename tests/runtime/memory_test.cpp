@@ -13,10 +13,11 @@ using ir::ValueId;
 TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
   Random random(1);
   for (int round = 0; round < 200; ++round) {
-    std::vector<runtime::Block> blocks(pick(random, 0, 30));
+    const bool is_swept = round == 0;  // too many to place each with care
+    std::vector<runtime::Block> blocks(is_swept ? 5000 : pick(random, 0, 30));
     for (runtime::Block& block : blocks) {
-      block.bytes = pick(random, 0, pick(random, {1, 200, 5000}));
-      block.first = static_cast<int>(pick(random, 0, 15));
+      block.bytes = pick(random, is_swept ? 1 : 0, pick(random, {1, 200, 5000}));
+      block.first = static_cast<int>(pick(random, 0, is_swept ? 500 : 15));
       block.last = block.first + static_cast<int>(pick(random, 0, 5));
     }
     const auto [offsets, bytes, live_bytes] = runtime::lay_out_arena(blocks);
@@ -67,7 +68,7 @@ TEST(Arena, ServesAChainWithOneBlockInPlaceAndTwoOtherwise) {
     graph.output("y", value);
     Session session(Model(graph, {.backends = {backend}}));
     session.run({x});
-    EXPECT_EQ(session.arena_bytes(), blocks * x.bytes()) << backend;
+    EXPECT_EQ(session.arena_bytes(), blocks * (x.bytes() + runtime::guard_bytes)) << backend;
   }
 }
 
@@ -144,7 +145,7 @@ TEST(MemoryPlan, KeepsEveryBitOfRandomGraphs) {
     const std::vector<Tensor> inputs = {made.inputs[0].clone(), made.inputs[1].clone()};
     const std::vector<Tensor> expected = interpret(made.graph, made.inputs);
     for (const Options& options : {Options{.threads = 1 + seed % 3}, {.backends = {"reference"}}}) {
-      runtime::Executor executor(std::make_shared<runtime::Engine>(made.graph, options));
+      runtime::Executor executor(runtime::Engine::for_graph(made.graph, options));
       executor.run(std::vector{inputs[1], inputs[0]});  // leaves other values in the arena
       const std::vector<Tensor> outputs = executor.run(inputs);
       for (std::size_t i = 0; i < outputs.size(); ++i) ASSERT_TRUE(same(outputs[i], expected[i]));
@@ -157,7 +158,7 @@ TEST(PlanCache, DropsTheLeastRecentlyUsedPlanButNotFromUnderASession) {
   ir::Graph graph;
   const ValueId x = graph.add_input("x", {DType::f32, {Shape::unknown}});
   graph.outputs = {{"y", graph.add_node(Binary{}, {x, x})}};
-  const auto engine = std::make_shared<runtime::Engine>(graph, Options{.max_plans = 2});
+  const auto engine = runtime::Engine::for_graph(graph, Options{.max_plans = 2});
   const auto plan_for = [&](std::int64_t length) -> std::weak_ptr<const runtime::Plan> {
     const std::vector inputs = {Tensor({DType::f32, {length}})};
     std::string key;

@@ -103,17 +103,17 @@ TEST(Profile, MovesTheStateOnAndSurvivesErrors) {
   EXPECT_TRUE(same(session.run({one})[0], floats({1}, {5})));
 }
 
-TEST(MachineLimits, AreMeasuredForEachInstructionSet) {
+TEST(MachinePeaks, AreMeasuredForEachInstructionSet) {
   for (const std::string& isa : available_isas()) {
-    const MachineLimits limits = measure_limits({.isa = isa});
+    const MachinePeaks limits = measure_peaks({.isa = isa});
     EXPECT_GT(limits.float_products, 0);
     EXPECT_GT(limits.integer_products, 0);
     ASSERT_FALSE(limits.bandwidths.empty());
     EXPECT_TRUE(
-        std::ranges::is_sorted(limits.bandwidths, {}, &MachineLimits::Bandwidth::working_set));
+        std::ranges::is_sorted(limits.bandwidths, {}, &MachinePeaks::Bandwidth::working_set));
     for (const auto& bandwidth : limits.bandwidths) EXPECT_GT(bandwidth.bytes, 0);
   }
-  EXPECT_THROW(measure_limits({.isa = "abacus"}), Unsupported);
+  EXPECT_THROW(measure_peaks({.isa = "abacus"}), Unsupported);
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <limits>
 #include <thread>
 
-#include "core/cpu_count.hpp"
 #include "core/file.hpp"
+#include "core/resources.hpp"
 #include "support/tensors.hpp"
 
 namespace junco::test {

@@ -88,8 +88,7 @@ TEST(Weights, AreHeldOnceAndCanBeRecovered) {
         for (const std::int64_t declared : {std::int64_t{2}, unknown}) {
           auto [copy, watcher] = watched(weights);
           ir::Graph graph = graph_for(layer, std::exchange(copy, {}), declared);
-          const auto engine =
-              std::make_shared<runtime::Engine>(std::move(graph), Options{.isa = isa});
+          const auto engine = runtime::Engine::for_graph(std::move(graph), Options{.isa = isa});
           runtime::Executor executor(engine);
           for (const std::int64_t batch : {2, declared == unknown ? 9 : 2}) {
             const std::vector inputs = {input_for(layer, weights, batch)};

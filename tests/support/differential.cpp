@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "core/buffer.hpp"
+#include "core/check.hpp"
 #include "kernels/simd/control.hpp"
 #include "runtime/executor.hpp"
 #include "support/guarded.hpp"
@@ -75,8 +76,7 @@ runtime::Schedule schedule_from(const runtime::Engine& engine, const Tensors& in
 /// `on_one_thread` holds the results of the instruction set's first run, which sets it.
 testing::AssertionResult check_run(const Case& test, const Options& options,
                                    const Tensors& expected, Tensors& on_one_thread) {
-  const auto engine =
-      std::make_shared<const runtime::Engine>(test.graph, with_precision_of(test, options));
+  const auto engine = runtime::Engine::for_graph(test.graph, with_precision_of(test, options));
   const Buffers usual(test, expected, Guard::after);
   runtime::Executor(engine).run(usual.inputs, usual.outputs);
 
@@ -131,9 +131,11 @@ std::string describe(const Case& test) {
   for (const ir::Node& node : test.graph.nodes) {
     text += to_string(node.op);
     for (const ir::ValueId id : node.inputs) {
-      text += id == ir::no_value ? " none" : " " + to_string(test.graph.type(id));
+      text += id == ir::no_value ? " none"
+                                 : fmt::format(" {}{}={}", test.graph.constant(id) ? "c" : "v", id,
+                                               test.graph.type(id));
     }
-    text += "\n";
+    text += fmt::format(" -> v{}\n", node.outputs[0]);
   }
   return text;
 }
@@ -162,7 +164,8 @@ testing::AssertionResult matches_reference(const Case& test, Options options) {
 }
 
 runtime::Schedule schedule_of(const Case& test, const Options& options) {
-  return schedule_from(runtime::Engine(test.graph, with_precision_of(test, options)), test.inputs);
+  return schedule_from(*runtime::Engine::for_graph(test.graph, with_precision_of(test, options)),
+                       test.inputs);
 }
 
 }  // namespace junco::test

@@ -18,7 +18,7 @@ struct Access;
 class JUNCO_API Subgraph {
  public:
   Subgraph() = default;
-  /// Copies the graph, which must have no state.
+  /// Copies the graph, which must have no state. Subgraphs nest up to 64 deep.
   Subgraph(const Graph& graph);
 
   bool operator==(const Subgraph&) const = default;

@@ -26,8 +26,7 @@ struct Recurrent {
   Activation gate = {UnaryKind::sigmoid};
   Activation candidate = {UnaryKind::tanh};  ///< also an RNN's only function
   Activation cell_output = {UnaryKind::tanh};
-  // Bounds on magnitudes, where 0 is none: of each gate's sum, the cell and the
-  // projection.
+  // Bounds on magnitudes, where 0 is none: of each gate's sum, the cell and the projection.
   float clip = 0;
   float cell_clip = 0;
   float projection_clip = 0;

@@ -16,11 +16,6 @@ using Tuned =
              Transpose, Slice, StridedSlice, Concat, Pad, ArgMax, ArgMin, ScatterNd,
              ScatterElements, Broadcast, Gather, GatherNd, GatherElements, TopK, Recurrent, Dft>;
 
-template <class T, class... Ts>
-constexpr bool is_among(TypeList<Ts...>) {
-  return (std::is_same_v<T, Ts> || ...);
-}
-
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(const Settings& settings) : settings_(settings) {}
@@ -36,20 +31,20 @@ class CpuBackend final : public Backend {
   }
 
   std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                          const std::vector<int>& uses) override {
-    std::vector<Step> steps = lower_with_attention(graph, nodes, uses);
+                          ir::Usage& usage) override {
+    std::vector<Step> steps = lower_with_attention(graph, nodes, usage);
     weights_.memory().finish();
     return steps;
   }
 
  private:
   std::vector<Step> lower_with_attention(ir::Graph& graph, std::span<const ir::Node> nodes,
-                                         const std::vector<int>& uses) {
+                                         ir::Usage& usage) {
     std::vector<Step> steps;
-    const attention::Extraction parts = attention::extract(graph, nodes, uses);
-    if (parts.stretches.empty()) return lower_nodes(graph, nodes, uses);
+    const attention::Extraction parts = attention::extract(graph, nodes, usage);
+    if (parts.stretches.empty()) return lower_nodes(graph, nodes, usage);
     const auto add_steps = [&](std::span<const ir::Node> some) {
-      std::ranges::move(lower_nodes(graph, some, parts.uses), std::back_inserter(steps));
+      std::ranges::move(lower_nodes(graph, some, usage), std::back_inserter(steps));
     };
     for (const auto& [before, found] : parts.stretches) {
       add_steps(before);
@@ -61,23 +56,23 @@ class CpuBackend final : public Backend {
   }
 
   std::vector<Step> lower_nodes(ir::Graph& graph, std::span<const ir::Node> nodes,
-                                const std::vector<int>& uses) {
+                                const ir::Usage& usage) {
     std::vector<Step> steps;
-    for (const Job& job : fuse(graph, nodes, uses)) {
+    for (const Job& job : fuse(graph, nodes, usage)) {
       if (kernels_end_in(job.activation, graph.type(job.output))) {
         lower_job(graph, job, steps);
       } else {
         lower_with_function(graph, job, steps);
       }
     }
-    chain_depth_first(steps, uses, settings_.threads);
+    chain_depth_first(steps, usage.counts, settings_.threads);
     return steps;
   }
 
   void lower_job(ir::Graph& graph, const Job& job, std::vector<Step>& steps) {
     Lowering lowering(graph, job, settings_, weights_, steps);
     visit(job.node->op, Tuned(), [&]<class T>(const T& op) {
-      if constexpr (is_among<T>(Elementwise())) {
+      if constexpr (Elementwise::contains<T>) {
         lower_chain(job.tail, lowering);
       } else {
         cpu::lower(op, lowering);

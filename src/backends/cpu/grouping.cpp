@@ -36,12 +36,8 @@ bool reads_like_a_tail(const ir::Graph& graph, const ir::Node& node, std::int64_
 /// Goes from the last job to the first, so each group's nodes are gathered in reverse.
 class Grouper {
  public:
-  Grouper(const ir::Graph& graph, const std::vector<int>& uses, std::vector<Job>& jobs)
-      : graph_(graph), uses_(uses), jobs_(jobs) {
-    for (const ir::Node& node : graph.nodes) {
-      if (node.is_view && is_transparent(node)) views_[node.inputs[0]] = &node;
-    }
-  }
+  Grouper(const ir::Graph& graph, const ir::Usage& usage, std::vector<Job>& jobs)
+      : graph_(graph), uses_(usage.counts), viewers_(usage.viewers), jobs_(jobs) {}
 
   void join_groups() {
     for (std::size_t index = jobs_.size(); index-- > 0;) {
@@ -101,8 +97,8 @@ class Grouper {
   }
 
   const ir::Node* view_of(ir::ValueId value) const {
-    const auto found = views_.find(value);
-    return found == views_.end() ? nullptr : found->second;
+    const ir::Node* view = viewers_[value];
+    return view != nullptr && is_transparent(*view) ? view : nullptr;
   }
 
   void add_views(ir::ValueId value, Job& group) const {
@@ -138,16 +134,15 @@ class Grouper {
 
   const ir::Graph& graph_;
   const std::vector<int>& uses_;
+  const std::vector<const ir::Node*>& viewers_;
   std::vector<Job>& jobs_;
-  std::unordered_map<ir::ValueId, const ir::Node*> views_;
   std::unordered_map<ir::ValueId, Readers> readers_;
 };
 
 }  // namespace
 
-void join_elementwise(const ir::Graph& graph, const std::vector<int>& uses,
-                      std::vector<Job>& jobs) {
-  Grouper grouper(graph, uses, jobs);
+void join_elementwise(const ir::Graph& graph, const ir::Usage& usage, std::vector<Job>& jobs) {
+  Grouper grouper(graph, usage, jobs);
   grouper.join_groups();
   grouper.attach_tails();
   std::erase_if(jobs, [](const Job& job) { return job.node == nullptr; });

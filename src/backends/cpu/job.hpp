@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/fusion.hpp"
+#include "graph/views.hpp"
 
 namespace junco::backends::cpu {
 
@@ -31,6 +32,6 @@ struct Job : Fused {
 
 /// Groups consecutive nodes into jobs, in an order in which they can run.
 std::vector<Job> fuse(const ir::Graph& graph, std::span<const ir::Node> nodes,
-                      const std::vector<int>& uses);
+                      const ir::Usage& usage);
 
 }  // namespace junco::backends::cpu

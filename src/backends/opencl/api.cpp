@@ -1,11 +1,16 @@
 #include "backends/opencl/api.hpp"
 
+#include <atomic>
 #include <cstdlib>
 
 #include <dlfcn.h>
 
+#include "core/fork.hpp"
+
 namespace junco::backends::opencl {
 namespace {
+
+std::atomic<int> loading_process = -1;
 
 /// It is never closed, since drivers keep threads of their own.
 void* open_loader() {
@@ -29,6 +34,7 @@ void find(void* loader, Function<Pointer>& function) {
 
 Api load() {
   void* loader = open_loader();
+  loading_process = fork_generation();
   Api api;
 #define JUNCO_FIND(name) find(loader, api.name);
   JUNCO_OPENCL_FUNCTIONS(JUNCO_FIND)
@@ -50,7 +56,12 @@ const char* meaning_of(cl_int status) {
 
 }  // namespace
 
+bool is_left_behind() { return loading_process >= 0 && loading_process != fork_generation(); }
+
 const Api& cl() {
+  if (is_left_behind()) {
+    fail_device("a driver does not work in a child of fork once its parent has used it");
+  }
   static const Api api = load();
   return api;
 }

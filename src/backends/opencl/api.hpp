@@ -41,8 +41,11 @@ struct Api {
 #undef JUNCO_DECLARE
 };
 
-/// Throws DeviceFailure if there is no loader.
+/// Throws DeviceFailure if there is no loader, or if `is_left_behind`.
 const Api& cl();
+
+/// Whether this is a child of a process that had loaded the drivers, whose threads it lacks.
+bool is_left_behind();
 
 template <class... Args>
 [[noreturn]] void fail_device(fmt::format_string<Args...> message, Args&&... args) {
@@ -54,12 +57,17 @@ void check_status(cl_int status, const char* function);
 
 /// Releasing fails only for a handle that is not valid, and nothing could be done about it.
 struct Release {
-  void operator()(cl_command_queue queue) const { cl().ReleaseCommandQueue.pointer(queue); }
-  void operator()(cl_context context) const { cl().ReleaseContext.pointer(context); }
-  void operator()(cl_event event) const { cl().ReleaseEvent.pointer(event); }
-  void operator()(cl_kernel kernel) const { cl().ReleaseKernel.pointer(kernel); }
-  void operator()(cl_mem memory) const { cl().ReleaseMemObject.pointer(memory); }
-  void operator()(cl_program program) const { cl().ReleaseProgram.pointer(program); }
+  void operator()(cl_command_queue queue) const { with(&Api::ReleaseCommandQueue, queue); }
+  void operator()(cl_context context) const { with(&Api::ReleaseContext, context); }
+  void operator()(cl_event event) const { with(&Api::ReleaseEvent, event); }
+  void operator()(cl_kernel kernel) const { with(&Api::ReleaseKernel, kernel); }
+  void operator()(cl_mem memory) const { with(&Api::ReleaseMemObject, memory); }
+  void operator()(cl_program program) const { with(&Api::ReleaseProgram, program); }
+
+  template <class Member, class Handle>
+  static void with(Member function, Handle handle) {
+    if (!is_left_behind()) (cl().*function).pointer(handle);
+  }
 };
 
 template <class Handle>

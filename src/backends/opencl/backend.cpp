@@ -37,11 +37,11 @@ class OpenclBackend final : public Backend {
   }
 
   std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                          const std::vector<int>& uses) override {
-    Storage storage(graph);
-    if (resources_.stores_halves) storage.halve_inner_values(graph, nodes, uses);
+                          ir::Usage& usage) override {
+    Storage storage(graph, usage.homes);
+    if (resources_.stores_halves) storage.halve_inner_values(graph, nodes, usage.counts);
     std::vector<Step> steps;
-    for (Fused& job : fuse_epilogues(graph, nodes, uses)) {
+    for (Fused& job : fuse_epilogues(graph, nodes, usage.counts)) {
       Activation afterwards;
       if (!ends_in_activation(job, graph.type(job.output))) std::swap(afterwards, job.activation);
       Lowering lowering(graph, storage, job, resources_);
@@ -62,6 +62,7 @@ class OpenclBackend final : public Backend {
 }  // namespace opencl
 
 std::unique_ptr<Backend> make_opencl_backend(const Settings& settings) {
+  opencl::cl();  // a child of `fork` would otherwise find its parent's devices
   return std::make_unique<opencl::OpenclBackend>(settings);
 }
 

@@ -17,7 +17,7 @@ struct Stored {
 /// Says how the values of a run of nodes are stored.
 class Storage {
  public:
-  explicit Storage(const ir::Graph& graph) : graph_(graph), homes_(ir::find_homes(graph)) {}
+  Storage(const ir::Graph& graph, std::span<const ir::Home> homes) : graph_(graph), homes_(homes) {}
 
   /// Gives a float16 twin to each float32 result that only these nodes use. `graph` is the
   /// constructor's, and `uses` is `ir::count_uses` of it.
@@ -27,7 +27,7 @@ class Storage {
 
  private:
   const ir::Graph& graph_;
-  std::vector<ir::Home> homes_;
+  std::span<const ir::Home> homes_;
   std::vector<ir::ValueId> twins_;  // by owner; empty if there are none
 };
 

@@ -44,8 +44,7 @@ class ReferenceBackend final : public Backend {
 
   bool supports(const ir::Graph&, const ir::Node&) const override { return true; }
 
-  std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                          const std::vector<int>&) override {
+  std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage&) override {
     std::vector<Step> steps;
     for (const ir::Node& node : nodes) steps.push_back(lower_node(graph, node));
     return steps;

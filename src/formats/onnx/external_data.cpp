@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 
@@ -30,6 +31,7 @@ bool is_under(const fs::path& real_file, const fs::path& folder) {
 }
 
 Tensor read_range(const fs::path& path, std::uint64_t offset, std::uint64_t size) {
+  if (Budget* budget = Budget::current()) budget->add_file(size);
   Tensor bytes = uninitialized_tensor({DType::u8, {static_cast<std::int64_t>(size)}});
   errno = EIO;  // stands if the file has just shrunk
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),

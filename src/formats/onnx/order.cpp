@@ -40,8 +40,7 @@ std::vector<std::string_view> names_read_by(const proto::Node& node, int depth =
   std::vector<std::string_view> names = node.inputs;
   for (const proto::Attribute& attribute : node.attributes) {
     if (attribute.type != proto::AttributeType::graph || !attribute.reference.empty()) continue;
-    check<Unsupported>(depth < deepest_nesting, "subgraphs nest more than {} deep",
-                       deepest_nesting);
+    ir::check_nesting(depth + 1);
     const proto::Graph graph = proto::parse_graph(attribute.bytes);
     const Producers own = find_producers(graph);
     const auto add = [&](std::string_view name) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "formats/common.hpp"
 #include "formats/onnx/order.hpp"
 #include "formats/onnx/packed_integers.hpp"
@@ -132,7 +133,7 @@ void Scope::read_nodes() {
 
 Items Scope::read_body(const Items& inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) bind(source_.inputs[i].name, inputs[i]);
-  const Effort::Level level(reading_.effort);
+  const NestingLevel level(reading_.depth);
   read_nodes();
   Items outputs;
   outputs.reserve(source_.outputs.size());
@@ -176,7 +177,7 @@ void Scope::read_node(std::size_t index) {
                        opset > 0 ? fmt::format(", opset {}", opset) : "");
   };
   reading_.blockers.attempt(where, [&] {
-    reading_.effort.spend();
+    count_node();
     const Items results = convert(with_references_resolved(node));
     for (std::size_t i = 0; i < node.outputs.size(); ++i) {
       if (node.outputs[i].empty()) continue;

@@ -44,7 +44,7 @@ struct Reading {
   std::span<const Custom> operators;
   ExternalData files;
   Blockers blockers;
-  Effort effort;
+  int depth = 0;
   std::int64_t random_nodes = 0;
 };
 

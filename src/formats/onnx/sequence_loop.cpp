@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "formats/onnx/open_sequences.hpp"
 
 namespace junco::formats::onnx {
@@ -26,7 +27,7 @@ std::optional<Items> unrolled(const Operation& op, const proto::Graph& body, Ite
     const std::optional<bool> runs = goes_on(op, condition);
     if (!runs) return {};
     if (!*runs) break;
-    scope.reading().effort.spend();
+    count_node();
     Items inputs = {Item(Term::scalar(op, DType::i64, static_cast<double>(turn))),
                     Item(Term::scalar(op, DType::boolean, 1))};
     inputs.insert(inputs.end(), carried.begin(), carried.end());

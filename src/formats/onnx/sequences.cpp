@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "formats/common.hpp"
 #include "formats/onnx/open_sequences.hpp"
 #include "formats/onnx/scope.hpp"
@@ -98,7 +99,7 @@ Items split_by_sizes(const Operation& op, int axis, Scope& scope) {
   Item parts = Item::sequence({});
   Term begin = Term::list(op, {0});
   for (std::int64_t i = 0; i < count; ++i) {
-    scope.reading().effort.spend();
+    count_node();
     const Term end = begin + sizes.slice(0, i, i + 1);
     parts.values.push_back(op[0].slice_between(axis, begin, end));
     begin = end;
@@ -128,7 +129,7 @@ Items split_to(const Operation& op, const Items&, Scope& scope) {
   const std::int64_t step = std::min(size->front(), extent);
   Item parts = Item::sequence({});
   for (std::int64_t begin = 0; begin < extent; begin += step) {
-    scope.reading().effort.spend();
+    count_node();
     const Term part = op[0].slice(axis, begin, begin + step);
     parts.values.push_back(keeps_axis ? part : part.squeeze({axis}));
   }

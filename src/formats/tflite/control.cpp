@@ -56,7 +56,7 @@ void check_same_handles(const Items& a, const Items& b) {
 /// Runs the first subgraph whose test holds, and the last, which has none, if no test does.
 Items choose(const Operation& op, Scope& scope, const Items& operands,
              std::span<const std::int32_t> subgraphs, const Results& tests) {
-  const Effort::Level level(scope.reading().effort);
+  const NestingLevel level(scope.reading().depth);
   std::optional<Items> outputs;
   std::function<Results(Frame&, std::size_t)> read_from = [&](Frame& frame, std::size_t first) {
     const auto taken = [&](Frame& inner) {
@@ -68,7 +68,7 @@ Items choose(const Operation& op, Scope& scope, const Items& operands,
       return pack(items, variables, scope.reading());
     };
     if (first == tests.size()) return taken(frame);
-    const Effort::Level deeper(scope.reading().effort);
+    const NestingLevel deeper(scope.reading().depth);
     return frame.add_if(op.name, frame.import(scope.frame(), tests[first]), taken,
                         [&](Frame& inner) { return read_from(inner, first + 1); });
   };

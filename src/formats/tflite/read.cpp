@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "core/type.hpp"
 #include "formats/tflite/scope.hpp"
 #include "graph/control.hpp"
@@ -26,7 +27,10 @@ void run_initializers(Reading& reading) {
     for (const ir::ValueId id : values) {
       if (id != ir::no_value) frame.graph.outputs.push_back({"", id});
     }
-    const std::vector<Tensor> results = ir::interpret(frame.graph, frame.graph.state);
+    std::vector<Tensor> results;
+    const bool ends =
+        within_allowance([&] { results = ir::interpret(frame.graph, frame.graph.state); });
+    check<Unsupported>(ends, "it does more work than loading a file of this size may");
     auto next = results.begin();
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (values[i] != ir::no_value) all[i].initial = *next++;

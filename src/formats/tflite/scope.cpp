@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/budget.hpp"
 #include "formats/common.hpp"
 #include "formats/tflite/complex.hpp"
 #include "formats/tflite/custom.hpp"
@@ -131,7 +132,7 @@ Items Scope::call(const Items& inputs) && {
     item.value = Emitter{frame_.graph, tensor_name(ports[i])}.with_quantization(
         item.value, with_tensor(ports[i], declared_type).quantization);
   }
-  const Effort::Level level(reading_.effort);
+  const NestingLevel level(reading_.depth);
   read_operators();
   Items outputs;
   for (const std::int32_t index : items(subgraph_.outputs())) {
@@ -157,7 +158,7 @@ void Scope::read_operator(std::int64_t index) {
 
   Items results;
   reading_.blockers.attempt(where, [&] {
-    reading_.effort.spend();
+    count_node();
     code = &table_at(reading_.file.model().operator_codes(), source.code_index(), "operator code");
     results = convert(*code, {{frame_.graph, name}, source});
   });

@@ -24,7 +24,7 @@ struct Reading {
   std::span<const Custom> operators;
   Variables variables;
   Blockers blockers;
-  Effort effort;
+  int depth = 0;
   std::int64_t random_nodes = 0;
 };
 

@@ -10,7 +10,12 @@
 
 #define JUNCO_INLINE inline __attribute__((always_inline))
 #define JUNCO_INLINE_LAMBDA __attribute__((always_inline))
+#ifdef JUNCO_SANITIZED
+#define JUNCO_UNROLL  // with a check at each access, unrolled tiles take three times as long to
+                      // build
+#else
 #define JUNCO_UNROLL _Pragma("GCC unroll 32")
+#endif
 
 namespace junco::kernels::JUNCO_ISA {
 

@@ -44,13 +44,10 @@ struct Extraction {
   std::vector<Stretch> stretches;
   /// The nodes after the last attention. Unset if there is none.
   std::vector<ir::Node> rest;
-  /// The counts of uses, with each attention as one user of its operands. Likewise.
-  std::vector<int> uses;
 };
 
 /// Takes each float32 attention out of `nodes`, and with it the nodes that served nothing else.
-Extraction extract(const ir::Graph& graph, std::span<const ir::Node> nodes,
-                   const std::vector<int>& uses);
+Extraction extract(const ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage& usage);
 
 void lower(const Attention& attention, Lowering& lowering);
 

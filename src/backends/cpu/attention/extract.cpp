@@ -87,7 +87,7 @@ ir::ValueId before_nan_to_zero(const Links& links, const ir::Node& node) {
   const bool tests_for_nan = test && test->op.as<Compare>() &&
                              test->op.as<Compare>()->kind == Comparison::not_equal &&
                              test->inputs == std::vector{x, x};
-  return tests_for_nan && links.uses()[x] == 3 ? x : ir::no_value;
+  return tests_for_nan && links.uses(x) == 3 ? x : ir::no_value;
 }
 
 /// What lies between the Softmax and the second product.
@@ -184,11 +184,10 @@ std::optional<Attention> match(const Links& links, const ir::Node& mix) {
 
 }  // namespace
 
-Extraction extract(const ir::Graph& graph, std::span<const ir::Node> nodes,
-                   const std::vector<int>& uses) {
+Extraction extract(const ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage& usage) {
   const auto is_softmax = [](const ir::Node& node) { return node.op.as<Softmax>() != nullptr; };
   if (std::ranges::none_of(nodes, is_softmax)) return {};
-  Links links(graph, nodes, uses);
+  Links links(graph, nodes, usage);
   std::unordered_map<const ir::Node*, Attention> found;
   for (const ir::Node& node : nodes) {
     std::optional<Attention> attention = match(links, node);
@@ -200,7 +199,7 @@ Extraction extract(const ir::Graph& graph, std::span<const ir::Node> nodes,
   }
   if (found.empty()) return {};
 
-  Extraction extraction{{}, {}, links.uses()};
+  Extraction extraction;
   for (const ir::Node& node : nodes) {
     if (const auto here = found.find(&node); here != found.end()) {
       extraction.stretches.push_back({std::exchange(extraction.rest, {}), std::move(here->second)});

@@ -1,34 +1,40 @@
 #include "backends/cpu/attention/links.hpp"
 
 #include <cmath>
-#include <utility>
+#include <vector>
 
 namespace junco::backends::cpu::attention {
 
-Links::Links(const ir::Graph& graph, std::span<const ir::Node> nodes, std::vector<int> uses)
-    : graph_(graph), uses_(std::move(uses)), producers_(uses_.size()), users_(uses_.size()) {
-  const auto link = [&](const ir::Node& node) {
+Links::Links(const ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage& usage)
+    : graph_(graph), usage_(usage) {
+  for (const ir::Node& node : nodes) {
     for (const ir::ValueId id : node.outputs) producers_[id] = &node;
-    for (const ir::ValueId id : node.inputs) {
-      if (id != ir::no_value) users_[id] = &node;
-    }
-  };
-  for (const ir::Node& node : nodes) link(node);
-  for (const ir::Node& node : graph.nodes) {
-    if (node.is_view) link(node);
+    for (const ir::ValueId id : node.inputs) users_[id] = &node;
   }
 }
 
+const ir::Node* Links::producer(ir::ValueId id) const {
+  const auto found = producers_.find(id);
+  return found != producers_.end() ? found->second : usage_.views[id];
+}
+
+const ir::Node* Links::only_user(ir::ValueId id) const {
+  if (usage_.counts[id] != 1) return nullptr;
+  const auto found = users_.find(id);
+  return found != users_.end() ? found->second : usage_.viewers[id];
+}
+
 void Links::replace(ir::ValueId output, std::span<const ir::ValueId> inputs) {
-  for (const ir::ValueId id : inputs) ++uses_[id];
+  for (const ir::ValueId id : inputs) ++usage_.counts[id];
   for (std::vector<ir::ValueId> gone = {output}; !gone.empty();) {
-    const ir::Node* node = std::exchange(producers_[gone.back()], nullptr);
+    const ir::Node* node = producer(gone.back());
+    producers_[gone.back()] = nullptr;
     gone.pop_back();
     if (node == nullptr) continue;
     for (const ir::ValueId id : node->inputs) {
       if (id == ir::no_value) continue;
-      users_[id] = nullptr;
-      if (--uses_[id] == 0) gone.push_back(id);
+      users_[id] = usage_.viewers[id] = nullptr;
+      if (--usage_.counts[id] == 0) gone.push_back(id);
     }
   }
 }

@@ -2,34 +2,36 @@
 
 #include <optional>
 #include <span>
-#include <vector>
+#include <unordered_map>
 
-#include "graph/ir.hpp"
+#include "graph/views.hpp"
 
 namespace junco::backends::cpu::attention {
 
 /// The links between the nodes that a step may still take over: those being lowered, and views.
 class Links {
  public:
-  Links(const ir::Graph& graph, std::span<const ir::Node> nodes, std::vector<int> uses);
+  /// Keeps the counts of `usage` up to date, with each replacement as one user of its inputs.
+  Links(const ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage& usage);
 
   const ir::Graph& graph() const { return graph_; }
-  const std::vector<int>& uses() const { return uses_; }
   /// These are null if there is no such node, or if it has been taken over.
-  const ir::Node* producer(ir::ValueId id) const { return producers_[id]; }
+  const ir::Node* producer(ir::ValueId id) const;
   const ir::Node* private_producer(ir::ValueId id) const {
-    return uses_[id] == 1 ? producers_[id] : nullptr;
+    return usage_.counts[id] == 1 ? producer(id) : nullptr;
   }
-  const ir::Node* only_user(ir::ValueId id) const { return uses_[id] == 1 ? users_[id] : nullptr; }
+  const ir::Node* only_user(ir::ValueId id) const;
+  int uses(ir::ValueId id) const { return usage_.counts[id]; }
 
   /// Takes over the node that computes `output`, and all that nothing else then needs.
   void replace(ir::ValueId output, std::span<const ir::ValueId> inputs);
 
  private:
   const ir::Graph& graph_;
-  std::vector<int> uses_;
-  std::vector<const ir::Node*> producers_;
-  std::vector<const ir::Node*> users_;
+  ir::Usage& usage_;
+  // They hide the views of `usage_`.
+  std::unordered_map<ir::ValueId, const ir::Node*> producers_;
+  std::unordered_map<ir::ValueId, const ir::Node*> users_;
 };
 
 /// What an activation multiplies by, or 0 if it does anything else.

@@ -6,8 +6,7 @@
 // The files of Graph::save. Every later release must read them, so nothing here may change.
 //
 // - A node's type is its operator's name, and each field that is not at its default is an
-// attribute.
-//   The parts of a field have names such as "activation.kind" and "output.scales".
+//   attribute. The parts of a field have names such as "activation.kind" and "output.scales".
 // - Nodes come in running order, and a graph inside an attribute sees nothing of the one around it.
 // - A quantized input or constant has an annotation, which names its scales and zero points.
 // - An input that has an initializer is state. It comes last, as does its output.
@@ -17,9 +16,6 @@ namespace junco::formats::onnx::saved {
 
 constexpr std::string_view domain = "junco";
 constexpr std::int64_t format_version = 1;
-
-/// How deep graphs may lie inside graphs.
-constexpr int max_depth = 64;
 
 /// The keys of the metadata.
 namespace key {

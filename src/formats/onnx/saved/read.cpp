@@ -48,7 +48,7 @@ class GraphReader {
   GraphReader(const proto::Graph& source, std::span<const Custom> operators, ExternalData& files,
               int depth)
       : source_(source), operators_(operators), files_(files), depth_(depth) {
-    check(depth <= max_depth, "graphs are nested more than {} deep", max_depth);
+    ir::check_nesting(depth);
     for (const proto::Tensor& tensor : source.initializers) {
       check(initializers_.emplace(tensor.name, &tensor).second, "the name \"{}\" is defined twice",
             tensor.name);

@@ -14,16 +14,8 @@ namespace {
 class GraphWriter {
  public:
   /// ONNX wants names to be unique across nested graphs, so all share `taken`.
-  GraphWriter(const ir::Graph& graph, Writer& message, DataFile* data, std::set<std::string>& taken,
-              int depth)
-      : graph_(graph),
-        message_(message),
-        data_(data),
-        taken_(taken),
-        depth_(depth),
-        names_(graph.values.size()) {
-    check<Unsupported>(depth <= max_depth, "graphs are nested more than {} deep", max_depth);
-  }
+  GraphWriter(const ir::Graph& graph, Writer& message, DataFile* data, std::set<std::string>& taken)
+      : graph_(graph), message_(message), data_(data), taken_(taken), names_(graph.values.size()) {}
 
   void write(std::string_view name) {
     write_text(message_, 2, name);
@@ -106,7 +98,7 @@ class GraphWriter {
     if (!node.name.empty()) write_text(message, 3, node.name);
     write_text(message, 4, draft.op_type);
     write_attributes(message, draft, data_, [&](Writer& into, auto name, const Subgraph& subgraph) {
-      GraphWriter(ir::Access::graph_of(subgraph), into, data_, taken_, depth_ + 1).write(name);
+      GraphWriter(ir::Access::graph_of(subgraph), into, data_, taken_).write(name);
     });
     write_text(message, 7, domain);
   }
@@ -115,7 +107,6 @@ class GraphWriter {
   Writer& message_;
   DataFile* data_;
   std::set<std::string>& taken_;
-  int depth_;
   std::vector<std::string> names_;  ///< for each value; empty until it is met
 };
 
@@ -137,7 +128,7 @@ std::string model_message(const ir::Graph& graph, DataFile* data) {
   {
     Writer message(model, 7);
     std::set<std::string> taken;
-    GraphWriter(graph, message, data, taken, 0).write("main");
+    GraphWriter(graph, message, data, taken).write("main");
   }
   return bytes;
 }

@@ -53,9 +53,9 @@ double bandwidth(kernels::Isa isa, std::byte* memory, std::size_t bytes) {
 
 }  // namespace
 
-MachineLimits measure_limits(const Options& options) {
+MachinePeaks measure_peaks(const Options& options) {
   const kernels::Isa isa = runtime::isa_of(runtime::resolve(options));
-  MachineLimits limits;
+  MachinePeaks limits;
   const Buffer memory = allocate(largest_working_set);
   std::memset(memory.get(), 1, largest_working_set);  // untouched pages would all be one page
   for (std::size_t bytes = smallest_working_set; bytes <= largest_working_set; bytes *= 2) {

@@ -1,0 +1,25 @@
+#include "core/check.hpp"
+
+namespace junco {
+
+void rethrow_from(std::string_view where, bool blames_model) {
+  const auto message = [&](const Error& error) {
+    return fmt::format("{}: {}", where, error.what());
+  };
+  try {
+    throw;
+  } catch (const BadInput& error) {
+    if (blames_model) throw InvalidModel(message(error));
+    throw BadInput(message(error));
+  } catch (const InvalidModel& error) {
+    throw InvalidModel(message(error));
+  } catch (const PastLimit& error) {
+    throw PastLimit(message(error));
+  } catch (const Unsupported& error) {
+    throw Unsupported(message(error));
+  } catch (const Cancelled& error) {
+    throw Cancelled(message(error));
+  }
+}
+
+}  // namespace junco
