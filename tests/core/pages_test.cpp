@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/budget.hpp"
+#include "core/poison.hpp"
+#include "junco/error.hpp"
 #include "support/tensors.hpp"
 
 namespace junco::test {
@@ -31,8 +34,18 @@ TEST(Slabs, GiveBuffersThatAreApartAndOutliveThem) {
 }
 
 TEST(Slabs, RefuseWhatCannotBeHad) {
+  const auto account = std::make_shared<MemoryAccount>(0);
+  const Budget budget(account.get());
+  EXPECT_THROW(allocate_resident(SIZE_MAX / 2), Unsupported);
+  EXPECT_EQ(account->held, 0);
+}
+
+// AddressSanitizer's `new` ends the process where the system's throws.
+#ifndef JUNCO_SANITIZES_ADDRESSES
+TEST(Slabs, ThrowWhereTheSystemRefuses) {
   EXPECT_THROW(allocate_resident(SIZE_MAX / 2), std::bad_alloc);
 }
+#endif
 
 }  // namespace
 }  // namespace junco::test

@@ -16,6 +16,8 @@
 namespace junco::test {
 namespace {
 
+bool shows() { return std::getenv("JUNCO_FUZZ_SHOW") != nullptr; }
+
 /// How a value must agree with the reference's.
 enum class Agreement {
   exact,
@@ -108,6 +110,7 @@ void compare(const Case& test, Options options) {
     if (agreements[id] == Agreement::none) continue;
     const bool is_close = agreements[id] == Agreement::close;
     if (is_close && has_huge_operands(test, test.graph.nodes[producers[id]])) continue;
+    if (shows()) std::cerr << "comparing v" << id << "\n";
     const double tolerance = size_of(actual[i].dtype()) == 2 ? 2e-2 : 1e-3;
     if (const auto result = same(actual[i], expected[i], is_close ? tolerance : 0); !result) {
       report(options, fmt::format("node {}: {}", producers[id], result.message()));
@@ -126,7 +129,7 @@ int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   options.isa = isas[data[0] % isas.size()];
   options.threads = data[0] < 224 ? 1 : 3;
   const Case test = odd_graph({data + 1, size - 1});
-  if (std::getenv("JUNCO_FUZZ_SHOW") != nullptr) std::cerr << describe(test);
+  if (shows()) std::cerr << describe(test);
   if (!test.graph.outputs.empty()) compare(test, options);
   return 0;
 }

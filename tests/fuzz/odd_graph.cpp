@@ -20,6 +20,7 @@ class Choices {
  public:
   explicit Choices(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
 
+  bool are_left() const { return !bytes_.empty(); }
   /// In `[0, count)`.
   std::size_t below(std::size_t count) {
     if (bytes_.empty()) return 0;
@@ -31,10 +32,8 @@ class Choices {
     return all.begin()[below(all.size())];
   }
 
-  std::int64_t integer() {
-    if (one_in(12)) return odd_integers[below(std::size(odd_integers))];
-    return of({1, 0, 2, -1, 3, 1, -2, 5});
-  }
+  std::int64_t odd_integer() { return odd_integers[below(std::size(odd_integers))]; }
+  std::int64_t integer() { return one_in(4) ? odd_integer() : of({1, 0, 2, -1, 3, 1, -2, 5}); }
   std::int64_t extent() { return of({2, 1, 3, 4, 1, 0, 5, 8, 15, 17, 33, 65}); }
 
   float real() {
@@ -77,8 +76,8 @@ void change(T& field, Choices& choices) {
         [&](auto&... inner) { ((choices.one_in(4) ? change(inner, choices) : void()), ...); },
         field.fields());
   } else if constexpr (std::is_same_v<T, Ints>) {
-    if (field.empty() || choices.one_in(4)) {
-      field.resize(choices.of({2, 1, 3, 4, 0, 8}));
+    if (field.empty() || choices.one_in(8)) {
+      field.resize(choices.of({2, 2, 1, 1, 3, 4, 0, 8}));
       std::ranges::generate(field, [&] { return choices.integer(); });
     } else {
       field[choices.below(field.size())] = choices.integer();
@@ -98,9 +97,30 @@ void change(T& field, Choices& choices) {
   }
 }
 
+/// Where a struct's integers are.
+template <class T>
+void find_integers(T& field, std::vector<std::int64_t*>& found) {
+  if constexpr (ops::HasFields<T>) {
+    std::apply([&](auto&... inner) { (find_integers(inner, found), ...); }, field.fields());
+  } else if constexpr (std::is_same_v<T, Ints>) {
+    for (std::int64_t& entry : field) found.push_back(&entry);
+  } else if constexpr (std::is_same_v<T, std::int64_t>) {
+    found.push_back(&field);
+  }
+}
+
+/// In any of its fields, or else in just an integer or two, which more often leaves it valid.
 Op changed(const Op& op, Choices& choices) {
   return ops::visit_op(op, [&](auto attributes) {
-    change(attributes, choices);
+    std::vector<std::int64_t*> integers;
+    find_integers(attributes, integers);
+    if (integers.size() < 2 || choices.one_in(2)) {
+      change(attributes, choices);
+    } else {
+      const std::int64_t odd = choices.odd_integer();
+      for (int left = choices.of({1, 1, 2, 3}); left > 0; --left)
+        *integers[choices.below(integers.size())] = odd;
+    }
     return Op(attributes);
   });
 }
@@ -112,8 +132,20 @@ class Maker {
   }
 
   Case make() && {
-    if (choices_.one_in(2)) copy_changed(families[choices_.below(std::size(families))]);
-    for (std::size_t tries = choices_.below(24); tries > 0; --tries) succeeds([&] { add_any(); });
+    if (!choices_.one_in(3)) copy_changed(families[choices_.below(std::size(families))]);
+    // Few, since one node that a run refuses hides all the others.
+    const std::size_t nodes =
+        std::max<std::size_t>(made_.graph.nodes.size() + choices_.of({0, 0, 1, 1, 2, 4}), 1);
+    while (made_.graph.nodes.size() < nodes && choices_.are_left()) {
+      const Case before = made_;
+      if (!succeeds([&] { add_any(); })) made_ = before;
+    }
+    for (const ir::Port& input : made_.graph.inputs) {
+      Shape& declared = made_.graph.values[input.value].type.shape;
+      if (declared.rank() > 0 && choices_.one_in(8)) {
+        declared[static_cast<int>(choices_.below(declared.rank()))] = Shape::unknown;
+      }
+    }
     const std::vector<int> uses = ir::count_uses(made_.graph);
     for (const ir::Node& node : made_.graph.nodes) {
       for (const ir::ValueId id : node.outputs) {
@@ -125,13 +157,7 @@ class Maker {
 
  private:
   ir::ValueId add_tensor(const Tensor& tensor, bool is_constant) {
-    if (is_constant) return made_.graph.add_constant(tensor);
-    const ir::ValueId id = made_.input(tensor);
-    Shape& declared = made_.graph.values[id].type.shape;
-    if (declared.rank() > 0 && choices_.one_in(6)) {
-      declared[static_cast<int>(choices_.below(declared.rank()))] = Shape::unknown;
-    }
-    return id;
+    return is_constant ? made_.graph.add_constant(tensor) : made_.input(tensor);
   }
 
   /// One extent is replaced wherever it occurs, which mostly leaves the case valid.
@@ -160,10 +186,12 @@ class Maker {
         }
         operands.push_back(twins.at(id));
       }
-      if (!succeeds([&] { made_.add(changed(node.op, choices_), operands); }) &&
-          !succeeds([&] { made_.add(node.op, operands); })) {
-        return;
-      }
+      const auto adds = [&](const Op& op) { return succeeds([&] { made_.add(op, operands); }); };
+      const bool is_odd = source.graph.nodes.size() == 1 || choices_.one_in(2);
+      bool is_added = false;
+      for (int tries = 0; is_odd && !is_added && tries < 4; ++tries)
+        is_added = adds(changed(node.op, choices_));
+      if (!is_added && !adds(node.op)) return;
       const std::vector<ir::ValueId>& results = made_.graph.nodes.back().outputs;
       if (results.size() < node.outputs.size()) return;
       for (std::size_t i = 0; i < node.outputs.size(); ++i) twins[node.outputs[i]] = results[i];
@@ -187,7 +215,7 @@ class Maker {
     if (known > 0 && !choices_.one_in(3)) {
       return static_cast<ir::ValueId>(known - 1 - choices_.below(known) / 2);
     }
-    if (!before.empty() && choices_.one_in(3)) return add_tensor(any_list(), !choices_.one_in(4));
+    if (!before.empty() && choices_.one_in(3)) return add_tensor(any_list(), !choices_.one_in(8));
     const bool is_alike = !before.empty() && !choices_.one_in(4);
     const Encoding encoding =
         is_alike ? made_.graph.type(before.back()).encoding() : choices_.encoding();
@@ -200,9 +228,12 @@ class Maker {
     }(Operators{});
     const Op op = changed(all[choices_.below(all.size())], choices_);
     std::vector<ir::ValueId> operands;
-    do {
+    while (operands.size() < 2) {
       operands.push_back(any_operand(operands));
-    } while (!succeeds([&] { made_.add(op, operands); }) && operands.size() < 3);
+      if (!choices_.one_in(4) && succeeds([&] { made_.add(op, operands); })) return;
+    }
+    operands.push_back(any_operand(operands));
+    made_.add(op, operands);
   }
 
   static constexpr std::int64_t most_elements = 1 << 15;

@@ -78,17 +78,20 @@ TEST(Guest, UsesNoProcessorWhenIdle) {
   EXPECT_LT(seconds_of(CLOCK_PROCESS_CPUTIME_ID) - before, 0.02);
 }
 
+// In a child, which has no other library's threads.
 TEST(Guest, LeavesSignalsToTheProgramsThreads) {
-  ASSERT_TRUE(Served().runs());  // the workers start while the signal is not blocked
-  sigset_t awaited;
-  sigemptyset(&awaited);
-  sigaddset(&awaited, SIGUSR1);
-  pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
-  kill(getpid(), SIGUSR1);  // a worker that took it would end the process
-  std::this_thread::sleep_for(20ms);
-  int signal = 0;
-  EXPECT_EQ(sigwait(&awaited, &signal), 0);
-  pthread_sigmask(SIG_UNBLOCK, &awaited, nullptr);
+  EXPECT_TRUE(holds_in_child([] {
+    std::signal(SIGUSR1, SIG_DFL);
+    if (!Served().runs()) return false;  // the workers start while the signal is not blocked
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGUSR1);
+    pthread_sigmask(SIG_BLOCK, &awaited, nullptr);
+    kill(getpid(), SIGUSR1);  // a worker that took it would end the process
+    std::this_thread::sleep_for(20ms);
+    int signal = 0;
+    return sigwait(&awaited, &signal) == 0;
+  }));
 }
 
 // A processor slows down only where a subnormal number takes part, and on no thread does one.

@@ -176,7 +176,7 @@ TEST(Nesting, HasALimit) {
 }
 
 TEST(LongChain, NeedsNoDeepStack) {
-  constexpr int links = 5000;
+  static constexpr int links = 5000;
   const auto run = [](void*) -> void* {
     const Tensor x({DType::i32, {2, 2}});
     EXPECT_EQ(Session(through_a_file(chain(links))).run({x})[0].values<int>()[3], links);

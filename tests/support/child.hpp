@@ -1,5 +1,7 @@
 #pragma once
 
+#include <csignal>
+
 #include <gtest/gtest.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +13,7 @@ template <class Body>
 bool holds_in_child(const Body& body) {
   const pid_t child = fork();
   if (child == 0) {
+    std::signal(SIGALRM, SIG_DFL);
     alarm(120);
     _exit([&]() noexcept { return body(); }() ? 0 : 1);
   }
