@@ -20,7 +20,7 @@ Node = dict[str, Any]  # of clang's syntax tree
 RECORD = Path("api")
 COMMON = Path("compat/common/include")
 # They change whenever a field or a value is appended, and those have lines of their own.
-GROWING = {"field_names", "fields", "names_of"}
+GROWING = {"compared", "field_names", "fields", "names_of"}
 PRIVATE_NAMESPACES = {"detail", "ir", "runtime"}
 FUNCTIONS = {"FunctionDecl", "CXXMethodDecl", "CXXConstructorDecl", "CXXConversionDecl"}
 
@@ -162,7 +162,7 @@ def command_lines(build: Path, *words: str) -> Iterator[str]:
     text = subprocess.check_output([build / words[0], *words[1:], "--help"], text=True)
     options, _, subcommands = text.partition("Subcommands:")
     yield name
-    for flags, kind in re.findall(r"^  (-\S+)(?: (\S+))?", options, re.MULTILINE):
+    for flags, kind in re.findall(r"^  (-\S+)(?: (?!Excludes|Needs)(\S+))?", options, re.MULTILINE):
         choices = re.search(r"\{(.*)\}", kind)
         for flag in flags.split(","):
             for value in choices[1].split(",") if choices else ["VALUE" if kind else ""]:

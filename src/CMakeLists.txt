@@ -6,8 +6,8 @@ set(precompiled <algorithm> <array> <cmath> <filesystem> <functional> <map> <mem
   <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> <core/check.hpp>
   <graph/ir.hpp> <ops/arguments.hpp>)
 
-# The readers and rewrites are half of the code and run once, so they are optimized for size.
-junco_glob(sources formats/*.cpp passes/*.cpp)
+# These are half of the code, and run once or do little, so they are optimized for size.
+junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp)
 add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
@@ -17,8 +17,8 @@ add_subdirectory(backends/opencl)
 set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
-junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp graph/*.cpp
-  backends/fusion.cpp backends/cpu/*.cpp backends/reference/*.cpp runtime/*.cpp c/*.cpp)
+junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
+  backends/fusion.cpp backends/cpu/*.cpp backends/reference/*.cpp runtime/*.cpp)
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
