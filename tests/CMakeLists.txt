@@ -39,11 +39,6 @@ foreach(folder core ops graph passes formats runtime c)
   junco_add_tests(${folder})
 endforeach()
 junco_add_tests(backends junco_test_cases)
-# This one counts resident pages, so it gets a fresh process: under qemu, those that earlier tests
-# have freed spoil the count.
-set_tests_properties(backends PROPERTIES ENVIRONMENT GTEST_FILTER=-PackedWeights.AreSharedBetweenPlans)
-add_test(NAME packed_weights
-  COMMAND backends_tests --gtest_brief=1 --gtest_filter=PackedWeights.AreSharedBetweenPlans)
 if(tests_opencl AND JUNCO_BUILD_CLI)
   add_subdirectory(opencl)
 endif()

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/budget.hpp"
+#include "core/resources.hpp"
 
 namespace junco {
 
@@ -34,6 +35,9 @@ void FreeBuffer::operator()(std::byte* bytes) {
 
 Buffer allocate(std::size_t bytes) {
   Charge charge(bytes);
+  // The system may promise what it lacks, and then end the process for using it.
+  constexpr std::size_t worth_asking = 1 << 28;
+  if (bytes > worth_asking && bytes > usable_memory()) throw std::bad_alloc();
   void* memory = ::operator new(bytes, std::align_val_t{buffer_alignment});
   return {static_cast<std::byte*>(memory), {std::move(charge)}};
 }

@@ -1,10 +1,8 @@
-#include <fstream>
-
 #include <malloc.h>
-#include <sys/prctl.h>
 
 #include "backends/backend.hpp"
 #include "cases/choices.hpp"
+#include "core/budget.hpp"
 #include "junco/error.hpp"
 
 namespace junco::test {
@@ -162,19 +160,9 @@ std::int64_t allocated_bytes() {
   return static_cast<std::int64_t>(heap.uordblks + heap.hblkhd);
 }
 
-/// Packed weights are mapped, so the heap's own count misses them.
-std::int64_t resident_bytes() {
-  malloc_trim(0);
-  std::ifstream summary("/proc/self/smaps_rollup");
-  std::string word;
-  while (summary >> word && word != "Anonymous:") continue;
-  std::int64_t kibibytes = 0;
-  summary >> kibibytes;
-  return kibibytes << 10;
-}
-
 TEST(PackedWeights, AreSharedBetweenPlans) {
-  prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);  // so that pages are counted as they are used
+  const auto account = std::make_shared<MemoryAccount>(0);
+  const Budget budget(account.get());
   struct Layer {
     std::int64_t groups;
     Shape weights;
@@ -188,12 +176,12 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
       const Shape shape = {1, extent, extent, groups * constant.shape()[3]};
       graph.add_node(Conv{.strides = {2, 2}, .padding = Padding::same, .groups = groups},
                      {graph.add_input("x", {DType::f32, shape}), graph.add_constant(constant)});
-      const std::int64_t before = resident_bytes();
+      const std::size_t before = account->held;
       ir::Usage usage(graph);
       plans.push_back(cpu->lower(graph, graph.nodes, usage));
-      return resident_bytes() - before;
+      return account->held - before;
     };
-    const auto bytes = static_cast<std::int64_t>(constant.bytes());
+    const std::size_t bytes = constant.bytes();
     EXPECT_GT(bytes_for_plan(10), bytes * 7 / 8);
     EXPECT_LT(bytes_for_plan(23), bytes / 8);
     plans.clear();

@@ -4,7 +4,6 @@
 #include <cstdint>
 
 #include "core/budget.hpp"
-#include "core/poison.hpp"
 #include "junco/error.hpp"
 #include "support/tensors.hpp"
 
@@ -40,12 +39,9 @@ TEST(Slabs, RefuseWhatCannotBeHad) {
   EXPECT_EQ(account->held, 0);
 }
 
-// AddressSanitizer's `new` ends the process where the system's throws.
-#ifndef JUNCO_SANITIZES_ADDRESSES
 TEST(Slabs, ThrowWhereTheSystemRefuses) {
   EXPECT_THROW(allocate_resident(SIZE_MAX / 2), std::bad_alloc);
 }
-#endif
 
 }  // namespace
 }  // namespace junco::test

@@ -217,9 +217,9 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
         (band.image * shape.y.output + band.lines.first) * shape.output_width;
     const kernels::Destination to =
         depthwise->prepared().place().destination(task, pixel, band.output);
-    const std::byte* image = task.input(0) + band.image * shape.y.input * shape.input_line_bytes;
-    (*depthwise)({band.lines, band.input != nullptr ? band.input : image, band.input_line, to,
-                  band.input == nullptr},
+    const std::ptrdiff_t image = band.image * shape.y.input * shape.input_line_bytes;
+    (*depthwise)({band.lines, band.input != nullptr ? band.input : task.input(0) + image,
+                  band.input_line, to, band.input == nullptr},
                  task.scratch, &task);
     if (!tail) return;
     tail(task,
