@@ -2,7 +2,8 @@
 
 import enum
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -101,15 +102,42 @@ class SessionOptions:
 
 @dataclass(slots=True)
 class RunOptions:
-    """None of these has an effect."""
+    """Only `terminate` has an effect."""
 
     log_severity_level: int = -1
     log_verbosity_level: int = 0
     logid: str = ""
     only_execute_path_to_fetches: bool = False
+    _terminate: bool = field(default=False, init=False)
+    _running: set[junco.Session] = field(default_factory=set, init=False, repr=False)
+    _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
+
+    @property
+    def terminate(self) -> bool:
+        """While it is set, each run with these options raises `junco.Cancelled`."""
+        return self._terminate
+
+    @terminate.setter
+    def terminate(self, value: bool) -> None:
+        with self._lock:
+            self._terminate = value
+            for session in self._running if value else ():
+                session.cancel()
 
     def add_run_config_entry(self, key: str, value: str) -> None:
         """Has no effect."""
+
+    def _run(self, session: junco.Session, inputs: tuple[Any, ...]) -> list[Array]:
+        with self._lock:
+            self._running.add(session)
+            if self._terminate:
+                session.cancel()
+        try:
+            return session._core.run(inputs)
+        finally:
+            with self._lock:
+                self._running.remove(session)
+                session.resume()
 
 
 @dataclass(frozen=True)
@@ -228,6 +256,21 @@ class InferenceSession:
         # Only random operators give an ONNX model state.
         self._stream = junco.Session(self._model) if self._model.has_state else None
         self._streaming = threading.Lock()
+        self._idle: list[junco.Session] = []
+
+    @contextmanager
+    def _session(self) -> Iterator[junco.Session]:
+        """One that no other thread is using."""
+        if self._stream is not None:
+            with self._streaming:
+                yield self._stream
+            return
+        try:
+            session = self._idle.pop()
+        except IndexError:
+            session = junco.Session(self._model)
+        yield session
+        self._idle.append(session)
 
     def _read_descriptions(self, content: bytes) -> None:
         if content[4:8] == b"TFL3":
@@ -262,11 +305,8 @@ class InferenceSession:
             for name, value in input_feed.items()
         }
         inputs = self._model._in_order((), feed)
-        if self._stream is None:
-            arrays = self._model._core.run(inputs)
-        else:
-            with self._streaming:
-                arrays = self._stream._core.run(inputs)
+        with self._session() as session:
+            arrays = run_options._run(session, inputs) if run_options else session._core.run(inputs)
         return [arrays[places[name]] for name in output_names] if output_names else arrays
 
     def run_with_ort_values(
@@ -275,7 +315,8 @@ class InferenceSession:
         input_dict_ort_values: Mapping[str, OrtValue],
         run_options: RunOptions | None = None,
     ) -> list[OrtValue]:
-        return [OrtValue(array) for array in self.run(output_names, input_dict_ort_values)]
+        arrays = self.run(output_names, input_dict_ort_values, run_options)
+        return [OrtValue(array) for array in arrays]
 
     def io_binding(self) -> IOBinding:
         return IOBinding()
@@ -285,7 +326,7 @@ class InferenceSession:
     ) -> None:
         if not iobinding._outputs:
             raise junco.BadInput("no output is bound")
-        results = self.run_with_ort_values(list(iobinding._outputs), iobinding._inputs)
+        results = self.run_with_ort_values(list(iobinding._outputs), iobinding._inputs, run_options)
         for (name, bound), result in zip(iobinding._outputs.items(), results, strict=True):
             if bound is None:
                 continue

@@ -30,9 +30,11 @@ std::unique_ptr<const Continuation> split(ir::Graph& graph) {
     if (const Loop* loop = node.op.as<Loop>())
       bodies.emplace_back(ir::Access::graph_of(loop->body));
   }
+  Charge charge(remainder->rest.values.size() * sizeof(ir::Value) +
+                remainder->rest.nodes.size() * sizeof(ir::Node));
   return std::make_unique<const Continuation>(
       Continuation{std::move(results), std::move(remainder->boundary), std::move(bodies),
-                   Program(std::move(remainder->rest))});
+                   Program(std::move(remainder->rest)), std::move(charge)});
 }
 
 void lower_into(Plan& plan, ir::Graph& graph, Backends backends, const Options& options) {

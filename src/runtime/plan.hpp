@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/buffer.hpp"
 #include "graph/specialize.hpp"
 #include "runtime/partition.hpp"
 #include "runtime/schedule.hpp"
@@ -26,6 +27,7 @@ struct Continuation {
   std::vector<ir::Node> boundary;
   std::vector<Program> bodies;  ///< one for each Loop of the boundary
   Program rest;
+  Charge charge;  ///< each stage holds a copy of the rest, so many stages hold much
 };
 
 /// One stage of a program, for one key. Immutable, so sessions share it.

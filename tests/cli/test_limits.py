@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from PIL import Image
-
 from harness import Port, feed, junco, refusal
+from PIL import Image
 
 
 def write_model(text):

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import junco
+import junco.onnxruntime as ort
 from onnx_models import model_of
 from running import seeded
 
@@ -38,6 +39,17 @@ def test_another_thread_cancels_a_run():
         session(ENDLESS, X)
     session.resume()
     assert_array_equal(session(np.array(3), X), -X)
+
+
+def test_onnx_runtimes_run_options_end_a_run():
+    session, options = ort.InferenceSession(NEGATIONS), ort.RunOptions()
+    threading.Timer(0.01, setattr, (options, "terminate", True)).start()
+    for turns in (ENDLESS, np.array(1)):
+        with pytest.raises(junco.Cancelled):
+            session.run(None, {"turns": turns, "x": X}, options)
+    assert_array_equal(session.run(None, {"turns": np.array(1), "x": X}), [-X])
+    options.terminate = False
+    assert_array_equal(session.run(None, {"turns": np.array(1), "x": X}, options), [-X])
 
 
 @pytest.mark.parametrize("limit", ["max_memory", "max_nodes"])

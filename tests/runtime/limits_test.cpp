@@ -123,6 +123,18 @@ TEST(MaxMemory, EndsALoopThatStacksForEver) {
               throws<Unsupported>("max_memory"));
 }
 
+TEST(MaxMemory, CountsWhatStagesHold) {
+  const auto run_stages = [](int stages) {
+    Graph graph;
+    Value last = graph.input("x", step.type());
+    for (int stage = 0; stage < stages; ++stage) last = graph.add(NonZero{}, {last});
+    graph.output("y", last);
+    Session(Model(graph, {.max_memory = 1 << 20})).run({floats({2}, {0, 0})});
+  };
+  run_stages(10);
+  EXPECT_THAT([&] { run_stages(1000); }, throws<Unsupported>("max_memory"));
+}
+
 TEST(Folding, LeavesToTheRunWhatCostsFarMoreThanTheWeights) {
   const auto nodes_left = [](const Graph& graph) {
     Budget budget;
