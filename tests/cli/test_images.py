@@ -108,7 +108,7 @@ def test_other_bitmaps(depth, red, green, options, top_down):
 
 def test_bad_bitmaps():
     for arguments, message in [
-        ((24, 2**30, b""), "found 2x1073741824"),
+        ((24, 2**30, b""), "2x1073741824 is above the limit"),
         ((24, 2**20, b""), "cut short"),
         ((8, 1, bytes(4), 1), "expected an uncompressed BMP"),
         ((8, 1, b"\0\2\0\0", 0, RED_THEN_GREEN, 2), "palette has 2 colours"),

@@ -44,7 +44,8 @@ def test_functions_meet_the_limit_on_nesting():
 def test_an_endless_loop_meets_the_timeout():
     model = write_model("""g () => (float y) {
         x = Constant<value = float {1}>()
-        y = Loop("", "", x) <body = b (int64 i, bool go, float a) => (bool on, float next) {
+        again = Constant<value = bool {1}>()
+        y = Loop("", again, x) <body = b (int64 i, bool go, float a) => (bool on, float next) {
             on = Identity(go) next = Neg(a) }>
     }""")
     assert "timeout of 0.5 s" in refused(model, "--timeout", "0.5")

@@ -121,5 +121,5 @@ def test_nesting_is_bounded(saved):
         attribute = field(1, b"body") + field(6, graph)
         graph = field(1, field(4, b"loop") + field(7, b"junco") + field(5, attribute))
     saved.ClearField("graph")
-    with pytest.raises(RefusedError, match="nested more than"):
+    with pytest.raises(RefusedError, match="more than 64 deep"):
         run(saved.SerializeToString() + field(7, graph), [])
