@@ -106,7 +106,8 @@ void spend(std::int64_t work) {
     if (work > budget->allowance_) throw AllowanceSpent();
     budget->allowance_ -= work;
   }
-  if ((budget->unchecked_work_ += std::min(work, work_per_check)) >= work_per_check) {
+  budget->unchecked_work_ += std::min(work, work_per_check);
+  if (budget->unchecked_work_ >= work_per_check) {
     budget->unchecked_work_ = 0;
     budget->check_time();
   }

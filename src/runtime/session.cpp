@@ -6,6 +6,8 @@
 namespace junco {
 
 struct Session::Parts {
+  explicit Parts(const Model& model) : engines(model.engines_), current(model.current_) {}
+
   Model::Engines engines;
   std::size_t current;
   runtime::State state{initial_state()};
@@ -17,7 +19,7 @@ struct Session::Parts {
 
 Session::Session(const Model& model) {
   const Budget budget(model.engines_[0]->account());
-  parts_.reset(new Parts{model.engines_, model.current_});
+  parts_ = std::make_unique<Parts>(model);
   for (const auto& engine : model.engines_) {
     parts_->executors.emplace_back(engine, &parts_->state, &parts_->interruption);
   }
