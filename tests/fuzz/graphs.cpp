@@ -87,7 +87,7 @@ std::vector<Tensor> run(const Case& test, const Options& options) {
   return runtime::Executor(runtime::Engine::for_graph(test.graph, options)).run(test.inputs);
 }
 
-void compare(const Case& test, Options options) {
+void compare(const Case& test, const Options& options) {
   std::vector<Tensor> expected;
   Options on_reference = options;
   on_reference.backends = {"reference"};

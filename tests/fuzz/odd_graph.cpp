@@ -203,8 +203,7 @@ class Maker {
   }
 
   Tensor any_list() {
-    const Tensor list(
-        TensorType{choices_.of({DType::i64, DType::i32}), {choices_.of({1, 2, 3, 4, 0})}});
+    Tensor list(TensorType{choices_.of({DType::i64, DType::i32}), {choices_.of({1, 2, 3, 4, 0})}});
     ops::generate(list, [&](std::int64_t) { return choices_.integer(); });
     return list;
   }
