@@ -77,6 +77,9 @@ def test_static(paths, form, activations, weights, per_channel):
         Samples(),
         quant_format=form,
         per_channel=per_channel,
+        # These weights are signed whatever is asked, and without VNNI, ONNX Runtime's products
+        # saturate unless they fit in 7 bits.
+        reduce_range=per_channel and form == QuantFormat.QOperator,
         activation_type=activations,
         weight_type=weights,
     )

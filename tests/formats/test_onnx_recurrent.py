@@ -86,12 +86,13 @@ def test_batch_first_with_weights_as_inputs():
 
 def test_dynamic_quantize_lstm():
     rows = 4 * UNITS
+    # Without VNNI, ONNX Runtime's products saturate unless signed weights fit in 7 bits.
     constants = {
-        "w": seeded((1, INPUTS, rows), "int8"),
-        "r": seeded((1, UNITS, rows), "int8"),
-        "scales": abs(seeded((1, rows))) / 200,
+        "w": seeded((1, INPUTS, rows), "int8") // 2,
+        "r": seeded((1, UNITS, rows), "int8") // 2,
+        "scales": abs(seeded((1, rows))) / 100,
         "zeros": np.zeros((1, rows), "int8"),
-        "scale": np.array([0.004], "float32"),
+        "scale": np.array([0.008], "float32"),
         "zero": np.array([0], "int8"),
     }
     node = (
