@@ -14,6 +14,9 @@ void rethrow_from(std::string_view where, bool blames_model) {
   } catch (const InvalidModel& error) {
     throw InvalidModel(message(error));
   } catch (const PastLimit& error) {
+    // A function that calls itself would otherwise be named once for each level of nesting.
+    if (std::string_view(error.what()).find(fmt::format("{}: ", where)) != std::string_view::npos)
+      throw;
     throw PastLimit(message(error));
   } catch (const Unsupported& error) {
     throw Unsupported(message(error));

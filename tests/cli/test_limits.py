@@ -41,6 +41,13 @@ def test_functions_meet_the_limit_on_nesting():
     assert "more than 64 deep" in refused(doubling_calls(70))
 
 
+def test_a_function_that_calls_itself_gets_a_short_refusal():
+    function = '<domain: "f", opset_import: ["f": 1]> F (x) => (y) { y = f.F(x) }'
+    message = refused(write_model(f"g (float x) => (float y) {{ y = f.F(x) }} {function}"))
+    assert "call themselves" in message
+    assert len(message) < 300
+
+
 def test_an_endless_loop_meets_the_timeout():
     model = write_model("""g () => (float y) {
         x = Constant<value = float {1}>()

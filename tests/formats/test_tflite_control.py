@@ -64,6 +64,25 @@ def test_a_loop_changes_a_variable_whose_handle_it_is_given():
     expect_like_litert(model, [[np.array(turns, "int32"), X] for turns in (2, 0, 3)])
 
 
+@pytest.mark.parametrize("builtin", ["IF", "WHILE"])
+def test_a_variable_may_not_get_its_first_value_under_a_condition(builtin):
+    model, main, test, body = subgraphs(3)
+    operands = [main.handle(), main.input()]
+    if builtin == "IF":
+        operands.insert(0, main.input(*FLAG))
+        options = options_of("IfOptions", thenSubgraphIndex=2, elseSubgraphIndex=2)
+    else:
+        options = options_of("WhileOptions", condSubgraphIndex=1, bodySubgraphIndex=2)
+    main.finish(main.add(builtin, operands, options, [HANDLE, ()])[1])
+    _, _ = test.input(*HANDLE), test.input()
+    test.finish(test.add("GREATER", [test.constant(np.int32(0))] * 2, results=[FLAG]))
+    handle, x = body.input(*HANDLE), body.input()
+    body.add("ASSIGN_VARIABLE", [handle, x], results=[])
+    body.finish(handle, x)
+    with pytest.raises(RefusedError, match="gets its first value in a branch or a loop"):
+        run(packed(model), [X])
+
+
 def test_signatures_are_chosen_by_name_and_share_their_variables():
     model = counter_with_two_signatures()
     got = stream(packed(model), [X] * 3, ["run", "scale", "run", "add", "run"])

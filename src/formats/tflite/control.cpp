@@ -53,6 +53,12 @@ void check_same_handles(const Items& a, const Items& b) {
                      "a resource that is chosen at run time is not supported");
 }
 
+void check_no_first_values(const Results& inside, const Scope& outside) {
+  const auto has_value = [](ir::ValueId id) { return id != ir::no_value; };
+  check<Unsupported>(std::ranges::equal(inside, outside.variables(), {}, has_value, has_value),
+                     "a variable that gets its first value in a branch or a loop is not supported");
+}
+
 /// Runs the first subgraph whose test holds, and the last, which has none, if no test does.
 Items choose(const Operation& op, Scope& scope, const Items& operands,
              std::span<const std::int32_t> subgraphs, const Results& tests) {
@@ -64,6 +70,7 @@ Items choose(const Operation& op, Scope& scope, const Items& operands,
       const Items items = Scope(scope.reading(), inner, subgraphs[first], variables)
                               .call(imported(operands, scope, inner));
       if (outputs) check_same_handles(*outputs, items);
+      check_no_first_values(variables, scope);
       outputs = items;
       return pack(items, variables, scope.reading());
     };
@@ -110,6 +117,7 @@ Items repeat(const Operation& op, const Items& operands, Scope& scope) {
     const Items next = Scope(reading, frame, options.body_subgraph_index(), variables).call(items);
     check_same_handles(items, next);
     const ir::ValueId goes_on = test(frame, next, variables);
+    check_no_first_values(variables, scope);
     Results results = pack(next, variables, reading);
     for (std::size_t i = 0; i < results.size(); ++i) {
       results[i] = Emitter{frame.graph, op.name}.with_quantization(
