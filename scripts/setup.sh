@@ -16,7 +16,7 @@ declare -A debian_packages=(
   [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils chromium graphviz
     iproute2 dpkg-dev file git pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
   [lint]="clang-16 clang-format-16 clang-tidy-16 git shellcheck"
-  [emulation]="bochs bochs-term bochsbios vgabios busybox-static isolinux syslinux-common
+  [emulation]="g++ make xz-utils bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"
   [arm64]="g++-aarch64-linux-gnu qemu-user llvm-19 libstdc++6:arm64 libfmt-dev:arm64
     libflatbuffers-dev:arm64 libzip-dev:arm64 libpng-dev:arm64 libjpeg62-turbo-dev:arm64
