@@ -65,5 +65,32 @@ TEST(Winograd, GivesFiniteResultsWhereOnlyItsTransformsOverflow) {
   EXPECT_THAT(kernels_of(test, "portable"), testing::HasSubstr("winograd"));
 }
 
+/// Every input is 255 steps from its zero point, and every weight `weight` steps. The bias leaves a
+/// result of 7 from exact sums.
+Case extreme_convolution(int weight) {
+  constexpr int channels = 64;
+  const int zero_point = weight < 0 ? 255 : 0;
+  const Tensor x({DType::u8, {1, 26, 26, channels}, {1, 0}});
+  const Tensor weights({DType::u8, {32, 3, 3, channels}, {1, zero_point}});
+  const Tensor bias({DType::i32, {32}});
+  std::ranges::fill(x.mutable_values<std::uint8_t>(), 255);
+  std::ranges::fill(weights.mutable_values<std::uint8_t>(), zero_point + weight);
+  std::ranges::fill(bias.mutable_values<std::int32_t>(), 7 - 255 * weight * 9 * channels);
+  Case test;
+  test.output(test.add(Conv{.output = Encoding{DType::u8, {1, 0}}},
+                       {test.input(x), test.constant(weights), test.constant(bias)}));
+  return test;
+}
+
+// 255 * 228 * 576 is just below 2^25.
+TEST(Winograd, TakesSmallerTilesOfBytesWhereLargerOnesWouldWrap) {
+  for (const int weight : {228, -228, 229, -229, 255, -255}) {
+    const Case test = extreme_convolution(weight);
+    EXPECT_TRUE(matches_reference(test)) << weight;
+    EXPECT_THAT(kernels_of(test, "portable"),
+                testing::HasSubstr(std::abs(weight) <= 228 ? "4x4_3x3" : "2x2_3x3"));
+  }
+}
+
 }  // namespace
 }  // namespace junco::test

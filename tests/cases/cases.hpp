@@ -13,6 +13,8 @@ Case conv_case(Random& random, Size size);
 Case depthwise_case(Random& random, Size size);
 /// A float Conv that mostly suits Winograd's algorithm, with a few inputs that are not finite.
 Case winograd_case(Random& random, Size size);
+/// Likewise, of quantized bytes.
+Case winograd_bytes_case(Random& random, Size size);
 /// Tall enough to reuse lines, and some so long or so deep that they are cut into strips.
 Case square_depthwise_case(Random& random, Size size);
 Case matmul_case(Random& random, Size size);

@@ -28,6 +28,7 @@ inline constexpr Family families[] = {
     {"depthwise", depthwise_case, 250, 10},
     {"square_depthwise", square_depthwise_case, 250, 6},
     {"winograd", winograd_case, 120, 10},
+    {"winograd_bytes", winograd_bytes_case, 80, 6},
     {"matmul", matmul_case, 100, 10},
     {"open_conv", open_conv_case, 400, 15},
     {"open_matmul", open_matmul_case, 300, 10},

@@ -95,10 +95,10 @@ Tensor pick_integer_bias(Random& random, const Tensor& x, const Tensor& weights,
 /// A Conv or a MatMul, whose weights have their output channels along `axis`.
 template <class Product>
 Case product_case(Random& random, Product op, const Shape& input, const Shape& weights, int axis,
-                  Activation (*pick_ending)(Random&) = pick_activation) {
+                  Activation (*pick_ending)(Random&) = pick_activation, bool may_be_float = true) {
   const std::int64_t channels = weights[axis];
   const std::int64_t depth = weights.elements() / channels;
-  const Encoding encoding = one_in(random, 3) ? Encoding{} : pick_bytes(random);
+  const Encoding encoding = may_be_float && one_in(random, 3) ? Encoding{} : pick_bytes(random);
   const bool is_float = !encoding.quantization;
   const Tensor x = pick_tensor(random, encoding, input);
   const Tensor w = pick_tensor(
@@ -154,6 +154,19 @@ Case conv_case(Random& random, Size size) {
   const std::int64_t inputs = is_pointwise ? pick_channels(random) : pick(random, 1, 9);
   const std::int64_t outputs = pick_channels(random) + (one_in(random, 8) ? 64 : 0);
   return grouped_case(random, size, axes, groups, inputs, outputs);
+}
+
+Case winograd_bytes_case(Random& random, Size size) {
+  const auto axis = [&] { return Axis{3, 1, pick(random, {1, 1, 1, 1, 2, 3})}; };
+  const auto side = [&] {
+    return size == Size::large ? pick(random, 10, 22) : pick(random, 2, 12);
+  };
+  Conv conv;
+  Shape input = slide(random, conv, {axis(), axis()}, {side(), side()}, 2);
+  const std::int64_t inputs = pick(random, {32, 48, 64, 96}) + pick(random, {-2, 0, 0, 1, 2});
+  input.push_back(inputs);
+  const std::int64_t outputs = size == Size::large ? pick(random, {32, 70}) : pick_channels(random);
+  return product_case(random, conv, input, {outputs, 3, 3, inputs}, 0, pick_activation, false);
 }
 
 Case depthwise_case(Random& random, Size size) {

@@ -3,6 +3,7 @@
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
 #include "kernels/families/winograd_axis.hpp"
+#include "kernels/families/winograd_tiles.hpp"
 #include "kernels/simd/pieces.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
@@ -10,124 +11,34 @@ namespace {
 
 JUNCO_INLINE bool is_finite(F32 x) { return !is_any_set(x * 0.0F != 0.0F); }
 
-JUNCO_INLINE bool is_within(std::int64_t index, std::int64_t extent) {
-  return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent);
-}
-
-/// Keeps the compiler from working out, and spilling, each address of an unrolled walk beforehand.
-template <class T>
-JUNCO_INLINE void advance(T*& pointer, std::ptrdiff_t step) {
-  pointer += step;
-  asm("" : "+r"(pointer));
-}
-
-/// Calls `body(tile, x)`, where `x` counts pixels from the strip's first to the tile's.
-template <class Body>
-JUNCO_INLINE void for_each_tile(const WinogradStrip& strip, int outputs, const Body& body) {
-  for (std::int64_t tile = 0, phase = 0; tile < strip.tiles; ++tile) {
-    body(tile, (tile - phase) * outputs + phase);
-    if (++phase == strip.dilation_x) phase = 0;
-  }
+template <int Count>
+JUNCO_INLINE F32 sum_of(const F32 (&row)[Count]) {
+  F32 sum = row[0];
+  JUNCO_UNROLL
+  for (int i = 1; i < Count; ++i) sum += row[i];
+  return sum;
 }
 
 template <class Y, class X>
 void transform_weights(const WinogradWeightsArgs& args) {
-  const auto [taps, count, points, point_stride, all_finite] = args;
   F32 total{};
-  for (std::int64_t at = 0; at < count; at += lanes) {
-    F32 rows[Y::points][X::taps];
-    for (int j = 0; j < X::taps; ++j) {
-      F32 column[Y::taps];
-      F32 values[Y::points];
-      JUNCO_UNROLL
-      for (int i = 0; i < Y::taps; ++i)
-        column[i] = load<F32>(taps + (i * X::taps + j) * count + at);
-      Y::transform_filter(column, values);
-      JUNCO_UNROLL
-      for (int i = 0; i < Y::points; ++i) rows[i][j] = values[i];
-    }
-    float* to = points + at;
-    for (const auto& row : rows) {
-      F32 values[X::points];
-      X::transform_filter(row, values);
-      F32 sum{};
-      JUNCO_UNROLL
-      for (int j = 0; j < X::points; ++j, to += point_stride) {
-        store(to, values[j]);
-        sum += values[j];
-      }
-      total += sum;
-    }
-  }
-  if (!is_finite(total)) *all_finite = false;
+  transform_filters<Y, X, F32>(args,
+                               [&](const auto& row) JUNCO_INLINE_LAMBDA { total += sum_of(row); });
+  if (!is_finite(total)) *args.is_finite = false;
 }
 
-/// One vector of one tile, whose inputs `read_line(i, inputs)` gives.
-template <class Y, class X, class ReadLine>
-JUNCO_INLINE void transform_inputs(const ReadLine& read_line, float* to, std::ptrdiff_t stride) {
-  F32 columns[X::points][Y::points];
-  JUNCO_UNROLL
-  for (int i = 0; i < Y::points; ++i) {
-    F32 inputs[X::points];
-    F32 values[X::points];
-    read_line(i, inputs);
-    X::transform_input(inputs, values);
-    JUNCO_UNROLL
-    for (int j = 0; j < X::points; ++j) columns[j][i] = values[j];
-  }
-  JUNCO_UNROLL
-  for (int j = 0; j < X::points; ++j, advance(to, stride)) {
-    F32 values[Y::points];
-    Y::transform_input(columns[j], values);
-    JUNCO_UNROLL
-    for (int i = 0; i < Y::points; ++i) store(to + i * X::points * stride, values[i]);
-  }
-}
+struct FloatPixels {
+  using Values = F32;
+  static constexpr std::ptrdiff_t element_bytes = 4;
+  static constexpr std::ptrdiff_t whole_bytes = vector_bytes;
 
-template <class Y, class X>
-void transform_input(const WinogradInputArgs& args) {
-  const WinogradStrip strip = args.strip;
-  const WinogradValues values = args.values;
-  const std::ptrdiff_t pixel_step = strip.dilation_x * strip.pixel_stride;
-  const std::ptrdiff_t line_step = strip.dilation_y * strip.width * strip.pixel_stride;
-  const auto inside = [](std::int64_t first, std::int64_t step, int count, std::int64_t extent) {
-    if (first >= 0 && first + (count - 1) * step < extent) return (1U << count) - 1;
-    unsigned bits = 0;
-    for (int i = 0; i < count; ++i) bits |= unsigned{is_within(first + i * step, extent)} << i;
-    return bits;
-  };
-  const unsigned lines = inside(strip.top, strip.dilation_y, Y::points, strip.height);
+  explicit FloatPixels(InputFormat) {}
 
-  for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
-    const unsigned pixels = inside(strip.left + x, strip.dilation_x, X::points, strip.width);
-    const std::ptrdiff_t corner = (strip.top * strip.width + strip.left + x) * strip.pixel_stride;
-    float* to = values.data + tile * values.tile_stride;
-    const bool is_whole = lines + 1 == 1U << Y::points && pixels + 1 == 1U << X::points;
-    std::int64_t channel = 0;
-    for (; is_whole && channel + lanes <= strip.channels; channel += lanes) {
-      const float* line = strip.image + corner + channel;
-      const auto read_line = [&](int i, F32(&inputs)[X::points]) JUNCO_INLINE_LAMBDA {
-        if (i > 0) advance(line, line_step);
-        JUNCO_UNROLL
-        for (int j = 0; j < X::points; ++j) inputs[j] = load<F32>(line + j * pixel_step);
-      };
-      transform_inputs<Y, X>(read_line, to + channel, values.point_stride);
-    }
-    for (; channel < strip.channels; channel += lanes) {
-      const std::ptrdiff_t bytes = min<std::int64_t>(strip.channels - channel, lanes) * 4;
-      const auto read_line = [&](int i, F32(&inputs)[X::points]) JUNCO_INLINE_LAMBDA {
-        const unsigned wanted = (lines >> i & 1) != 0 ? pixels : 0;
-        std::ptrdiff_t at = corner + channel + i * line_step;
-        JUNCO_UNROLL
-        for (int j = 0; j < X::points; ++j, at += pixel_step) {
-          const bool is_read = (wanted >> j & 1) != 0;
-          inputs[j] = is_read ? bits_as<F32>(load_first_words(strip.image + at, bytes)) : F32{};
-        }
-      };
-      transform_inputs<Y, X>(read_line, to + channel, values.point_stride);
-    }
-  });
-}
+  static JUNCO_INLINE F32 read(const std::byte* from) { return load<F32>(from); }
+  static JUNCO_INLINE F32 read_first(const std::byte* from, std::ptrdiff_t bytes) {
+    return bits_as<F32>(load_first_words(from, bytes));
+  }
+};
 
 /// The direct sum for one output, whose window starts at `top` and `left`.
 __attribute__((noinline)) float convolve(const WinogradStrip& strip, const float* filter,
@@ -138,40 +49,13 @@ __attribute__((noinline)) float convolve(const WinogradStrip& strip, const float
     const std::int64_t y = top + tap / taps_x * strip.dilation_y;
     const std::int64_t x = left + tap % taps_x * strip.dilation_x;
     if (!is_within(y, strip.height) || !is_within(x, strip.width)) continue;
-    const float* pixel = strip.image + (y * strip.width + x) * strip.pixel_stride;
+    const std::byte* pixel = strip.image + (y * strip.width + x) * strip.pixel_stride;
     for (std::int64_t at = 0; at < strip.channels; at += lanes) {
       const std::int64_t count = strip.channels - at;
-      sums = mul_add(load_floats(pixel + at, count), load_floats(filter + at, count), sums);
+      sums = mul_add(load_floats(pixel + at * 4, count), load_floats(filter + at, count), sums);
     }
   }
   return sum_of_lanes(sums);
-}
-
-/// Returns whether all the results are finite.
-template <class Y, class X>
-JUNCO_INLINE bool transform_sums(const float* from, std::ptrdiff_t stride,
-                                 F32 (&results)[Y::outputs][X::outputs]) {
-  F32 rows[Y::outputs][X::points];
-  JUNCO_UNROLL
-  for (int j = 0; j < X::points; ++j, advance(from, stride)) {
-    F32 sums[Y::points];
-    F32 column[Y::outputs];
-    JUNCO_UNROLL
-    for (int i = 0; i < Y::points; ++i) sums[i] = load<F32>(from + i * X::points * stride);
-    Y::transform_output(sums, column);
-    JUNCO_UNROLL
-    for (int i = 0; i < Y::outputs; ++i) rows[i][j] = column[i];
-  }
-  F32 total{};
-  JUNCO_UNROLL
-  for (int i = 0; i < Y::outputs; ++i) {
-    X::transform_output(rows[i], results[i]);
-    F32 sum = results[i][0];
-    JUNCO_UNROLL
-    for (int j = 1; j < X::outputs; ++j) sum += results[i][j];
-    total += sum;
-  }
-  return is_finite(total);
 }
 
 template <class Y, class X>
@@ -183,15 +67,11 @@ void transform_output(const WinogradOutputArgs& args) {
   const std::ptrdiff_t residual_stride = args.residual_stride;
   const std::int64_t pixel_step = strip.dilation_x;
   const std::int64_t line_step = strip.dilation_y * args.output_width;
-  const auto inside = [](int count, std::int64_t step, std::int64_t left) {
-    while (count > 0 && (count - 1) * step >= left) --count;
-    return count;
-  };
-  const int lines = inside(Y::outputs, strip.dilation_y, args.lines_left);
+  const int lines = outputs_within(Y::outputs, strip.dilation_y, args.lines_left);
 
   for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
-    const int pixels = inside(X::outputs, strip.dilation_x, args.pixels_left - x);
-    const float* sums = args.sums.data + tile * args.sums.tile_stride;
+    const int pixels = outputs_within(X::outputs, strip.dilation_x, args.pixels_left - x);
+    const std::byte* sums = args.sums.data + tile * args.sums.tile_stride;
     for (std::int64_t column = 0; column < args.columns; column += lanes) {
       const std::int64_t channel = args.first_channel + column;
       const std::int64_t count = min<std::int64_t>(args.columns - column, lanes);
@@ -208,7 +88,11 @@ void transform_output(const WinogradOutputArgs& args) {
       };
 
       F32 results[Y::outputs][X::outputs];
-      const bool are_finite = transform_sums<Y, X>(sums + column, args.sums.point_stride, results);
+      transform_sums<Y, X>(sums + column * 4, args.sums.point_stride, results);
+      F32 total{};
+      JUNCO_UNROLL
+      for (const auto& row : results) total += sum_of(row);
+      const bool are_finite = is_finite(total);
       if (are_finite) {
         const bool is_plain =
             lines == Y::outputs && pixels == X::outputs && count == lanes && slopes == nullptr;
@@ -244,7 +128,7 @@ void transform_output(const WinogradOutputArgs& args) {
 template <class Y, class X>
 void add_variant(Registry& registry, const char* variant) {
   add_kernel(registry, variant, DType::f32, transform_weights<Y, X>);
-  add_kernel(registry, variant, DType::f32, transform_input<Y, X>);
+  add_kernel(registry, variant, DType::f32, transform_input<Y, X, FloatPixels>);
   add_kernel(registry, variant, DType::f32, transform_output<Y, X>);
 }
 

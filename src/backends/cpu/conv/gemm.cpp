@@ -31,10 +31,7 @@ DType choose_word(const Convolution& convolution, Runs runs, const Lowering& low
         lowering.precision() != DType::f32 && suits_less_precision(convolution, runs, lowering);
     return has_less ? lowering.precision() : DType::f32;
   }
-  for (const DType word : byte_words) {
-    if (Tiles(word, lowering) && signed_zero_point(convolution)) return word;
-  }
-  return DType::i16;
+  return quantized_word(convolution, lowering);
 }
 
 Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,

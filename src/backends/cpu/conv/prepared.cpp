@@ -1,31 +1,13 @@
 #include "backends/cpu/conv/prepared.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
 #include "ops/elements.hpp"
-#include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
-namespace {
-
-/// The elements in an array of the epilogue. A group's vectors may start anywhere.
-std::int64_t padded_channels(const Convolution& convolution) {
-  constexpr std::int64_t most_lanes = buffer_alignment / 4;
-  return round_up(convolution.output_channels(), most_lanes) + most_lanes;
-}
-
-Tensor as_float32(const Tensor& tensor) {
-  if (!is_float(tensor.dtype()) || tensor.dtype() == DType::f32) return tensor;
-  Tensor floats({DType::f32, tensor.shape()});
-  ops::store(ops::load<float>(tensor), floats);
-  return floats;
-}
-
-}  // namespace
 
 PackedWeights pack_constant(const Convolution& convolution, const Packer& packer, Slabs& memory) {
   PackedWeights packed{convolution.weights, memory.allocate(packer.bytes()),
@@ -48,7 +30,7 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
 
 Prepared::Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
                    bool keeps_zero_point, Lowering& lowering)
-    : arrays_({DType::f32, {2, padded_channels(convolution)}}),
+    : epilogue_(make_epilogue(convolution, lowering)),
       format_(cpu::input_format(convolution.input_type, packer.word())),
       is_signed_(packer.word() == DType::i8),
       input_zero_point_(convolution.late.input_zero_point),
@@ -60,13 +42,12 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
     });
   }
   effort_ = {convolution.products(), convolution.is_quantized(), packed_ ? packer.bytes() : 0};
-  make_epilogue(convolution, lowering);
   keeps_zero_point = keeps_zero_point && convolution.is_quantized();
   if (!packed_ || convolution.late.bias != ir::no_value ||
       (keeps_zero_point && input_zero_point_ != ir::no_value)) {
     emit_late_step(convolution, packer, keeps_zero_point, lowering);
   } else if (keeps_zero_point) {
-    auto* bias = static_cast<std::uint32_t*>(arrays_.mutable_data());
+    auto* bias = static_cast<std::uint32_t*>(epilogue_.arrays.mutable_data());
     for (const std::uint32_t sum : packed_->sums) *bias++ -= zero_point_of(format_) * sum;
   }
 }
@@ -76,34 +57,6 @@ Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
   step.outputs = {place_.value()};
   step.effort = effort_;
   return step;
-}
-
-void Prepared::make_epilogue(const Convolution& convolution, const Lowering& lowering) {
-  float* bias = arrays_.mutable_values<float>().data();
-  float* factors = bias + padded_channels(convolution);
-  if (convolution.bias) {
-    const Tensor words = as_float32(convolution.bias);
-    std::memcpy(bias, words.data(), words.bytes());
-  }
-  epilogue_.bias = bias;
-  if (convolution.gives_sums) return;
-
-  const Job& job = lowering.job();
-  const TensorType& output = lowering.site().output();
-  epilogue_.format = output_format(output, job.activation);
-  if (convolution.is_quantized()) {
-    const float input_scale = convolution.input_type.quantization.scale();
-    const float output_scale = output.quantization.scale();
-    const std::span<const float> scales = convolution.weights.quantization().scales();
-    for (std::int64_t channel = 0; channel < convolution.output_channels(); ++channel) {
-      const float scale = scales[scales.size() > 1 ? channel : 0];
-      factors[channel] = ops::product_multiplier(input_scale, scale, output_scale);
-    }
-    epilogue_.multipliers = factors;
-  } else if (!job.slopes.empty()) {
-    std::ranges::copy(job.slopes, factors);
-    epilogue_.slopes = factors;
-  }
 }
 
 /// An item is one panel of one set.
@@ -128,7 +81,7 @@ void Prepared::emit_late_step(const Convolution& convolution, const Packer& pack
       lowering.threads());
   const auto run = [=, self = *this](const Task& task) {
     const auto* given = task.input<std::uint32_t>(1);
-    if (given == nullptr) given = static_cast<const std::uint32_t*>(self.arrays_.data());
+    if (given == nullptr) given = static_cast<const std::uint32_t*>(self.epilogue_.view.bias);
     const std::uint32_t zero_point =
         self.zero_point_of(with_zero_point(self.format_, task.input<std::uint8_t>(2)));
     for (std::int64_t item = split.begin(task.index); item < split.end(task.index); ++item) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "backends/cpu/conv/epilogue.hpp"
 #include "backends/cpu/conv/packing.hpp"
 #include "backends/cpu/conv/result_place.hpp"
 #include "kernels/formats.hpp"
@@ -28,7 +29,7 @@ class Prepared {
     return packed_ ? packed_->words.get() : task.input(2) + set * set_bytes_ + bias_bytes_;
   }
   kernels::Epilogue epilogue(const Task& task, std::int64_t set = 0) const {
-    kernels::Epilogue epilogue = epilogue_;
+    kernels::Epilogue epilogue = epilogue_.view;
     if (late_ != ir::no_value) epilogue.bias = task.input(2) + set * set_bytes_;
     return epilogue;
   }
@@ -50,13 +51,11 @@ class Prepared {
     return format.zero_point - (is_signed_ && format.zero_point > INT8_MAX ? 256 : 0);
   }
 
-  void make_epilogue(const Convolution& convolution, const Lowering& lowering);
   void emit_late_step(const Convolution& convolution, const Packer& packer, bool keeps_zero_point,
                       Lowering& lowering);
 
   std::shared_ptr<const PackedWeights> packed_;  // null for late weights
-  Tensor arrays_;                                // that `epilogue_` points to
-  kernels::Epilogue epilogue_ = {};
+  OwnedEpilogue epilogue_;
   kernels::InputFormat format_;
   bool is_signed_;
   ir::ValueId input_zero_point_;

@@ -37,4 +37,11 @@ std::int64_t Tiles::paired_columns(std::int64_t columns, Runs runs) const {
   return paired_cost < vectors * runs.count * words ? columns - (halves - taken) * half : 0;
 }
 
+DType quantized_word(const Convolution& convolution, const Lowering& lowering) {
+  for (const DType word : byte_words) {
+    if (Tiles(word, lowering) && signed_zero_point(convolution)) return word;
+  }
+  return DType::i16;
+}
+
 }  // namespace junco::backends::cpu

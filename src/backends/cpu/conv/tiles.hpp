@@ -35,4 +35,7 @@ class Tiles {
   std::vector<Kernel> halved_;
 };
 
+/// The fastest kind of word that holds a quantized convolution's operands.
+DType quantized_word(const Convolution& convolution, const Lowering& lowering);
+
 }  // namespace junco::backends::cpu

@@ -1,5 +1,6 @@
 #include "backends/cpu/conv/winograd_tiling.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace junco::backends::cpu {
@@ -31,10 +32,11 @@ bool is_single(const ops::WindowAxis& axis) {
 }
 
 /// The outputs along a tile's side, for each variant that has this filter.
-std::vector<std::int64_t> tile_sides(const Plane& plane) {
+std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
   const auto& [y, x] = plane;
   if (y.stride != 1 || x.stride != 1) return {};
   if (y.size == 3 && x.size == 3) return {2, 4};
+  if (is_quantized) return {};
   if (y.size == 1 && (x.size == 3 || x.size == 5)) return {4};
   if ((y.size == 5 && x.size == 5) || (y.size == 1 && x.size == 7)) return {2};
   return {};
@@ -48,27 +50,28 @@ WinogradTiling::WinogradTiling(const Convolution& convolution, const Plane& orie
       height(oriented.y.size == 1 ? 1 : outputs),
       width(outputs),
       images_(convolution.images),
-      inputs_(convolution.group_inputs),
-      input_vectors_(ceil_div(inputs_, lanes)),
+      input_words_(convolution.group_inputs / (convolution.is_quantized() ? 2 : 1)),
+      input_vectors_(ceil_div(input_words_, lanes)),
       output_vectors_(ceil_div(convolution.group_outputs, lanes)),
       lanes_(lanes) {}
 
-std::optional<WinogradTiling> WinogradTiling::choose(const Convolution& convolution,
-                                                     std::int64_t lanes) {
+std::vector<WinogradTiling> WinogradTiling::rank(const Convolution& convolution, std::int64_t lanes,
+                                                 std::int64_t direct_depth) {
   Plane plane = convolution.plane;
   if (is_single(plane.x)) std::swap(plane.y, plane.x);
   if (plane.y.size == 1) plane.y.dilation = 1;
-  std::optional<WinogradTiling> best;
-  double least_ratio = most_cost_ratio;
-  for (const std::int64_t side : tile_sides(plane)) {
+  const auto cost_of = [](const WinogradTiling& tiling) {
+    return tiling.cost(tiling.least_blocks(), 1);
+  };
+  const std::int64_t direct_words = ceil_div(convolution.depth(), direct_depth);
+  std::vector<WinogradTiling> tilings;
+  for (const std::int64_t side : tile_sides(plane, convolution.is_quantized())) {
     const WinogradTiling tiling(convolution, plane, side, lanes);
-    const double ratio = tiling.cost(tiling.least_blocks(), 1) / tiling.direct_cost();
-    if (ratio < least_ratio) {
-      best = tiling;
-      least_ratio = ratio;
-    }
+    if (cost_of(tiling) < most_cost_ratio * tiling.direct_cost(direct_words))
+      tilings.push_back(tiling);
   }
-  return best;
+  std::ranges::stable_sort(tilings, {}, cost_of);
+  return tilings;
 }
 
 std::string WinogradTiling::variant() const {
@@ -76,19 +79,19 @@ std::string WinogradTiling::variant() const {
 }
 
 double WinogradTiling::weight_vectors(std::int64_t matrices) const {
-  return static_cast<double>(matrices * inputs_ * output_vectors_);
+  return static_cast<double>(matrices * input_words_ * output_vectors_);
 }
 
-double WinogradTiling::fetch_cost(std::int64_t matrices) const {
+double WinogradTiling::fetch_cost(double vectors) const {
   const double cached = cached_weight_bytes / static_cast<double>(4 * lanes_);
-  const double all = weight_vectors(matrices);
-  return near_fetch_cost * std::min(all, cached) + far_fetch_cost * std::max(all - cached, 0.0);
+  return near_fetch_cost * std::min(vectors, cached) +
+         far_fetch_cost * std::max(vectors - cached, 0.0);
 }
 
-double WinogradTiling::direct_cost() const {
-  const std::int64_t taps = plane.y.size * plane.x.size;
+double WinogradTiling::direct_cost(std::int64_t words) const {
   const auto pixels = static_cast<double>(images_ * plane.y.output * plane.x.output);
-  return pixels * weight_vectors(taps) + fetch_cost(taps);
+  const auto vectors = static_cast<double>(words * output_vectors_);
+  return pixels * vectors + fetch_cost(vectors);
 }
 
 double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
@@ -101,7 +104,7 @@ double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
   const double again =
       has_distant_weights() ? near_fetch_cost * static_cast<double>(blocks - 1) : 0;
   return values * each + calls * call_cost + (idle_rows + again) * weight_vectors(points()) +
-         fetch_cost(points());
+         fetch_cost(weight_vectors(points()));
 }
 
 bool WinogradTiling::has_distant_weights() const {
@@ -132,7 +135,7 @@ WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_
   for (std::int64_t ways = 1; ways <= std::min(workers, panels); ++ways) {
     const std::int64_t groups = workers / ways;
     const std::int64_t cuts = round_up(least_blocks(), groups);
-    const double refetches = static_cast<double>(groups - 1) * fetch_cost(points());
+    const double refetches = static_cast<double>(groups - 1) * fetch_cost(weight_vectors(points()));
     const double longest_share =
         static_cast<double>(ceil_div(panels, ways)) / static_cast<double>(panels);
     const double time =

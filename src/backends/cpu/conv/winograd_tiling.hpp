@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
 
 #include "backends/cpu/conv/convolution.hpp"
 
@@ -11,8 +11,10 @@ namespace junco::backends::cpu {
 /// Costs are in the time of one multiply-add of vectors.
 class WinogradTiling {
  public:
-  /// The cheapest, if it clearly beats direct multiplication. The threads play no part in this.
-  static std::optional<WinogradTiling> choose(const Convolution& convolution, std::int64_t lanes);
+  /// Those that clearly beat direct multiplication, from the cheapest. Each of the direct GEMM's
+  /// words would hold `direct_depth` products. The threads play no part in this.
+  static std::vector<WinogradTiling> rank(const Convolution& convolution, std::int64_t lanes,
+                                          std::int64_t direct_depth);
 
   std::string variant() const;
   std::int64_t points() const { return (height + plane.y.size - 1) * (width + plane.x.size - 1); }
@@ -42,16 +44,16 @@ class WinogradTiling {
   static std::int64_t tiles_along(const ops::WindowAxis& axis, std::int64_t outputs) {
     return ceil_div(axis.output, outputs * axis.dilation) * axis.dilation;
   }
-  /// Of a matrix of weights for each of `matrices` points or taps.
+  /// Of a matrix of weights for each of `matrices` points.
   double weight_vectors(std::int64_t matrices) const;
-  double fetch_cost(std::int64_t matrices) const;
-  double direct_cost() const;
+  double fetch_cost(double vectors) const;
+  double direct_cost(std::int64_t words) const;
   double cost(std::int64_t blocks, std::int64_t shares) const;
   std::int64_t cached_tiles() const;
   std::int64_t least_blocks() const;
 
   std::int64_t images_;
-  std::int64_t inputs_;  // channels
+  std::int64_t input_words_;
   std::int64_t input_vectors_;
   std::int64_t output_vectors_;
   std::int64_t lanes_;
