@@ -7,7 +7,7 @@ set(precompiled <algorithm> <array> <cmath> <filesystem> <functional> <map> <mem
   <graph/ir.hpp> <ops/arguments.hpp>)
 
 # These are half of the code, and run once or do little, so they are optimized for size.
-junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp)
+junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp ops/print.cpp)
 add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
@@ -19,6 +19,7 @@ set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${ker
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
   backends/fusion.cpp backends/cpu/*.cpp backends/reference/*.cpp runtime/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/ops/print\\.cpp$")
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS

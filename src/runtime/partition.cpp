@@ -23,7 +23,7 @@ void check_strict(const ir::Graph& graph, const ir::Node& node, std::string_view
   if (node.op.as<Custom>() != nullptr) return;  // the user's own code, on any backend
   fail<Unsupported>("{}: {} cannot run {} on {}, and strict forbids falling back to {}",
                     ir::describe(node), fmt::join(options.backends, ", "), to_string(node.op),
-                    graph.type(node.inputs.front()), backend);
+                    to_string(graph.type(node.inputs.front())), backend);
 }
 
 backends::Backend* place(const ir::Graph& graph, const ir::Node& node, Backends backends,
