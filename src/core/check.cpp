@@ -1,5 +1,12 @@
 #include "core/check.hpp"
 
+// clang and g++ mangle the function behind `fmt::format_to` differently, so clang cannot find it in
+// a libfmt that g++ built. This compiles a copy, which serves every ToStringFormatter.
+#ifdef __clang__
+#include <fmt/format.h>
+template struct junco::ToStringFormatter<junco::DType>;
+#endif
+
 namespace junco {
 
 void rethrow_from(std::string_view where, bool blames_model) {
