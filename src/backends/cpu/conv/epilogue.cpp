@@ -25,7 +25,10 @@ Tensor as_float32(const Tensor& tensor) {
 
 OwnedEpilogue make_plain_epilogue(const Convolution& convolution) {
   const Tensor arrays({DType::f32, {2, padded_channels(convolution)}});
-  return {arrays, {arrays.data(), nullptr, nullptr, output_format(arrays.type())}};
+  // Integer kernels turn the bounds into bytes even if they write sums, so theirs must be finite.
+  const kernels::OutputFormat format =
+      convolution.is_quantized() ? kernels::OutputFormat{} : output_format(arrays.type());
+  return {arrays, {arrays.data(), nullptr, nullptr, format}};
 }
 
 OwnedEpilogue make_epilogue(const Convolution& convolution, const Lowering& lowering) {
