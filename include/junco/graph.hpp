@@ -40,6 +40,8 @@ struct Port {
   std::string alias = {};
   /// For an input of a TFLite file, the extents that it has until a program resizes it.
   std::optional<Shape> default_shape = {};
+  /// What the file calls each axis, such as "batch". Empty if it names none.
+  std::vector<std::string> axis_names = {};
 };
 
 /// Builds a network, from which a Model is made. Each call is checked as far as the shapes are

@@ -14,6 +14,8 @@
 
 namespace junco {
 
+struct Metadata;
+
 namespace runtime {
 class Engine;
 }
@@ -34,6 +36,9 @@ class JUNCO_API Model {
   std::vector<std::string> signatures() const;
   /// The same model, standing for another of them. Throws BadInput if there is none of that name.
   Model signature(std::string_view name) const;
+
+  /// What the file says besides its graph. Empty for a model that was made from a Graph.
+  const Metadata& metadata() const;
 
   /// Whether a Session keeps anything from one run to the next.
   bool has_state() const;

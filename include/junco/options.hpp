@@ -1,12 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "junco/export.hpp"
 #include "junco/ops/custom.hpp"
+#include "junco/shape.hpp"
 
 namespace junco {
 
@@ -44,6 +48,12 @@ struct Options {
   std::vector<Custom> operators = {};
   /// Where an ONNX model's external data lies. By default, beside its file.
   std::filesystem::path data_folder = {};
+  /// Shapes that replace those which a file declares for the inputs of these names. An extent may
+  /// be `Shape::unknown`. The shapes of all other tensors follow from them.
+  std::map<std::string, Shape> input_shapes = {};
+  /// Fixes the numbers of a file's random operators that have no seed of their own. Without it,
+  /// each Session draws other numbers.
+  std::optional<std::uint64_t> seed = {};
 };
 
 JUNCO_API std::vector<std::string> backend_names();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,9 @@
 // The graph as readers, rewrites and backends see it: plain data.
 
 namespace junco {
+struct Metadata;
 struct Port;
-}
+}  // namespace junco
 
 namespace junco::ir {
 
@@ -46,6 +48,7 @@ struct Port {
   ValueId value;
   std::string alias = {};
   std::optional<Shape> default_shape = {};
+  std::vector<std::string> axis_names = {};
 };
 
 /// Each value is an input, a constant or the result of one node, and nodes come after those whose
@@ -59,7 +62,9 @@ struct Graph {
   /// output, which come after the user's.
   std::vector<Tensor> state = {};
   std::string signature = {};
+  int random_state = -1;  ///< which of `state` numbers the draws of random operators, if any does
   int nesting = 0;  ///< of a subgraph: the levels that it and those within it take
+  std::shared_ptr<const Metadata> metadata = {};  ///< null unless the graph was read from a file
 
   const TensorType& type(ValueId id) const { return values[id].type; }
   /// Null for `no_value` and for a value that is not a constant.
