@@ -10,6 +10,15 @@
 // A variant is named after its tile and its filter, such as "4x4_3x3". Points count row by row,
 // and strides count bytes. A kernel's dtype is that of the GEMM's words: f32, or i16 for a
 // convolution of quantized bytes.
+//
+// In floats, every output of a tile gets the rounding errors of all the tile's inputs. That is
+// harmless only while each output's own window is about as strong as the tile. A tile where one is
+// not is *direct*: it is convolved tap by tap. Take a filter of 3 taps and a tile of 4 outputs:
+//
+//   inputs  2 1 3 1 2 1     transformed
+//   inputs  2 1 3 1 2 1e9   direct, or the first three outputs would be wrong by about 100
+//   inputs  0 0 0 1 2 1     direct, or the first output would not be exactly its bias
+//   inputs  2 1 3 1 2 NaN   direct, or all four outputs would be NaN
 
 namespace junco::kernels {
 
@@ -18,6 +27,10 @@ namespace junco::kernels {
 constexpr std::int64_t winograd_sum_limit(std::int64_t tile_side) {
   return tile_side == 2 ? 1 << 29 : 1 << 25;
 }
+
+/// A tile is direct if it has over this many times the energy of one of its windows. A pixel's
+/// energy is the sum of its channels' squares, each times the channel's importance.
+constexpr float winograd_energy_limit = 256;
 
 /// Tiles side by side in an image, beyond whose edges lie zeros. A dilated tile has its pixels that
 /// far apart, so `dilation_x` consecutive tiles interleave. `tiles` is a multiple of that.
@@ -32,6 +45,9 @@ struct WinogradStrip {
   std::int64_t dilation_y;
   std::int64_t dilation_x;
   std::int64_t tiles;
+  /// From the first tile's first output to the output's edges.
+  std::int64_t lines_left;
+  std::int64_t pixels_left;
 };
 
 /// For each point and tile, a row of channels that is padded to whole vectors.
@@ -48,33 +64,32 @@ struct WinogradWeightsArgs {
   std::ptrdiff_t tap_bytes;
   std::byte* points;
   std::ptrdiff_t point_stride;
-  bool* is_finite;  ///< cleared if a float result is not
 };
 
+/// The values of a direct tile are its pixels themselves, one at each point.
 struct WinogradInputArgs {
   static constexpr const char* family = "winograd_input";
   WinogradStrip strip;
   WinogradValues values;
   InputFormat format;
+  // Only for floats.
+  const float* importances;  ///< positive, for each channel, and padded to whole vectors
+  bool* is_direct;           ///< written for each tile
 };
 
-/// Transforms the sums of some output channels back, and ends in the epilogue. A vector of floats
-/// that is not finite is convolved directly instead, so that an infinity or a NaN reaches only the
-/// outputs whose windows hold it.
+/// Transforms the sums of some output channels back, and ends in the epilogue. The sums of a direct
+/// tile are its outputs themselves, row by row, at its first points.
 struct WinogradOutputArgs {
   static constexpr const char* family = "winograd_output";
   WinogradStrip strip;
-  WinogradValues sums;
-  const float* filters;  ///< [output channel][y][x][input channel]; only for floats
+  WinogradValues sums;    ///< which it may overwrite
+  const bool* is_direct;  ///< for each tile; only for floats
   std::int64_t first_channel;
   std::int64_t columns;
   Epilogue epilogue;
   Destination destination;         ///< of the strip's first pixel, at `first_channel`
   std::ptrdiff_t residual_stride;  ///< from pixel to pixel
   std::int64_t output_width;
-  /// From that pixel to the output's edges.
-  std::int64_t lines_left;
-  std::int64_t pixels_left;
 };
 
 }  // namespace junco::kernels

@@ -55,11 +55,38 @@ TEST(Winograd, IsRuledOutByAWeightThatIsNotFinite) {
   EXPECT_THAT(kernels_of(test, "portable"), testing::Not(testing::HasSubstr("winograd")));
 }
 
+TEST(Winograd, IsRuledOutByATapThatIsMasked) {
+  Random random(0);
+  const Tensor x = pick_tensor(random, {}, {1, 18, 18, 32});
+  const Tensor weights = pick_tensor(random, {}, {32, 3, 3, 32});
+  std::ranges::fill(weights.mutable_values<float>().first(288), 0.F);  // a dead filter is harmless
+  EXPECT_THAT(kernels_of(convolution(x, weights, 0), "portable"), testing::HasSubstr("winograd"));
+  std::ranges::fill(weights.mutable_values<float>().last(32), 0.F);
+  EXPECT_THAT(kernels_of(convolution(x, weights, 0), "portable"),
+              testing::Not(testing::HasSubstr("winograd")));
+}
+
+TEST(Winograd, SeesAnOutlierBesideAChannelOfLargerUnits) {
+  Random random(0);
+  const Tensor x = pick_tensor(random, {}, {1, 18, 18, 32});
+  const Tensor weights = pick_tensor(random, {}, {32, 3, 3, 32});
+  for (std::int64_t i = 0; i < x.elements(); i += 32) x.mutable_values<float>()[i] *= 1e8F;
+  for (std::int64_t i = 0; i < weights.elements(); i += 32) {
+    weights.mutable_values<float>()[i] *= 1e-8F;
+    weights.mutable_values<float>()[i + 1] = 0.7F;
+  }
+  x.mutable_values<float>()[(7 * 18 + 7) * 32 + 1] = 1e7F;
+  const Case test = convolution(x, weights, 2 * sum_tolerance(288));
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::HasSubstr("winograd"));
+}
+
 TEST(Winograd, GivesFiniteResultsWhereOnlyItsTransformsOverflow) {
   const Tensor x({DType::f32, {1, 18, 18, 32}});
   const Tensor weights({DType::f32, {32, 3, 3, 32}});
-  std::ranges::fill(x.mutable_values<float>(), 0x1.8p127F);
-  std::ranges::fill(weights.mutable_values<float>(), 0x1p-20F);
+  std::ranges::fill(x.mutable_values<float>(), 0x1p127F);
+  std::ranges::fill(weights.mutable_values<float>(),
+                    0x1.0008p-20F);  // not coarse, yet summed exactly
   const Case test = convolution(x, weights, 0);
   EXPECT_TRUE(matches_reference(test));
   EXPECT_THAT(kernels_of(test, "portable"), testing::HasSubstr("winograd"));

@@ -3,29 +3,10 @@
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
 #include "kernels/families/winograd_axis.hpp"
-#include "kernels/families/winograd_tiles.hpp"
-#include "kernels/simd/pieces.hpp"
+#include "kernels/families/winograd_gauge.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
-
-JUNCO_INLINE bool is_finite(F32 x) { return !is_any_set(x * 0.0F != 0.0F); }
-
-template <int Count>
-JUNCO_INLINE F32 sum_of(const F32 (&row)[Count]) {
-  F32 sum = row[0];
-  JUNCO_UNROLL
-  for (int i = 1; i < Count; ++i) sum += row[i];
-  return sum;
-}
-
-template <class Y, class X>
-void transform_weights(const WinogradWeightsArgs& args) {
-  F32 total{};
-  transform_filters<Y, X, F32>(args,
-                               [&](const auto& row) JUNCO_INLINE_LAMBDA { total += sum_of(row); });
-  if (!is_finite(total)) *args.is_finite = false;
-}
 
 struct FloatPixels {
   using Values = F32;
@@ -40,24 +21,6 @@ struct FloatPixels {
   }
 };
 
-/// The direct sum for one output, whose window starts at `top` and `left`.
-__attribute__((noinline)) float convolve(const WinogradStrip& strip, const float* filter,
-                                         int taps_y, int taps_x, std::int64_t top,
-                                         std::int64_t left) {
-  F32 sums{};
-  for (int tap = 0; tap < taps_y * taps_x; ++tap, filter += strip.channels) {
-    const std::int64_t y = top + tap / taps_x * strip.dilation_y;
-    const std::int64_t x = left + tap % taps_x * strip.dilation_x;
-    if (!is_within(y, strip.height) || !is_within(x, strip.width)) continue;
-    const std::byte* pixel = strip.image + (y * strip.width + x) * strip.pixel_stride;
-    for (std::int64_t at = 0; at < strip.channels; at += lanes) {
-      const std::int64_t count = strip.channels - at;
-      sums = mul_add(load_floats(pixel + at * 4, count), load_floats(filter + at, count), sums);
-    }
-  }
-  return sum_of_lanes(sums);
-}
-
 template <class Y, class X>
 void transform_output(const WinogradOutputArgs& args) {
   const WinogradStrip& strip = args.strip;
@@ -65,13 +28,14 @@ void transform_output(const WinogradOutputArgs& args) {
   const float* const slopes = args.epilogue.slopes;
   const FloatWriter writer(args.epilogue.format);
   const std::ptrdiff_t residual_stride = args.residual_stride;
+  const std::ptrdiff_t point_stride = args.sums.point_stride;
   const std::int64_t pixel_step = strip.dilation_x;
   const std::int64_t line_step = strip.dilation_y * args.output_width;
-  const int lines = outputs_within(Y::outputs, strip.dilation_y, args.lines_left);
+  const int lines = outputs_within(Y::outputs, strip.dilation_y, strip.lines_left);
 
   for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
-    const int pixels = outputs_within(X::outputs, strip.dilation_x, args.pixels_left - x);
-    const std::byte* sums = args.sums.data + tile * args.sums.tile_stride;
+    const int pixels = outputs_within(X::outputs, strip.dilation_x, strip.pixels_left - x);
+    std::byte* sums = args.sums.data + tile * args.sums.tile_stride;
     for (std::int64_t column = 0; column < args.columns; column += lanes) {
       const std::int64_t channel = args.first_channel + column;
       const std::int64_t count = min<std::int64_t>(args.columns - column, lanes);
@@ -87,38 +51,29 @@ void transform_output(const WinogradOutputArgs& args) {
         writer.write(to.output + pixel * to.row_stride + column * 4, {value}, wanted);
       };
 
-      F32 results[Y::outputs][X::outputs];
-      transform_sums<Y, X>(sums + column * 4, args.sums.point_stride, results);
-      F32 total{};
-      JUNCO_UNROLL
-      for (const auto& row : results) total += sum_of(row);
-      const bool are_finite = is_finite(total);
-      if (are_finite) {
+      constexpr int outputs = Y::outputs * X::outputs;
+      std::byte* first = sums + column * 4;
+      if (!args.is_direct[tile]) {
+        F32 results[Y::outputs][X::outputs];
+        transform_sums<Y, X>(first, point_stride, results);
         const bool is_plain =
             lines == Y::outputs && pixels == X::outputs && count == lanes && slopes == nullptr;
         if (is_plain) {
           JUNCO_UNROLL
-          for (int k = 0; k < Y::outputs * X::outputs; ++k) {
+          for (int k = 0; k < outputs; ++k) {
             finish(k / X::outputs, k % X::outputs, results[k / X::outputs][k % X::outputs], true);
           }
           continue;
         }
-      }
-      F32 in_memory[Y::outputs][X::outputs];
-      JUNCO_UNROLL
-      for (int k = 0; k < Y::outputs * X::outputs; ++k) {
-        in_memory[k / X::outputs][k % X::outputs] = results[k / X::outputs][k % X::outputs];
+        // The rest goes on as a direct tile does.
+        JUNCO_UNROLL
+        for (int k = 0; k < outputs; ++k) {
+          store(first + k * point_stride, results[k / X::outputs][k % X::outputs]);
+        }
       }
       for (int i = 0; i < lines; ++i) {
         for (int j = 0; j < pixels; ++j) {
-          for (std::int64_t lane = 0; !are_finite && lane < count; ++lane) {
-            const float* filter =
-                args.filters + (channel + lane) * Y::taps * X::taps * strip.channels;
-            in_memory[i][j][lane] =
-                convolve(strip, filter, Y::taps, X::taps, strip.top + i * strip.dilation_y,
-                         strip.left + x + j * strip.dilation_x);
-          }
-          finish(i, j, in_memory[i][j], false);
+          finish(i, j, load<F32>(first + (i * X::outputs + j) * point_stride), false);
         }
       }
     }
@@ -127,8 +82,8 @@ void transform_output(const WinogradOutputArgs& args) {
 
 template <class Y, class X>
 void add_variant(Registry& registry, const char* variant) {
-  add_kernel(registry, variant, DType::f32, transform_weights<Y, X>);
-  add_kernel(registry, variant, DType::f32, transform_input<Y, X, FloatPixels>);
+  add_kernel(registry, variant, DType::f32, transform_filters<Y, X, F32>);
+  add_kernel(registry, variant, DType::f32, transform_input<Y, X, FloatPixels, EnergyGauge<Y, X>>);
   add_kernel(registry, variant, DType::f32, transform_output<Y, X>);
 }
 

@@ -84,11 +84,6 @@ struct FourOutputs {
   }
 };
 
-template <class Axis>
-void transform_weights(const WinogradWeightsArgs& args) {
-  transform_filters<Axis, Axis, I16>(args, [](const auto&) {});
-}
-
 class BytePixels {
  public:
   using Values = I16;
@@ -143,10 +138,10 @@ void transform_output(const WinogradOutputArgs& args) {
   const std::ptrdiff_t pixel_stride = args.destination.row_stride;
   const std::ptrdiff_t pixel_step = strip.dilation_x * pixel_stride;
   const std::ptrdiff_t line_step = strip.dilation_y * args.output_width * pixel_stride;
-  const int lines = outputs_within(side, strip.dilation_y, args.lines_left);
+  const int lines = outputs_within(side, strip.dilation_y, strip.lines_left);
 
   for_each_tile(strip, side, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
-    const int pixels = outputs_within(side, strip.dilation_x, args.pixels_left - x);
+    const int pixels = outputs_within(side, strip.dilation_x, strip.pixels_left - x);
     const std::byte* sums = args.sums.data + tile * args.sums.tile_stride;
     for (std::int64_t column = 0; pixels > 0 && column < args.columns; column += lanes) {
       U32 results[side][side];
@@ -174,7 +169,7 @@ void transform_output(const WinogradOutputArgs& args) {
 
 template <class Axis>
 void add_variant(Registry& registry, const char* variant) {
-  add_kernel(registry, variant, DType::i16, transform_weights<Axis>);
+  add_kernel(registry, variant, DType::i16, transform_filters<Axis, Axis, I16>);
   add_kernel(registry, variant, DType::i16, transform_input<Axis, Axis, BytePixels>);
   add_kernel(registry, variant, DType::i16, transform_output<Axis>);
 }

@@ -34,10 +34,9 @@ JUNCO_INLINE int outputs_within(int count, std::int64_t step, std::int64_t left)
   return count;
 }
 
-/// Calls `inspect` with each row of results.
-template <class Y, class X, class V, class Inspect>
-JUNCO_INLINE void transform_filters(const WinogradWeightsArgs& args, const Inspect& inspect) {
-  const auto [taps, tap_bytes, points, point_stride, all_finite] = args;
+template <class Y, class X, class V>
+void transform_filters(const WinogradWeightsArgs& args) {
+  const auto [taps, tap_bytes, points, point_stride] = args;
   for (std::ptrdiff_t at = 0; at < tap_bytes; at += vector_bytes) {
     V rows[Y::points][X::taps];
     for (int j = 0; j < X::taps; ++j) {
@@ -56,7 +55,6 @@ JUNCO_INLINE void transform_filters(const WinogradWeightsArgs& args, const Inspe
       X::transform_filter(row, values);
       JUNCO_UNROLL
       for (int j = 0; j < X::points; ++j, to += point_stride) store(to, values[j]);
-      inspect(values);
     }
   }
 }
@@ -84,8 +82,17 @@ JUNCO_INLINE void transform_inputs(const ReadLine& read_line, std::byte* to,
   }
 }
 
-/// A `Reader` makes a vector of `Values` from `whole_bytes` of a pixel, or from the first few.
-template <class Y, class X, class Reader>
+/// For numbers whose transforms are exact, so that no tile is direct.
+struct NoGauge {
+  template <class Line>
+  JUNCO_INLINE void add_line(int, const Line&) {}
+  JUNCO_INLINE void end_vector(const WinogradInputArgs&, std::ptrdiff_t) {}
+  JUNCO_INLINE void end_tile(const WinogradInputArgs&, std::int64_t, std::int64_t) {}
+};
+
+/// A `Reader` makes a vector of `Values` from `whole_bytes` of a pixel, or from the first few. A
+/// `Gauge` is shown each tile's inputs.
+template <class Y, class X, class Reader, class Gauge = NoGauge>
 void transform_input(const WinogradInputArgs& args) {
   using V = typename Reader::Values;
   const Reader reader(args.format);
@@ -108,6 +115,7 @@ void transform_input(const WinogradInputArgs& args) {
     std::byte* to = values.data + tile * values.tile_stride;
     const bool is_whole = lines + 1 == 1U << Y::points && pixels + 1 == 1U << X::points;
     constexpr std::ptrdiff_t step = Reader::whole_bytes;
+    Gauge gauge;
     std::ptrdiff_t done = 0;
     for (; is_whole && done + step <= pixel_bytes; done += step, to += vector_bytes) {
       const std::byte* line = strip.image + corner + done;
@@ -115,8 +123,10 @@ void transform_input(const WinogradInputArgs& args) {
         if (i > 0) advance(line, line_step);
         JUNCO_UNROLL
         for (int j = 0; j < X::points; ++j) inputs[j] = reader.read(line + j * pixel_step);
+        gauge.add_line(i, inputs);
       };
       transform_inputs<Y, X, V>(read_line, to, values.point_stride);
+      gauge.end_vector(args, done);
     }
     for (; done < pixel_bytes; done += step, to += vector_bytes) {
       const std::ptrdiff_t bytes = min(pixel_bytes - done, step);
@@ -127,9 +137,12 @@ void transform_input(const WinogradInputArgs& args) {
         for (int j = 0; j < X::points; ++j, at += pixel_step) {
           inputs[j] = (wanted >> j & 1) != 0 ? reader.read_first(strip.image + at, bytes) : V{};
         }
+        gauge.add_line(i, inputs);
       };
       transform_inputs<Y, X, V>(read_line, to, values.point_stride);
+      gauge.end_vector(args, done);
     }
+    gauge.end_tile(args, tile, x);
   });
 }
 

@@ -12,27 +12,36 @@ namespace junco::kernels {
 
 std::uint64_t enter_float_mode() {
   constexpr unsigned status_flags = 0x003f;  // kept, since changing them is slow on some cores
-  constexpr unsigned mask_all_and_flush = 0x9fc0;
+  constexpr unsigned mask_all = 0x1f80;
   const unsigned previous = _mm_getcsr();
-  _mm_setcsr((previous & status_flags) | mask_all_and_flush);
+  _mm_setcsr((previous & status_flags) | mask_all);
   return previous;
 }
 
 void restore_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+
+void set_subnormals(Subnormals treatment) {
+  constexpr unsigned flush = 0x8040;  // of results, and of operands
+  _mm_setcsr((_mm_getcsr() & ~flush) | (treatment == Subnormals::flushed ? flush : 0));
+}
 
 void pause() { _mm_pause(); }
 
 #elif defined(__aarch64__)
 
 std::uint64_t enter_float_mode() {
-  constexpr std::uint64_t flush_to_zero = 1 << 24;
   std::uint64_t previous = 0;
   asm volatile("mrs %0, fpcr" : "=r"(previous));
-  restore_float_mode(flush_to_zero);
+  restore_float_mode(0);
   return previous;
 }
 
 void restore_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
+
+void set_subnormals(Subnormals treatment) {
+  constexpr std::uint64_t flush_to_zero = 1 << 24;
+  restore_float_mode(treatment == Subnormals::flushed ? flush_to_zero : 0);
+}
 
 void pause() { asm volatile("isb"); }
 
@@ -45,6 +54,8 @@ std::uint64_t enter_float_mode() {
 }
 
 void restore_float_mode(std::uint64_t mode) { std::fesetround(static_cast<int>(mode)); }
+
+void set_subnormals(Subnormals) {}
 
 void pause() {}
 

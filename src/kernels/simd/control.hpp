@@ -6,8 +6,8 @@
 
 namespace junco::kernels {
 
-/// Sets this thread to round to nearest, trap nothing, and flush subnormal floats to zero, which
-/// could otherwise slow a kernel a hundredfold. Returns the previous mode.
+/// Sets this thread to round to nearest, trap nothing, and keep subnormal floats. Returns the
+/// previous mode.
 std::uint64_t enter_float_mode();
 void restore_float_mode(std::uint64_t mode);
 
@@ -21,6 +21,28 @@ class FloatModeGuard {
 
  private:
   std::uint64_t previous_ = enter_float_mode();
+};
+
+/// Flushed ones count as zero, as operands and as results. Kept ones can slow a multiplication a
+/// hundredfold, so products flush them.
+enum class Subnormals { kept, flushed };
+
+void set_subnormals(Subnormals treatment);
+
+/// Changes from the other treatment to this one, for a scope.
+class SubnormalGuard {
+ public:
+  explicit SubnormalGuard(Subnormals treatment) : treatment_(treatment) {
+    set_subnormals(treatment);
+  }
+  SubnormalGuard(const SubnormalGuard&) = delete;
+  SubnormalGuard& operator=(const SubnormalGuard&) = delete;
+  ~SubnormalGuard() {
+    set_subnormals(treatment_ == Subnormals::kept ? Subnormals::flushed : Subnormals::kept);
+  }
+
+ private:
+  Subnormals treatment_;
 };
 
 /// Tells the processor that this thread is spinning.

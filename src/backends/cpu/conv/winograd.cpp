@@ -38,10 +38,7 @@ class WinogradStep {
         transform_output_(
             lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), gemms_.layout().word)),
         tail_(lowering),
-        row_bytes_(round_up(weights_.column_bytes(), gemms_.lanes() * 4)) {
-    // Deferred elements are fetched before any run.
-    if (!shape_.is_quantized()) filters_ = shape_.weights.values<float>().data();
-  }
+        row_bytes_(round_up(weights_.column_bytes(), gemms_.lanes() * 4)) {}
 
   void emit(Lowering& lowering) && {
     const std::vector<Panel>& panels = weights_.panels();
@@ -50,9 +47,14 @@ class WinogradStep {
     const std::int64_t block = tasks_.blocks.items_per_task;
     values_stride_ = point_stride_for(block * row_bytes_);
     sums_stride_ = point_stride_for(block * panels.front().width * 4);
+    for (std::int64_t line = 0; line < tiling_.plane.y.size; ++line) {
+      for (std::int64_t tap = 0; tap < tiling_.plane.x.size; ++tap) {
+        tap_offsets_.push_back((line * tiling_.points_across() + tap) * values_stride_);
+      }
+    }
 
     Step step{.inputs = {shape_.input, lowering.job().residual}, .outputs = {place_.value()}};
-    step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_);
+    step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_) + block;
     step.in_place_inputs = place_.may_overwrite_residual() ? 0b10 : 0;
     step.effort = {shape_.products(), shape_.is_quantized(), weights_.bytes()};
     std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
@@ -70,17 +72,27 @@ class WinogradStep {
     const std::int64_t share = task.index / tasks_.blocks.tasks;
     std::byte* values = task.scratch;
     std::byte* sums = values + tiling_.points() * values_stride_;
+    const std::span is_direct(reinterpret_cast<bool*>(sums + tiling_.points() * sums_stride_),
+                              tasks_.blocks.end(block) - tasks_.blocks.begin(block));
+    std::ranges::fill(is_direct, false);
     for_each_strip(block, [&](const Strip& strip) {
       transform_input_({inputs_of(task, strip),
                         {values + strip.first_tile * row_bytes_, values_stride_, row_bytes_},
-                        format_});
+                        format_,
+                        weights_.importances(),
+                        &is_direct[strip.first_tile]});
     });
 
+    const std::int64_t direct_tiles = std::ranges::count(is_direct, true);
     const std::span<const Panel> panels(weights_.panels().begin() + tasks_.shares.begin(share),
                                         weights_.panels().begin() + tasks_.shares.end(share));
     for (const Panel& panel : panels) {
-      multiply(values, tasks_.blocks.end(block) - tasks_.blocks.begin(block), panel, sums);
-      for_each_strip(block, [&](const Strip& strip) { write(task, strip, panel, sums); });
+      if (direct_tiles < std::ssize(is_direct))
+        multiply(values, std::ssize(is_direct), panel, sums);
+      if (direct_tiles > 0) convolve_directly(values, is_direct, panel, sums);
+      for_each_strip(block, [&](const Strip& strip) {
+        write(task, strip, panel, sums, &is_direct[strip.first_tile]);
+      });
     }
     if (tail_) for_each_strip(block, [&](const Strip& strip) { run_tail(task, strip, panels); });
   }
@@ -115,7 +127,9 @@ class WinogradStep {
             .left = strip.x - x.pad_before,
             .dilation_y = y.dilation,
             .dilation_x = x.dilation,
-            .tiles = strip.tiles};
+            .tiles = strip.tiles,
+            .lines_left = y.output - strip.y,
+            .pixels_left = x.output - strip.x};
   }
 
   /// Among all the output's.
@@ -148,7 +162,32 @@ class WinogradStep {
     }
   }
 
-  void write(const Task& task, const Strip& strip, const Panel& panel, std::byte* sums) const {
+  /// A direct tile's values are a little image, with a pixel at each point. One GEMM convolves it.
+  void convolve_directly(const std::byte* values, std::span<const bool> is_direct,
+                         const Panel& panel, std::byte* sums) const {
+    kernels::GemmArgs args{};
+    args.rows = {.data = nullptr,
+                 .count = tiling_.height * tiling_.width,
+                 .width = tiling_.width,
+                 .step = values_stride_,
+                 .line_step = tiling_.points_across() * values_stride_,
+                 .run_offsets = tap_offsets_.data(),
+                 .runs = std::ssize(tap_offsets_),
+                 .run_bytes = weights_.column_bytes()};
+    args.panel = weights_.filters(panel);
+    args.columns = panel.width;
+    args.epilogue = plain_.view;
+    args.destination.row_stride = sums_stride_;
+    for (std::int64_t tile = 0; tile < std::ssize(is_direct); ++tile) {
+      if (!is_direct[tile]) continue;
+      args.rows.data = values + tile * row_bytes_;
+      args.destination.output = sums + tile * panel.width * 4;
+      gemms_[panel](args);
+    }
+  }
+
+  void write(const Task& task, const Strip& strip, const Panel& panel, std::byte* sums,
+             const bool* is_direct) const {
     const auto& [y, x] = tiling_.plane;
     if (strip.y >= y.output) return;
     kernels::Destination to = place_.destination(task, pixel_at(strip, strip.y));
@@ -158,15 +197,13 @@ class WinogradStep {
     const std::ptrdiff_t tile_bytes = panel.width * 4;
     transform_output_({.strip = inputs_of(task, strip),
                        .sums = {sums + strip.first_tile * tile_bytes, sums_stride_, tile_bytes},
-                       .filters = filters_,
+                       .is_direct = is_direct,
                        .first_channel = panel.first_channel,
                        .columns = panel.columns,
                        .epilogue = epilogue_.view,
                        .destination = to,
                        .residual_stride = shape_.output_pixel_bytes(),
-                       .output_width = x.output,
-                       .lines_left = y.output - strip.y,
-                       .pixels_left = x.output - strip.x});
+                       .output_width = x.output});
   }
 
   void run_tail(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
@@ -187,7 +224,6 @@ class WinogradStep {
   WinogradTiling tiling_;
   Tiles gemms_;
   WinogradWeights weights_;
-  const float* filters_ = nullptr;
   ResultPlace place_;
   kernels::InputFormat format_;
   OwnedEpilogue plain_;
@@ -200,6 +236,7 @@ class WinogradStep {
   std::ptrdiff_t row_bytes_;
   std::ptrdiff_t values_stride_ = 0;
   std::ptrdiff_t sums_stride_ = 0;
+  std::vector<std::ptrdiff_t> tap_offsets_;  // among a direct tile's values
 };
 
 bool has_suitable_operands(const Convolution& convolution, const Lowering& lowering) {

@@ -17,7 +17,8 @@ class WinogradTiling {
                                           std::int64_t direct_depth);
 
   std::string variant() const;
-  std::int64_t points() const { return (height + plane.y.size - 1) * (width + plane.x.size - 1); }
+  std::int64_t points_across() const { return width + plane.x.size - 1; }
+  std::int64_t points() const { return (height + plane.y.size - 1) * points_across(); }
   std::int64_t tiles_down() const { return tiles_along(plane.y, height); }
   std::int64_t tiles_across() const { return tiles_along(plane.x, width); }
   std::int64_t tiles() const { return images_ * tiles_down() * tiles_across(); }

@@ -1,8 +1,13 @@
 #include "backends/cpu/conv/winograd_weights.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <numeric>
+
+#include "kernels/simd/control.hpp"
+#include "ops/delicate.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -21,6 +26,43 @@ std::int64_t greatest_sum(const Panel& panel, const std::int16_t* weights, std::
   return most * UINT8_MAX;
 }
 
+/// Whether transforming the filter would cost what direct sums keep: exact sums of whole numbers,
+/// or an output's indifference to a pixel that a mask of zeros hides from it.
+bool must_be_direct(std::span<const float> filter, std::size_t channels) {
+  const auto is_zero = [](float weight) { return weight == 0; };
+  if (std::ranges::all_of(filter, is_zero)) return false;
+  for (std::size_t tap = 0; tap < filter.size(); tap += channels) {
+    if (std::ranges::all_of(filter.subspan(tap, channels), is_zero)) return true;
+  }
+  return ops::are_coarse(filter);
+}
+
+/// For each input channel, the square of its weights' size, relative to the greatest. Empty if the
+/// weights rule Winograd out.
+std::vector<float> importances_of(const Convolution& convolution) {
+  const std::span<const float> weights = convolution.weights.values<float>();
+  const auto channels = static_cast<std::size_t>(convolution.group_inputs);
+  const auto depth = static_cast<std::size_t>(convolution.depth());
+  for (std::size_t first = 0; first < weights.size(); first += depth) {
+    if (must_be_direct(weights.subspan(first, depth), channels)) return {};
+  }
+  std::vector<float> sizes(channels);
+  std::size_t zeros = 0;
+  for (auto weight = weights.begin(); weight != weights.end();) {
+    for (float& size : sizes) {
+      zeros += *weight == 0 ? 1 : 0;
+      size += std::abs(*weight++);
+    }
+  }
+  // Inputs with a finite energy are below 2^64, so no sum with such weights can overflow.
+  if (!std::ranges::all_of(sizes, [](float size) { return size < 0x1p32F; })) return {};
+  // Sparse filters read different channels, so one importance cannot stand for them all.
+  const float greatest = std::ranges::max(sizes);
+  if (2 * zeros >= weights.size() || greatest == 0) return {};
+  for (float& size : sizes) size = std::max(size / greatest * (size / greatest), 0x1p-60F);
+  return sizes;
+}
+
 }  // namespace
 
 std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
@@ -34,37 +76,66 @@ WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradT
       column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)) {
   const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
   panels_ = packer.panels();
-  for (Panel& panel : panels_) {
-    panel.offset = bytes_;
+  for (const Panel& panel : panels_) {
+    matrix_offsets_.push_back(bytes_);
     bytes_ += tiling.points() * matrix_stride(panel);
   }
+  if (!convolution.is_quantized()) {
+    importances_offset_ = static_cast<std::ptrdiff_t>(aligned_size(packer.bytes()));
+    matrices_offset_ = importances_offset_ + point_stride_for(column_bytes_);
+  }
   packed_ = lowering.weights().get(convolution.weights, "winograd " + tiling.variant(), [&] {
-    return transform(convolution, tiling, packer, lowering.weights().memory());
+    Slabs& memory = lowering.weights().memory();
+    return convolution.is_quantized() ? of_bytes(convolution, tiling, packer, memory)
+                                      : of_floats(convolution, packer, memory);
   });
 }
 
-PackedWeights WinogradWeights::transform(const Convolution& convolution,
-                                         const WinogradTiling& tiling, const Packer& packer,
+void WinogradWeights::transform(const Panel& panel, const std::byte* filters,
+                                std::byte* words) const {
+  transform_({filters, column_bytes_ * panel.width,
+              words + matrices_offset_ + matrix_offsets_[&panel - panels_.data()],
+              matrix_stride(panel)});
+}
+
+PackedWeights WinogradWeights::of_floats(const Convolution& convolution, const Packer& packer,
                                          Slabs& memory) const {
+  const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
+  const std::vector<float> importances = importances_of(convolution);
+  if (importances.empty()) return {convolution.weights, nullptr, {}};
+  PackedWeights packed{convolution.weights, memory.allocate(matrices_offset_ + bytes_), {}};
+  std::byte* words = packed.words.get();
+  std::memset(words + importances_offset_, 0, matrices_offset_ - importances_offset_);
+  std::memcpy(words + importances_offset_, importances.data(), column_bytes_);
+  for (const Panel& panel : panels_) {
+    packer.pack(panel, {static_cast<const std::byte*>(convolution.weights.data())}, words, nullptr);
+    transform(panel, words + panel.offset, words);
+  }
+  packed.unpack = [packer](const std::byte* from, void* to) {
+    packer.unpack(from, static_cast<std::byte*>(to));
+  };
+  return packed;
+}
+
+PackedWeights WinogradWeights::of_bytes(const Convolution& convolution,
+                                        const WinogradTiling& tiling, const Packer& packer,
+                                        Slabs& memory) const {
   PackedWeights packed{convolution.weights, memory.allocate(bytes_), {}};
   const std::int64_t taps = convolution.depth() / convolution.group_inputs;
   const Buffer filters = allocate(taps * column_bytes_ * panels_.front().width);
   std::vector<std::uint32_t> unused_sums(convolution.output_channels());
-  bool is_usable = true;
-  for (auto panel = panels_.begin(); is_usable && panel != panels_.end(); ++panel) {
-    Panel alone = *panel;
+  for (const Panel& panel : panels_) {
+    Panel alone = panel;
     alone.offset = 0;
     packer.pack(alone, {static_cast<const std::byte*>(convolution.weights.data())}, filters.get(),
                 unused_sums.data());
-    if (convolution.is_quantized()) {
-      const auto* halves = reinterpret_cast<const std::int16_t*>(filters.get());
-      is_usable = greatest_sum(alone, halves, convolution.depth()) <
-                  kernels::winograd_sum_limit(tiling.width);
+    const auto* halves = reinterpret_cast<const std::int16_t*>(filters.get());
+    if (greatest_sum(alone, halves, convolution.depth()) >=
+        kernels::winograd_sum_limit(tiling.width)) {
+      return {convolution.weights, nullptr, {}};
     }
-    transform_({filters.get(), column_bytes_ * panel->width, packed.words.get() + panel->offset,
-                matrix_stride(*panel), &is_usable});
+    transform(panel, filters.get(), packed.words.get());
   }
-  if (!is_usable) packed.words.reset();
   return packed;
 }
 
