@@ -1,54 +1,63 @@
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
+#include "backends/cpu/conv/phases.hpp"
 #include "backends/cpu/moves.hpp"
 #include "core/arithmetic.hpp"
 #include "core/tensor.hpp"
 #include "ops/arguments.hpp"
 #include "ops/dispatch.hpp"
+#include "ops/elements.hpp"
 #include "ops/indexing.hpp"
-#include "ops/window.hpp"
 
-// Along an axis, the outputs fall into blocks of `stride`, and each place in a block (a phase) is
-// an ordinary convolution of the input. One Conv computes all the phases as channels, and a copy
-// then puts them in their places. Its sums have the same terms, so quantized results are exact.
+// One Conv computes each set of phases (conv/phases.hpp) as its channels, and a copy then puts them
+// all in their places. The sums have the same terms, so quantized results are exact.
 
 namespace junco::backends::cpu {
 namespace {
 
-struct PhasedAxis {
-  ops::WindowAxis window;  ///< as `window_of` gives it
-  std::int64_t spacing;    ///< the Conv's dilation
-  std::int64_t taps;       ///< of the Conv
-  std::int64_t first_block;
-};
+constexpr std::size_t most_parts = 1024;
 
-struct Phased {
-  std::vector<PhasedAxis> axes;
-  std::int64_t phases = 1;
-  Conv conv;
-  TensorType weights;  ///< the Conv's, whose channels are [group][phase][channel of the group]
-};
+struct PartAxis {
+  ops::WindowAxis window;  ///< as `window_of` gives it, so its `input` counts the outputs
+  Phases phases;
 
-/// Whether the Conv's weights, which have zeros between the taps, are in proportion.
-bool is_affordable(const ops::Window& window, const Tensor& weights) {
-  double growth = 1;
-  for (const ops::WindowAxis& axis : window) {
-    if (axis.pad_before > INT32_MAX || axis.dilation > INT32_MAX) return false;
-    if (axis.stride == 1) continue;
-    const auto size = static_cast<double>(axis.size);
-    const auto stride = static_cast<double>(axis.stride);
-    growth *=
-        std::ceil(((size - 1) * static_cast<double>(axis.dilation) + 1) / stride) * stride / size;
+  /// The block that the Conv's first output is of.
+  std::int64_t first_block() const {
+    return std::min(window.pad_before / window.stride, phases.reach());
   }
-  return growth <= 16 || growth * static_cast<double>(weights.elements()) <= 1 << 16;
+};
+
+/// The outputs that lie in one set of phases along each axis.
+using Part = std::vector<PartAxis>;
+
+bool has_taps(const Part& part) {
+  return std::ranges::all_of(part, [](const PartAxis& axis) { return axis.phases.taps > 0; });
 }
 
-ops::Window window_of(const ConvTranspose& op, const Site& site) {
+/// None if they would be too many, or too far apart.
+std::vector<Part> parts_of(const ConvTranspose& op, const Site& site) {
   const Ints sizes = ops::list_argument({}, site.operands(), 3).value_or(Ints{});
-  return ops::window_of(op, site.input(0).shape, site.input(1).shape, sizes);
+  std::vector<Part> parts(1);
+  for (const auto& axis : ops::window_of(op, site.input(0).shape, site.input(1).shape, sizes)) {
+    if (axis.pad_before > INT32_MAX || axis.dilation > INT32_MAX) return {};
+    const std::vector<Phases> sets = phases_of(axis);
+    if (parts.size() * sets.size() > most_parts) return {};
+    std::vector<Part> refined;
+    for (const Part& part : parts) {
+      for (const Phases& phases : sets) refined.emplace_back(part).push_back({axis, phases});
+    }
+    parts = std::move(refined);
+  }
+  return parts;
 }
+
+/// The Conv of a part that has taps.
+struct Phased {
+  Conv conv;
+  TensorType weights;  ///< whose channels are [group][phase][channel of the group]
+  std::int64_t phases = 1;
+};
 
 /// For each of the Conv's output channels, the entry of the channel that it is a phase of.
 template <class T>
@@ -62,20 +71,16 @@ std::vector<T> for_each_phase(std::span<const T> entries, const Phased& phased) 
   return result;
 }
 
-Phased phased_form(const ConvTranspose& op, const Site& site) {
-  Phased phased{
-      .axes = {}, .conv = {.groups = op.groups, .output = op.output}, .weights = site.input(1)};
-  for (const ops::WindowAxis& axis : window_of(op, site)) {
-    const std::int64_t spacing = axis.stride == 1 ? axis.dilation : 1;
-    const std::int64_t reach = (axis.size - 1) * axis.dilation / axis.stride;
-    const std::int64_t first = std::min(axis.pad_before / axis.stride, reach);
-    const std::int64_t end = ceil_div(axis.pad_before + axis.input, axis.stride);
-    phased.axes.push_back({axis, spacing, reach / spacing + 1, first});
-    phased.phases *= axis.stride;
-    phased.conv.dilations.push_back(spacing);
-    phased.conv.pads_before.push_back(reach - first);
-    phased.conv.pads_after.push_back(std::max<std::int64_t>(end - axis.output, 0));
-    phased.weights.shape[static_cast<int>(phased.axes.size())] = phased.axes.back().taps;
+Phased phased_form(const Part& part, const ConvTranspose& op, const Site& site) {
+  Phased phased{.conv = {.groups = op.groups, .output = op.output}, .weights = site.input(1)};
+  for (int i = 0; i < std::ssize(part); ++i) {
+    const auto& [window, phases] = part[i];
+    const std::int64_t end = ceil_div(window.pad_before + window.input, window.stride);
+    phased.phases *= phases.count;
+    phased.conv.dilations.push_back(phases.taps > 1 ? phases.input_step : 1);
+    phased.conv.pads_before.push_back(phases.reach() - part[i].first_block());
+    phased.conv.pads_after.push_back(std::max<std::int64_t>(end - window.output - phases.delay, 0));
+    phased.weights.shape[i + 1] = phases.taps;
   }
   phased.weights.shape[0] *= phased.phases;
   if (const Quantization& scales = site.input(1).quantization; scales.axis()) {
@@ -85,45 +90,39 @@ Phased phased_form(const ConvTranspose& op, const Site& site) {
   return phased;
 }
 
-void write_weights(const Phased& phased, const Tensor& from, std::byte* to) {
+void write_weights(const Part& part, const Phased& phased, const Tensor& from, std::byte* to) {
   const Shape& shape = phased.weights.shape;
-  const std::size_t channel_bytes = phased.weights.bytes() / shape[0];
-  const std::span<const std::int32_t> zeros = phased.weights.quantization.zero_points();
-  for (std::int64_t channel = 0; channel < shape[0]; ++channel) {
-    const int zero = zeros.empty() ? 0 : zeros[zeros.size() > 1 ? channel : 0];
-    std::byte* first = to + channel * channel_bytes;
-    if (size_of(from.dtype()) == 2) {
-      std::fill_n(reinterpret_cast<std::uint16_t*>(first), channel_bytes / 2, zero);
-    } else {
-      std::memset(first, zero, channel_bytes);
-    }
-  }
   const std::int64_t depth = shape[shape.rank() - 1];
   const std::size_t run_bytes = depth * size_of(from.dtype());
   const std::int64_t per_group = from.shape()[0] / phased.conv.groups;
-  for (std::int64_t run = 0; run * depth < from.elements(); ++run) {
-    const ops::Index index = ops::index_at(from.shape(), run * depth);
+  const std::vector<std::ptrdiff_t> strides = strides_of(from.type());
+  for (std::int64_t run = 0; run * depth < shape.elements(); ++run) {
+    const ops::Index index = ops::index_at(shape, run * depth);
     std::int64_t phase = index[0] / per_group;
-    std::int64_t tap = 0;
-    for (std::size_t i = 0; i < phased.axes.size(); ++i) {
-      const auto& [window, spacing, taps, first_block] = phased.axes[i];
-      const std::int64_t place = index[i + 1] * window.dilation;
-      phase = phase * window.stride + place % window.stride;
-      tap = tap * taps + (taps - 1 - place / window.stride / spacing);
+    std::ptrdiff_t offset = 0;
+    for (std::size_t i = part.size(); i-- > 0;) {
+      const Phases& phases = part[i].phases;
+      const std::int64_t turn = phases.taps - 1 - index[i + 1];  // the Conv reads forwards
+      offset += (phases.first_taps[phase % phases.count] + turn * phases.tap_step) * strides[i + 1];
+      phase /= phases.count;
     }
-    std::memcpy(to + (phase * per_group + index[0] % per_group) * channel_bytes + tap * run_bytes,
-                static_cast<const std::byte*>(from.data()) + run * run_bytes, run_bytes);
+    const std::int64_t group = phase;
+    offset += (group * per_group + index[0] % per_group) * strides[0];
+    std::memcpy(to + run * run_bytes, static_cast<const std::byte*>(from.data()) + offset,
+                run_bytes);
   }
 }
 
 /// They lie in the cache, so that every plan has them at one address and packs them only once.
-Tensor phased_weights(const Phased& phased, const ConvTranspose& op, Lowering& lowering) {
-  const Tensor& weights = *lowering.site().constant(1);
-  const std::string layout = fmt::format("phases {} {} {}", ops::list_text(op.strides),
-                                         ops::list_text(op.dilations), op.groups);
+Tensor phased_weights(const Part& part, const Phased& phased, Lowering& lowering) {
+  const Tensor weights = *lowering.site().constant(1);
+  std::string layout = fmt::format("phases {}", phased.conv.groups);
+  for (const auto& [window, phases] : part) {
+    layout += fmt::format(", {} {} {}", window.stride, window.dilation, phases.first);
+  }
   const auto held = lowering.weights().get(weights, layout, [&] {
     Buffer bytes = allocate(phased.weights.bytes());
-    write_weights(phased, weights, bytes.get());
+    write_weights(part, phased, weights, bytes.get());
     return PackedWeights{weights, std::move(bytes), {}};
   });
   return Tensor::view(phased.weights, static_cast<const void*>(held->words.get()), held);
@@ -146,43 +145,95 @@ ir::Node add_conv(ir::Graph& graph, const Phased& phased, ir::ValueId input, Ten
   return node;
 }
 
-/// Along each axis: the end of the first block, the whole blocks, and the start of the last.
-std::vector<Move> interleaving(const Phased& phased, const TensorType& from, const TensorType& to) {
-  struct Region {
-    std::vector<Loop> loops;
-    Offsets start;
-  };
-  const std::vector<std::ptrdiff_t> in = strides_of(from);
-  const std::vector<std::ptrdiff_t> out = strides_of(to);
-  const std::int64_t channels = to.shape[to.shape.rank() - 1] / phased.conv.groups;
-  const std::ptrdiff_t group_bytes = channels * out.back();
-  std::ptrdiff_t phase_bytes = phased.phases * group_bytes;
-  std::vector<Region> regions = {{{{to.shape[0], {out[0], in[0]}}}, {}}};
-  for (std::size_t i = 0; i < phased.axes.size(); ++i) {
-    const ops::WindowAxis& axis = phased.axes[i].window;
-    phase_bytes /= axis.stride;
-    std::vector<Region> refined;
-    for (std::int64_t done = 0; done < axis.input;) {
-      const std::int64_t block =
-          (done + axis.pad_before) / axis.stride - phased.axes[i].first_block;
-      const std::int64_t phase = (done + axis.pad_before) % axis.stride;
-      const std::int64_t phases = std::min(axis.stride - phase, axis.input - done);
-      const std::int64_t blocks = phases < axis.stride ? 1 : (axis.input - done) / axis.stride;
-      for (Region region : regions) {
-        region.loops.push_back({blocks, {out[i + 1] * axis.stride, in[i + 1]}});
-        region.loops.push_back({phases, {out[i + 1], phase_bytes}});
-        region.start[0] += done * out[i + 1];
-        region.start[1] += block * in[i + 1] + phase * phase_bytes;
-        refined.push_back(std::move(region));
-      }
-      done += blocks * phases;
+/// Returns the Conv's result.
+ir::ValueId lower_part(const Part& part, const ConvTranspose& op, Lowering& lowering) {
+  const Site site = lowering.site();
+  const Phased phased = phased_form(part, op, site);
+  Tensor weights = phased_weights(part, phased, lowering);
+  const ir::Node node =
+      add_conv(lowering.graph(), phased, site.id(0), std::move(weights), site.constant(2));
+  Job job = lowering.job();
+  job.node = &node;
+  job.output = node.outputs[0];
+  Lowering inner = lowering.for_job(std::move(job));
+  lower(phased.conv, inner);
+  return node.outputs[0];
+}
+
+/// The channels of an output that no tap reaches: those of a convolution of one real zero.
+Tensor untouched_pixel(const ConvTranspose& op, const Lowering& lowering) {
+  const Site site = lowering.site();
+  const TensorType& input = site.input(0);
+  const TensorType& weights = site.input(1);
+  const Tensor zero({input.dtype, {1, 1, 1}, input.quantization});
+  ops::store(Ints{input.quantization.zero_point()}, zero);
+  std::vector operands = {zero,
+                          Tensor({weights.dtype, {weights.shape[0], 1, 1}, weights.quantization})};
+  if (const Tensor* bias = site.constant(2)) operands.push_back(*bias);
+  return ops::evaluate(Conv{.activation = lowering.job().activation, .output = op.output},
+                       operands)[0];
+}
+
+/// Some of a part's outputs, and where they lie in its source.
+struct Region {
+  std::vector<Loop> loops;
+  Offsets start = {};
+};
+
+/// Byte strides along one axis.
+struct AxisStrides {
+  std::ptrdiff_t output;
+  // Of the source.
+  std::ptrdiff_t block;
+  std::ptrdiff_t phase;
+};
+
+/// Cuts each region in up to three: the end of the first block, the whole blocks, and the start of
+/// the last.
+std::vector<Region> refine(const std::vector<Region>& regions, const PartAxis& axis,
+                           AxisStrides strides) {
+  const auto& [window, phases] = axis;
+  std::vector<Region> refined;
+  for (std::int64_t done = 0; done < window.input;) {
+    const std::int64_t block = (done + window.pad_before) / window.stride;
+    const std::int64_t start = (done + window.pad_before) % window.stride;
+    const std::int64_t length = std::min(window.stride - start, window.input - done);
+    const std::int64_t blocks = length < window.stride ? 1 : (window.input - done) / window.stride;
+    const std::int64_t first = std::max(start, phases.first);
+    const std::int64_t end = std::min(start + length, phases.first + phases.count);
+    for (std::size_t i = 0; first < end && i < regions.size(); ++i) {
+      Region& region = refined.emplace_back(regions[i]);
+      region.loops.push_back(
+          {blocks, {blocks > 1 ? strides.output * window.stride : 0, strides.block}});
+      region.loops.push_back({end - first, {strides.output, strides.phase}});
+      region.start[0] += (done + first - start) * strides.output;
+      region.start[1] +=
+          (block - axis.first_block()) * strides.block + (first - phases.first) * strides.phase;
     }
-    regions = std::move(refined);
+    done += blocks * length;
+  }
+  return refined;
+}
+
+/// From the part's Conv, whose result is `from`, or else from the one untouched pixel.
+std::vector<Move> interleaving(const Part& part, std::int64_t groups, const TensorType& from,
+                               const TensorType& to) {
+  const std::vector<std::ptrdiff_t> out = strides_of(to);
+  const std::int64_t channels = to.shape[to.shape.rank() - 1] / groups;
+  const std::ptrdiff_t group_bytes = from.shape[from.shape.rank() - 1] / groups * out.back();
+  const bool repeats = !has_taps(part);
+  const std::vector<std::ptrdiff_t> in =
+      repeats ? std::vector<std::ptrdiff_t>(out.size()) : strides_of(from);
+  std::ptrdiff_t phase_bytes = repeats ? 0 : group_bytes;
+  std::vector<Region> regions = {{{{to.shape[0], {out[0], in[0]}}}}};
+  for (std::size_t i = 0; i < part.size(); ++i) {
+    phase_bytes /= part[i].phases.count;
+    regions = refine(regions, part[i], {out[i + 1], in[i + 1], phase_bytes});
   }
   std::vector<Move> moves;
   moves.reserve(regions.size());
   for (Region& region : regions) {
-    region.loops.push_back({phased.conv.groups, {group_bytes, phased.phases * group_bytes}});
+    region.loops.push_back({groups, {channels * out.back(), group_bytes}});
     region.loops.push_back({channels, {out.back(), out.back()}});
     moves.push_back({Nest(region.loops), region.start});
   }
@@ -198,29 +249,35 @@ bool supports(const ConvTranspose& op, const Site& site) {
   };
   if (!is_settled(1) || !is_settled(2) || !is_settled(3)) return false;
   if (site.input(0).shape.elements() == 0) return false;
-  if (!is_affordable(window_of(op, site), *site.constant(1))) return false;
-  const Phased phased = phased_form(op, site);
-  ir::Graph trial;
-  const ir::Node node = add_conv(trial, phased, trial.add_value(site.input(0)),
-                                 tensor_without_elements(phased.weights), site.constant(2));
-  return supports(phased.conv, {trial, node});
+  const auto has_kernel = [&](const Part& part) {
+    if (!has_taps(part)) return true;
+    const Phased phased = phased_form(part, op, site);
+    ir::Graph trial;
+    const ir::Node node = add_conv(trial, phased, trial.add_value(site.input(0)),
+                                   tensor_without_elements(phased.weights), site.constant(2));
+    return supports(phased.conv, {trial, node});
+  };
+  const std::vector<Part> parts = parts_of(op, site);
+  return !parts.empty() && std::ranges::all_of(parts, has_kernel);
 }
 
 template <>
 void lower(const ConvTranspose& op, Lowering& lowering) {
   const Site site = lowering.site();
-  const Phased phased = phased_form(op, site);
-  Tensor weights = phased_weights(phased, op, lowering);
-  const ir::Node node =
-      add_conv(lowering.graph(), phased, site.id(0), std::move(weights), site.constant(2));
-  Job job = lowering.job();
-  job.node = &node;
-  job.output = node.outputs[0];
-  Lowering inner = lowering.for_job(std::move(job));
-  lower(phased.conv, inner);
-  lower_moves({.inputs = node.outputs},
-              interleaving(phased, site.graph.type(node.outputs[0]), site.output()),
-              static_cast<std::ptrdiff_t>(size_of(site.output().dtype)), lowering);
+  Step copy;
+  std::vector<Move> moves;
+  for (const Part& part : parts_of(op, site)) {
+    const ir::ValueId source = has_taps(part)
+                                   ? lower_part(part, op, lowering)
+                                   : lowering.add_constant(untouched_pixel(op, lowering));
+    for (Move& move : interleaving(part, op.groups, site.graph.type(source), site.output())) {
+      move.input = copy.inputs.size();
+      moves.push_back(std::move(move));
+    }
+    copy.inputs.push_back(source);
+  }
+  lower_moves(std::move(copy), moves, static_cast<std::ptrdiff_t>(size_of(site.output().dtype)),
+              lowering);
 }
 
 }  // namespace junco::backends::cpu
