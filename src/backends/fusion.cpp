@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "ops/delicate.hpp"
+
 namespace junco::backends {
 namespace {
 
@@ -54,13 +56,17 @@ bool absorb(const ir::Graph& graph, Fused& job, const ir::Node& node, std::size_
     return false;
   }
   const ir::ValueId other = node.inputs[1 - side];
+  const Tensor* constant = graph.constant(other);
+  if (binary->kind == BinaryKind::add && constant != nullptr && ops::is_guard(*constant)) {
+    return false;
+  }
   if (binary->kind == BinaryKind::add && takes_as_bias(graph, job, other)) {
     job.bias = other;
   } else if (binary->kind == BinaryKind::add) {
     if (job.residual != ir::no_value || graph.type(other) != type) return false;
     job.residual = other;
   } else if (binary->kind == BinaryKind::prelu && side == 0) {
-    job.slopes = slopes_by_channel(graph.constant(other), channels_of(type.shape));
+    job.slopes = slopes_by_channel(constant, channels_of(type.shape));
     if (job.slopes.empty()) return false;
   } else {
     return false;

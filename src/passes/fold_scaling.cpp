@@ -3,6 +3,7 @@
 #include <numeric>
 #include <optional>
 
+#include "ops/delicate.hpp"
 #include "passes/passes.hpp"
 
 namespace junco::passes {
@@ -42,6 +43,8 @@ std::optional<Scaling> scaling_of(const ir::Graph& graph, const ir::Node& node, 
     return Scaling{each([&](double v) { return v * multiply->scale; }), {}, multiply->activation};
   }
   const Binary& binary = *node.op.as<Binary>();
+  const bool is_sum = binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract;
+  if (is_sum && ops::is_guard(*graph.constant(node.inputs[1 - side]))) return {};
   if (binary.kind == BinaryKind::add) return Scaling{{}, values, binary.activation};
   if (side != 0) return {};
   if (binary.kind == BinaryKind::subtract)
@@ -50,8 +53,17 @@ std::optional<Scaling> scaling_of(const ir::Graph& graph, const ir::Node& node, 
   return Scaling{each([](double v) { return 1 / v; }), {}, binary.activation};
 }
 
-/// No tensor if a weight overflows. A channel has runs of `run` weights.
+bool is_power_of_two(double factor) {
+  int exponent = 0;
+  return std::abs(std::frexp(factor, &exponent)) == 0.5;
+}
+
+/// A channel has runs of `run` weights. No tensor if one overflows, if all come near the subnormal
+/// numbers that a product flushes, or if exact sums would be lost: 25 times 1/25 is not 1.
 Tensor scaled_weights(const Tensor& weights, const std::vector<double>& factors, std::int64_t run) {
+  if (ops::are_coarse(weights.values<float>()) && !std::ranges::all_of(factors, is_power_of_two)) {
+    return {};
+  }
   const Tensor result = weights.clone();
   const std::span<float> values = result.mutable_values<float>();
   for (std::size_t i = 0, channel = 0; i < values.size(); i += run) {
@@ -59,10 +71,12 @@ Tensor scaled_weights(const Tensor& weights, const std::vector<double>& factors,
       value = static_cast<float>(value * factors[channel]);
     channel = channel + 1 < factors.size() ? channel + 1 : 0;
   }
+  const auto is_tiny = [](float value) { return std::abs(value) < 0x1p-64F; };
+  if (std::ranges::all_of(values, is_tiny)) return {};
   return std::ranges::all_of(values, is_finite) ? result : Tensor();
 }
 
-/// Likewise.
+/// No tensor if it overflows.
 Tensor scaled_bias(const Tensor* bias, const Scaling& scaling, std::int64_t channels) {
   const Tensor result = bias != nullptr ? bias->clone() : Tensor({DType::f32, {channels}});
   const std::span<float> values = result.mutable_values<float>();

@@ -33,12 +33,9 @@ std::optional<Match> match_sigmoids(const Formula& f, const Formula& x) {
 
 std::optional<Match> match_ramps(const Formula& f, const Formula& x) {
   if (f == x * clamp(x + 3, 0, 6) / 6) return function(UnaryKind::hard_swish);
-  const Formula ramp = f.argument_of(Function::clamp);
-  const double a = ramp.coefficient_of(x);
-  const double b = ramp.coefficient_of(1);
-  const bool is_bare = a == 1 && b == 0;  // and so cheaper as the clamp that it is
-  if (a != 0 && !is_bare && f == clamp(a * x + b, 0, 1)) {
-    return function(UnaryKind::hard_sigmoid, a, b);
+  // The two hard sigmoids in use. Any other ramp may be a division or a scaling that must be exact.
+  for (const double slope : {1.0 / 6, 0.2}) {
+    if (f == clamp(slope * x + 0.5, 0, 1)) return function(UnaryKind::hard_sigmoid, slope, 0.5);
   }
   return {};
 }

@@ -143,6 +143,11 @@ TEST(Formulas, LeaveNearMissesAlone) {
       [](Term x) { return x * (x + 1).then(sigmoid); },
       [](Term x) { return x * x.then(hard_sigmoid, 0.2F, 0.5F); },
       [](Term x) { return x * (x + 3).then(clamp, 0, 6) * 0.1666F; },
+      [](Term x) { return x * (x + 3).then(clamp, 0, 5.999999F) / 6; },
+      [](Term x) { return (x + 3).then(clamp, 0, 6) / 6 + 1e-20F; },
+      [](Term x) { return (x / 41).then(clamp, 0, 1); },
+      [](Term x) { return x.like(1) / (x.then(negate).then(exp) + 1 + 1e-6F); },
+      [](Term x) { return x * ((x / 1.4142135F).then(erf) + 1 + 1e-20F) * 0.5F; },
       [](Term x) { return x * ((x / 1.42F).then(erf) + 1) * 0.5F; },
       [](Term x) { return x * ((x + 0x1.8p23F) + -0x1.8p23F).then(sigmoid); },
       [](Term x) {

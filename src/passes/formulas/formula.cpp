@@ -13,7 +13,8 @@ using AtomPointer = std::shared_ptr<const Atom>;
 constexpr std::size_t most_terms = 8;
 constexpr std::size_t most_factors = 6;
 
-bool is_near(double a, double b) { return std::abs(a - b) <= 1e-5 * std::abs(b); }
+/// Allows for the rounding of float64, in which a formula is multiplied out.
+bool is_near(double a, double b) { return std::abs(a - b) <= 1e-12 * std::abs(b); }
 
 bool is_same_atom(const AtomPointer& a, const AtomPointer& b) {
   return a == b || (a->function == b->function && a->constant == b->constant && a->low == b->low &&
@@ -65,9 +66,13 @@ void Formula::add(Term term) {
   const auto alike = std::ranges::find_if(
       terms_, [&](const Term& other) { return has_same_atoms(other.factors, term.factors); });
   if (alike == terms_.end()) return terms_.push_back(std::move(term));
-  alike->coefficient += term.coefficient;
-  // What is left of two terms that cancel is the rounding of their constants.
-  if (std::abs(alike->coefficient) < 1e-7 * std::abs(term.coefficient)) terms_.erase(alike);
+  if (is_near(alike->coefficient, -term.coefficient)) {
+    terms_.erase(alike);
+    return;
+  }
+  // A guard such as 1e-20 would vanish in the sum, and the formula would seem to have none.
+  const double ratio = std::abs(alike->coefficient / term.coefficient);
+  alike->coefficient += ratio > 1e-9 && ratio < 1e9 ? term.coefficient : std::nan("");
 }
 
 Formula operator+(const Formula& a, const Formula& b) {

@@ -38,7 +38,6 @@ class Formula {
 
   friend Formula operator+(const Formula& a, const Formula& b);
   friend Formula operator*(const Formula& a, const Formula& b);
-  /// Coefficients may differ as much as a constant that is written with six digits does.
   friend bool operator==(const Formula& a, const Formula& b);
 
   friend Formula apply(Function function, const Formula& argument);

@@ -11,6 +11,7 @@
 #include "ops/arguments.hpp"
 #include "ops/elements.hpp"
 #include "ops/shapes.hpp"
+#include "passes/formulas/constants.hpp"
 
 namespace junco::passes::formulas {
 namespace {
@@ -47,16 +48,17 @@ std::span<const ir::ValueId> data_operands(const ir::Node& node) {
   return std::span(node.inputs).first(is_arithmetic(node.op) ? 2 : 1);
 }
 
-Formula formula_of(const Activation& function, const Formula& a) {
+Formula formula_of(const Activation& function, const Formula& a, double count) {
   const double alpha = function.alpha;
   const double beta = function.beta;
+  const double slope = meant_by(alpha, count);
   switch (function.kind) {
     case UnaryKind::identity: return a;
     case UnaryKind::negate: return -a;
-    case UnaryKind::linear: return alpha * a + beta;
+    case UnaryKind::linear: return slope * a + beta;
     case UnaryKind::square: return square(a);
     case UnaryKind::clamp: return clamp(a, alpha, beta);
-    case UnaryKind::hard_sigmoid: return clamp(alpha * a + beta, 0, 1);
+    case UnaryKind::hard_sigmoid: return clamp(slope * a + beta, 0, 1);
     case UnaryKind::sigmoid: return sigmoid(a);
     case UnaryKind::tanh: return tanh(a);
     case UnaryKind::erf: return erf(a);
@@ -102,6 +104,12 @@ class Reader {
     return reading_.reduced_axes > 0 && (shape(id) == kept_ || shape(id) == dropped_);
   }
 
+  /// The elements of a mean. Until a reduction has been read, those of the last axis stand in.
+  double count() const {
+    if (reading_.reduced_axes > 0 || whole_.rank() == 0) return reading_.reduced_elements;
+    return static_cast<double>(std::max<std::int64_t>(whole_[whole_.rank() - 1], 1));
+  }
+
   std::optional<double> number(ir::ValueId id) const {
     const Tensor* constant = graph_.constant(id);
     if (constant == nullptr || constant->elements() != 1) return {};
@@ -112,22 +120,24 @@ class Reader {
     if (graph_.constant(id) == nullptr) return formulas_[id];
     const std::optional<double> value = number(id);
     if (!value) return Formula::tensor(id);
-    return std::abs(*value) <= largest_constant ? *value : Formula::unknown();
+    return std::abs(*value) <= largest_constant ? meant_by(*value, count()) : Formula::unknown();
   }
 
   Formula of_node(const ir::Node& node) {
     const Formula a = of_value(node.inputs[0]);
     if (const auto* unary = node.op.as<Unary>()) {
-      return formula_of({unary->kind, unary->alpha, unary->beta}, a);
+      return formula_of({unary->kind, unary->alpha, unary->beta}, a, count());
     }
     if (const auto* reduce = node.op.as<Reduce>()) return of_reduction(*reduce, node, a);
     if (!is_arithmetic(node.op)) return moves_nothing(node) ? a : Formula::unknown();
     if (!lines_up(node)) return Formula::unknown();
     if (const auto* multiply = node.op.as<Multiply>()) {
-      return formula_of(multiply->activation, a * of_value(node.inputs[1]) * multiply->scale);
+      return formula_of(multiply->activation,
+                        a * of_value(node.inputs[1]) * meant_by(multiply->scale, count()), count());
     }
     const Binary& binary = *node.op.as<Binary>();
-    return formula_of(binary.activation, of_binary(binary.kind, node.inputs[0], node.inputs[1]));
+    return formula_of(binary.activation, of_binary(binary.kind, node.inputs[0], node.inputs[1]),
+                      count());
   }
 
   bool lines_up(const ir::Node& node) const {
@@ -167,11 +177,11 @@ class Reader {
 
   /// False unless these are the last axes, and the same as those of every other reduction.
   bool agree_on(const std::vector<bool>& is_reduced) {
-    const auto count = static_cast<int>(std::ranges::count(is_reduced, true));
-    if (count == 0 || !std::is_sorted(is_reduced.begin(), is_reduced.end())) return false;
-    if (reading_.reduced_axes > 0) return count == reading_.reduced_axes;
-    const int first = whole_.rank() - count;
-    reading_.reduced_axes = count;
+    const auto axes = static_cast<int>(std::ranges::count(is_reduced, true));
+    if (axes == 0 || !std::is_sorted(is_reduced.begin(), is_reduced.end())) return false;
+    if (reading_.reduced_axes > 0) return axes == reading_.reduced_axes;
+    const int first = whole_.rank() - axes;
+    reading_.reduced_axes = axes;
     reading_.reduced_elements =
         static_cast<double>(ops::extents_between(whole_, first, whole_.rank()).elements());
     kept_ = dropped_ = ops::extents_between(whole_, 0, first);
