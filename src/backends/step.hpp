@@ -61,6 +61,8 @@ struct Step {
   /// What a step on a device has in place of `run`. Its scratch is on the device too.
   std::function<void(const DeviceTask&)> enqueue = {};
 
+  /// The host runs such a step with subnormal floats flushed to zero.
+  bool is_product() const { return effort.products > 0; }
   bool reads_device() const { return place == Place::device || place == Place::to_host; }
   bool writes_device() const { return place == Place::device || place == Place::to_device; }
 

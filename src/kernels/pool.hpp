@@ -11,7 +11,7 @@ struct PoolSpan {
 };
 
 /// One output line of pooling. Variants "max", "min" and "sum" combine each window, less the zero
-/// point, and multiply the result. Sums of bytes must fit int32. "long_sum" (f32) loses fewer
+/// point, and scale the result. Sums of bytes must fit int32. "long_sum" (f32) loses fewer
 /// digits over thousands of taps. "stored_max" takes at least `least_stored_channels` of bytes that
 /// keep their encoding, and does not widen them.
 struct PoolArgs {
@@ -21,8 +21,10 @@ struct PoolArgs {
   std::int64_t lines;      ///< at least 1
   std::ptrdiff_t line_step;
   std::ptrdiff_t tap_step;
-  const PoolSpan* spans;     ///< for each output pixel
-  const float* multipliers;  ///< likewise
+  const PoolSpan* spans;  ///< for each output pixel
+  /// Likewise. Bytes are multiplied by it. Sums of floats are divided by it, so that a mean which
+  /// float32 holds is exact.
+  const float* scales;
   std::int64_t pixels;
   std::int64_t channels;
   std::byte* output;

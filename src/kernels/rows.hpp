@@ -7,14 +7,15 @@
 namespace junco::kernels {
 
 /// "sum", "min" and "max" (f32, u8) combine each of `count` consecutive rows, less the zero point,
-/// and multiply the result. Sums of bytes must fit int32.
+/// and scale the result as PoolArgs does. Sums of bytes must fit int32. "mean" (f32) is a sum that
+/// works in float64 throughout, so that a row of equal numbers gives that number.
 struct ReduceRowsArgs {
   static constexpr const char* family = "rows";
   const std::byte* input;
   std::byte* output;
   std::int64_t count;
   std::int64_t length;
-  float multiplier;
+  double scale;
   InputFormat input_format;
   OutputFormat output_format;
 };

@@ -42,7 +42,7 @@ bool is_one_of(const Op& op) {
 
 /// `last` is the node that gives the step's result, and is null if that is a temporary.
 Origin origin_of(const backends::Step& step, std::string_view backend, const ir::Node* last) {
-  if (last == nullptr || step.effort.products > 0) return {backend};
+  if (last == nullptr || step.is_product()) return {backend};
   const bool selects = is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(last->op);
   return {.backend = backend,
           .is_copy = selects || is_one_of<Transpose, Concat, Pad, Broadcast, Reshape>(last->op),

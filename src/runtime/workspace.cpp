@@ -39,6 +39,8 @@ void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, 
   std::byte* scratch = arena + bound.scratch_offset;
   const auto run_task = [&step, inputs, outputs, scratch, stride = bound.scratch_stride](
                             std::int64_t task, int thread) {
+    std::optional<kernels::SubnormalGuard> flushing;
+    if (step.is_product()) flushing.emplace(kernels::Subnormals::flushed);
     step.run({task, inputs, outputs, scratch + stride * thread});
   };
   with_context([&] { return step.source; },

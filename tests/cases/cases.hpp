@@ -95,4 +95,14 @@ Case max_pool_case(Random& random, Size size);
 /// A scatter and a gather whose indices are constant.
 Case constant_indices_case(Random& random, Size size);
 
+// What speed must not change.
+Case outlier_case(Random& random, Size size);
+Case zero_window_case(Random& random, Size size);
+Case whole_sum_case(Random& random, Size size);
+Case whole_mean_case(Random& random, Size size);
+Case constant_row_case(Random& random, Size size);
+Case clamp_case(Random& random, Size size);
+Case guard_case(Random& random, Size size);
+Case subnormal_case(Random& random, Size size);
+
 }  // namespace junco::test

@@ -82,6 +82,14 @@ inline constexpr Family families[] = {
     {"constant_indices", constant_indices_case, 100, 4},
     {"arg_extreme", arg_extreme_case, 400, 20},
     {"long_axis", long_axis_case, 0, 40},
+    {"outlier", outlier_case, 40, 3},
+    {"zero_window", zero_window_case, 30, 3},
+    {"whole_sum", whole_sum_case, 30, 3},
+    {"whole_mean", whole_mean_case, 80, 4},
+    {"constant_row", constant_row_case, 20, 2},
+    {"clamp", clamp_case, 60, 4},
+    {"guard", guard_case, 60, 3},
+    {"subnormal", subnormal_case, 80, 4},
 };
 
 }  // namespace junco::test

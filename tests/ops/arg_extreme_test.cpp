@@ -1,6 +1,5 @@
 #include <vector>
 
-#include "kernels/simd/control.hpp"
 #include "support/expect.hpp"
 
 // The expected indices are NumPy's.
@@ -92,8 +91,7 @@ TEST(ArgExtreme, LetsNanWinAndZerosTie) {
   }
 }
 
-TEST(ArgExtreme, OrdersSubnormalsWhileTheyAreFlushed) {
-  const kernels::FloatModeGuard float_mode;
+TEST(ArgExtreme, OrdersSubnormals) {
   expect_winners(line_of<float>({0, 1e-45F, 3e-45F, -1e-45F, 0}), {2, 2, 3, 3});
   expect_winners(line_of<double>({0, 5e-324, 1e-323, -5e-324, 0}), {2, 2, 3, 3});
   expect_winners(line_of<Float16>({{0}, {1}, {2}, {0x8001}, {0}}), {2, 2, 3, 3});

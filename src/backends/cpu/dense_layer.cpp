@@ -69,7 +69,12 @@ ir::ValueId DenseLayer::lower(ir::ValueId x, Lowering& lowering) const {
     }
   };
   const ir::ValueId y = lowering.add_temporary({DType::f32, {rows, width}});
-  lowering.emit({.inputs = {x}, .outputs = {y}, .run = run}, split, {kernel()});
+  lowering.emit({.inputs = {x},
+                 .outputs = {y},
+                 .run = run,
+                 .effort = {rows * depth_ * width, false,
+                            static_cast<std::size_t>(depth_ * width) * sizeof(float)}},
+                split, {kernel()});
   return y;
 }
 

@@ -5,6 +5,7 @@
 
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "ops/delicate.hpp"
 #include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
@@ -22,7 +23,13 @@ bool are_floats_or_bytes(std::initializer_list<TensorType> types) {
 
 bool kernels_end_in(const Activation& activation, const TensorType& type) {
   if (activation.kind == UnaryKind::identity) return true;
+  if (ops::has_subnormal_bound(activation)) return false;
   return activation.kind == UnaryKind::clamp && (is_float(type.dtype) || type.quantization);
+}
+
+double pooling_scale(const TensorType& from, const TensorType& to, std::int64_t count) {
+  if (!from.quantization) return static_cast<double>(count);
+  return ops::mean_multiplier(from.quantization.scale(), to.quantization.scale(), count);
 }
 
 kernels::InputFormat input_format(const TensorType& type, DType kernel) {

@@ -23,6 +23,9 @@ inline DType kernel_dtype(const TensorType& type) {
 /// Whether the kernels that write `type` can apply the activation on their way.
 bool kernels_end_in(const Activation& activation, const TensorType& type);
 
+/// What the pool and rows kernels take as the scale of a mean of `count` elements.
+double pooling_scale(const TensorType& from, const TensorType& to, std::int64_t count);
+
 /// For a kernel of the dtype `kernel`.
 kernels::InputFormat input_format(const TensorType& type, DType kernel = DType::u8);
 

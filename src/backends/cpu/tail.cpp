@@ -2,6 +2,7 @@
 
 #include "backends/cpu/chain_runner.hpp"
 #include "kernels/copy.hpp"
+#include "kernels/simd/control.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -87,6 +88,7 @@ void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
 }
 
 void Tail::operator()(const Task& task, const Patch& patch) const {
+  const kernels::SubnormalGuard keeping(kernels::Subnormals::kept);  // a tail is no product
   const Program& program = *program_;
   const std::ptrdiff_t row_bytes = patch.columns * program.element_bytes;
   if (patch.row_stride == row_bytes || row_bytes > program.longest_gathered_row ||

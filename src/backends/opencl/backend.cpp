@@ -1,6 +1,7 @@
 #include "backends/backend.hpp"
 
 #include "backends/opencl/ops/primitives.hpp"
+#include "ops/delicate.hpp"
 
 namespace junco::backends {
 namespace opencl {
@@ -14,6 +15,7 @@ using Lowered = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Quantiz
 bool ends_in_activation(const Fused& job, const TensorType& result) {
   const Op& op = job.node->op;
   if (job.activation.kind == UnaryKind::identity) return true;
+  if (ops::has_subnormal_bound(job.activation)) return false;
   if (job.activation.kind == UnaryKind::clamp) return is_float(result.dtype) || result.quantization;
   return result.dtype == DType::f32 && (op.as<Conv>() || op.as<ConvTranspose>() || op.as<MatMul>());
 }

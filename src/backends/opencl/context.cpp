@@ -11,10 +11,16 @@ namespace junco::backends::opencl {
 namespace {
 
 std::string build_options_for(const Traits& traits) {
-  std::string options = "-cl-std=CL1.2 -w -cl-denorms-are-zero";
+  std::string options = "-cl-std=CL1.2 -w";
   if (traits.divides_exactly) options += " -cl-fp32-correctly-rounded-divide-sqrt";
   if (const char* more = std::getenv("JUNCO_OPENCL_OPTIONS")) options.append(" ").append(more);
   return options;
+}
+
+/// Only products flush subnormal floats, as on the host.
+std::string options_of(const KernelSpec& spec, const std::string& common) {
+  const bool is_product = spec.file == "convolve" || spec.file == "depthwise";
+  return is_product ? common + " -cl-denorms-are-zero" : common;
 }
 
 /// Empty if the driver has none to give.
@@ -65,13 +71,14 @@ std::string Context::source_for(KernelSpec spec) const {
 
 std::string Context::key_of(const KernelSpec& spec) const {
   return fmt::format("{}\n{}\n{}\n{}", device_.description.name, device_.description.driver,
-                     build_options_, source_for(spec));
+                     options_of(spec, build_options_), source_for(spec));
 }
 
 std::unique_ptr<Kernel> Context::make_kernel(const KernelSpec& spec) const {
   const std::string key = key_of(spec);
   auto kernel = std::make_unique<Kernel>();
-  if (const std::optional<std::string> binary = read_cached(key)) kernel->program = load(*binary);
+  if (const std::optional<std::string> binary = read_cached(key))
+    kernel->program = load(spec, *binary);
   if (!kernel->program) {
     kernel->program = compile(spec);
     const std::string binary = binary_of(kernel->program.get());
@@ -87,8 +94,9 @@ Owned<cl_program> Context::compile(const KernelSpec& spec) const {
   const std::string source = source_for(spec);
   const char* text = source.c_str();
   auto program = create(cl().CreateProgramWithSource, context_.get(), 1U, &text, nullptr);
-  const cl_int status = cl().BuildProgram.pointer(program.get(), 1, &device_.id,
-                                                  build_options_.c_str(), nullptr, nullptr);
+  const std::string options = options_of(spec, build_options_);
+  const cl_int status =
+      cl().BuildProgram.pointer(program.get(), 1, &device_.id, options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
   constexpr std::size_t most_log = 2000;
   const auto log =
@@ -98,14 +106,14 @@ Owned<cl_program> Context::compile(const KernelSpec& spec) const {
               log.substr(0, std::min(log.find_last_not_of('\n') + 1, most_log)));
 }
 
-Owned<cl_program> Context::load(const std::string& binary) const {
+Owned<cl_program> Context::load(const KernelSpec& spec, const std::string& binary) const {
   const std::size_t size = binary.size();
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   try {
     auto program = create(cl().CreateProgramWithBinary, context_.get(), 1U, &device_.id, &size,
                           &bytes, nullptr);
-    call(cl().BuildProgram, program.get(), 1U, &device_.id, build_options_.c_str(), nullptr,
-         nullptr);
+    call(cl().BuildProgram, program.get(), 1U, &device_.id,
+         options_of(spec, build_options_).c_str(), nullptr, nullptr);
     return program;
   } catch (const DeviceFailure&) {
     return nullptr;

@@ -46,7 +46,7 @@ class Context final : public Device {
   std::string source_for(KernelSpec spec) const;
   Owned<cl_program> compile(const KernelSpec& spec) const;
   /// Null if the driver refuses it.
-  Owned<cl_program> load(const std::string& binary) const;
+  Owned<cl_program> load(const KernelSpec& spec, const std::string& binary) const;
 
   DeviceInfo device_;
   std::string build_options_;

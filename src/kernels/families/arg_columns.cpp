@@ -122,7 +122,6 @@ bool search_tile(Order order, const ArgExtremeArgs& args, const Tile& tile) {
     }
     store_rows<Bits>(args, tile, run, done == 0, leaders.rows);
   }
-  for (int v = 0; v < tile.size; ++v) order.note_winners(leaders.keys[v]);
   return order.is_sure();
 }
 

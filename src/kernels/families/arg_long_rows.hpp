@@ -68,7 +68,6 @@ bool search_long_row(Order order, const ArgExtremeArgs& args, std::int64_t row) 
     best = wins ? key : best;
     winner = wins ? at : winner;
   }
-  order.note_winners(splat<Keys<Order>>(best));
   if (!order.is_sure()) return false;
   winner += find_key(order, input + winner, bytes_at(winner), best, args.last);
   store_index(args, row, winner / key_bytes<Order>);

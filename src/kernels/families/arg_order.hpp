@@ -24,7 +24,6 @@ struct ExactOrder {
     return a > b;
   }
   JUNCO_INLINE void note_keys(const Vec<Key> (&)[4]) {}
-  JUNCO_INLINE void note_winners(Vec<Key>) {}
   JUNCO_INLINE bool is_sure() const { return true; }
 };
 
@@ -73,8 +72,7 @@ struct FloatOrder : ExactOrder<Int, Bits> {
 };
 
 /// Compares with the processor's float instructions, half as many as FloatOrder needs. They know no
-/// NaN and take subnormals for zero, so the answer stands only if the order `is_sure` after it has
-/// been shown every key and every winner.
+/// NaN, so the answer stands only if the order `is_sure` after it has been shown every key.
 template <bool Least>
 struct QuickOrder {
   using Key = float;
@@ -90,7 +88,6 @@ struct QuickOrder {
     return Least ? a < b : a > b;
   }
   JUNCO_INLINE void note_keys(const F32 (&k)[4]) { doubt += (k[0] + k[1]) + (k[2] + k[3]); }
-  JUNCO_INLINE void note_winners(F32 winners) { doubt += bits_as<F32>(winners == 0); }
   JUNCO_INLINE bool is_sure() const { return !is_any_set(doubt != doubt); }
 };
 

@@ -161,7 +161,6 @@ JUNCO_INLINE void search_batch(Order& order, const Walk<typename Order::Int>& wa
     JUNCO_UNROLL
     for (int first = 0; first < count; first += tree_size<Order>) {
       const auto winners = merge_tree<tree_size<Order>>(best + first);
-      order.note_winners(winners.keys);
       store_tree(args, row + first_row_of(first), winners.tags ^ walk.inversion);
     }
   }

@@ -51,7 +51,7 @@ void add_float_functions(Registry& registry) {
   add("floor", [](F32 x, F32, F32) { return floor(x); });
   add("ceil", [](F32 x, F32, F32) { return -floor(-x); });
   add("round", [](F32 x, F32, F32) { return round(x); });
-  add("exp", [](F32 x, F32, F32) { return exp_to_overflow(x); });
+  add("exp", [](F32 x, F32, F32) { return exp(x); });
   add("log", [](F32 x, F32, F32) { return log(x); });
   add("erf", [](F32 x, F32, F32) { return erf(x); });
   add("sin", [](F32 x, F32, F32) { return sine<0>(x); });

@@ -30,18 +30,20 @@ struct Sum {
   static constexpr std::int32_t integer_start = 0;
 };
 
-/// Adds in blocks, since a float total soon grows too large to take in one more term.
+/// In blocks that are joined as doubles, since a float total soon grows too large for a term.
 struct LongSum {
+  using Doubles = Vec<double, lanes>;
   struct Total {
-    F32 earlier;
+    Doubles earlier;
     F32 block;
     std::uint32_t terms;
   };
 
-  static JUNCO_INLINE Total combine(Total so_far, F32 x) {
+  static JUNCO_INLINE Total combine(const Total& so_far, F32 x) {
     const F32 block = so_far.block + x;
-    if (++so_far.terms % 1024 == 0) return {so_far.earlier + block, F32{}, so_far.terms};
-    return {so_far.earlier, block, so_far.terms};
+    const std::uint32_t terms = so_far.terms + 1;
+    if (terms % 256 != 0) return {so_far.earlier, block, terms};
+    return {so_far.earlier + __builtin_convertvector(block, Doubles), F32{}, terms};
   }
 };
 
@@ -59,9 +61,22 @@ JUNCO_INLINE I32 start(const ByteReader&) {
   return splat<I32>(Rule::integer_start);
 }
 
-JUNCO_INLINE F32 as_floats(F32 total) { return total; }
-JUNCO_INLINE F32 as_floats(I32 total) { return convert<F32>(total); }
-JUNCO_INLINE F32 as_floats(LongSum::Total total) { return total.earlier + total.block; }
+template <class Rule>
+JUNCO_INLINE F32 scaled(Rule, I32 total, float multiplier) {
+  return convert<F32>(total) * multiplier;
+}
+
+template <class Rule>
+JUNCO_INLINE F32 scaled(Rule, F32 extreme, float) {
+  return extreme;
+}
+
+JUNCO_INLINE F32 scaled(Sum, F32 total, float divisor) { return total / divisor; }
+
+JUNCO_INLINE F32 scaled(LongSum, const LongSum::Total& total, float divisor) {
+  const auto sum = total.earlier + __builtin_convertvector(total.block, LongSum::Doubles);
+  return __builtin_convertvector(sum / double{divisor}, F32);
+}
 
 JUNCO_INLINE F32 read_exactly(const FloatReader&, const std::byte* from, std::ptrdiff_t count) {
   return FloatReader::read(from, count);
@@ -99,7 +114,7 @@ void pool(const PoolArgs& given) {
       }
       F32 results[Vectors];
       JUNCO_UNROLL
-      for (int v = 0; v < Vectors; ++v) results[v] = as_floats(totals[v]) * args.multipliers[x];
+      for (int v = 0; v < Vectors; ++v) results[v] = scaled(Rule(), totals[v], args.scales[x]);
       writer.write(output + channel * element_bytes, results, count);
     });
   }

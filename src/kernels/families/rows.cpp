@@ -2,6 +2,7 @@
 
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
+#include "kernels/simd/numbers.hpp"
 
 namespace junco::kernels::JUNCO_ISA {
 namespace {
@@ -70,7 +71,28 @@ void float_rows(const ReduceRowsArgs& given) {
     const auto read = [&](std::int64_t i, std::ptrdiff_t n)
                           JUNCO_INLINE_LAMBDA { return load_floats(input + i, n); };
     const double total = fold_floats<Rule>(args.length, read);
-    store(args.output + row * 4, static_cast<float>(total * args.multiplier));
+    store(args.output + row * 4, static_cast<float>(total / args.scale));
+  }
+}
+
+void mean_rows(const ReduceRowsArgs& given) {
+  using Doubles = Vec<double>;
+  constexpr std::ptrdiff_t half = lanes / 2;
+  const ReduceRowsArgs args = given;
+  for (std::int64_t row = 0; row < args.count; ++row) {
+    const float* input = reinterpret_cast<const float*>(args.input) + row * args.length;
+    Doubles totals[4] = {};
+    const auto add = [&](int k, const float* from)
+                         JUNCO_INLINE_LAMBDA { totals[k] += widen_floats(from); };
+    std::int64_t i = 0;
+    for (; i + 4 * half <= args.length; i += 4 * half) {
+      JUNCO_UNROLL
+      for (int k = 0; k < 4; ++k) add(k, input + i + k * half);
+    }
+    for (; i + half <= args.length; i += half) add(0, input + i);
+    double total = sum_of_lanes((totals[0] + totals[1]) + (totals[2] + totals[3]));
+    for (; i < args.length; ++i) total += input[i];
+    store(args.output + row * 4, static_cast<float>(total / args.scale));
   }
 }
 
@@ -88,9 +110,19 @@ void byte_rows(const ReduceRowsArgs& given) {
                             JUNCO_INLINE_LAMBDA { return reader.read_integers(input + i, n); };
       totals[lane] = fold(0, args.length, splat<I32>(Start), Rule(), read);
     }
-    const F32 steps[] = {convert<F32>(totals) * args.multiplier};
+    const F32 steps[] = {convert<F32>(totals) * static_cast<float>(args.scale)};
     writer.write(args.output + row, steps, rows);
   }
+}
+
+/// The mean of the offsets from `centre`, or of their squares.
+template <int Power>
+JUNCO_INLINE double mean_offset(const float* input, std::int64_t length, float centre) {
+  const auto read = [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+    const F32 offset = load_floats(input + i, n) - centre;
+    return Power == 2 ? offset * offset : offset;
+  };
+  return fold_floats<Sum>(length, read) / static_cast<double>(length);
 }
 
 /// In two passes, so that a large mean does not swamp the variance. Each covers all the rows, so
@@ -107,13 +139,14 @@ void moments(const MomentsArgs& given) {
   }
   for (std::int64_t row = 0; row < args.rows; ++row) {
     const float* input = args.input + row * args.length;
-    const float mean = args.results[row].mean;
-    const double squares =
-        fold_floats<Sum>(args.length, [&](std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
-          const F32 offset = load_floats(input + i, n) - mean;
-          return offset * offset;
-        });
-    args.results[row].factor = static_cast<float>(squares / count) + args.epsilon;
+    float& mean = args.results[row].mean;
+    double variance = mean_offset<2>(input, args.length, mean);
+    // So small a spread may be little but the mean's own error, which the offsets then tell.
+    if (variance < 0x1p-16 * mean * mean) {
+      mean = static_cast<float>(mean + mean_offset<1>(input, args.length, mean));
+      variance = mean_offset<2>(input, args.length, mean);
+    }
+    args.results[row].factor = static_cast<float>(variance) + args.epsilon;
   }
   for (std::int64_t row = 0; row < args.rows; ++row) {
     args.results[row].factor = 1 / __builtin_sqrtf(args.results[row].factor);
@@ -150,6 +183,7 @@ void standardize(const StandardizeArgs& given) {
 
 void add_rows(Registry& registry) {
   add_kernel(registry, "sum", DType::f32, float_rows<Sum>);
+  add_kernel(registry, "mean", DType::f32, mean_rows);
   add_kernel(registry, "min", DType::f32, float_rows<Min>);
   add_kernel(registry, "max", DType::f32, float_rows<Max>);
   add_kernel(registry, "sum", DType::u8, byte_rows<Sum, 0>);

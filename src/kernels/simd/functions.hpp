@@ -2,7 +2,7 @@
 
 #include "kernels/simd/activations.hpp"
 
-// Elementary functions over the vector type, for every float. Subnormals count as zero.
+// Elementary functions over the vector type, for every float.
 
 namespace junco::kernels::JUNCO_ISA {
 
@@ -26,19 +26,15 @@ JUNCO_INLINE F32 floor(F32 x) {
   return nearest > x ? nearest - 1.0F : nearest;
 }
 
-/// Also above 88, where `exp` stops.
-JUNCO_INLINE F32 exp_to_overflow(F32 x) {
-  const auto is_large = x > 80.0F;
-  const F32 y = exp(is_large ? x - 1.0F : x);
-  return is_large ? y * 2.7182818F : y;
-}
-
 JUNCO_INLINE F32 log(F32 x) {
   // x is 2^n (1 + f), with 1 + f between sqrt(1/2) and sqrt(2). Its logarithm is 2 atanh(s), whose
   // series to s^9 is within 3e-9.
   constexpr std::uint32_t root_of_half = 0x3f3504f3;
-  const I32 n = bits_as<I32>(bits_as<U32>(x) - root_of_half) >> 23;
-  const F32 f = bits_as<F32>(bits_as<U32>(x) - (bits_as<U32>(n) << 23)) - 1.0F;
+  const auto is_subnormal = x < __FLT_MIN__;
+  const U32 bits = bits_as<U32>(is_subnormal ? x * 0x1p23F : x);
+  const I32 exponent = bits_as<I32>(bits - root_of_half) >> 23;
+  const I32 n = is_subnormal ? exponent - 23 : exponent;
+  const F32 f = bits_as<F32>(bits - (bits_as<U32>(exponent) << 23)) - 1.0F;
   const F32 s = f / (f + 2.0F);
   const F32 tail = s * s * polynomial(s * s, {2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3});
   const F32 y = mul_add(convert<F32>(n), splat<F32>(0.69314718F), mul_add(s, tail - f, f));

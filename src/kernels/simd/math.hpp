@@ -81,8 +81,15 @@ JUNCO_INLINE ExpParts exp_parts(F32 x) {
   return {power_from(shifted), mul_add(fit * r, r, r)};
 }
 
-/// For x up to 88.
-JUNCO_INLINE F32 exp(F32 x) { return exp_parts(x).value(); }
+/// Also where the result is subnormal or overflows, which `exp_parts` does not reach.
+JUNCO_INLINE F32 exp(F32 x) {
+  const auto is_small = x < -80.0F;
+  const auto is_large = x > 80.0F;
+  const F32 y = exp_parts(is_small ? x + 32.0F : is_large ? x - 1.0F : x).value();
+  return y * (is_small   ? splat<F32>(1.2664166e-14F)
+              : is_large ? splat<F32>(2.7182818F)
+                         : splat<F32>(1.0F));
+}
 
 /// Of 2^x, for x from -127 to 128. The minimax fit has the fraction to a relative 4.3e-7.
 JUNCO_INLINE ExpParts exp2_parts(F32 x) {
@@ -98,9 +105,9 @@ struct PowerFactors {
   F32 fine;
 };
 
-/// Of 2^x, to a relative 3e-7 for x up to 127. Beyond, the product is infinite or at least as
-/// large.
-template <bool MayBePositive>
+/// Of 2^(x + Shift), to a relative 3e-7, for exponents from -126 to 127. Beyond, the product is
+/// smaller still or 0, and larger still or infinite.
+template <bool MayBePositive, int Shift = 0>
 JUNCO_INLINE PowerFactors exp2_factors(F32 x) {
 #if defined(__AVX512F__)
   // The nearest 32nd picks from 2^(i / 32), and `scalef` takes its floor. Neither needs bounds.
@@ -114,18 +121,24 @@ JUNCO_INLINE PowerFactors exp2_factors(F32 x) {
   const F32 shifted = x + shifter;
   const F32 entry = _mm512_permutex2var_ps(low, raw(shifted), high);
   const F32 r = _mm512_reduce_ps(x, 5 << 4 | _MM_FROUND_NO_EXC);
-  return {_mm512_scalef_ps(entry, shifted - shifter),
+  return {_mm512_scalef_ps(entry, shifted - (shifter - Shift)),
           polynomial(r, {0.2402265F, 0.6931574F, 1.0F})};
 #else
-  x = max(splat<F32>(-127.0F), MayBePositive ? min(splat<F32>(128.0F), x) : x);
-  const F32 shifted = x + exponent_shifter;
-  const F32 r = x - (shifted - exponent_shifter);
-  return {power_from(shifted), polynomial(r, {0.0013333551F, 0.009666252F, 0.055505004F,
-                                              0.24022351F, 0.6931471F, 1.0F})};
+  // With no large results to hold, some of the exponent moves to the fine factor. The product can
+  // then be subnormal, which the coarse factor cannot.
+  constexpr int moved = MayBePositive ? 0 : 32;
+  constexpr float unit = MayBePositive ? 1 : 0x1p-32F;
+  constexpr float offset = Shift + moved;
+  x = max(splat<F32>(-127 - offset), MayBePositive ? min(splat<F32>(128 - offset), x) : x);
+  const F32 shifted = x + (exponent_shifter + offset);
+  const F32 r = x - (shifted - (exponent_shifter + offset));
+  return {power_from(shifted),
+          polynomial(r, {0.0013333551F * unit, 0.009666252F * unit, 0.055505004F * unit,
+                         0.24022351F * unit, 0.6931471F * unit, unit})};
 #endif
 }
 
-/// 2^x, for x up to 0.
+/// 2^x, for x up to 0, down through the subnormal numbers.
 JUNCO_INLINE F32 decay2(F32 x) {
   const auto [coarse, fine] = exp2_factors<false>(x);
   return coarse * fine;
@@ -136,7 +149,12 @@ JUNCO_INLINE F32 one_plus_exp2(F32 x) {
   return mul_add(coarse, fine, splat<F32>(1.0F));
 }
 
-JUNCO_INLINE F32 sigmoid(F32 x) { return 1.0F / one_plus_exp2(x * -log2_e); }
+JUNCO_INLINE F32 sigmoid(F32 x) {
+  // Both sides of the quotient are scaled down, so that it gets subnormal before one overflows.
+  constexpr float one = 0x1p-24F;
+  const auto [coarse, fine] = exp2_factors<true, -24>(x * -log2_e);
+  return one / mul_add(coarse, fine, splat<F32>(one));
+}
 
 JUNCO_INLINE F32 tanh(F32 x) {
   // From 2^26 on, the quotient rounds to 1.

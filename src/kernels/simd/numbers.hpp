@@ -65,6 +65,7 @@ JUNCO_INLINE auto resize(V from) {
 }
 
 // The contracts of the rest:
+// - `widen_floats` reads half a vector of floats.
 // - `multiply_halves` gives, in each lane, the sum of two products of signed 16-bit numbers.
 // - `round_to_words` rounds four vectors below 2^31 in magnitude half to even, adds the zero point
 //   and saturates. Byte `k` of each lane comes from that lane of vector `k`.
@@ -88,6 +89,10 @@ JUNCO_INLINE U32 transposing_order() {
 JUNCO_INLINE F32 square_root(F32 x) { return JUNCO_X86(sqrt_ps)(x); }
 JUNCO_INLINE Vec<double> square_root(Vec<double> x) { return JUNCO_X86(sqrt_pd)(x); }
 
+JUNCO_INLINE Vec<double> widen_floats(const float* from) {
+  return JUNCO_X86(cvtps_pd)(load<Vec<float, lanes / 2>>(from));
+}
+
 JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) {
   return bits_as<I32>(JUNCO_X86(madd_epi16)(raw(a), raw(b)));
 }
@@ -108,6 +113,7 @@ JUNCO_INLINE U8 round_to_words(const F32 (&steps)[4], I16 zero_point) {
 
 JUNCO_INLINE F32 square_root(F32 x) { return vsqrtq_f32(x); }
 JUNCO_INLINE Vec<double> square_root(Vec<double> x) { return vsqrtq_f64(x); }
+JUNCO_INLINE Vec<double> widen_floats(const float* from) { return vcvt_f64_f32(vld1_f32(from)); }
 
 JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) {
   const auto x = bits_as<I16>(a);
@@ -133,6 +139,8 @@ JUNCO_INLINE F32 square_root(F32 x) {
 JUNCO_INLINE Vec<double> square_root(Vec<double> x) {
   return Vec<double>{__builtin_sqrt(x[0]), __builtin_sqrt(x[1])};
 }
+
+JUNCO_INLINE Vec<double> widen_floats(const float* from) { return Vec<double>{from[0], from[1]}; }
 
 JUNCO_INLINE I32 multiply_halves(I32 a, I32 b) { return dot_halves(I32{}, a, b); }
 

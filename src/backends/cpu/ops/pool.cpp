@@ -7,7 +7,6 @@
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "backends/plane.hpp"
-#include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -22,6 +21,9 @@ struct Pooling {
   std::int64_t channels;
   TensorType from;
   TensorType to;
+  /// An average over three axes is divided once, by the outer step, so that it can be exact.
+  bool leaves_sums = false;
+  Ints inner_taps = {};  ///< for each pixel of a line: how many the inner step added up
 };
 
 bool has_input_under_every_window(const ops::WindowAxis& axis) {
@@ -43,15 +45,17 @@ std::int64_t counted_taps(const Pool& pool, const ops::WindowAxis& axis, std::in
 }
 
 /// For each pixel of a line whose windows count this many lines.
-std::vector<float> multipliers_of(const Pool& pool, const Pooling& pooling, std::int64_t lines) {
-  const float from = pooling.from.quantization.scale();
-  const float to = pooling.to.quantization.scale();
+std::vector<float> scales_of(const Pool& pool, const Pooling& pooling, std::int64_t lines) {
   const ops::WindowAxis& x = pooling.plane.x;
-  std::vector<float> multipliers(x.output, ops::rescale_multiplier(from, to));
-  for (std::int64_t pixel = 0; pool.kind == PoolKind::average && pixel < x.output; ++pixel) {
-    multipliers[pixel] = ops::mean_multiplier(from, to, lines * counted_taps(pool, x, pixel));
+  std::vector<float> scales(x.output);
+  for (std::int64_t pixel = 0; pixel < x.output; ++pixel) {
+    const std::int64_t taps =
+        pooling.inner_taps.empty() ? counted_taps(pool, x, pixel) : pooling.inner_taps[pixel];
+    const bool divides = pool.kind == PoolKind::average && !pooling.leaves_sums;
+    scales[pixel] =
+        static_cast<float>(pooling_scale(pooling.from, pooling.to, divides ? lines * taps : 1));
   }
-  return multipliers;
+  return scales;
 }
 
 /// A task is some output lines, counted through all the images.
@@ -63,8 +67,8 @@ struct PoolStep {
   std::ptrdiff_t output_line_bytes;
   Split split;
   std::vector<kernels::PoolSpan> spans = {};
-  Ints counted_lines = {};  ///< for each output line of an image
-  std::map<std::int64_t, std::vector<float>> multipliers = {};  ///< by that count
+  Ints counted_lines = {};                                 ///< for each output line of an image
+  std::map<std::int64_t, std::vector<float>> scales = {};  ///< by that count
   /// Whether the lines under a window are first made one, in scratch.
   bool joins_lines = false;
 
@@ -75,7 +79,7 @@ struct PoolStep {
       const Taps taps = taps_of(y, line % y.output);
       line_args.input = task.input(0) + (line / y.output * y.input + taps.input) * input_line_bytes;
       line_args.lines = taps.count;
-      line_args.multipliers = multipliers.at(counted_lines[line % y.output]).data();
+      line_args.scales = scales.at(counted_lines[line % y.output]).data();
       line_args.output = task.output() + line * output_line_bytes;
       if (joins_lines) {
         join_lines(line_args, task.scratch);
@@ -141,8 +145,8 @@ void lower_pooling(const Pool& pool, const Pooling& pooling, const Activation& a
   }
   for (std::int64_t line = 0; line < y.output; ++line) {
     const std::int64_t lines = step.counted_lines.emplace_back(counted_taps(pool, y, line));
-    std::vector<float>& multipliers = step.multipliers[lines];
-    if (multipliers.empty()) multipliers = multipliers_of(pool, pooling, lines);
+    std::vector<float>& scales = step.scales[lines];
+    if (scales.empty()) scales = scales_of(pool, pooling, lines);
   }
   ends.run = std::move(step);
   lowering.emit(std::move(ends), split, {kernel.entry});
@@ -157,8 +161,20 @@ std::vector<Pooling> poolings_of(const Pool& pool, const Site& site) {
   TensorType planes = from;
   planes.shape[2] = to.shape[2];
   planes.shape[3] = to.shape[3];
-  return {{from.shape[0] * from.shape[1], {window[1], window[2]}, channels, from, planes},
-          {from.shape[0], {window[0], {}}, to.shape[2] * to.shape[3] * channels, planes, to}};
+  const Pooling inner{
+      from.shape[0] * from.shape[1], {window[1], window[2]}, channels, from, planes, true};
+  const std::int64_t pixels = to.shape[2] * to.shape[3];
+  if (pool.kind == PoolKind::max) {
+    return {inner, {from.shape[0], {window[0], {}}, pixels * channels, planes, to}};
+  }
+  Pooling outer{
+      from.shape[0], {window[0], {.input = pixels, .output = pixels}}, channels, planes, to};
+  if (!can_run(inner)) return {inner};
+  for (std::int64_t pixel = 0; pixel < pixels; ++pixel) {
+    outer.inner_taps.push_back(counted_taps(pool, window[1], pixel / to.shape[3]) *
+                               counted_taps(pool, window[2], pixel % to.shape[3]));
+  }
+  return {inner, outer};
 }
 
 }  // namespace

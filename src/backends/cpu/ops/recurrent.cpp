@@ -77,7 +77,8 @@ class Recurrence {
     Step step{
         .inputs = {products, site.id(place::lengths), site.id(place::hidden), site.id(place::cell)},
         .outputs = site.node.outputs,
-        .scratch_bytes = split.items_per_task * width_ * sizeof(float)};
+        .scratch_bytes = split.items_per_task * width_ * sizeof(float),
+        .effort = {.products = steps_ * batch_ * width_ * outputs_}};
     step.run = std::move(*this);
     lowering.emit(std::move(step), split, kernels);
   }

@@ -8,7 +8,6 @@
 #include "kernels/pool.hpp"
 #include "kernels/rows.hpp"
 #include "ops/arguments.hpp"
-#include "ops/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -49,12 +48,14 @@ struct Stage {
   ir::ValueId input;
   ir::ValueId output;
   std::string_view variant;
-  float multiplier;
+  double scale;  ///< as the kernels take it
 };
 
 void lower_rows(const Pass& pass, const Stage& stage, Lowering& lowering) {
   const TensorType& from = lowering.site().graph.type(stage.input);
-  const auto kernel = lowering.find<kernels::ReduceRowsArgs>(stage.variant, kernel_dtype(from));
+  const bool is_mean = from.dtype == DType::f32 && stage.scale != 1;
+  const auto kernel =
+      lowering.find<kernels::ReduceRowsArgs>(is_mean ? "mean" : stage.variant, kernel_dtype(from));
   const Split split =
       split_work(pass.outer, 15 + 0.2 * static_cast<double>(pass.length), lowering.threads());
   const auto run = [=, size = size_of(from.dtype), reading = input_format(from),
@@ -62,7 +63,7 @@ void lower_rows(const Pass& pass, const Stage& stage, Lowering& lowering) {
                         output_format(lowering.site().graph.type(stage.output))](const Task& task) {
     const std::int64_t first = split.begin(task.index);
     kernel({task.input(0) + first * pass.length * size, task.output() + first * size,
-            split.end(task.index) - first, pass.length, stage.multiplier, reading, writing});
+            split.end(task.index) - first, pass.length, stage.scale, reading, writing});
   };
   lowering.emit({.inputs = {stage.input}, .outputs = {stage.output}, .run = run}, split,
                 {kernel.entry});
@@ -88,9 +89,10 @@ void lower_columns(const Pass& pass, const Stage& stage, Lowering& lowering) {
                                  std::min<std::int64_t>(pass.inner, buffer_alignment));
   const auto run = [=](const Task& task) {
     const kernels::PoolSpan span{0, pass.length};
+    const auto scale = static_cast<float>(stage.scale);
     kernels::PoolArgs args = fixed;
     args.spans = &span;
-    args.multipliers = &stage.multiplier;
+    args.scales = &scale;
     const std::int64_t end = split.end(task.index);
     for (std::int64_t i = split.begin(task.index); i < end; i += args.channels) {
       const std::int64_t column = i % pass.inner;
@@ -109,13 +111,12 @@ void lower_passes(ReduceKind kind, const std::vector<Pass>& passes, ir::ValueId 
   const Site site = lowering.site();
   const bool is_mean = kind == ReduceKind::mean;
   const std::int64_t count = site.input(0).shape.elements() / site.output().shape.elements();
-  const float multiplier = ops::mean_multiplier(
-      site.input(0).quantization.scale(), site.output().quantization.scale(), is_mean ? count : 1);
+  const double scale = pooling_scale(site.input(0), site.output(), is_mean ? count : 1);
   for (const Pass& pass : passes) {
-    Stage stage{input, output, is_mean ? "sum" : junco::name_of(kind), multiplier};
+    Stage stage{input, output, is_mean ? "sum" : junco::name_of(kind), scale};
     if (&pass != &passes.back()) {
       stage.output = lowering.add_temporary({DType::f32, {pass.outer, pass.inner}});
-      stage.multiplier = 1;
+      stage.scale = 1;
     }
     pass.inner == 1 ? lower_rows(pass, stage, lowering) : lower_columns(pass, stage, lowering);
     input = stage.output;

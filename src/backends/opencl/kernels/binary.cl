@@ -75,7 +75,7 @@ kernel void multiply_doubles(TENSOR(y), TENSOR(a), TENSOR(b), constant struct El
 
 #if KERNEL_compare
 INLINE float load_real(global uchar* x, constant struct Format* format, int i) {
-  if (is_float_type(format->type)) return flushed(load_float(x, format->type, i));
+  if (is_float_type(format->type)) return load_float(x, format->type, i);
   return (float)(load_integer(x, format->type, i) - format->zero_point) * format->scale;
 }
 

@@ -184,10 +184,7 @@ INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
   return a * b + c;
 }
 
-/// The host takes a subnormal number for zero, and a device may not.
-INLINE float flushed(float x) { return (as_uint(x) & 0x7f800000) == 0 ? copysign(0.0f, x) : x; }
-
-/// Correctly rounded, as all that yields an integer must be.
+/// Correctly rounded, as all that yields an integer must be, unless a number is subnormal.
 INLINE float divide(float a, float b) {
 #if !DIVIDES_EXACTLY
   const int a_exponent = as_uint(a) >> 23 & 0xff;
@@ -198,13 +195,11 @@ INLINE float divide(float a, float b) {
     const uint divisor = as_uint(b) & 0x7fffff | 0x800000;
     const uint bits = as_uint((float)((uint)(dividend / divisor) | (dividend % divisor != 0)));
     const int exponent = (int)(bits >> 23) + a_exponent - b_exponent - 26;
-    const uint magnitude = exponent >= 0xff ? 0x7f800000
-                           : exponent <= 0  ? 0
-                                            : exponent << 23 | bits & 0x7fffff;
-    return as_float(magnitude | (as_uint(a) ^ as_uint(b)) & 0x80000000);
+    const uint magnitude = exponent >= 0xff ? 0x7f800000 : exponent << 23 | bits & 0x7fffff;
+    if (exponent > 0) return as_float(magnitude | (as_uint(a) ^ as_uint(b)) & 0x80000000);
   }
 #endif
-  return flushed(flushed(a) / flushed(b));
+  return a / b;
 }
 
 INLINE Floats divide_each(Floats a, Floats b) {

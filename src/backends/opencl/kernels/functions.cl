@@ -1,7 +1,10 @@
 // The functions of UnaryKind on floats, as src/ops/activation.cpp defines them. Some are long, so
 // the macro FUNCTION chooses one.
 
-INLINE Floats sigmoid(Floats x) { return 1 / (1 + exp(-x)); }
+INLINE Floats sigmoid(Floats x) {
+  const Floats decay = exp(-fabs(x));
+  return (x < 0 ? decay : (Floats)1) / (1 + decay);
+}
 
 /// `x * gate`, where a closed gate stops an infinity too.
 INLINE Floats gated(Floats x, Floats gate) { return gate == 0 ? copysign((Floats)0, x) : x * gate; }
@@ -27,7 +30,7 @@ INLINE Floats apply_function(Floats x, constant struct Function* function) {
     case UNARY_gelu_tanh: return gated(x, sigmoid(1.5957691f * (x + 0.044715f * x * x * x)));
     case UNARY_negate: return -x;
     case UNARY_sign: return x > 0 ? (Floats)1 : x < 0 ? (Floats)-1 : x;
-    case UNARY_reciprocal: return 1 / x;
+    case UNARY_reciprocal: return divide_each((Floats)1, x);
     case UNARY_rsqrt: return 1 / sqrt(x);
     case UNARY_floor: return floor(x);
     case UNARY_ceil: return ceil(x);

@@ -61,6 +61,7 @@ kernel void pool(TENSOR(y), TENSOR(x), constant struct Pool* p) {
              round_steps(to_floats(total) * multiplier, &p->result));
 #else
   store_floats(AT(y), p->result.type, to, count,
-               clamped(total / divisor, p->result.low, p->result.high));
+               clamped(p->is_max ? total : divide_each(total, (Floats)divisor), p->result.low,
+                       p->result.high));
 #endif
 }

@@ -31,7 +31,8 @@ kernel void reduce_floats(TENSOR(y), TENSOR(x), constant struct Reduction* p) {
   float total = sum.x;
   JOIN_TEAM(float, total, fold(kind, a, b))
   if (member == 0)
-    store_float(AT(y), p->result.type, row, kind == REDUCE_mean ? total / p->members.items : total);
+    store_float(AT(y), p->result.type, row,
+                kind == REDUCE_mean ? divide(total, p->members.items) : total);
 }
 #endif
 

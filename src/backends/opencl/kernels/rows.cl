@@ -69,7 +69,7 @@ kernel void normalize_rows(TENSOR(y), TENSOR(x), TENSOR(scale), TENSOR(bias),
   FOR_OWN(k, p->rows.option ? length : 0) sum = add_carefully(sum, X(k) - pivot);
   float mean = sum.x;
   JOIN_TEAM(float, mean, a + b)
-  mean /= length;
+  mean = divide(mean, length);
   sum = 0;
   FOR_OWN(k, length) {
     const float distance = X(k) - pivot - mean;

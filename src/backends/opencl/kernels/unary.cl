@@ -60,7 +60,7 @@ kernel void cast(TENSOR(y), TENSOR(a), constant struct Elementwise* p) {
       if (is_float_type(to)) {
         store_float(AT(y), to, i, x);
       } else {
-        store_integer(AT(y), to, i, to == TYPE_bool ? flushed(x) != 0 : truncate(x, to));
+        store_integer(AT(y), to, i, to == TYPE_bool ? x != 0 : truncate(x, to));
       }
     } else {
       const long x = load_integer(AT(a), from, i);
