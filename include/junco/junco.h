@@ -61,10 +61,13 @@ JUNCO_API const char* junco_last_error(void);
 
 JUNCO_API junco_status junco_options_create(junco_options** options);
 /* The keys are "threads", "backends" (with commas between them), "strict" ("0" or "1"), "isa",
- * "precision", "device", "max_plans", "max_memory", "max_nodes", "timeout_seconds" and
- * "data_folder". junco/options.hpp gives their meanings. */
+ * "precision", "device", "max_plans", "max_memory", "max_nodes", "timeout_seconds",
+ * "data_folder" and "seed". junco/options.hpp gives their meanings. */
 JUNCO_API junco_status junco_options_set(junco_options* options, const char* key,
                                          const char* value);
+/* Replaces the shape that the file declares for an input. An extent of -1 is left open. */
+JUNCO_API junco_status junco_options_set_input_shape(junco_options* options, const char* name,
+                                                     const int64_t* extents, size_t rank);
 JUNCO_API void junco_options_destroy(junco_options* options);
 
 /* Reads a TFLite or ONNX model. `options` may be NULL. The model keeps none of its arguments. */
@@ -80,6 +83,14 @@ JUNCO_API const junco_type* junco_model_input_type(const junco_model* model, siz
 JUNCO_API size_t junco_model_output_count(const junco_model* model);
 JUNCO_API const char* junco_model_output_name(const junco_model* model, size_t index);
 JUNCO_API const junco_type* junco_model_output_type(const junco_model* model, size_t index);
+/* What the file calls an axis, such as "batch"; NULL if it has no name. */
+JUNCO_API const char* junco_model_input_axis_name(const junco_model* model, size_t index,
+                                                  size_t axis);
+JUNCO_API const char* junco_model_output_axis_name(const junco_model* model, size_t index,
+                                                   size_t axis);
+
+/* The entry with that key in an ONNX file's `metadata_props`; NULL if there is none. */
+JUNCO_API const char* junco_model_property(const junco_model* model, const char* key);
 
 /* A TFLite file's entry points. A model that was just loaded stands for the first. */
 JUNCO_API size_t junco_model_signature_count(const junco_model* model);

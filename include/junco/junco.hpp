@@ -4,6 +4,7 @@
 #include "junco/error.hpp"
 #include "junco/function.hpp"
 #include "junco/graph.hpp"
+#include "junco/metadata.hpp"
 #include "junco/model.hpp"
 #include "junco/op.hpp"
 #include "junco/options.hpp"

@@ -10,7 +10,17 @@ from junco._errors import BadInput, Cancelled, Error, FileError, InvalidModel, U
 from junco._graph import Function, Graph, Value
 from junco._model import Model, Outputs, Session, load
 from junco._operator import Operator
-from junco._types import Device, Encoding, Port, Profile, Quantization, Quantized, Step, TensorType
+from junco._types import (
+    Device,
+    Encoding,
+    Metadata,
+    Port,
+    Profile,
+    Quantization,
+    Quantized,
+    Step,
+    TensorType,
+)
 
 __version__: str = _core.version()
 __all__ = [
@@ -23,6 +33,7 @@ __all__ = [
     "Function",
     "Graph",
     "InvalidModel",
+    "Metadata",
     "Model",
     "Operator",
     "Outputs",

@@ -1,5 +1,6 @@
 """The slow way in, for values that the compiled module cannot use as they lie."""
 
+import math
 import sys
 import warnings
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from junco._errors import BadInput
-from junco._types import Array, Port, Quantized
+from junco._types import Array, Port, Quantization, Quantized
 
 
 def dense(value: Any) -> Array:
@@ -48,6 +49,35 @@ def convert(array: Array, dtype: str) -> Array:
     return result
 
 
+def count_clamped(reals: Array, quantization: Quantization, dtype: str) -> int:
+    """Those that lie more than a step outside what the type holds. 0 if the scales do not fit."""
+    scales, zero_points = np.array(quantization.scales), np.array(quantization.zero_points)
+    if quantization.axis is not None:
+        axis, block = quantization.axis, quantization.block_size
+        if axis >= reals.ndim:
+            return 0
+        extents = list(reals.shape) if block else [1] * reals.ndim
+        extents[axis] = -(-reals.shape[axis] // (block or 1))
+        if math.prod(extents) != scales.size:
+            return 0
+        places = np.arange(reals.shape[axis]) // (block or 1)
+        scales, zero_points = (x.reshape(extents).take(places, axis) for x in (scales, zero_points))
+    limits = np.iinfo(dtype)
+    lowest, highest = ((end - zero_points) * scales for end in (limits.min - 1.0, limits.max + 1.0))
+    return int(np.count_nonzero((reals < lowest) | (reals > highest)))
+
+
+def as_reals(array: Array, port: Port, quantization: Quantization) -> Array:
+    if np.isnan(array).any():
+        raise BadInput("NaN cannot be quantized")
+    reals = convert(array, "float32")
+    notice = f'input "{port.name}": quantized {array.dtype} to {port.dtype}'
+    if count := count_clamped(reals, quantization, port.dtype):
+        notice += f", and clamped {count} of {reals.size} values to its range"
+    warn(notice)
+    return reals
+
+
 def fit_array(value: Any, port: Port) -> Array:
     if isinstance(value, Quantized):
         if value.quantization != port.quantization:
@@ -56,14 +86,15 @@ def fit_array(value: Any, port: Port) -> Array:
     array = dense(value)
     if array.dtype.name == port.dtype:
         return array
-    is_real = port.quantization is not None and array.dtype.kind == "f"
-    if is_real and np.isnan(array).any():
-        raise BadInput("NaN cannot be quantized")
-    result = convert(array, "float32" if is_real or port.dtype == "bfloat16" else port.dtype)
+    if port.quantization is not None and array.dtype.kind == "f":
+        return as_reals(array, port, port.quantization)
+    result = convert(array, "float32" if port.dtype == "bfloat16" else port.dtype)
+    notice = f'input "{port.name}": converted {array.dtype} to {port.dtype}'
+    if port.quantization is not None:
+        warn(f"{notice}, as stored values; give floats for real ones")
     # Lists and Python's numbers have no type of their own to be changed.
-    if not isinstance(value, int | float | list | tuple) and port.dtype != "bfloat16":
-        change = "quantized" if is_real else "converted"
-        warn(f'input "{port.name}": {change} {array.dtype} to {port.dtype}')
+    elif not isinstance(value, int | float | list | tuple) and port.dtype != "bfloat16":
+        warn(notice)
     return result
 
 

@@ -11,7 +11,7 @@ from junco import _core
 from junco._errors import BadInput
 from junco._options import FilePath, Options, Settings, settle
 from junco._source import Source, source_of, whole_bytes
-from junco._types import Array, Port, Profile
+from junco._types import Array, Metadata, Port, Profile
 
 if TYPE_CHECKING:
     from junco._graph import Graph
@@ -135,6 +135,11 @@ class Model:
         return other
 
     @property
+    def metadata(self) -> Metadata:
+        """What the file says besides its graph. Empty for a model that was made from a `Graph`."""
+        return self._core.metadata()
+
+    @property
     def has_state(self) -> bool:
         """Whether it keeps anything from run to run, and so needs a `Session`."""
         return self._core.has_state()
@@ -233,6 +238,9 @@ def load(model: FilePath | bytes, **options: Unpack[Options]) -> Model:
         timeout_seconds: A load or a run that takes longer raises `Cancelled`. The default is none.
         operators: `junco.ops.Custom` operators that the file uses.
         data_folder: Where an ONNX model's external data lies. By default, beside its file.
+        input_shapes: By inputs' names, shapes that replace the file's. None leaves an extent open.
+        seed: Fixes the numbers of random operators that have no seed of their own. By default they
+            differ in each process and `Session`.
     """
     loaded = Model.__new__(Model)
     loaded._open(source_of(model), settle(options))

@@ -1,14 +1,18 @@
 """The keywords with which a model is loaded or an operator is run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypedDict
+
+from junco._errors import BadInput
+from junco._types import extent_from
 
 if TYPE_CHECKING:
     from junco._operator import Custom
 
 FilePath = str | os.PathLike[str]
+Extents = tuple[int | None, ...] | None
 
 
 class Options(TypedDict, total=False):
@@ -26,6 +30,8 @@ class Options(TypedDict, total=False):
     timeout_seconds: float
     operators: Sequence["Custom"]
     data_folder: FilePath
+    input_shapes: Mapping[str, Sequence[int | None] | None]
+    seed: int | None
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,20 @@ class Settings:
     timeout_seconds: float = 0
     operators: tuple["Custom", ...] = ()
     data_folder: str = ""
+    input_shapes: tuple[tuple[str, Extents], ...] = ()
+    seed: int | None = None
+
+
+def shapes_from(given: Any) -> tuple[tuple[str, Extents], ...]:
+    try:
+        return tuple(
+            (name, None if shape is None else tuple(map(extent_from, shape)))
+            for name, shape in dict(given).items()
+        )
+    except (TypeError, ValueError):
+        raise BadInput(
+            f"input_shapes must map inputs' names to extents, not be {given!r}"
+        ) from None
 
 
 def settle(options: Options) -> Settings:
@@ -61,4 +81,6 @@ def settle(options: Options) -> Settings:
         fields["operators"] = tuple(options["operators"])
     if "data_folder" in options:
         fields["data_folder"] = os.fsdecode(options["data_folder"])
+    if "input_shapes" in options:
+        fields["input_shapes"] = shapes_from(options["input_shapes"])
     return Settings(**fields)

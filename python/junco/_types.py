@@ -113,17 +113,44 @@ class TensorType:
 
 @dataclass(frozen=True, init=False)
 class Port(TensorType):
-    """An input or an output. `alias` is its name in a TFLite signature, if it has one."""
+    """An input or an output. `alias` is its name in a TFLite signature, if it has one.
+
+    `axis_names` holds what an ONNX file calls each axis, such as "batch", if it names any.
+    """
 
     name: str
     alias: str
+    axis_names: tuple[str, ...] = ()
 
-    def __init__(self, *type_fields: Any, name: str, alias: str = "") -> None:
+    def __init__(
+        self, *type_fields: Any, name: str, alias: str = "", axis_names: Sequence[str] = ()
+    ) -> None:
         super().__init__(*type_fields)
-        vars(self).update(name=name, alias=alias)
+        vars(self).update(name=name, alias=alias, axis_names=tuple(axis_names))
 
     def __str__(self) -> str:
         return f"{self.alias or self.name}: {super().__str__()}"
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """What a model's file says besides its graph. `format` is "onnx" or "tflite".
+
+    `properties` holds an ONNX file's `metadata_props`, and `buffers` a TFLite file's named buffers.
+    `unsupported_signatures` says why each one that Junco cannot run is refused.
+    """
+
+    format: str
+    description: str
+    producer: str
+    producer_version: str
+    domain: str
+    version: int | None
+    graph_name: str
+    graph_description: str
+    properties: dict[str, str]
+    buffers: dict[str, bytes] = field(repr=False)
+    unsupported_signatures: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import junco
+from junco import _core
 from junco._arrays import dense, warn
 from junco._model import unknown_name
-from junco._onnx_file import Message, axis_names
 from junco._options import FilePath
-from junco._source import read_unchanged, source_of
 from junco._types import Array
 
 __all__ = [
@@ -109,7 +108,7 @@ class RunOptions:
     logid: str = ""
     only_execute_path_to_fetches: bool = False
     _terminate: bool = field(default=False, init=False)
-    _running: set[junco.Session] = field(default_factory=set, init=False, repr=False)
+    _running: set[_core.Session] = field(default_factory=set, init=False, repr=False)
     _lock: threading.Lock = field(default_factory=threading.Lock, init=False, repr=False)
 
     @property
@@ -127,13 +126,13 @@ class RunOptions:
     def add_run_config_entry(self, key: str, value: str) -> None:
         """Has no effect."""
 
-    def _run(self, session: junco.Session, inputs: tuple[Any, ...]) -> list[Array]:
+    def _run(self, session: _core.Session, inputs: tuple[Any, ...]) -> list[Array]:
         with self._lock:
             self._running.add(session)
             if self._terminate:
                 session.cancel()
         try:
-            return session._core.run(inputs)
+            return session.run(inputs)
         finally:
             with self._lock:
                 self._running.remove(session)
@@ -226,7 +225,8 @@ class IOBinding:
         self._outputs.clear()
 
 
-def describe(port: junco.Port, names: list[str]) -> NodeArg:
+def describe(port: junco.Port) -> NodeArg:
+    names = port.axis_names
     extents = (None,) * len(names) if port.shape is None else port.shape
     shape = [
         extent if extent is not None else names[axis] or None if axis < len(names) else None
@@ -250,16 +250,26 @@ class InferenceSession:
         if self._options.enable_profiling or self._options.optimized_model_filepath:
             warn("Junco writes no profile and no optimized model here; see `junco profile`")
         self.set_providers(providers)
-        source = source_of(path_or_bytes)
         self._model = junco.load(path_or_bytes, threads=self._options.intra_op_num_threads)
-        self._read_descriptions(source if isinstance(source, bytes) else read_unchanged(source))
-        # Only random operators give an ONNX model state.
-        self._stream = junco.Session(self._model) if self._model.has_state else None
+        metadata = self._model.metadata
+        if metadata.format != "onnx":
+            raise junco.InvalidModel("expected an ONNX model, found TFLite; junco.load takes both")
+        self._metadata = ModelMetadata(
+            producer_name=metadata.producer,
+            graph_name=metadata.graph_name,
+            domain=metadata.domain,
+            description=metadata.description,
+            graph_description=metadata.graph_description,
+            version=2**63 - 1 if metadata.version is None else metadata.version,
+            custom_metadata_map=metadata.properties,
+        )
+        # Of ONNX files, only one that `Graph.save` wrote can have state.
+        self._stream = self._model._core.session() if self._model.has_state else None
         self._streaming = threading.Lock()
-        self._idle: list[junco.Session] = []
+        self._idle: list[_core.Session] = []
 
     @contextmanager
-    def _session(self) -> Iterator[junco.Session]:
+    def _session(self) -> Iterator[_core.Session]:
         """One that no other thread is using."""
         if self._stream is not None:
             with self._streaming:
@@ -268,26 +278,11 @@ class InferenceSession:
         try:
             session = self._idle.pop()
         except IndexError:
-            session = junco.Session(self._model)
-        yield session
-        self._idle.append(session)
-
-    def _read_descriptions(self, content: bytes) -> None:
-        if content[4:8] == b"TFL3":
-            raise junco.InvalidModel("expected an ONNX model, found TFLite; junco.load takes both")
-        model = Message(memoryview(content))
-        graph = model.part(7)
-        self._axis_names = axis_names(graph.parts(12) + graph.parts(11))
-        version = model.number(5)
-        self._metadata = ModelMetadata(
-            producer_name=model.text(2),
-            graph_name=graph.text(2),
-            domain=model.text(4),
-            description=model.text(6),
-            graph_description=graph.text(10),
-            version=2**63 - 1 if version is None else version,
-            custom_metadata_map={entry.text(1): entry.text(2) for entry in model.parts(14)},
-        )
+            session = self._model._core.pool_session()
+        try:
+            yield session
+        finally:
+            self._idle.append(session)
 
     def run(
         self,
@@ -306,7 +301,7 @@ class InferenceSession:
         }
         inputs = self._model._in_order((), feed)
         with self._session() as session:
-            arrays = run_options._run(session, inputs) if run_options else session._core.run(inputs)
+            arrays = run_options._run(session, inputs) if run_options else session.run(inputs)
         return [arrays[places[name]] for name in output_names] if output_names else arrays
 
     def run_with_ort_values(
@@ -337,10 +332,10 @@ class InferenceSession:
         iobinding._results = results
 
     def get_inputs(self) -> list[NodeArg]:
-        return [describe(port, self._axis_names.get(port.name, [])) for port in self._model.inputs]
+        return [describe(port) for port in self._model.inputs]
 
     def get_outputs(self) -> list[NodeArg]:
-        return [describe(port, self._axis_names.get(port.name, [])) for port in self._model.outputs]
+        return [describe(port) for port in self._model.outputs]
 
     def get_overridable_initializers(self) -> list[NodeArg]:
         """None: Junco takes every initializer as a constant."""

@@ -4,19 +4,20 @@ import contextlib
 import enum
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 import junco
+from junco import _core
+from junco._arrays import dense
 from junco._options import FilePath
-from junco._tflite_file import File
+from junco._subgraph import Details, Shape, Subgraph
 from junco._types import Array
 
 __all__ = ["Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
 
-Details = dict[str, Any]
-Place = tuple[int, int]  # a subgraph, and the index of one of its tensors
+STATE = "junco.state"  # the signature that takes a new state, and gives the old
 
 
 class OpResolverType(enum.Enum):
@@ -39,6 +40,25 @@ def can_take(declared: Sequence[int | None] | None, shape: Sequence[int]) -> boo
     return len(declared) == len(shape) and all(
         extent in (None, -1, given) for extent, given in zip(declared, shape, strict=True)
     )
+
+
+def opened_like(declared: Sequence[int | None] | None, shape: Shape) -> Sequence[int | None]:
+    """`shape`, but with the extents that were open still so."""
+    if declared is None or len(declared) != len(shape):
+        return shape
+    return [None if was is None else extent for was, extent in zip(declared, shape, strict=True)]
+
+
+def zeros_for(state: junco.Model) -> list[Array]:
+    return [np.zeros(cast(Shape, port.shape), port.dtype) for port in state.inputs]
+
+
+class Signature(NamedTuple):
+    """Tensors' indices, by their names in it."""
+
+    subgraph: int
+    inputs: dict[str, int]
+    outputs: dict[str, int]
 
 
 class Interpreter:
@@ -71,78 +91,100 @@ class Interpreter:
 
         is_reference = experimental_op_resolver_type == OpResolverType.BUILTIN_REF
         self._backend, self._threads = "reference" if is_reference else "cpu", num_threads or 1
-        content = bytes(model_content)
-        self._load(content)
-        if content[4:8] != b"TFL3":
+        self._content = bytes(model_content)
+        self._load({})
+        if self._model.metadata.format != "tflite":
             raise ValueError("expected a TFLite model, found an ONNX one; junco.load takes both")
-        self._file = File(content)
-        self._main = self._file.subgraphs[0]
-        self._resized: dict[Place, tuple[int, ...]] = {}
-        self._loaded_shapes: dict[Place, tuple[int, ...]] = {}
-        self._values: dict[int, Array] = {}  # the main subgraph's inputs and outputs
-        self._results: dict[int, Array] = {}
+        self._file = _core.TfliteFile(self._content)
+        self._signatures = {fields[0]: Signature(*fields[1:]) for fields in self._file.signatures()}
+        self._subgraphs: dict[int, Subgraph] = {}
+        self._main = self._subgraph(0)
 
-    def _load(self, content: bytes) -> None:
-        self._model = junco.load(content, threads=self._threads, backends=self._backend)
-        self._session = junco.Session(self._model)
-        self._first_session: junco.Session | None = None
-        self._selected: str | None = None
+    def _load(self, shapes: dict[str, Sequence[int | None]]) -> None:
+        self._model = junco.load(
+            self._content, threads=self._threads, backends=self._backend, input_shapes=shapes
+        )
+        self._input_shapes = shapes
+        self._restart()
 
-    def _select(self, signature: str | None) -> junco.Session:
-        """None is the main subgraph."""
-        if signature is None and self._selected is not None:
-            signatures = self._file.signatures.items()
-            signature = next((name for name, entry in signatures if entry.subgraph == 0), None)
-            if signature is None:  # no name leads back to it, so it gets a session of its own
-                self._first_session = self._first_session or junco.Session(self._model)
-                return self._first_session
-        if signature is not None and signature != self._selected:
+    def _restart(self) -> None:
+        self._session, self._selected = self._model._core.session(), ""
+
+    def _subgraph(self, index: int) -> Subgraph:
+        if index not in self._subgraphs:
+            if not 0 <= index < self._file.subgraph_count():
+                raise ValueError(f"Invalid subgraph index {index}")
+            names = (name for name, entry in self._signatures.items() if entry.subgraph == index)
+            self._subgraphs[index] = Subgraph(self._file, index, next(names, ""))
+        return self._subgraphs[index]
+
+    def _run(self, signature: str, inputs: Sequence[Any]) -> list[Array]:
+        if signature != self._selected:
             self._session.select(signature)
             self._selected = signature
-        return self._session
+        return self._session.run(tuple(inputs))
 
-    def _make_room(
-        self, signature: str | None, subgraph: int, shapes: list[tuple[int, ...]]
-    ) -> None:
-        """LiteRT resizes even the extents that a file fixes. That takes a changed file here."""
-        ports = self._select(signature).model.inputs
-        indices = self._file.subgraphs[subgraph].inputs
+    def _read_state(self) -> list[tuple[str, Array]]:
+        state = self._model.signature(STATE)
+        values = self._run(STATE, zeros_for(state))
+        self._run(STATE, values)
+        return [(port.name, value) for port, value in zip(state.inputs, values, strict=True)]
+
+    def _prepare(self, subgraph: Subgraph) -> None:
+        """Makes the model take the subgraph's shapes, for which it may be loaded again.
+
+        As in LiteRT, the subgraph's recurrent layers start afresh, and all other state is kept.
+        """
+        ports = self._model.signature(subgraph.signature).inputs
         changes = {
-            (subgraph, index): shape
-            for index, port, shape in zip(indices, ports, shapes, strict=True)
+            f"{subgraph.signature}/{port.name}": opened_like(port.shape, shape)
+            for port, shape in zip(ports, map(subgraph.shape, subgraph.inputs), strict=True)
             if not can_take(port.shape, shape)
         }
+        kept = self._read_state() if self._model.has_state else []
         if changes:
-            self._load(self._file.with_shapes(self._loaded_shapes | changes))
-            self._loaded_shapes |= changes
+            self._load(self._input_shapes | changes)
+        elif kept:
+            self._restart()
+        if kept:
+            afresh = subgraph.variable_names()
+            pairs = zip(kept, self._read_state(), strict=True)
+            self._run(STATE, [new if name in afresh else old for (name, old), (_, new) in pairs])
 
-    def _details(self, subgraph: int, index: int) -> Details:
-        result = self._results.get(index) if subgraph == 0 else None
-        shape = self._resized.get((subgraph, index), None if result is None else result.shape)
-        return self._file.subgraphs[subgraph].details(index, shape)
+    def _allocate(self, subgraph: Subgraph) -> None:
+        if subgraph.values is None:
+            self._prepare(subgraph)
+            subgraph.values = {i: subgraph.zeros(i, subgraph.shape(i)) for i in subgraph.inputs}
+            subgraph.results = {}
 
-    def _keep_results(self, arrays: list[Array]) -> None:
-        self._results = dict(zip(self._main.outputs, arrays, strict=True))
+    def _output_shapes(self) -> list[Shape]:
+        """The main subgraph's, as far as they can be known before it is given its inputs."""
+        main = self._main
+        declared = [port.shape for port in self._model.outputs]
+        known = [None if shape is None or None in shape else shape for shape in declared]
+        if None in known and main.shapes:
+            # Only a run shows the new shapes. Zeros may not be valid inputs.
+            with contextlib.suppress(junco.BadInput):
+                arrays = self._model._core.session().run(tuple(map(main.input, main.inputs)))
+                return [array.shape for array in arrays]
+        return [
+            main.shape(index)
+            if shape is None or "COMPLEX" in main.tensor(index).type
+            else cast(Shape, shape)
+            for index, shape in zip(main.outputs, known, strict=True)
+        ]
 
     def allocate_tensors(self) -> None:
         """Makes room for the inputs. Call it first, and again after resizing one."""
-        if self._values:
+        main = self._main
+        if main.values is not None:
             return
-        details = self.get_input_details()
-        shapes = [tuple(entry["shape"].tolist()) for entry in details]
         try:
-            self._make_room(None, 0, shapes)
+            self._allocate(main)
+            shapes = zip(main.outputs, self._output_shapes(), strict=True)
         except junco.Error as error:
             raise RuntimeError(str(error)) from error
-        inputs = [np.zeros(entry["shape"], entry["dtype"]) for entry in details]
-        self._keep_results([np.zeros(d["shape"], d["dtype"]) for d in self.get_output_details()])
-        if self._resized:
-            # Only a run shows the outputs' new shapes. Zeros may not be valid inputs.
-            with contextlib.suppress(junco.BadInput):
-                arrays = self._model._core.session().run(tuple(inputs))
-                self._keep_results([np.zeros_like(array) for array in arrays])
-        self._values = dict(zip(self._main.inputs, inputs, strict=True))
-        self.reset_all_variables()
+        main.results = {index: main.zeros(index, shape) for index, shape in shapes}
 
     def resize_tensor_input(
         self, input_index: int, tensor_size: Sequence[int], strict: bool = False
@@ -151,22 +193,15 @@ class Interpreter:
         if input_index not in self._main.inputs:
             raise ValueError(f"tensor {input_index} is not an input")
         shape = tuple(int(extent) for extent in tensor_size)
+        if any(extent < 0 for extent in shape):
+            raise ValueError(f"an extent of {list(shape)} is negative")
         if strict and not can_take(self._main.details(input_index)["shape_signature"], shape):
             raise RuntimeError(f"a strict resize to {list(shape)} would change a fixed extent")
-        if shape != tuple(self._details(0, input_index)["shape"]):
-            self._resized[0, input_index] = shape
-            self._values = {}
-
-    def _input(self, index: int) -> Array:
-        if index not in self._main.inputs:
-            raise ValueError(f"tensor {index} is not an input")
-        if index not in self._values:
-            raise ValueError(f"tensor {index} is unallocated; call allocate_tensors() first")
-        return self._values[index]
+        self._main.resize(input_index, shape)
 
     def set_tensor(self, tensor_index: int, value: Any) -> None:
         """Copies `value`, which has the input's type and shape."""
-        target, array = self._input(tensor_index), np.asarray(value)
+        target, array = self._main.input(tensor_index), np.asarray(value)
         if (array.dtype.name, array.shape) != (target.dtype.name, target.shape):
             raise ValueError(
                 f"Cannot set tensor {tensor_index}: expected {target.dtype}{list(target.shape)}, "
@@ -176,64 +211,53 @@ class Interpreter:
 
     def invoke(self) -> None:
         """Runs the main subgraph."""
-        if self._main.inputs and not self._values:
+        main = self._main
+        if main.inputs and main.values is None:
             raise RuntimeError("the model is not ready; call allocate_tensors() first")
-        inputs = tuple([self._values[index] for index in self._main.inputs])
         try:
-            if self._loaded_shapes:  # a signature's runner may have changed them
-                self._make_room(None, 0, [array.shape for array in inputs])
-            self._keep_results(self._select(None)._core.run(inputs))
+            self._invoke(main, [main.input(index) for index in main.inputs])
         except junco.Error as error:
             raise RuntimeError(str(error)) from error
 
-    def _view(self, index: int, subgraph: int = 0) -> Array:
-        if not 0 <= index < len(self._file.subgraphs[subgraph].tensors):
-            raise ValueError(f"Invalid tensor index {index}")
-        if subgraph == 0 and index in self._main.inputs:
-            return self._input(index)
-        if subgraph == 0 and index in self._results:
-            return self._results[index]
-        constant = self._file.constant(subgraph, index)
-        if constant is None:
-            raise ValueError(f"tensor {index} is not an allocated input or output, or a constant")
-        return constant
+    def _invoke(self, subgraph: Subgraph, inputs: Sequence[Any]) -> None:
+        arrays = self._run(subgraph.signature, inputs)
+        subgraph.results = dict(zip(subgraph.outputs, arrays, strict=True))
 
     def get_tensor(self, tensor_index: int, subgraph_index: int = 0) -> Array:
         """A copy of an input, an output or a constant."""
-        return self._view(tensor_index, subgraph_index).copy()
+        return self._subgraph(subgraph_index).view(tensor_index).copy()
 
     def tensor(self, tensor_index: int) -> Callable[[], Array]:
         """A function that gives the tensor with no copy. An input may be written through it."""
-        return lambda: self._view(tensor_index)
+        return lambda: self._main.view(tensor_index)
 
     def reset_all_variables(self) -> None:
         """Puts the model's state back as it started."""
         self._session.reset()
-        self._first_session = None
 
     def get_input_details(self) -> list[Details]:
-        return [self._details(0, index) for index in self._main.inputs]
+        return [self._main.details(index) for index in self._main.inputs]
 
     def get_output_details(self) -> list[Details]:
-        return [self._details(0, index) for index in self._main.outputs]
+        return [self._main.details(index) for index in self._main.outputs]
 
     def get_tensor_details(self, subgraph_index: int = 0) -> list[Details]:
         """Those that the file lists."""
-        count = len(self._file.subgraphs[subgraph_index].tensors)
-        return [self._details(subgraph_index, index) for index in range(count)]
+        subgraph = self._subgraph(subgraph_index)
+        return [subgraph.details(index) for index in range(subgraph.tensor_count)]
 
     def num_subgraphs(self) -> int:
-        return len(self._file.subgraphs)
+        return self._file.subgraph_count()
 
     def get_signature_list(self) -> dict[str, dict[str, list[str]]]:
         return {
             name: {"inputs": list(entry.inputs), "outputs": list(entry.outputs)}
-            for name, entry in self._file.signatures.items()
+            for name, entry in self._signatures.items()
         }
 
     def get_signature_runner(self, signature_key: str | None = None) -> "SignatureRunner":
         """The key may be left out if the model has one signature."""
-        names = list(self._file.signatures)
+        names = list(self._signatures)
         if signature_key is None and len(names) == 1:
             signature_key = names[0]
         if signature_key is None or signature_key not in names:
@@ -245,22 +269,27 @@ class SignatureRunner:
     """Runs one entry point on named arrays, of any shapes that the model can take."""
 
     def __init__(self, interpreter: Interpreter, signature_key: str) -> None:
-        self._interpreter, self._key = interpreter, signature_key
-        self._signature = interpreter._file.signatures[signature_key]
-        self._subgraph = interpreter._file.subgraphs[self._signature.subgraph]
+        self._interpreter, self._signature = interpreter, interpreter._signatures[signature_key]
+        self._subgraph = interpreter._subgraph(self._signature.subgraph)
 
     def __call__(self, /, **inputs: Any) -> dict[str, Array]:
         if inputs.keys() != self._signature.inputs.keys():
             raise ValueError(
                 f"expected the inputs {list(self._signature.inputs)}, got {list(inputs)}"
             )
-        by_index = {index: inputs[name] for name, index in self._signature.inputs.items()}
-        ordered = tuple([by_index[index] for index in self._subgraph.inputs])
-        shapes = [np.shape(value) for value in ordered]
-        self._interpreter._make_room(self._key, self._signature.subgraph, shapes)
-        arrays = self._interpreter._select(self._key)._core.run(ordered)
-        results = dict(zip(self._subgraph.outputs, arrays, strict=True))
-        return {name: results[index] for name, index in self._signature.outputs.items()}
+        subgraph = self._subgraph
+        values = {index: inputs[name] for name, index in self._signature.inputs.items()}
+        given = {index: dense(value) for index, value in values.items()}
+        for index, array in given.items():
+            subgraph.resize(index, array.shape)
+        self._interpreter._allocate(subgraph)
+        for index, array in given.items():
+            # One of another type is converted for this run alone.
+            if array.dtype == subgraph.input(index).dtype:
+                subgraph.input(index)[...] = array
+        self._interpreter._invoke(subgraph, [values[index] for index in subgraph.inputs])
+        outputs = self._signature.outputs.items()
+        return {name: subgraph.view(index).copy() for name, index in outputs}
 
     def get_input_details(self) -> dict[str, Details]:
         return {name: self._subgraph.details(i) for name, i in self._signature.inputs.items()}

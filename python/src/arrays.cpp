@@ -22,9 +22,7 @@ constexpr std::array dlpack_types = {
     dlpack_type(Code::UInt, 32),  dlpack_type(Code::Int, 64),   dlpack_type(Code::UInt, 64),
     dlpack_type(Code::Bool, 8)};
 
-nb::object from_arrays(const char* name) {
-  return nb::module_::import_("junco._arrays").attr(name);
-}
+Callable from_arrays(const char* name) { return {"junco._arrays", name}; }
 
 Tensor converted(const Op& op, const Tensor& tensor) {
   return without_gil([&] { return apply(op, {tensor}, {.threads = 1}); });
@@ -66,7 +64,7 @@ void Views::add_input(nb::handle value, const Port& port) {
 
 void Views::add_operand(nb::handle value) {
   if (value.is_none()) return tensors.push_back({});
-  const bool is_quantized = nb::isinstance(value, from_types("Quantized"));
+  const bool is_quantized = nb::isinstance(value, from_types("Quantized").object);
   const nb::object stored = is_quantized ? value.attr("values") : nb::borrow(value);
   Tensor tensor = view_of(stored);
   if (!tensor) {

@@ -7,18 +7,17 @@
 #include <nanobind/ndarray.h>
 
 #include "junco/junco.hpp"
+#include "threads.hpp"
 
 // The module `junco._core`. It is private: the package's Python files give it types and documents,
 // and define the plain data, which is read and made here by its attributes' names.
 
 namespace junco::python {
 
-namespace nb = nanobind;
-
 // values.cpp. What reads an object throws BadInput, or Python's own error.
 
 /// A class or a function of `junco._types`.
-nb::object from_types(const char* name);
+Callable from_types(const char* name);
 /// Bytes that are not UTF-8 pass as Python's surrogates, in both directions.
 nb::str to_python(std::string_view text);
 std::string text_from(nb::handle text);
@@ -33,6 +32,14 @@ nb::tuple to_python(std::span<const Port> ports);
 nb::object to_python(const Profile& profile);
 nb::tuple to_python(const std::vector<Device>& devices);
 Options options_from(nb::handle options);
+
+inline std::span<const std::byte> span_of(const nb::bytes& bytes) {
+  return std::as_bytes(std::span(bytes.c_str(), bytes.size()));
+}
+
+// metadata.cpp
+
+nb::object to_python(const Metadata& metadata);
 
 // arrays.cpp
 
@@ -71,15 +78,9 @@ Op op_from(nb::handle op);
 
 Custom custom_from(nb::handle custom);
 
-/// Calls `body` while other Python threads may run.
-template <class Body>
-auto without_gil(const Body& body) {
-  const nb::gil_scoped_release released;
-  return body();
-}
-
 void bind_operators(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_running(nb::module_& module);
+void bind_tflite_file(nb::module_& module);
 
 }  // namespace junco::python

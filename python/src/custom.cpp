@@ -21,7 +21,7 @@ nb::list call(nb::handle function, const nb::list& operands, List<Attribute> att
   nb::dict settings;
   for (const auto& [name, value] : attributes)
     settings[to_python(name)] = to_operand(value.clone());
-  const nb::object results = function(*operands, **settings);
+  const nb::object results = in_python([&] { return function(*operands, **settings); });
   if (nb::isinstance<nb::tuple>(results) || nb::isinstance<nb::list>(results)) {
     return nb::list(results);
   }
@@ -50,7 +50,7 @@ Custom custom_from(nb::handle custom) {
   Custom op{.op_name = text_from(custom.attr("name"))};
   op.infer = [infer = shared(custom.attr("infer"))](List<TensorType> operands,
                                                     List<Attribute> attributes) {
-    const nb::gil_scoped_acquire acquired;
+    const Work::Pause with_gil;
     nb::list given;
     for (const TensorType& type : operands) given.append(to_python(type));
     const nb::list results = call(*infer, given, attributes);
@@ -60,7 +60,7 @@ Custom custom_from(nb::handle custom) {
   };
   op.run = [run = shared(custom.attr("run"))](List<Tensor> operands, List<Tensor> results,
                                               List<Attribute> attributes) {
-    const nb::gil_scoped_acquire acquired;
+    const Work::Pause with_gil;
     nb::list given;
     // Copies, since Python may keep them after the call.
     for (const Tensor& operand : operands) given.append(to_operand(operand.clone()));

@@ -14,9 +14,7 @@ Graph load(nb::handle path, nb::handle options) {
 
 Graph from_bytes(const nb::bytes& bytes, nb::handle options) {
   const Options read = options_from(options);
-  return without_gil([&] {
-    return Graph::from_bytes(std::as_bytes(std::span(bytes.c_str(), bytes.size())), read);
-  });
+  return without_gil([&] { return Graph::from_bytes(span_of(bytes), read); });
 }
 
 std::vector<Value> add(Graph& graph, nb::handle op,

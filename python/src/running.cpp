@@ -36,59 +36,101 @@ class GuardedSession {
     return to_python(use([&] { return session_.profile(inputs.tensors, runs); }));
   }
 
-  void reset() {
-    use([&] { session_.reset(); });
-  }
+  void reset() { idle_session().reset(); }
 
   void select(nb::handle signature) {
     const std::string name = text_from(signature);
-    use([&] { session_.select(name); });
+    idle_session().select(name);
     model_ = model_.signature(name);
   }
 
-  void cancel() { session_.cancel(); }
-  void resume() { session_.resume(); }
+  void cancel() {
+    is_cancelled_ = true;
+    session_.cancel();
+  }
 
-  void set_timeout(double seconds) {
-    use([&] { session_.set_timeout(seconds); });
+  void resume() {
+    is_cancelled_ = false;
+    session_.resume();
+  }
+
+  void set_timeout(double seconds) { idle_session().set_timeout(seconds); }
+
+  /// For a model whose only state is the counters of its random operators: moves them on.
+  void skip_draws(std::int64_t runs, const std::string& signature) {
+    const Model state = model_.signature("junco.state");
+    if (state.inputs().empty()) return;
+    session_.select("junco.state");
+    std::vector<Tensor> counters;
+    for (const Port& port : state.inputs()) counters.emplace_back(port.type);
+    counters = session_.run(counters);
+    for (const Tensor& tensor : counters) {
+      for (std::int64_t& counter : tensor.mutable_values<std::int64_t>()) {
+        counter = static_cast<std::int64_t>(static_cast<std::uint64_t>(counter) + runs);
+      }
+    }
+    session_.run(counters);
+    session_.select(signature);
   }
 
  private:
+  Session& idle_session() {
+    if (is_busy_) throw BadInput("the session is already running; give each thread its own");
+    return session_;
+  }
+
   template <class Body>
   std::invoke_result_t<Body> use(const Body& body) {
-    if (is_busy_) throw BadInput("the session is already running; give each thread its own");
+    Session& session = idle_session();
     is_busy_ = true;
     const auto release = [](bool* is_busy) { *is_busy = false; };
     const std::unique_ptr<bool, decltype(release)> release_at_exit(&is_busy_, release);
-    return without_gil(body);
+    const auto undo_ctrl_c = [&] {
+      if (!is_cancelled_) session.resume();
+    };
+    return until_ctrl_c(&session, undo_ctrl_c, body);
   }
 
   Model model_;
   Session session_;
   bool is_busy_ = false;
+  bool is_cancelled_ = false;  // by the user, and not by Ctrl-C
 };
 
 /// A model, with a session for each of the calls that have been under way at one time.
 class SharedModel {
  public:
-  explicit SharedModel(Model shared) : model(std::move(shared)) {}
+  explicit SharedModel(Model shared, std::string signature = {})
+      : model(std::move(shared)), signature_(std::move(signature)) {}
 
   nb::list run(const nb::tuple& values) {
+    if (idle_.empty()) idle_.push_back(std::make_shared<GuardedSession>(pool_session()));
+    std::shared_ptr<GuardedSession> session = std::move(idle_.back());
+    idle_.pop_back();
+    // Also after an error, since a new one would start its random numbers again.
+    const auto give_back = [&](auto* used) { idle_.push_back(std::move(*used)); };
+    const std::unique_ptr<decltype(session), decltype(give_back)> at_exit(&session, give_back);
+    return session->run(values);
+  }
+
+  /// One more session for calls of the model itself. Even with a seed, no two draw alike.
+  GuardedSession pool_session() {
     if (model.has_state()) {
       throw BadInput("the model keeps state from run to run, so run it with junco.Session(model)");
     }
-    if (idle_.empty()) idle_.push_back(std::make_shared<GuardedSession>(model));
-    std::shared_ptr<GuardedSession> session = std::move(idle_.back());
-    idle_.pop_back();
-    nb::list outputs = session->run(values);
-    idle_.push_back(std::move(session));
-    return outputs;
+    constexpr std::int64_t runs_apart = std::int64_t{1} << 40;
+    GuardedSession session(model);
+    if (const std::int64_t earlier = pooled_++; earlier > 0)
+      session.skip_draws(earlier * runs_apart, signature_);
+    return session;
   }
 
   Model model;
 
  private:
+  std::string signature_;  // that `model` stands for
   std::vector<std::shared_ptr<GuardedSession>> idle_;
+  std::int64_t pooled_ = 0;
 };
 
 template <class Make>
@@ -103,7 +145,7 @@ SharedModel load(nb::handle path, nb::handle options) {
 }
 
 SharedModel from_bytes(const nb::bytes& bytes, nb::handle options) {
-  const auto file = std::as_bytes(std::span(bytes.c_str(), bytes.size()));
+  const auto file = span_of(bytes);
   return make_model(options, [&](const Options& read) { return Model::from_bytes(file, read); });
 }
 
@@ -117,9 +159,10 @@ nb::list apply_operator(nb::handle op, const nb::tuple& operands, nb::handle opt
   for (const nb::handle operand : operands) views.add_operand(operand);
   const Op read_op = op_from(op);
   const Options read = options_from(options);
+  const auto run = [&] { return apply_all(read_op, views.tensors, read); };
+  const auto no_session_to_resume = [] {};
   nb::list results;
-  for (const Tensor& result :
-       without_gil([&] { return apply_all(read_op, views.tensors, read); })) {
+  for (const Tensor& result : until_ctrl_c(nullptr, no_session_to_resume, run)) {
     results.append(to_operand(result));
   }
   return results;
@@ -145,8 +188,10 @@ void bind_running(nb::module_& module) {
       .def("signatures", signatures_of)
       .def("signature",
            [](const SharedModel& self, nb::handle name) {
-             return SharedModel(self.model.signature(text_from(name)));
+             return SharedModel(self.model.signature(text_from(name)), text_from(name));
            })
+      .def("metadata", [](const SharedModel& self) { return to_python(self.model.metadata()); })
+      .def("pool_session", &SharedModel::pool_session)
       .def("has_state", [](const SharedModel& self) { return self.model.has_state(); })
       .def("threads", [](const SharedModel& self) { return self.model.options().threads; })
       .def("isa", [](const SharedModel& self) { return self.model.options().isa; })

@@ -58,7 +58,7 @@ nb::object step_to_python(const Profile::Step& step) {
 
 }  // namespace
 
-nb::object from_types(const char* name) { return nb::module_::import_("junco._types").attr(name); }
+Callable from_types(const char* name) { return {"junco._types", name}; }
 
 nb::str to_python(std::string_view text) {
   PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "surrogateescape");
@@ -84,7 +84,7 @@ DType dtype_from(nb::handle dtype) {
 
 nb::object to_python(const Quantization& quantization) {
   if (!quantization) return nb::none();
-  const nb::object make = from_types("Quantization");
+  const Callable make = from_types("Quantization");
   if (!quantization.axis()) return make(quantization.scale(), quantization.zero_point());
   return make(tuple_of(quantization.scales(), std::identity()),
               tuple_of(quantization.zero_points(), std::identity()), quantization.axis(),
@@ -126,7 +126,9 @@ nb::tuple to_python(std::span<const Port> ports) {
   return tuple_of(ports, [make = from_types("Port")](const Port& port) {
     return make(to_string(port.type.dtype), shape_to_python(port.type.shape),
                 to_python(port.type.quantization), "name"_a = to_python(port.name),
-                "alias"_a = to_python(port.alias));
+                "alias"_a = to_python(port.alias),
+                "axis_names"_a = tuple_of(port.axis_names,
+                                          [](const std::string& name) { return to_python(name); }));
   });
 }
 
@@ -158,7 +160,11 @@ Options options_from(nb::handle options) {
                .max_memory = attribute<std::size_t>(options, "max_memory"),
                .max_nodes = attribute<int>(options, "max_nodes"),
                .timeout_seconds = attribute<double>(options, "timeout_seconds"),
-               .data_folder = text_from(options.attr("data_folder"))};
+               .data_folder = text_from(options.attr("data_folder")),
+               .seed = attribute<std::optional<std::uint64_t>>(options, "seed")};
+  for (const nb::handle entry : options.attr("input_shapes")) {
+    read.input_shapes[text_from(entry[0])] = shape_from(entry[1]);
+  }
   for (const nb::handle op : options.attr("operators")) read.operators.push_back(custom_from(op));
   return read;
 }

@@ -43,6 +43,8 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
     options.timeout_seconds = parse_number<double>(key, value);
   } else if (key == "data_folder") {
     options.data_folder = value;
+  } else if (key == "seed") {
+    options.seed = parse_number<std::uint64_t>(key, value);
   } else {
     throw BadInput(fmt::format("there is no option \"{}\"", key));
   }
@@ -70,6 +72,11 @@ const Port* output_at(const junco_model* model, std::size_t index) {
 const char* name_of(const Port* port) { return port ? port->name.c_str() : nullptr; }
 const junco_type* type_of(const Port* port) { return port ? handle_of(port->type) : nullptr; }
 
+const char* axis_name_of(const Port* port, std::size_t axis) {
+  const bool has_name = port && axis < port->axis_names.size() && !port->axis_names[axis].empty();
+  return has_name ? port->axis_names[axis].c_str() : nullptr;
+}
+
 }  // namespace
 
 junco_status junco_options_create(junco_options** options) {
@@ -83,6 +90,15 @@ junco_status junco_options_set(junco_options* options, const char* key, const ch
   return attempt([&] {
     set_option(required(options, "options")->options, required(key, "key"),
                required(value, "value"));
+  });
+}
+
+junco_status junco_options_set_input_shape(junco_options* options, const char* name,
+                                           const int64_t* extents, size_t rank) {
+  return attempt([&] {
+    if (rank > 0) required(extents, "extents");
+    const Shape shape(std::span(extents, rank));
+    required(options, "options")->options.input_shapes[required(name, "name")] = shape;
   });
 }
 
@@ -125,6 +141,22 @@ const char* junco_model_output_name(const junco_model* model, size_t index) {
 
 const junco_type* junco_model_output_type(const junco_model* model, size_t index) {
   return type_of(output_at(model, index));
+}
+
+const char* junco_model_input_axis_name(const junco_model* model, size_t index, size_t axis) {
+  return axis_name_of(input_at(model, index), axis);
+}
+
+const char* junco_model_output_axis_name(const junco_model* model, size_t index, size_t axis) {
+  return axis_name_of(output_at(model, index), axis);
+}
+
+const char* junco_model_property(const junco_model* model, const char* key) {
+  if (model == nullptr || key == nullptr) return nullptr;
+  for (const auto& [name, value] : model->model.metadata().properties) {
+    if (name == key) return value.c_str();
+  }
+  return nullptr;
 }
 
 size_t junco_model_signature_count(const junco_model* model) {

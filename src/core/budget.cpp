@@ -56,6 +56,7 @@ Budget::Budget(MemoryAccount* account, double timeout_seconds,
       account_(account),
       is_cancelled_(is_cancelled),
       timeout_seconds_(timeout_seconds) {
+  if (is_cancelled == nullptr && outer_ != nullptr) is_cancelled_ = outer_->is_cancelled_;
   if (timeout_seconds > 0) start_ = seconds_now();
 }
 

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "core/check.hpp"
 
@@ -18,8 +19,7 @@ class Blockers {
     } catch (const PastLimit&) {
       throw;
     } catch (const Unsupported& error) {
-      const std::string line = fmt::format("\n  {}", error.what());
-      if (seen_.insert(line).second) lines_ += line;  // a subgraph may be read more than once
+      add(error.what());
     } catch (const InvalidModel&) {
       // After a blocker, types come from declarations that may be stale, so the fault may be ours.
       if (lines_.empty()) throw;
@@ -28,10 +28,26 @@ class Blockers {
 
   bool has_any() const { return !lines_.empty(); }
   /// Throws Unsupported if any was noted.
-  void check_none() const { check<Unsupported>(lines_.empty(), "the model cannot run:{}", lines_); }
+  void check_none() const {
+    if (has_any()) throw Unsupported(message());
+  }
+
+  std::string message() const {
+    std::string text = "the model cannot run:";
+    for (const std::string& line : lines_) text += "\n  " + line;
+    return text;
+  }
+
+  void add_all(const Blockers& other) {
+    for (const std::string& line : other.lines_) add(line);
+  }
 
  private:
-  std::string lines_;
+  void add(const std::string& line) {
+    if (seen_.insert(line).second) lines_.push_back(line);  // a subgraph may be read more than once
+  }
+
+  std::vector<std::string> lines_;
   std::set<std::string> seen_;
 };
 

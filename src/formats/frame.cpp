@@ -5,6 +5,7 @@
 
 #include "core/check.hpp"
 #include "formats/term.hpp"
+#include "graph/draws.hpp"
 #include "ops/shapes.hpp"
 
 namespace junco::formats {
@@ -47,20 +48,29 @@ ir::ValueId Frame::add_state(std::string name, const Tensor& initial) {
   return graph.add_input(std::move(name), initial.type());
 }
 
-ir::ValueId Frame::draw() {
-  if (draw_ != ir::no_value) return draw_;
-  if (outer_ == nullptr) return draw_ = add_state("draws", Tensor(TensorType{DType::i64}));
-  draw_ = import(*outer_, outer_->draw());
-  if (turn_ == ir::no_value) return draw_;
+ir::ValueId Frame::draws() {
+  if (draws_ != ir::no_value) return draws_;
+  if (outer_ == nullptr) {
+    graph.random_state = static_cast<int>(graph.state.size());
+    return draws_ = add_state("draws", Tensor(ir::draws_type()));
+  }
+  draws_ = import(*outer_, outer_->draws());
+  if (turn_ == ir::no_value) return draws_;
   constexpr std::int64_t many_turns = 4294967311;  // a prime, so that nested loops keep every bit
   const Emitter emitter{graph, "draw"};
-  return draw_ = Term(emitter, draw_) * many_turns + Term(emitter, turn_);
+  return draws_ = Term(emitter, draws_) * many_turns + Term(emitter, turn_);
+}
+
+ir::ValueId Frame::draw(bool has_own_seed) {
+  const Emitter emitter{graph, "draw"};
+  const int counter = ir::draw_counter(has_own_seed);
+  return Term(emitter, draws()).slice(0, counter, counter + 1);
 }
 
 void Frame::finish_draws() {
-  if (draw_ == ir::no_value) return;
+  if (draws_ == ir::no_value) return;
   const Emitter emitter{graph, "draw"};
-  graph.outputs.push_back({"draws", Term(emitter, draw_) + 1});
+  graph.outputs.push_back({"draws", Term(emitter, draws_) + 1});
 }
 
 Frame::Part Frame::read_part(const Branch& read, bool hides_extents) {

@@ -23,8 +23,10 @@ class Frame {
 
   /// For the model's frame, after its inputs: the value that a run starts with.
   ir::ValueId add_state(std::string name, const Tensor& initial);
-  /// An int64 scalar that differs from run to run, and from turn to turn, for Noise.
-  ir::ValueId draw();
+  /// The counters of graph/draws.hpp, made to differ from turn to turn too.
+  ir::ValueId draws();
+  /// The one that a Noise reads.
+  ir::ValueId draw(bool has_own_seed);
   /// For the model's frame, after its outputs and those of any other state.
   void finish_draws();
 
@@ -50,7 +52,7 @@ class Frame {
   bool hides_extents_ = false;
   std::map<ir::ValueId, ir::ValueId> imports_;  // by their ids in `outer_`
   ir::ValueId turn_ = ir::no_value;
-  ir::ValueId draw_ = ir::no_value;
+  ir::ValueId draws_ = ir::no_value;
 };
 
 /// One more level of subgraphs or functions, for a scope. Throws Unsupported past the limit.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "formats/input_shapes.hpp"
 #include "graph/ir.hpp"
 #include "junco/tensor.hpp"
 
@@ -18,10 +21,15 @@ struct Source {
   std::filesystem::path path = {};
   /// Where external data lies, if that is not beside `path`.
   std::filesystem::path data_folder = {};
+  /// May be null.
+  InputShapes* input_shapes = nullptr;
+  /// For random operators that run while the file is read.
+  std::optional<std::uint64_t> seed = {};
 };
 
-/// Reads a model, whose format is told by its content: a graph for each signature, and at least
-/// one. They all have the same state. Throws FileError, InvalidModel or Unsupported.
+/// Reads a model, whose format is told by its content: a graph for each signature that can run.
+/// They all have the same state. The first stands for the file's first subgraph even if that cannot
+/// run, as its metadata then says. Throws FileError, InvalidModel or Unsupported.
 std::vector<ir::Graph> read_model(const Source& source);
 
 }  // namespace junco::formats

@@ -87,7 +87,8 @@ std::vector<junco::Port> public_ports(const Graph& graph, const std::vector<Port
   std::vector<junco::Port> typed;
   typed.reserve(ports.size());
   for (const Port& port : std::span(ports).first(ports.size() - graph.state.size())) {
-    typed.push_back({port.name, graph.type(port.value), port.alias, port.default_shape});
+    typed.push_back(
+        {port.name, graph.type(port.value), port.alias, port.default_shape, port.axis_names});
   }
   return typed;
 }

@@ -165,16 +165,4 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
   return plan;
 }
 
-std::size_t find_signature(std::span<const std::shared_ptr<const Engine>> engines,
-                           std::string_view name) {
-  std::string known;
-  for (std::size_t i = 0; i < engines.size(); ++i) {
-    const std::string& signature = engines[i]->program().graph.signature;
-    if (signature.empty()) continue;
-    if (signature == name) return i;
-    known += fmt::format("{}\"{}\"", known.empty() ? "" : ", ", signature);
-  }
-  fail("there is no signature \"{}\": the model has {}", name, known.empty() ? "none" : known);
-}
-
 }  // namespace junco::runtime

@@ -85,8 +85,4 @@ class Engine {
   mutable PlanCache plans_;
 };
 
-/// The index of the engine for a signature. Throws BadInput if there is none.
-std::size_t find_signature(std::span<const std::shared_ptr<const Engine>> engines,
-                           std::string_view name);
-
 }  // namespace junco::runtime

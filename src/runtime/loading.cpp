@@ -8,7 +8,8 @@ namespace junco::runtime {
 Loading::Loading(const Options& options)
     : options_(options),
       account_(std::make_shared<MemoryAccount>(options.max_memory)),
-      budget_(account_.get(), options.timeout_seconds) {
+      budget_(account_.get(), options.timeout_seconds),
+      input_shapes_(options.input_shapes) {
   check_limits(options);
 }
 
@@ -24,9 +25,15 @@ Loading::Loading(std::span<const std::byte> bytes, const Options& options) : Loa
 std::vector<ir::Graph> Loading::read() {
   budget_.add_file(file().bytes());
   budget_.limit_nodes(options_.max_nodes);
-  auto graphs = formats::read_model({file(), options_.operators, path_, options_.data_folder});
+  auto graphs = formats::read_model(
+      {file(), options_.operators, path_, options_.data_folder, &input_shapes_, options_.seed});
   budget_.limit_nodes(0);
   return graphs;
+}
+
+void Loading::blame_input_shapes(const InvalidModel& error) const {
+  const std::string used = input_shapes_.describe_used();
+  check(used.empty(), "the model cannot take {}: {}", used, error.what());
 }
 
 }  // namespace junco::runtime

@@ -9,6 +9,7 @@
 #include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/mapped_file.hpp"
+#include "formats/input_shapes.hpp"
 #include "graph/ir.hpp"
 #include "junco/options.hpp"
 #include "kernels/simd/control.hpp"
@@ -30,18 +31,27 @@ class Loading {
   /// Calls `body`, names any file in its errors, and then lets the file go.
   template <class Body>
   auto finish_with(const Body& body) {
-    if (!mapped_) return body();
-    auto result = with_context<InvalidModel>([&] { return path_.string(); }, body);
-    mapped_->close();
-    return result;
+    try {
+      auto result =
+          mapped_ ? with_context<InvalidModel>([&] { return path_.string(); }, body) : body();
+      input_shapes_.check_all_used();
+      if (mapped_) mapped_->close();
+      return result;
+    } catch (const InvalidModel& error) {
+      blame_input_shapes(error);
+      throw;
+    }
   }
 
  private:
   explicit Loading(const Options& options);
+  /// Throws BadInput if the model was read with other shapes than its own.
+  void blame_input_shapes(const InvalidModel& error) const;
 
   const Options& options_;
   std::shared_ptr<MemoryAccount> account_;
   Budget budget_;
+  formats::InputShapes input_shapes_;
   kernels::FloatModeGuard float_mode_;
   std::filesystem::path path_;
   std::optional<MappedFile> mapped_;

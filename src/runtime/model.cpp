@@ -1,9 +1,11 @@
 #include "junco/model.hpp"
 
 #include "core/pages.hpp"
+#include "junco/metadata.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/loading.hpp"
 #include "runtime/options.hpp"
+#include "runtime/signatures.hpp"
 
 namespace junco {
 namespace {
@@ -11,7 +13,11 @@ namespace {
 template <class File>
 ir::Graph graph_from(const File& file, const Options& options) {
   runtime::Loading loading(file, options);
-  return loading.finish_with([&] { return std::move(loading.read().front()); });
+  return loading.finish_with([&] {
+    ir::Graph graph = std::move(loading.read().front());
+    runtime::check_can_run(graph);
+    return graph;
+  });
 }
 
 template <class File>
@@ -20,6 +26,14 @@ auto engines_from(const File& file, const Options& options) {
   runtime::Loading loading(file, resolved);
   return loading.finish_with(
       [&] { return runtime::Engine::for_signatures(loading.read(), resolved, loading.file()); });
+}
+
+ir::Graph with_options(ir::Graph graph, const Options& options) {
+  formats::InputShapes shapes(options.input_shapes);
+  shapes.narrow_in(graph);
+  shapes.check_all_used();
+  graph.metadata = nullptr;
+  return graph;
 }
 
 }  // namespace
@@ -39,7 +53,8 @@ Graph Graph::from_bytes(std::span<const std::byte> bytes, const Options& options
 Model::Model(Engines engines) : engines_(std::move(engines)) {}
 
 Model::Model(const Graph& graph, const Options& options)
-    : engines_{runtime::Engine::for_graph(ir::Access::graph_of(graph), options)} {}
+    : engines_{runtime::Engine::for_graph(with_options(ir::Access::graph_of(graph), options),
+                                          options)} {}
 
 Model Model::load(const std::filesystem::path& path, const Options& options) {
   Model model(engines_from(path, options));
@@ -57,25 +72,27 @@ std::span<const Port> Model::inputs() const { return engines_[current_]->inputs(
 
 std::span<const Port> Model::outputs() const { return engines_[current_]->outputs(); }
 
-std::vector<std::string> Model::signatures() const {
-  std::vector<std::string> names;
-  for (const auto& engine : engines_) {
-    const std::string& name = engine->program().graph.signature;
-    if (!name.empty()) names.push_back(name);
-  }
-  return names;
-}
+std::vector<std::string> Model::signatures() const { return runtime::signature_names(engines_); }
 
 Model Model::signature(std::string_view name) const {
   Model model = *this;
-  model.current_ = runtime::find_signature(engines_, name);
+  model.current_ = runtime::find_signature(model.engines_, name);
   return model;
 }
 
-bool Model::has_state() const { return !engines_[current_]->program().graph.state.empty(); }
+const Metadata& Model::metadata() const {
+  static const Metadata none;
+  const auto& read = engines_[0]->program().graph.metadata;
+  return read ? *read : none;
+}
 
-const Options& Model::options() const { return engines_[current_]->options(); }
+bool Model::has_state() const {
+  const ir::Graph& graph = engines_[0]->program().graph;
+  return std::ssize(graph.state) > (graph.random_state >= 0 ? 1 : 0);
+}
 
-std::vector<std::string> Model::warnings() const { return engines_[current_]->warnings(); }
+const Options& Model::options() const { return engines_[0]->options(); }
+
+std::vector<std::string> Model::warnings() const { return engines_[0]->warnings(); }
 
 }  // namespace junco

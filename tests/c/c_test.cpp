@@ -186,6 +186,27 @@ TEST(C, OptionsAreText) {
   EXPECT_EQ(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &model.handle), JUNCO_OK);
 }
 
+TEST(C, OptionsGiveAnInputAnotherShape) {
+  OwnedOptions options;
+  OwnedModel usual;
+  OwnedModel resized;
+  ASSERT_EQ(junco_options_create(&options.handle), JUNCO_OK);
+  EXPECT_EQ(junco_options_set(options.handle, "seed", "18446744073709551615"), JUNCO_OK);
+  EXPECT_EQ(junco_options_set(options.handle, "seed", "-1"), JUNCO_BAD_INPUT);
+  ASSERT_EQ(junco_model_load(JUNCO_DEMO_MODEL, nullptr, &usual.handle), JUNCO_OK);
+  EXPECT_EQ(junco_model_input_axis_name(usual.handle, 0, 0), nullptr);
+  EXPECT_EQ(junco_model_property(usual.handle, "names"), nullptr);
+
+  const std::array<std::int64_t, 4> extents = {3, 48, 48, 3};
+  const char* name = junco_model_input_name(usual.handle, 0);
+  ASSERT_EQ(junco_options_set_input_shape(options.handle, name, extents.data(), 4), JUNCO_OK);
+  ASSERT_EQ(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &resized.handle), JUNCO_OK);
+  EXPECT_EQ(extents_of(junco_model_output_type(resized.handle, 0))[0], 3);
+  ASSERT_EQ(junco_options_set_input_shape(options.handle, "absent", nullptr, 0), JUNCO_OK);
+  EXPECT_EQ(junco_model_load(JUNCO_DEMO_MODEL, options.handle, &usual.handle), JUNCO_BAD_INPUT);
+  EXPECT_THAT(junco_last_error(), HasSubstr("no input \"absent\""));
+}
+
 TEST(C, NullIsRefusedOrGivesNothing) {
   EXPECT_EQ(junco_model_load(JUNCO_DEMO_MODEL, nullptr, nullptr), JUNCO_BAD_INPUT);
   EXPECT_EQ(junco_options_set(nullptr, "threads", "1"), JUNCO_BAD_INPUT);

@@ -115,9 +115,8 @@ def test_a_subgraph_that_calls_itself_is_refused():
         run(packed(model), [X])
 
 
-def test_random_numbers_change_with_each_run_and_start_again_after_a_reset():
+def test_random_numbers_change_with_each_run_and_reset_and_process():
     model, main = subgraphs(1)
     main.finish(main.add("RANDOM_UNIFORM", [main.constant(np.array([4], "int32"))]))
-    first, second, third = stream(packed(model), [], ["run", "run", "reset", "run"])
-    assert not np.array_equal(first, second)
-    np.testing.assert_array_equal(first, third)
+    runs = [stream(packed(model), [], ["run", "run", "reset", "run"]) for _ in range(2)]
+    assert len(np.unique(np.concatenate(runs), axis=0)) == 6

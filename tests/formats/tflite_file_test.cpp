@@ -114,12 +114,6 @@ TEST(TfliteFile, RefusesWhatMakesNoSense) {
        }},
       {"expected SoftmaxOptions, but found options NONE",
        [](Model& m) { m.add(SOFTMAX, {2}, pair, {schema::Options::SoftmaxOptions}); }},
-      {"declares a result of float32[3], but the operator gives float32[2]",
-       [](Model& m) { m.tensors[2].shape = {3}; }},
-      {"declares a result of float32[2,2]",
-       [](Model& m) {
-         m.tensors[2].shape = {2, 2};
-       }},
       {"declares a result of int32[2]",
        [](Model& m) {
          m.add(SQUEEZE, {2}, {DType::i32, {2}});

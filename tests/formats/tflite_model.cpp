@@ -95,9 +95,9 @@ Bytes TfliteModel::bytes() const {
   const auto operator_tables = write_all(builder, operators);
   const std::vector subgraphs = {
       schema::CreateSubgraphDirect(builder, &tensor_tables, &inputs, &outputs, &operator_tables)};
-  schema::FinishModelBuffer(
-      builder, schema::CreateModelDirect(builder, version, &code_tables,
-                                         has_subgraph ? &subgraphs : nullptr, &buffer_tables));
+  schema::FinishModelBuffer(builder, schema::CreateModelDirect(builder, version, &code_tables,
+                                                               has_subgraph ? &subgraphs : nullptr,
+                                                               nullptr, &buffer_tables));
   return {builder.GetBufferPointer(), builder.GetBufferPointer() + builder.GetSize()};
 }
 

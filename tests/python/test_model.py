@@ -147,6 +147,33 @@ def test_a_change_of_type_is_pointed_out_at_the_call(model, given, expected, not
     assert caught[0].filename == __file__
 
 
+@pytest.mark.parametrize("wrap", [list, tuple, np.array])
+@pytest.mark.parametrize(
+    ("given", "expected", "notice"),
+    [
+        ([1, 2], [1, 2], "converted int64 to int8, as stored values"),
+        ([1.0, 64.0], [2, 127], "quantized float64 to int8$"),
+        ([-np.inf, 1.0, 300.0], [-128, 2, 127], "clamped 2 of 3 values"),
+    ],
+)
+def test_a_quantized_input_says_how_it_took_a_list_or_an_array(wrap, given, expected, notice):
+    with pytest.warns(UserWarning, match=notice):
+        assert echo("int8", None, junco.Quantization(0.5))(wrap(given)).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "quantization",
+    [
+        junco.Quantization([1, 1, 10, 10], axis=1),
+        junco.Quantization([1, 10], axis=1, block_size=2),
+    ],
+)
+def test_each_value_is_clamped_by_its_own_scale(quantization):
+    with pytest.warns(UserWarning, match="clamped 1 of 4"):
+        stored = echo("int8", (1, 4), quantization)([[100.0, 200.0, 200.0, 1000.0]])
+    assert stored.tolist() == [[100, 127, 20, 100]]
+
+
 def test_bfloat16_passes_as_float32():
     assert_array_equal(echo("bfloat16")(np.float32([1.001])), np.float32([1]), strict=True)
 

@@ -12,6 +12,7 @@ import pytest
 import junco
 import junco.ray
 from junco import TensorType, ops
+from onnx_models import model_of
 from snippets import ROOT, snippets_in
 
 ROWS = np.float32([[0, 1, 2], [3, 0, 0]])
@@ -47,6 +48,13 @@ def test_rows_may_differ_in_shape(monkeypatch):
 def test_columns_that_do_not_fit(batch, message, monkeypatch):
     with pytest.raises(junco.BadInput, match=message):
         predict(ops.ArgMax(), (3,), batch, monkeypatch)
+
+
+def test_workers_draw_their_own_random_numbers(monkeypatch):
+    monkeypatch.setattr(junco.ray, "assigned_threads", lambda: 1)
+    worker = junco.ray.predictor(model_of("y = RandomUniformLike(x)", {"x": ROWS[0]}))
+    rows = np.concatenate([worker()({"x": ROWS})["y"] for _ in range(2)])
+    assert len(np.unique(rows, axis=0)) == 4
 
 
 def test_two_nodes_lose_no_row_when_a_worker_stops():

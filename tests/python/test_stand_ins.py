@@ -13,7 +13,7 @@ import junco.onnxruntime
 import junco.tflite
 from running import seeded
 from tflite_models import constant, model_of, options_of, packed, result
-from tflite_subgraphs import X, counter_with_two_signatures
+from tflite_subgraphs import X, counter_with_two_signatures, start_at, subgraphs
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo" / "shapes_int8.tflite"
 DENSE, _ = model_of(
@@ -102,6 +102,56 @@ def stream_through_signatures(tflite):
     yield outcome(interpreter.get_signature_runner, ValueError)
 
 
+def invoke_on(interpreter, x):
+    (given,), (made,) = interpreter.get_input_details(), interpreter.get_output_details()
+    interpreter.resize_tensor_input(given["index"], x.shape)
+    interpreter.allocate_tensors()
+    before = interpreter.get_input_details(), interpreter.get_output_details()
+    interpreter.set_tensor(given["index"], x)
+    interpreter.invoke()
+    return before, interpreter.get_tensor(made["index"])
+
+
+def resize_through_inner_tensors(tflite):
+    model, main = subgraphs(1)
+    image = ("FLOAT32", (1, 4, 4, 3))
+    pool = options_of("Pool2DOptions", strideW=2, strideH=2, filterWidth=2, filterHeight=2)
+    inner = main.add("RELU", [main.input(*image)], results=[image])
+    main.finish(main.add("MAX_POOL_2D", [inner], pool, [("FLOAT32", (1, 2, 2, 3))]), signature="s")
+    interpreter = tflite.Interpreter(model_content=packed(model))
+    for shape in [(1, 8, 8, 3), (2, 6, 4, 5), (1, 4, 4, 3)]:
+        yield invoke_on(interpreter, seeded(shape))
+    runner = interpreter.get_signature_runner()
+    yield runner(in0=seeded((3, 2, 2, 1))), runner.get_input_details(), runner.get_output_details()
+    yield interpreter.get_tensor(0), interpreter.get_tensor(2)
+
+
+def keep_variables_through_a_resize(tflite):
+    """The main subgraph has no signature."""
+    model, main, initializer, other = subgraphs(3)
+    start_at(main, initializer, X)
+    axes = main.constant(np.int32([0]))
+    total = main.add("SUM", [main.input(), axes], options_of("ReducerOptions"), [("FLOAT32", ())])
+    main.finish(main.add_to_variable(main.handle(), total))
+    other.finish(other.add_to_variable(other.handle(), other.input()), signature="add")
+    interpreter = tflite.Interpreter(model_content=packed(model))
+    for length in (4, 6, 6, 3):
+        yield invoke_on(interpreter, seeded((length,)))[1]
+        yield interpreter.get_signature_runner("add")(in0=X)
+
+
+def restart_a_recurrent_layer_at_a_resize(tflite):
+    model, main = subgraphs(1)
+    x, state = main.input("FLOAT32", (1, 2, 3)), main.tensor("FLOAT32", (1, 2))
+    main.graph.tensors[state].isVariable = True
+    weights = [main.constant(seeded(shape)) for shape in [(2, 3), (2, 2), (2,)]]
+    options, results = options_of("SequenceRNNOptions"), [("FLOAT32", (1, 2, 2))]
+    main.finish(main.add("UNIDIRECTIONAL_SEQUENCE_RNN", [x, *weights, state], options, results))
+    interpreter = tflite.Interpreter(model_content=packed(model))
+    for length in (2, 2, 3, 3):
+        yield invoke_on(interpreter, seeded((1, length, 3)))
+
+
 def make_tflite_mistakes(tflite):
     interpreter = tflite.Interpreter(model_content=DENSE)
     mistakes = [
@@ -124,6 +174,9 @@ def make_tflite_mistakes(tflite):
         classify,
         resize_a_batch,
         resize_what_the_file_fixes,
+        resize_through_inner_tensors,
+        keep_variables_through_a_resize,
+        restart_a_recurrent_layer_at_a_resize,
         stream_through_signatures,
         make_tflite_mistakes,
     ],

@@ -86,12 +86,16 @@ Node parse_node(Bytes bytes) {
   return node;
 }
 
-std::int64_t parse_dimension(Bytes bytes) {
+void parse_dimension(Bytes bytes, ValueInfo& info) {
   std::int64_t extent = -1;
+  std::string_view name;
   Message::for_each_field("Dimension", bytes, [&](Message& field) {
     if (field.number() == 1) extent = field.scalar<std::int64_t>();
+    if (field.number() == 2) name = field.bytes();
   });
-  return std::max<std::int64_t>(extent, -1);  // some exporters write a negative for a symbol
+  // Some exporters write a negative for a symbol.
+  info.dims->push_back(std::max<std::int64_t>(extent, -1));
+  info.dim_names.push_back(name);
 }
 
 void parse_tensor_type(Bytes bytes, ValueInfo& info) {
@@ -100,7 +104,7 @@ void parse_tensor_type(Bytes bytes, ValueInfo& info) {
     if (field.number() != 2) return;
     if (!info.dims) info.dims.emplace();
     Message::for_each_field("TensorShapeProto", field.bytes(), [&](Message& dim) {
-      if (dim.number() == 1) info.dims->push_back(parse_dimension(dim.bytes()));
+      if (dim.number() == 1) parse_dimension(dim.bytes(), info);
     });
   });
 }
@@ -132,7 +136,9 @@ void parse_graph(Bytes bytes, Graph& graph) {
   Message::for_each_field("GraphProto", bytes, [&](Message& field) {
     switch (field.number()) {
       case 1: graph.nodes.push_back(parse_node(field.bytes())); break;
+      case 2: graph.name = field.bytes(); break;
       case 5: graph.initializers.push_back(parse_tensor(field.bytes())); break;
+      case 10: graph.description = field.bytes(); break;
       case 11: graph.inputs.push_back(parse_value_info(field.bytes())); break;
       case 12: graph.outputs.push_back(parse_value_info(field.bytes())); break;
       case 13: graph.value_infos.push_back(parse_value_info(field.bytes())); break;
@@ -237,6 +243,12 @@ Model parse_model(Bytes bytes) {
   Message::for_each_field("ModelProto", bytes, [&](Message& field) {
     switch (field.number()) {
       case 1: model.ir_version = field.scalar<std::int64_t>(); break;
+      case 2: model.producer = field.bytes(); break;
+      case 3: model.producer_version = field.bytes(); break;
+      case 4: model.domain = field.bytes(); break;
+      case 5: model.version = field.scalar<std::int64_t>(); break;
+      case 6: model.description = field.bytes(); break;
+      case 14: model.metadata.push_back(parse_property(field.bytes())); break;
       case 7: parse_graph(field.bytes(), model.graph ? *model.graph : model.graph.emplace()); break;
       case 25: model.functions.push_back(parse_function(field.bytes())); break;
       case 8: model.opsets.push_back(parse_opset(field.bytes())); break;

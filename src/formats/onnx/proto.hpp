@@ -99,6 +99,8 @@ struct ValueInfo {
   /// Empty if the rank is unknown. An extent that is symbolic or missing is -1.
   std::optional<std::vector<std::int64_t>> dims;
   Properties metadata = {};
+  /// One for each of `dims`: its symbol, or empty.
+  std::vector<std::string_view> dim_names = {};
 };
 
 /// Names the tensors that hold another's quantization.
@@ -115,6 +117,8 @@ struct Graph {
   std::vector<ValueInfo> value_infos;
   std::vector<Annotation> annotations = {};
   Properties metadata = {};
+  std::string_view name = {};
+  std::string_view description = {};
 };
 
 struct Opset {
@@ -136,6 +140,12 @@ struct Model {
   std::vector<Opset> opsets;
   std::optional<Graph> graph;
   std::vector<Function> functions;
+  std::string_view producer = {};
+  std::string_view producer_version = {};
+  std::string_view domain = {};
+  std::optional<std::int64_t> version = {};
+  std::string_view description = {};
+  Properties metadata = {};
 };
 
 // These throw InvalidModel for bytes that are not such a message.

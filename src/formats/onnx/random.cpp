@@ -12,7 +12,7 @@ Term noise(const Operation& op, Scope& scope, Distribution distribution, const T
   const std::optional<float> given = op.real("seed");
   const std::int64_t seed =
       given ? std::bit_cast<std::uint32_t>(*given) : --scope.reading().random_nodes;
-  return shape.then(Noise{distribution, seed}, {scope.frame().draw()});
+  return shape.then(Noise{distribution, seed}, {scope.frame().draw(given.has_value())});
 }
 
 Item as_asked(const Operation& op, const Term& x, DType fallback) {

@@ -2,6 +2,7 @@
 
 #include "formats/common.hpp"
 #include "formats/onnx/fuse.hpp"
+#include "formats/onnx/metadata.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/onnx/tensors.hpp"
 #include "graph/control.hpp"
@@ -10,14 +11,16 @@ namespace junco::formats::onnx {
 namespace {
 
 void read_inputs(const proto::Graph& source, Scope& scope) {
+  ir::Graph& graph = scope.frame().graph;
   std::set<std::string_view> constants;
   for (const proto::Tensor& tensor : source.initializers) constants.insert(tensor.name);
   for (const proto::ValueInfo& input : source.inputs) {
     if (constants.contains(input.name)) continue;
     const auto where = [&] { return fmt::format("input \"{}\"", input.name); };
     scope.reading().blockers.attempt(where, [&] {
-      scope.bind(input.name,
-                 scope.frame().graph.add_input(std::string(input.name), declared_type(input)));
+      const TensorType type = declared_type(input);
+      scope.bind(input.name, graph.add_input(std::string(input.name), type));
+      graph.inputs.back().axis_names = axis_names_of(input, type.shape);
     });
   }
 }
@@ -36,6 +39,7 @@ void read_outputs(const proto::Graph& source, Scope& scope) {
       check(declared == computed, "the file declares {}, but the graph gives {}", declared,
             computed);
       graph.outputs.push_back({unique_name(std::string(output.name), names), value});
+      graph.outputs.back().axis_names = axis_names_of(output, graph.type(value).shape);
     });
   }
 }
@@ -68,11 +72,13 @@ ir::Graph read(const Source& source) {
   Frame frame;
   Scope scope(reading, frame);
   read_inputs(*model.graph, scope);
+  if (source.input_shapes != nullptr) source.input_shapes->replace_in(frame.graph);
   scope.read_nodes();
   read_outputs(*model.graph, scope);
   reading.blockers.check_none();
   frame.finish_draws();
   fuse_everywhere(frame.graph);
+  frame.graph.metadata = metadata_of(model);
   return std::move(frame.graph);
 }
 

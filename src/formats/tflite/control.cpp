@@ -179,7 +179,7 @@ Term noise(const Operation& op, Scope& scope, Distribution distribution, const T
       options ? static_cast<std::uint64_t>(options->seed()) * 0x100000001b3 + options->seed2() : 0;
   const std::int64_t seed =
       given != 0 ? static_cast<std::int64_t>(given) : --scope.reading().random_nodes;
-  return shape.then(Noise{distribution, seed}, {scope.frame().draw()});
+  return shape.then(Noise{distribution, seed}, {scope.frame().draw(given != 0)});
 }
 
 template <Distribution distribution>

@@ -12,6 +12,8 @@
 
 namespace junco::formats::tflite {
 
+using NamedTensors = flatbuffers::Vector<flatbuffers::Offset<schema::NamedTensor>>;
+
 /// The elements of a vector of 32-bit or smaller numbers. A vector that is left out is empty.
 template <class T>
 std::span<const T> items(const flatbuffers::Vector<T>* vector) {

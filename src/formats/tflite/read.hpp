@@ -13,8 +13,8 @@ constexpr bool is_identified(std::string_view file) {
   return file.size() > offset && file.substr(offset).starts_with("TFL3");
 }
 
-/// Converts each signature's subgraph, or else the first. Throws InvalidModel, or one Unsupported
-/// that lists all that keeps the model from running.
+/// Converts the first subgraph and each signature's. Throws InvalidModel or, if none of them can
+/// run, one Unsupported that lists all the reasons.
 std::vector<ir::Graph> read(const Source& source);
 
 }  // namespace junco::formats::tflite

@@ -4,8 +4,9 @@
 
 namespace junco::formats::tflite {
 
-/// Holds a converter's result to the type that the file declares for it, and returns the value
-/// that later operators are to read. Throws BadInput if the two disagree.
+/// Holds a converter's result to the encoding that the file declares for it, and returns the value
+/// that later operators are to read. Throws BadInput if their element types differ. The declared
+/// shape is only a hint: TFLite computes each anew, so a resized input leaves them stale.
 ir::ValueId conform(const Operation& op, ir::ValueId result, const TensorType& declared);
 
 }  // namespace junco::formats::tflite

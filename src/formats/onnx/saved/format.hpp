@@ -20,6 +20,8 @@ constexpr std::int64_t format_version = 1;
 /// The keys of the metadata.
 namespace key {
 constexpr std::string_view signature = "junco.signature";  ///< of a graph
+/// Of a graph: the position in its state of the counters that random operators read.
+constexpr std::string_view random_state = "junco.random_state";
 constexpr std::string_view name = "junco.name";      ///< of a port, if that is not its value's
 constexpr std::string_view alias = "junco.alias";    ///< of a port
 constexpr std::string_view scales = "SCALE_TENSOR";  ///< in an annotation

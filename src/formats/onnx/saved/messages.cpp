@@ -24,12 +24,16 @@ std::uint64_t append(DataFile& data, const Tensor& tensor) {
 }
 
 /// Built apart, since protozero drops a nested message that is empty, as a scalar's shape is.
-std::string shape_message(const Shape& shape) {
+std::string shape_message(const Shape& shape, const std::vector<std::string>& names) {
   std::string message;
   Writer writer(message);
-  for (const std::int64_t extent : shape) {
+  for (int axis = 0; axis < shape.rank(); ++axis) {
     std::string dimension;
-    if (extent != Shape::unknown) Writer(dimension).add_int64(1, extent);
+    if (shape[axis] != Shape::unknown) {
+      Writer(dimension).add_int64(1, shape[axis]);
+    } else if (axis < std::ssize(names) && !names[axis].empty()) {
+      Writer(dimension).add_string(2, names[axis]);
+    }
     writer.add_message(1, dimension);
   }
   return message;
@@ -69,14 +73,15 @@ void write_tensor(Writer& parent, int field, std::string_view name, const Tensor
 }
 
 void write_value_info(Writer& parent, int field, std::string_view name, const TensorType& type,
-                      const proto::Properties& metadata) {
+                      const proto::Properties& metadata,
+                      const std::vector<std::string>& axis_names) {
   Writer info(parent, field);
   write_text(info, 1, name);
   {
     Writer any_type(info, 2);
     Writer tensor_type(any_type, 1);
     tensor_type.add_int64(1, data_type_of(type.dtype));
-    if (type.shape.has_rank()) tensor_type.add_message(2, shape_message(type.shape));
+    if (type.shape.has_rank()) tensor_type.add_message(2, shape_message(type.shape, axis_names));
   }
   write_properties(info, 4, metadata);
 }

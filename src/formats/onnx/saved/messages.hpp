@@ -31,6 +31,7 @@ void write_tensor(Writer& parent, int field, std::string_view name, const Tensor
                   DataFile* data, const proto::Properties& metadata = {});
 
 void write_value_info(Writer& parent, int field, std::string_view name, const TensorType& type,
-                      const proto::Properties& metadata = {});
+                      const proto::Properties& metadata = {},
+                      const std::vector<std::string>& axis_names = {});
 
 }  // namespace junco::formats::onnx::saved

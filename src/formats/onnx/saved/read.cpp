@@ -8,9 +8,11 @@
 #include "formats/blockers.hpp"
 #include "formats/common.hpp"
 #include "formats/entries.hpp"
+#include "formats/onnx/metadata.hpp"
 #include "formats/onnx/saved/format.hpp"
 #include "formats/onnx/saved/read_attributes.hpp"
 #include "formats/onnx/tensors.hpp"
+#include "graph/draws.hpp"
 
 namespace junco::formats::onnx::saved {
 namespace {
@@ -37,10 +39,13 @@ std::optional<std::int64_t> number_in(const proto::Properties& metadata, std::st
   return number;
 }
 
-ir::Port port_of(const proto::ValueInfo& info, ir::ValueId value) {
+ir::Port port_of(const proto::ValueInfo& info, ir::ValueId value, const ir::Graph& graph) {
   check_keys(info.metadata, {key::name, key::alias});
-  return {std::string(proto::find_property(info.metadata, key::name).value_or(info.name)), value,
-          std::string(proto::find_property(info.metadata, key::alias).value_or(""))};
+  return {std::string(proto::find_property(info.metadata, key::name).value_or(info.name)),
+          value,
+          std::string(proto::find_property(info.metadata, key::alias).value_or("")),
+          {},
+          axis_names_of(info, graph.type(value).shape)};
 }
 
 class GraphReader {
@@ -59,7 +64,7 @@ class GraphReader {
   }
 
   ir::Graph read() && {
-    check_keys(source_.metadata, {key::signature});
+    check_keys(source_.metadata, {key::signature, key::random_state});
     graph_.signature = proto::find_property(source_.metadata, key::signature).value_or("");
     for (const proto::ValueInfo& input : source_.inputs) {
       with_context([&] { return fmt::format("input \"{}\"", input.name); },
@@ -67,9 +72,10 @@ class GraphReader {
     }
     read_nodes();
     for (const proto::ValueInfo& output : source_.outputs) {
-      graph_.outputs.push_back(port_of(output, value_named(output.name)));
+      graph_.outputs.push_back(port_of(output, value_named(output.name), graph_));
     }
     check_state();
+    read_random_state();
     return std::move(graph_);
   }
 
@@ -129,7 +135,7 @@ class GraphReader {
     TensorType type = declared_type(input);
     type.quantization = quantization_of(input.name);
     validate(type);
-    graph_.inputs.push_back(port_of(input, define(input.name, graph_.add_value(type))));
+    graph_.inputs.push_back(port_of(input, define(input.name, graph_.add_value(type)), graph_));
     if (initializers_.contains(input.name)) {
       check(depth_ == 0, "a subgraph cannot have state");
       graph_.state.push_back(constant_named(input.name));
@@ -203,6 +209,16 @@ class GraphReader {
     }
   }
 
+  void read_random_state() {
+    const std::optional<std::int64_t> index = number_in(source_.metadata, key::random_state);
+    if (!index) return;
+    check(*index >= 0 && *index < std::ssize(graph_.state) &&
+              graph_.state[*index].type() == ir::draws_type(),
+          "{} is {}, which is not the position of a state of {}", key::random_state, *index,
+          ir::draws_type());
+    graph_.random_state = static_cast<int>(*index);
+  }
+
   const proto::Graph& source_;
   std::span<const Custom> operators_;
   ExternalData& files_;
@@ -234,9 +250,12 @@ ir::Graph read(const Source& source) {
   }
   check<InvalidModel>(model.graph.has_value(), "found no graph: the file is truncated");
   ExternalData files(source);
-  return with_context<InvalidModel>(
+  ir::Graph graph = with_context<InvalidModel>(
       [] { return "saved graph"; },
       [&] { return GraphReader(*model.graph, source.operators, files, 0).read(); });
+  if (source.input_shapes != nullptr) source.input_shapes->narrow_in(graph);
+  graph.metadata = metadata_of(model);
+  return graph;
 }
 
 }  // namespace junco::formats::onnx::saved

@@ -4,6 +4,7 @@
 #include "formats/common.hpp"
 #include "formats/onnx/saved/format.hpp"
 #include "formats/onnx/saved/write_attributes.hpp"
+#include "junco/metadata.hpp"
 #include "junco/options.hpp"
 
 // The numbers are those of the fields in onnx.proto.
@@ -21,6 +22,9 @@ class GraphWriter {
     write_text(message_, 2, name);
     if (!graph_.signature.empty()) {
       write_properties(message_, 16, {{key::signature, graph_.signature}});
+    }
+    if (graph_.random_state >= 0) {
+      write_properties(message_, 16, {{key::random_state, std::to_string(graph_.random_state)}});
     }
     for (const auto* ports : {&graph_.inputs, &graph_.outputs}) {
       for (const ir::Port& port : *ports) name_of(port.value, port.name);
@@ -58,7 +62,8 @@ class GraphWriter {
     proto::Properties metadata;
     if (port.name != names_[port.value]) metadata.push_back({key::name, port.name});
     if (!port.alias.empty()) metadata.push_back({key::alias, port.alias});
-    write_value_info(message_, field, names_[port.value], graph_.type(port.value), metadata);
+    write_value_info(message_, field, names_[port.value], graph_.type(port.value), metadata,
+                     port.axis_names);
   }
 
   void annotate(ir::ValueId id) {
@@ -110,6 +115,14 @@ class GraphWriter {
   std::vector<std::string> names_;  ///< for each value; empty until it is met
 };
 
+/// What the file that the graph came from says of the model, and not of how that file was made.
+void write_metadata(Writer& model, const Metadata& metadata) {
+  if (!metadata.domain.empty()) write_text(model, 4, metadata.domain);
+  if (metadata.version) model.add_int64(5, *metadata.version);
+  if (!metadata.description.empty()) write_text(model, 6, metadata.description);
+  for (const auto& [key, value] : metadata.properties) write_properties(model, 14, {{key, value}});
+}
+
 }  // namespace
 
 std::string model_message(const ir::Graph& graph, DataFile* data) {
@@ -125,6 +138,7 @@ std::string model_message(const ir::Graph& graph, DataFile* data) {
     write_text(opset, 1, domain);
     opset.add_int64(2, format_version);
   }
+  if (graph.metadata) write_metadata(model, *graph.metadata);
   {
     Writer message(model, 7);
     std::set<std::string> taken;
