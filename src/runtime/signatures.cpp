@@ -37,6 +37,7 @@ void check_supported(const ir::Graph& graph, const std::string& signature) {
 
 std::vector<std::string> signature_names(const Engines& engines) {
   std::vector<std::string> names;
+  names.reserve(engines.size());
   for (const auto& engine : engines) names.push_back(engine->program().graph.signature);
   if (const auto& metadata = engines[0]->program().graph.metadata) {
     for (const auto& [name, reason] : metadata->unsupported_signatures) {

@@ -41,8 +41,8 @@ def tflite_noise():
 
 
 def all_differ(arrays):
-    values = np.concatenate([np.ravel(array) for array in arrays])
-    return len(np.unique(values)) > 0.9 * len(values)
+    rows = np.concatenate([np.reshape(array, (-1, len(X))) for array in arrays])
+    return len(np.unique(rows, axis=0)) == len(rows)
 
 
 @pytest.fixture(params=["onnx", "loop", "tflite", "saved"])
@@ -87,6 +87,17 @@ def test_a_saved_file_holds_no_seed(tmp_path):
     for name, seed in (("a", None), ("b", 7)):
         junco.Graph.load(ONNX, seed=seed).save(tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_a_variables_random_first_value_is_drawn_at_each_load():
+    model, main, initializer = subgraphs(2)
+    main.add("CALL_ONCE", [], options_of("CallOnceOptions", initSubgraphIndex=1), [])
+    noise = initializer.add("RANDOM_UNIFORM", [initializer.constant(np.int32([4]))])
+    initializer.add("ASSIGN_VARIABLE", [initializer.handle(), noise], results=[])
+    main.finish(main.add("READ_VARIABLE", [main.handle()]))
+    drawn = [junco.load(packed(model), seed=seed)() for seed in (None, None, 7, 7)]
+    assert all_differ(drawn[:3])
+    assert_array_equal(drawn[2], drawn[3])
 
 
 def test_a_failed_call_does_not_start_the_numbers_again():
