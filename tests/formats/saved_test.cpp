@@ -179,13 +179,28 @@ Tensor first_result(const Model& model) { return Session(model).run({})[0]; }
 
 TEST_F(Saving, PutsTheTensorsOfALargeGraphInASecondFile) {
   Random random(1);
+  const Tensor weights = save_large(file, random);
+  EXPECT_EQ(files_in(folder).size(), 2);
+  EXPECT_TRUE(same(first_result(Model::load(file)), weights));
+}
+
+TEST_F(Saving, WritesTheSameTensorsOnce) {
   for (int turn = 0; turn < 2; ++turn) {
+    Random random(1);
     const Tensor weights = save_large(file, random);
     EXPECT_EQ(files_in(folder).size(), 2);
     EXPECT_TRUE(same(first_result(Model::load(file)), weights));
   }
+}
+
+TEST_F(Saving, LeavesTheDataOfAModelThatWasCopied) {
+  Random random(1);
+  const Tensor weights = save_large(file, random);
+  fs::copy_file(file, folder / "copy.onnx");
+  const Tensor later_weights = save_large(file, random);
+  EXPECT_TRUE(same(first_result(Model::load(file)), later_weights));
   sample_of_ports().save(file);
-  EXPECT_THAT(files_in(folder), testing::ElementsAre(file));
+  EXPECT_TRUE(same(first_result(Model::load(folder / "copy.onnx")), weights));
 }
 
 TEST_F(Saving, LeavesTheDataOfAModelThatWasRenamed) {

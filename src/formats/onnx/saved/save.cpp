@@ -1,15 +1,17 @@
 #include "formats/onnx/saved/save.hpp"
 
+#include <algorithm>
+#include <fstream>
 #include <random>
 
 #include "core/check.hpp"
-#include "core/file.hpp"
 #include "core/write_file.hpp"
 #include "formats/onnx/saved/write.hpp"
 #include "junco/graph.hpp"
 
-// Two files cannot be replaced at once. So each data file gets a name of its own, the model that
-// names it is renamed into place last, and only then is the old model's data file removed.
+// Two files cannot be replaced at once. So each data file gets a name of its own, and the model
+// that names it is renamed into place last. An earlier data file is never changed or removed, since
+// a copy of the earlier model may need it.
 
 namespace junco::formats::onnx::saved {
 namespace {
@@ -18,43 +20,63 @@ namespace fs = std::filesystem;
 
 std::string data_prefix(const fs::path& model) { return model.filename().string() + ".junco-"; }
 
-/// The data file that an earlier save wrote for the model now at `path`; empty if there is none.
-fs::path data_file_of(const fs::path& path) {
-  if (!fs::is_regular_file(path)) return {};
+bool holds(const fs::path& path, const DataFile& data) {
+  constexpr std::size_t block_size = 1 << 16;
+  std::error_code unreadable;
+  if (fs::is_symlink(path) || fs::file_size(path, unreadable) != data.size) return false;
+  std::ifstream file(path, std::ios::binary);
+  std::string block;
+  for (std::string_view piece : data.pieces) {
+    for (; !piece.empty(); piece.remove_prefix(block.size())) {
+      block.resize(std::min(piece.size(), block_size));
+      if (!file.read(block.data(), std::ssize(block)) || !piece.starts_with(block)) return false;
+    }
+  }
+  return true;
+}
+
+/// The name of a file with the same bytes from an earlier save to `model`; empty if there is none.
+std::string earlier_copy(const DataFile& data, const fs::path& model) {
   std::error_code unlisted;
-  for (const fs::directory_entry& entry : fs::directory_iterator(path.parent_path(), unlisted)) {
-    const std::string name = entry.path().filename().string();
-    if (!name.starts_with(data_prefix(path)) || !name.ends_with(".data")) continue;
-    const Tensor model = read_file(path);
-    const std::string_view bytes(static_cast<const char*>(model.data()), model.bytes());
-    if (bytes.find(name) != std::string_view::npos) return entry.path();
+  for (const fs::directory_entry& entry : fs::directory_iterator(model.parent_path(), unlisted)) {
+    std::string name = entry.path().filename().string();
+    if (name.starts_with(data_prefix(model)) && name.size() == data.location.size() &&
+        holds(entry, data))
+      return name;
   }
   return {};
 }
 
+std::string unused_data_name(const fs::path& model) {
+  for (;;) {
+    std::string name = fmt::format("{}{:08x}.data", data_prefix(model), std::random_device()());
+    if (std::error_code ignored; !fs::exists(model.parent_path() / name, ignored)) return name;
+  }
+}
+
 void write_files(const ir::Graph& graph, const fs::path& path, std::uint64_t max_bytes) {
   const fs::path real = fs::weakly_canonical(fs::absolute(path));
-  const fs::path old_data = data_file_of(real);
-  DataFile data{fmt::format("{}{:08x}.data", data_prefix(real), std::random_device()())};
+  DataFile data{unused_data_name(real)};
   const std::string outline = model_message(graph, &data);
   check<Unsupported>(outline.size() <= max_bytes,
                      "the graph is too large to save: it takes {} bytes without its tensors",
                      outline.size());
-
-  std::error_code ignored;
   if (outline.size() + data.size <= max_bytes) {
-    write_file(path, {model_message(graph, nullptr)});
-  } else {
-    const fs::path new_data = real.parent_path() / data.location;
-    write_file(new_data, data.pieces);
-    try {
-      write_file(path, {outline});
-    } catch (...) {
-      fs::remove(new_data, ignored);
-      throw;
-    }
+    return write_file(path, {model_message(graph, nullptr)});
   }
-  if (!old_data.empty()) fs::remove(old_data, ignored);
+  if (DataFile earlier{earlier_copy(data, real)}; !earlier.location.empty()) {
+    return write_file(path, {model_message(graph, &earlier)});
+  }
+
+  const fs::path new_data = real.parent_path() / data.location;
+  write_file(new_data, data.pieces);
+  try {
+    write_file(path, {outline});
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(new_data, ignored);
+    throw;
+  }
 }
 
 }  // namespace
