@@ -2,11 +2,11 @@ junco_require(CLI11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.t
 junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz 3)
 
 # What reads a user's files, for both programs.
-set(input_sources inputs.cpp messages.cpp model_file.cpp ports.cpp random_input.cpp sources.cpp
-  suggestion.cpp)
+set(input_sources file_flags.cpp inputs.cpp messages.cpp model_file.cpp own_files.cpp ports.cpp
+  random_input.cpp sources.cpp suggestion.cpp)
 add_library(junco_cli_inputs STATIC ${input_sources})
 target_include_directories(junco_cli_inputs PUBLIC .)
-target_link_libraries(junco_cli_inputs PUBLIC junco_io)
+target_link_libraries(junco_cli_inputs PUBLIC junco_io PRIVATE CLI11::CLI11)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile_page.html)
 file(READ profile_page.html page)
@@ -22,7 +22,7 @@ set_target_properties(junco_cli PROPERTIES
   OUTPUT_NAME junco RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The only files that include those two large headers. Optimizing them would only slow the build.
 list(FILTER sources INCLUDE REGEX "^arguments|_json")
-set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${sources} file_flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(JUNCO_BUILD_COMPAT)
   junco_glob(sources execute_network/*.cpp)

@@ -1,17 +1,11 @@
 #include "arguments.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <cstdlib>
 #include <map>
 #include <memory>
-#include <optional>
-
-#include <CLI/CLI.hpp>
-#include <fmt/format.h>
 
 #include "commands.hpp"
-#include "io/text.hpp"
+#include "file_flags.hpp"
+#include "flag_types.hpp"
 #include "messages.hpp"
 #include "suggestion.hpp"
 
@@ -21,80 +15,6 @@ namespace {
 // Every machine's, since naming one that this machine lacks is not a mistake of usage.
 const std::vector<std::string> isa_names = {"portable",   "avx2", "avxvnni", "avx512",
                                             "avx512vnni", "neon", "dotprod", "i8mm"};
-
-CLI::Validator number(const std::string& expected, bool (*accepts)(float)) {
-  const auto validate = [=](const std::string& text) -> std::string {
-    char* end = nullptr;
-    const float value = std::strtof(text.c_str(), &end);
-    if (!text.empty() && *end == '\0' && std::isfinite(value) && accepts(value)) return {};
-    return fmt::format("expected {}, found \"{}\"", expected, text);
-  };
-  return {validate, ""};
-}
-
-CLI::Validator positive_number() {
-  return number("a number above 0", [](float value) { return value > 0; });
-}
-
-std::optional<std::size_t> parse_size(const std::string& text) {
-  char* end = nullptr;
-  const double count = std::strtod(text.c_str(), &end);
-  const std::string unit = io::lower_case(end);
-  const std::size_t power = unit.empty() ? 0 : std::string_view(" kmg").find(unit[0]);
-  const bool has_unit = unit.size() <= 1 || unit.substr(1) == "b" || unit.substr(1) == "ib";
-  if (power == std::string_view::npos || !has_unit) return {};
-  const double bytes = std::ldexp(count, 10 * static_cast<int>(power));
-  return bytes >= 1 && bytes < 0x1p63 ? std::optional(static_cast<std::size_t>(bytes))
-                                      : std::nullopt;
-}
-
-CLI::Validator one_of(const std::vector<std::string>& names) {
-  const auto validate = [names](const std::string& text) -> std::string {
-    if (std::ranges::count(names, text) > 0) return {};
-    return fmt::format("expected one of {}, found \"{}\"{}", io::quoted_list(names), text,
-                       suggestion(text, names));
-  };
-  return {validate, fmt::format("{{{}}}", fmt::join(names, ","))};
-}
-
-CLI::Option* add_file(CLI::App& app, const std::string& flag, std::string& path,
-                      const std::string& help) {
-  const auto validate = [](const std::string& text) -> std::string {
-    return text.empty() ? "expected a file name, found an empty one" : "";
-  };
-  return app.add_option(flag, path, help)->type_name("FILE")->check(validate);
-}
-
-// A list takes one word at a time, so that it cannot swallow the model's path.
-template <class T>
-CLI::Option* add_list(CLI::App& app, const std::string& flag, std::vector<T>& values,
-                      const std::string& help) {
-  return app.add_option(flag, values, help)->allow_extra_args(false);
-}
-
-template <class T>
-CLI::Option* add_choice(CLI::App& app, const std::string& flag, T& value,
-                        const std::map<std::string, T>& choices, const std::string& help) {
-  const auto choose = [&value, choices](const std::string& name) { value = choices.at(name); };
-  std::vector<std::string> names(choices.size());
-  std::ranges::transform(choices, names.begin(), [](const auto& choice) { return choice.first; });
-  return app.add_option_function<std::string>(flag, choose, help)
-      ->type_name("NAME")
-      ->check(one_of(names));
-}
-
-/// Takes bytes, or a number with K, M or G, which are powers of 1024.
-void add_size(CLI::App& app, const std::string& flag, std::size_t& bytes, const std::string& help) {
-  const auto validate = [](const std::string& text) -> std::string {
-    if (parse_size(text)) return {};
-    return fmt::format("expected a size such as 4096, 500M or 2G, found \"{}\"", text);
-  };
-  const auto set = [&bytes](const std::string& text) { bytes = parse_size(text).value_or(0); };
-  app.add_option_function<std::string>(flag, set, help)
-      ->type_name("SIZE")
-      ->check(validate)
-      ->group("Limits");
-}
 
 void add_model_limits(CLI::App& app, Options& options) {
   add_size(app, "--max-memory", options.max_memory,
@@ -119,7 +39,7 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
       ->check(one_of(backend_names()));
   app.add_option("--threads", options.threads, "The most threads to use (default 0: a core each)")
       ->type_name("N")
-      ->check(number("0 or more", [](float value) { return value >= 0; }));
+      ->check(zero_or_more());
   app.add_option("--isa", options.isa, "The widest instruction set to use")
       ->type_name("NAME")
       ->check(one_of(isa_names));
@@ -131,6 +51,9 @@ void add_model_options(CLI::App& app, ModelArguments& model) {
   app.add_option("--signature", model.signature,
                  "A TFLite model's entry point (default: its first)")
       ->type_name("NAME");
+  add_optional(app, "--seed", options.seed, "Make random operators draw the same numbers each time")
+      ->type_name("N")
+      ->check(zero_or_more());
   app.add_flag("--strict", options.strict, "Fail rather than fall back from the named backends");
   add_model_limits(app, options);
 }
@@ -141,43 +64,11 @@ void add_input_options(CLI::App& app, InputArguments& inputs) {
       ->type_name("[NAME=]FILE");
   add_list(app, "--shape", inputs.shapes, "The extents of inputs that the model leaves open")
       ->type_name("[NAME=]N,N,..");
-  add_choice(app, "--numbers", inputs.numbers,
+  add_choice(app, "--numbers", inputs.table.numbers,
              {{"real", io::Numbers::real}, {"stored", io::Numbers::stored}},
-             "What text means to a quantized input (default: stored if all are whole)");
-  app.add_option("--sample-rate", inputs.sample_rate, "The rate that the model expects of sound")
-      ->type_name("HZ")
-      ->check(positive_number());
-
-  app.add_option("--max-pixels", inputs.limits.max_pixels, "Of an image (default 268435456)")
-      ->type_name("N")
-      ->check(positive_number())
-      ->group("Limits");
-  add_size(app, "--max-unpacked", inputs.limits.max_unpacked,
-           "What unpacking an archive may add to its size (default 1G)");
-
-  io::Preprocessing& image = inputs.preprocessing;
-  const std::initializer_list<CLI::Option*> image_options = {
-      add_list(app, "--mean", image.mean, "Values are (pixel - mean) / std, for pixels of 0 to 255")
-          ->type_name("X[,X,X]")
-          ->delimiter(',')
-          ->check(number("a number", [](float) { return true; })),
-      add_list(app, "--std", image.deviation, "Like --mean, one number or one for each channel")
-          ->type_name("X[,X,X]")
-          ->delimiter(',')
-          ->check(positive_number()),
-      add_choice(app, "--resize", image.resize,
-                 {{"stretch", io::ResizeMode::stretch},
-                  {"crop", io::ResizeMode::crop},
-                  {"pad", io::ResizeMode::pad}},
-                 "How to meet the model's proportions (default stretch)"),
-      add_choice(app, "--channel-order", image.channel_order,
-                 {{"rgb", io::ChannelOrder::rgb}, {"bgr", io::ChannelOrder::bgr}},
-                 "The order that the model expects (default rgb)"),
-      add_choice(app, "--layout", image.layout,
-                 {{"nhwc", io::Layout::nhwc}, {"nchw", io::Layout::nchw}},
-                 "Channels last or first (default: as the input's shape suggests)"),
-      app.add_flag("--ignore-exif", image.ignore_exif, "Do not turn a photo upright")};
-  for (CLI::Option* option : image_options) option->group("Images");
+             "What text means to a quantized input")
+      ->group("Tables");
+  add_file_flags(app, inputs);
 }
 
 template <class Arguments>
@@ -203,13 +94,14 @@ void add_run(CLI::App& parent, Command& chosen) {
       add_subcommand(parent, "run", "Run a model once, or on each file in a folder", &run, chosen);
   add_input_options(app, arguments.inputs);
   add_file(app, "--output", arguments.output,
-           "Write the results to this .npz, .csv or .jsonl file");
-  add_choice(app, "--format", arguments.format, {{"csv", Format::csv}, {"jsonl", Format::jsonl}},
-             "Give the results as a table (default: as --output's name says; csv for a folder)");
+           "Write the results to this .npz, .npy, .csv or .jsonl file");
+  add_choice(app, "--format", arguments.format, formats_by_name(),
+             "The results' format (default: as --output's name says; csv for a folder)");
   add_file(app, "--labels", arguments.labels, "Give the top five classes; names in lines or JSON");
   app.footer(
       "Examples:\n"
       "  junco run mobilenet.tflite --input photo.jpg --labels labels.txt\n"
+      "  junco run resnet.onnx --input photo.jpg --range imagenet --resize crop\n"
       "  junco run mobilenet.tflite --input photos/ --output classes.csv\n"
       "  junco run model.tflite --input audio=clip.wav --input state=state.npy --output out.npz");
 }
@@ -235,10 +127,9 @@ void add_verify(CLI::App& parent, Command& chosen) {
   app.add_option("--tolerance", arguments.tolerance,
                  "For one step's floats, as a part of the largest (default 0.0001)")
       ->type_name("X")
-      ->check(number("0 or more", [](float value) { return value >= 0; }));
-  add_file(app, "--save", arguments.save, "A difference goes to STEM.onnx and STEM.npz")
-      ->type_name("STEM")
-      ->default_str(arguments.save);
+      ->check(zero_or_more());
+  add_file(app, "--save", arguments.save, "Write a difference to STEM.onnx and STEM.npz")
+      ->type_name("STEM");
   app.footer(
       "Inputs that are not given are random.\n\nExamples:\n"
       "  junco verify model.onnx --input inputs.npz --expected outputs.npz\n"

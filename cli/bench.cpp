@@ -55,7 +55,7 @@ Timing measure(const Call& call, double seconds) {
 
 void bench(const BenchArguments& arguments) {
   const ModelFile file(arguments.model);
-  FirstRun first = run_once(file, arguments.inputs, Missing::is_random);
+  FirstRun first = run_once(file.model(), inputs_for_timing(file, arguments.inputs));
   const Options& options = file.model().options();
   const BenchReport report{
       .model = arguments.model.path,

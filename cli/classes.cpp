@@ -74,6 +74,14 @@ Rankings Labeller::rank(std::span<const Tensor> outputs, const Teller& teller) c
   return {};
 }
 
+std::optional<RankedClass> Labeller::best_of(std::span<const Tensor> outputs) const {
+  if (const Rankings rankings = rank(outputs, keep_quiet); !rankings.empty()) return rankings[0][0];
+  if (outputs.size() != 1) return {};
+  const Shape& shape = outputs[0].shape();
+  if (shape.elements() < 2 || std::ranges::max(shape) != shape.elements()) return {};
+  return rank_item(io::real_values(outputs[0]), Names(shape.elements()))[0];
+}
+
 Names Labeller::names_in(std::size_t index, const Tensor& output) const {
   const auto& [labels, holds_classes] = file_.metadata().outputs[index];
   Names names;

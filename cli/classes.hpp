@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ class Labeller {
   /// From the first output that the labels fit. If there is none, this throws BadInput for a label
   /// file, and is otherwise empty.
   Rankings rank(std::span<const Tensor> outputs, const Teller& teller = tell) const;
+  /// The first item's best class, with no notices. Without labels it has no name, and is empty
+  /// unless the model has one output, which looks like scores.
+  std::optional<RankedClass> best_of(std::span<const Tensor> outputs) const;
   /// The class that each element stands for, where the metadata says that an output holds classes.
   std::vector<std::string> names_in(std::size_t index, const Tensor& output) const;
 

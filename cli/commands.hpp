@@ -1,9 +1,10 @@
 #pragma once
 
-#include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "io/audio.hpp"
 #include "io/preprocess.hpp"
 #include "io/table.hpp"
 #include "junco/options.hpp"
@@ -27,12 +28,15 @@ struct InputArguments {
   /// Each is `[NAME=]N,N,...`.
   std::vector<std::string> shapes = {};
   io::Preprocessing preprocessing = {};
-  io::Numbers numbers = io::Numbers::stored_if_whole;
-  std::int64_t sample_rate = 0;
+  io::TableOptions table = {};
+  io::SoundOptions sound = {};
   io::Limits limits = {};
 };
 
-enum class Format { automatic, csv, jsonl };
+enum class Format { automatic, npz, npy, csv, jsonl };
+
+/// For `--format`, and for the extension of `--output`.
+const std::map<std::string, Format>& formats_by_name();
 
 struct RunArguments {
   ModelArguments model;
@@ -68,7 +72,8 @@ struct VerifyArguments {
   std::vector<std::string> expected;
   double tolerance = 1e-4;
   /// What the two files that reproduce a difference are called, without their extensions.
-  std::string save = "difference";
+  /// If it is empty, nothing is written.
+  std::string save;
 };
 
 void run(const RunArguments& arguments);

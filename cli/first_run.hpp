@@ -15,6 +15,9 @@ struct FirstRun {
   double seconds;
 };
 
-FirstRun run_once(const ModelFile& file, const InputArguments& arguments, Missing missing);
+FirstRun run_once(const Model& model, const std::vector<Tensor>& inputs);
+
+/// For a command that only times the model. Inputs that are not given are random.
+std::vector<Tensor> inputs_for_timing(const ModelFile& file, const InputArguments& arguments);
 
 }  // namespace junco::cli

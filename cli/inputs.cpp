@@ -22,19 +22,19 @@ struct InputReader::Fitter {
   Tensor operator()(const Tensor& array) const { return io::fit_array(array, type(), notices); }
   Tensor operator()(const io::Raw& raw) const { return io::fit_raw(raw, type(), notices); }
   Tensor operator()(const io::Table& table) const {
-    return io::fit_table(table, type(), arguments().numbers, notices);
+    return io::fit_table(table, type(), arguments().table, reader.guessing_, notices);
   }
 
   Tensor operator()(const io::Audio& audio) const {
-    const std::int64_t rate = arguments().sample_rate;
-    return io::fit_audio(audio, type(), rate > 0 ? rate : metadata().sample_rate, notices);
+    io::SoundOptions sound = arguments().sound;
+    if (sound.rate == 0) sound.rate = metadata().sample_rate;
+    return io::fit_audio(audio, type(), sound, reader.guessing_, notices);
   }
 
   Tensor operator()(const io::Image& image) const {
     io::Preprocessing preprocessing = arguments().preprocessing;
     // An 8-bit input's steps are the pixels' own, whatever real values they stand for.
-    if (preprocessing.mean.empty() && preprocessing.deviation.empty() &&
-        size_of(type().dtype) > 1) {
+    if (!preprocessing.gives_range() && size_of(type().dtype) > 1) {
       const io::Metadata::Input known = metadata();
       preprocessing.mean = known.mean;
       preprocessing.deviation = known.deviation;
@@ -42,15 +42,18 @@ struct InputReader::Fitter {
         notices.emplace_back("the mean and the deviation are from the model's metadata");
       }
     }
-    return io::fit_image(image, type(), preprocessing, arguments().limits, notices);
+    return io::fit_image(image, type(), preprocessing, arguments().limits, reader.guessing_,
+                         notices);
   }
 };
 
-InputReader::InputReader(std::span<const Port> ports, const InputArguments& arguments)
-    : arguments_(arguments), ports_(with_shapes(ports, arguments.shapes)) {}
+InputReader::InputReader(std::span<const Port> ports, const InputArguments& arguments,
+                         io::Guessing guessing)
+    : arguments_(arguments), guessing_(guessing), ports_(with_shapes(ports, arguments.shapes)) {}
 
-InputReader::InputReader(const ModelFile& file, const InputArguments& arguments)
-    : InputReader(file.model().inputs(), arguments) {
+InputReader::InputReader(const ModelFile& file, const InputArguments& arguments,
+                         io::Guessing guessing)
+    : InputReader(file.model().inputs(), arguments, guessing) {
   file_ = &file;
 }
 

@@ -17,9 +17,10 @@ enum class Missing { is_an_error, is_random };
 class InputReader {
  public:
   /// The arguments outlive the reader.
-  InputReader(const ModelFile& file, const InputArguments& arguments);
+  InputReader(const ModelFile& file, const InputArguments& arguments,
+              io::Guessing guessing = io::Guessing::misleads);
   /// For inputs that have no metadata.
-  InputReader(std::span<const Port> ports, const InputArguments& arguments);
+  InputReader(std::span<const Port> ports, const InputArguments& arguments, io::Guessing guessing);
 
   /// What `--input` asks for; without that, the first set of a test folder.
   std::vector<Request> requests() const;
@@ -32,6 +33,7 @@ class InputReader {
 
   const ModelFile* file_ = nullptr;
   const InputArguments& arguments_;
+  io::Guessing guessing_;
   std::vector<Port> ports_;
 };
 

@@ -13,6 +13,8 @@ namespace junco::cli {
 /// Prints "subject: message" to standard error, with control characters escaped.
 void tell(std::string_view subject, std::string_view message);
 
+inline void keep_quiet(std::string_view, std::string_view) {}
+
 /// `tell`, or what stands in for it.
 using Teller = std::function<void(std::string_view subject, std::string_view message)>;
 

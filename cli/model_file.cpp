@@ -27,7 +27,7 @@ fs::path find_model(const fs::path& given) {
   if (std::error_code ignored; !fs::is_directory(given, ignored)) return given;
   std::vector<fs::path> models = entries_of(given);
   std::erase_if(models, [](const fs::path& path) {
-    const std::string extension = io::lower_case(path.extension().string());
+    const std::string extension = io::extension_of(path);
     return extension != ".onnx" && extension != ".tflite";
   });
   if (models.size() == 1) return models[0];
@@ -76,15 +76,33 @@ ModelFile::~ModelFile() {
   for (const std::string& warning : model_.warnings()) tell(path_.native(), warning);
 }
 
+std::vector<fs::path> ModelFile::test_folders() const {
+  if (given_ == path_) return {};
+  std::vector<fs::path> folders = entries_of(given_);
+  std::erase_if(folders, [](const fs::path& path) {
+    return !path.filename().string().starts_with("test_data_set_") || !fs::is_directory(path);
+  });
+  return folders;
+}
+
 std::vector<TestSet> ModelFile::test_sets() const {
   std::vector<TestSet> sets;
-  if (given_ == path_) return sets;
-  for (const fs::path& folder : entries_of(given_)) {
-    if (!folder.filename().string().starts_with("test_data_set_")) continue;
+  for (const fs::path& folder : test_folders()) {
     sets.push_back({folder.string(), numbered_files(folder, {model_.inputs()}),
                     numbered_files(folder, {model_.outputs(), "output"})});
   }
   return sets;
+}
+
+ReadFiles ModelFile::files_with(const std::vector<Request>& requests) const {
+  ReadFiles files{path_, {}};
+  for (const Request& request : requests) files.inputs.emplace_back(request.path);
+  for (const fs::path& folder : test_folders()) {
+    for (const fs::path& path : entries_of(folder)) {
+      if (path.extension() == ".pb") files.inputs.push_back(path);
+    }
+  }
+  return files;
 }
 
 const io::Metadata& ModelFile::metadata() const {

@@ -8,6 +8,7 @@
 #include "commands.hpp"
 #include "io/metadata.hpp"
 #include "junco/model.hpp"
+#include "own_files.hpp"
 #include "ports.hpp"
 
 namespace junco::cli {
@@ -33,10 +34,14 @@ class ModelFile {
   double load_seconds() const { return load_seconds_; }
   /// None unless a folder was named.
   std::vector<TestSet> test_sets() const;
+  /// The files that a command reads: the model's, a test folder's, and those requested.
+  ReadFiles files_with(const std::vector<Request>& requests) const;
   /// With an entry for each port. It is read at the first call, since most runs need none.
   const io::Metadata& metadata() const;
 
  private:
+  std::vector<std::filesystem::path> test_folders() const;
+
   std::filesystem::path given_;
   std::filesystem::path path_;
   bool is_first_subgraph_ = true;

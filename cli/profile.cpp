@@ -33,7 +33,9 @@ int count_runs(FirstRun& first, double seconds) {
 
 void profile(const ProfileArguments& arguments) {
   const ModelFile file(arguments.model);
-  FirstRun first = run_once(file, arguments.inputs, Missing::is_random);
+  const Destination destinations[] = {{"--trace", arguments.trace}, {"--html", arguments.html}};
+  check_destinations(destinations, file.files_with(InputReader(file, arguments.inputs).requests()));
+  FirstRun first = run_once(file.model(), inputs_for_timing(file, arguments.inputs));
   const Profile profile = first.session.profile(first.inputs, count_runs(first, arguments.seconds));
   ProfileSummary summary = summarize(profile, measure_peaks(file.model().options()));
   summary.options = file.model().options();

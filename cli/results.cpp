@@ -1,6 +1,7 @@
 #include "results.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <utility>
 
 #include <fmt/format.h>
@@ -135,6 +136,15 @@ std::string ResultTable::add(const Result& result) {
 
 std::string ResultTable::finish() {
   return format_ == Format::csv && !has_heading_ ? start_csv(false) : "";
+}
+
+bool is_result_table(const std::filesystem::path& path) {
+  constexpr std::size_t longest_heading = 1 << 16;
+  std::ifstream file(path);
+  std::string line(longest_heading, '\0');
+  file.get(line.data(), std::ssize(line));
+  line.resize(file.gcount());
+  return line.starts_with("{\"file\":") || (line.starts_with("file,") && line.ends_with(",error"));
 }
 
 }  // namespace junco::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ class ResultTable {
   bool has_heading_ = false;
   std::vector<Result> waiting_;
 };
+
+/// Whether the file starts as one of these tables does.
+bool is_result_table(const std::filesystem::path& path);
 
 /// A JSON string.
 std::string quote_for_json(const std::string& text);

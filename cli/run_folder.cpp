@@ -1,15 +1,16 @@
 #include "run_folder.hpp"
 
 #include <algorithm>
-#include <cstdio>
 #include <set>
 
 #include <fmt/core.h>
 
 #include "io/output_file.hpp"
+#include "io/row_file.hpp"
 #include "io/text.hpp"
 #include "junco/session.hpp"
 #include "progress.hpp"
+#include "range_trial.hpp"
 #include "results.hpp"
 
 namespace junco::cli {
@@ -24,36 +25,34 @@ bool is_clutter(const fs::path& path) {
          name == "__macosx";
 }
 
-/// Without the command's own files, which may lie among the inputs. A folder that cannot be read
-/// is listed like a file, so that it is reported as one.
-void list_files(const fs::path& folder, const RunArguments& arguments,
-                std::vector<fs::path>& files) {
+/// A table of this run or an earlier one may lie among the inputs. This run's is still empty.
+bool holds_results(const fs::path& path) {
+  return io::is_standard_output(path) || is_result_table(path);
+}
+
+/// A folder that cannot be read is listed like a file, so that it is reported as one.
+void list_files(const fs::path& folder, const Paths& own, Paths& files) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
   if (error) return files.push_back(folder);
   for (const fs::directory_entry& entry : entries) {
-    const auto is_entry = [&](const std::string& path) {
-      return fs::equivalent(entry, path, error);
-    };
-    if (is_clutter(entry) || entry.is_other(error) || is_entry(arguments.output) ||
-        is_entry(arguments.labels) || is_entry(arguments.model.path)) {
-      continue;
-    }
+    if (is_clutter(entry) || entry.is_other(error)) continue;
     if (!entry.is_directory(error)) {
-      files.push_back(entry);
+      const auto is_entry = [&](const fs::path& path) { return io::are_one_file(entry, path); };
+      if (std::ranges::none_of(own, is_entry) && !holds_results(entry)) files.push_back(entry);
     } else if (!entry.is_symlink(error)) {  // a link could lead back here
-      list_files(entry, arguments, files);
+      list_files(entry, own, files);
     }
   }
 }
 
-/// Tells each kind of notice once, however its numbers differ.
+/// Tells each kind of notice once, however its numbers differ, but a loss for each file.
 Teller telling_once(Progress& progress) {
   return [&progress, told = std::set<std::string>()](std::string_view subject,
                                                      std::string_view notice) mutable {
     std::string kind(notice);
     std::erase_if(kind, [](char c) { return c >= '0' && c <= '9'; });
-    if (!told.insert(kind).second) return;
+    if (!told.insert(kind).second && !io::tells_of_loss(notice)) return;
     progress.hide();
     tell(subject, notice);
   };
@@ -61,25 +60,30 @@ Teller telling_once(Progress& progress) {
 
 }  // namespace
 
-void run_folder(const ModelFile& file, const RunArguments& arguments, Format format,
-                std::vector<Request> requests, std::size_t folder) {
-  const std::string root = requests[folder].path;
-  std::vector<fs::path> paths;
-  list_files(root, arguments, paths);
-  if (paths.empty()) throw BadInput(root + ": the folder has no files");
+Paths files_in(const fs::path& folder, const ReadFiles& read) {
+  Paths paths;
+  list_files(folder, read.all(), paths);
+  if (paths.empty()) throw BadInput(folder.string() + ": the folder has no files");
   std::ranges::sort(paths);
+  return paths;
+}
 
+void run_folder(const ModelFile& file, const RunArguments& arguments, Format format,
+                std::vector<Request> requests, std::size_t folder, const Paths& paths) {
+  io::RowFile output(arguments.output);
+  if (!output.partial_path().empty()) {
+    tell(arguments.output, fmt::format("it is replaced at the end; until then the rows go to {}",
+                                       output.partial_path().string()));
+  }
   const InputReader reader(file, arguments.inputs);
   const Labeller labeller(file, arguments.labels);
   Session session(file.model());
   ResultTable table(format, file.model().outputs());
   Progress progress(paths.size());
   const Teller teller = telling_once(progress);
-  std::string kept;
   const auto emit = [&](const std::string& lines) {
-    if (!arguments.output.empty()) return static_cast<void>(kept += lines);
-    progress.hide();
-    fmt::print("{}", lines);
+    if (arguments.output.empty()) progress.hide();
+    output.append(lines);
   };
 
   std::size_t failures = 0;
@@ -92,6 +96,10 @@ void run_folder(const ModelFile& file, const RunArguments& arguments, Format for
           session.run(reader.read(requests, Missing::is_an_error, teller));
       result.rankings = labeller.rank(outputs, teller);
       result.outputs = outputs;
+    } catch (const io::UnknownRange& problem) {
+      progress.hide();
+      tell(result.file, "the run stops at this image");
+      offer_ranges(problem, file, arguments.inputs, requests, labeller);
     } catch (const Error& error) {
       ++failures;
       result.error = error.what();
@@ -102,7 +110,7 @@ void run_folder(const ModelFile& file, const RunArguments& arguments, Format for
     emit(table.add(result));
   }
   emit(table.finish());
-  if (!arguments.output.empty()) io::write_whole_file(arguments.output, kept);
+  output.finish();
   if (failures > 0) throw BadInput(fmt::format("{} of {} files failed", failures, paths.size()));
 }
 

@@ -74,11 +74,10 @@ void add_totals(const Graph& graph, Survey& survey) {
 
 /// Shapes may depend on data, so only a run shows the whole plan.
 void add_plan(const ModelFile& file, const InputArguments& arguments, Survey& survey) {
-  const InputReader reader(file, arguments);
+  const InputReader reader(file, arguments, io::Guessing::is_harmless);
   const std::vector<Request> requests = reader.requests();
   try {
-    const std::vector<Tensor> inputs =
-        reader.read(requests, Missing::is_random, [](std::string_view, std::string_view) {});
+    const std::vector<Tensor> inputs = reader.read(requests, Missing::is_random, keep_quiet);
     for (const Tensor& input : inputs) survey.planned_inputs.push_back(input.type());
     survey.plan = Session(file.model()).profile(inputs);
   } catch (const BadInput& error) {

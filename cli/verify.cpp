@@ -17,9 +17,10 @@ inspect::Tolerance tolerance_for_others(const Tensor& output, double tolerance) 
   return {tolerance * slack, output.quantization() ? 1.0 : 0.0};
 }
 
-Tensor expected_tensor(const Source& source, const Tensor& output, io::Notices& notices) {
+Tensor expected_tensor(const Source& source, const Tensor& output, const InputArguments& arguments,
+                       io::Notices& notices) {
   if (const auto* table = std::get_if<io::Table>(&source.content)) {
-    return io::fit_table(*table, output.type(), io::Numbers::stored_if_whole, notices);
+    return io::fit_table(*table, output.type(), arguments.table, io::Guessing::misleads, notices);
   }
   if (const auto* raw = std::get_if<io::Raw>(&source.content)) {
     return io::fit_raw(*raw, output.type(), notices);
@@ -42,7 +43,7 @@ bool compare_outputs(const Ports& ports, std::span<const Tensor> outputs,
     if (!source) continue;
     const std::string subject = fmt::format("output \"{}\"", ports.all[i].name);
     const Tensor expected = about(subject + " from " + source->path, [&](io::Notices& notices) {
-      return expected_tensor(*source, outputs[i], notices);
+      return expected_tensor(*source, outputs[i], arguments.inputs, notices);
     });
     const auto mismatch =
         inspect::find_mismatch(outputs[i], expected, tolerance_for_others(outputs[i], tolerance));
@@ -66,6 +67,7 @@ void report(const inspect::Difference& difference) {
 }
 
 void save(const inspect::Difference& difference, const std::string& stem) {
+  if (stem.empty()) return fmt::print("add --save STEM to write an excerpt that repeats it\n");
   std::vector<io::NamedTensor> arrays;
   for (const Port& port : difference.excerpt.inputs()) {
     arrays.push_back({port.name, difference.inputs[arrays.size()]});
@@ -73,7 +75,7 @@ void save(const inspect::Difference& difference, const std::string& stem) {
   io::without_interruption([&] { difference.excerpt.save(stem + ".onnx"); });
   io::write_npz(stem + ".npz", arrays);
   fmt::print(
-      "saved an excerpt; with the same flags, this repeats the difference:\n"
+      "saved an excerpt; with the other flags as they were, this repeats the difference:\n"
       "  junco verify {0}.onnx --input {0}.npz\n",
       io::printable(stem));
 }
@@ -87,20 +89,38 @@ std::vector<TestSet> sets_to_verify(const ModelFile& file, const InputReader& re
   return {{"", reader.requests(), parse_requests(outputs, arguments.expected)}};
 }
 
+void check_excerpt_files(const ModelFile& file, const std::vector<TestSet>& sets,
+                         const std::string& stem) {
+  if (stem.empty()) return;
+  std::vector<Request> requests;
+  for (const TestSet& set : sets) {
+    requests.insert(requests.end(), set.inputs.begin(), set.inputs.end());
+    requests.insert(requests.end(), set.outputs.begin(), set.outputs.end());
+  }
+  const Destination destinations[] = {{"--save", stem + ".onnx"}, {"--save", stem + ".npz"}};
+  check_destinations(destinations, file.files_with(requests));
+}
+
 }  // namespace
 
 void verify(const VerifyArguments& arguments) {
   const ModelFile file(arguments.model);
-  const Graph graph =
-      inspect::load_graph(file.path(), arguments.model.signature, arguments.model.options);
-  const InputReader reader(file, arguments.inputs);
+  // The plan and the reference must draw the same random numbers.
+  Options options = arguments.model.options;
+  options.seed = options.seed.value_or(0);
+  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature, options);
+  const InputReader reader(
+      file, arguments.inputs,
+      arguments.expected.empty() ? io::Guessing::is_harmless : io::Guessing::misleads);
+  const std::vector<TestSet> sets = sets_to_verify(file, reader, arguments);
+  check_excerpt_files(file, sets, arguments.save);
   bool has_difference = false;
   bool is_as_expected = true;
-  for (const auto& [folder, inputs, expected] : sets_to_verify(file, reader, arguments)) {
+  for (const auto& [folder, inputs, expected] : sets) {
     if (!folder.empty()) fmt::print("{}\n", io::printable(folder));
     const Missing missing = expected.empty() ? Missing::is_random : Missing::is_an_error;
-    const auto [steps, outputs, difference] = inspect::verify(
-        graph, arguments.model.options, reader.read(inputs, missing), arguments.tolerance);
+    const auto [steps, outputs, difference] =
+        inspect::verify(graph, options, reader.read(inputs, missing), arguments.tolerance);
     if (difference) {
       report(*difference);
       if (!has_difference) save(*difference, arguments.save);

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "file_flags.hpp"
 #include "messages.hpp"
 
 namespace junco::cli::execute_network {
@@ -63,8 +64,9 @@ void add_data_flags(CLI::App& app, Flags& flags) {
   add_list(app, "-d,--input-tensor-data", flags.input_files,
            "For each input, numbers as text, a NumPy array or an image; further sets serve further "
            "iterations. Zeros by default");
-  app.add_flag("-q,--quantize-input", flags.quantizes_inputs,
-               "Text holds real values, not stored ones");
+  app.add_flag_callback(
+      "-q,--quantize-input", [&] { flags.reading.table.numbers = io::Numbers::real; },
+      "Text holds real values, not stored ones");
   add_list(app, "-o,--output-name", flags.output_names, "The outputs to show, in order");
   add_list(app, "-w,--write-outputs-to-file", flags.output_files,
            "A text file for each output; further sets serve further iterations");
@@ -139,6 +141,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   add_data_flags(app, flags);
   add_speed_flags(app, flags);
   add_diagnosis_flags(app, flags);
+  add_file_flags(app, flags.reading);
   add_compatibility_flags(app);
   try {
     app.parse(argc, argv);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "commands.hpp"
 
 namespace junco::cli::execute_network {
 
@@ -16,7 +19,8 @@ struct Flags {
   std::vector<std::string> input_names;
   std::vector<std::vector<unsigned int>> input_shapes;
   std::vector<std::string> input_files;
-  bool quantizes_inputs = false;
+  /// How those files are read.
+  InputArguments reading = {.table = {.numbers = io::Numbers::stored}};
 
   std::vector<std::string> output_names;
   std::vector<std::string> output_files;
@@ -33,6 +37,10 @@ struct Flags {
   bool writes_dot = false;
   bool allows_fast_math = false;
   bool allows_float16 = false;
+
+  std::filesystem::path dot_path() const {
+    return std::filesystem::path(model).replace_extension("dot");
+  }
 };
 
 /// Empty if it has printed the help. Throws UsageError.

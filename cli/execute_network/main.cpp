@@ -10,6 +10,7 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "messages.hpp"
+#include "own_files.hpp"
 
 namespace junco::cli::execute_network {
 namespace {
@@ -38,7 +39,7 @@ std::vector<Tensors> read_input_sets(const Flags& flags, const std::vector<Termi
   std::vector<Tensors> sets(flags.input_files.size() / inputs.size());
   for (std::size_t i = 0; i < flags.input_files.size(); ++i) {
     sets[i / inputs.size()].push_back(
-        read_tensor(inputs[i % inputs.size()], flags.input_files[i], flags.quantizes_inputs));
+        read_tensor(inputs[i % inputs.size()], flags.input_files[i], flags));
   }
   return sets;
 }
@@ -107,7 +108,18 @@ void compare_backends(const Flags& flags, const Network& network, const Tensors&
   }
 }
 
+void check_files(const Flags& flags) {
+  std::vector<Destination> destinations(flags.output_files.size());
+  std::ranges::transform(flags.output_files, destinations.begin(), [](const std::string& path) {
+    return Destination{"-w", path};
+  });
+  if (flags.writes_dot) destinations.push_back({"-v", flags.dot_path()});
+  check_destinations(destinations,
+                     {flags.model, {flags.input_files.begin(), flags.input_files.end()}});
+}
+
 void execute(const Flags& flags) {
+  check_files(flags);
   armnn::ConfigureLogging(true, false, armnn::LogSeverity::Info);
   armnn::SimpleLogger<armnn::LogSeverity::Error>::Get().Enable(
       false);  // errors go to standard error

@@ -1,7 +1,6 @@
 #include "execute_network/network.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include <fmt/core.h>
 
@@ -73,7 +72,7 @@ Network::Network(const Flags& flags, const std::vector<std::string>& backends) {
   if (flags.writes_dot) {
     std::ostringstream dot;
     optimized->SerializeToDot(dot);
-    io::write_whole_file(std::filesystem::path(flags.model).replace_extension("dot"), dot.str());
+    io::write_whole_file(flags.dot_path(), dot.str());
   }
   std::string error;
   if (runtime_->LoadNetwork(id_, std::move(optimized), error, properties(flags)) !=

@@ -17,10 +17,12 @@ Tensor zeros_for(const Terminal& terminal) {
                   terminal.name, to_string(type.shape)));
 }
 
-Tensor read_tensor(const Terminal& input, const std::string& path, bool text_is_real) {
+Tensor read_tensor(const Terminal& input, const std::string& path, const Flags& flags) {
   const Port port = {input.name, zeros_for(input).type()};
-  const InputArguments arguments{.numbers = text_is_real ? io::Numbers::real : io::Numbers::stored};
-  return InputReader({&port, 1}, arguments).read({{0, path}}, Missing::is_an_error)[0];
+  const bool shows_results = !flags.hides_outputs || !flags.output_files.empty();
+  const io::Guessing guessing = shows_results ? io::Guessing::misleads : io::Guessing::is_harmless;
+  return InputReader({&port, 1}, flags.reading, guessing)
+      .read({{0, path}}, Missing::is_an_error)[0];
 }
 
 std::string format_elements(const Tensor& tensor, bool as_real) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "armnn/Tensor.hpp"
+#include "execute_network/flags.hpp"
 #include "junco/tensor.hpp"
 
 // Tensors in the files of Arm NN's program.
@@ -21,7 +22,7 @@ Tensor zeros_for(const Terminal& terminal);
 
 /// Reads numbers with white space, commas or colons between them, or any file that `junco run`
 /// does.
-Tensor read_tensor(const Terminal& input, const std::string& path, bool text_is_real);
+Tensor read_tensor(const Terminal& input, const std::string& path, const Flags& flags);
 
 /// Each element, followed by a space.
 std::string format_elements(const Tensor& tensor, bool as_real);

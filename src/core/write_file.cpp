@@ -53,24 +53,41 @@ void replace(const fs::path& path, List<std::string_view> pieces) {
   }
 }
 
-// Unlike fs::canonical, this also follows a link to a file that does not exist yet.
+/// A pipe or a device, say. A cycle of links throws here.
+bool is_special(const fs::path& path) { return fs::exists(path) && !fs::is_regular_file(path); }
+
+[[noreturn]] void refuse(const fs::path& path, const std::system_error& error) {
+  fail<FileError>("{}: cannot write the file: {}", path.string(), error.code().message());
+}
+
+}  // namespace
+
 fs::path follow_links(fs::path path) {
   while (fs::is_symlink(path)) path = path.parent_path() / fs::read_symlink(path);
   return path;
 }
 
-}  // namespace
-
 void write_file(const fs::path& path, List<std::string_view> pieces) {
   try {
-    // A cycle of links throws here.
-    if (fs::exists(path) && !fs::is_regular_file(path)) {
+    if (is_special(path)) {
       write_all(open_file(path, "wbe"), pieces);
     } else {
       replace(follow_links(path), pieces);
     }
   } catch (const std::system_error& error) {
-    fail<FileError>("{}: cannot write the file: {}", path.string(), error.code().message());
+    refuse(path, error);
+  }
+}
+
+void check_writable(const fs::path& path) {
+  try {
+    if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
+    require(!fs::exists(path) || access(path.c_str(), W_OK) == 0);
+    if (is_special(path)) return;
+    const fs::path folder = fs::absolute(follow_links(path)).parent_path() / ".";
+    require(access(folder.c_str(), W_OK | X_OK) == 0);
+  } catch (const std::system_error& error) {
+    refuse(path, error);
   }
 }
 

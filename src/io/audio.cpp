@@ -91,27 +91,60 @@ Tensor encode_samples(const Tensor& samples, const Encoding& encoding, Notices& 
   return pcm.reinterpret({DType::i16, pcm.shape()});
 }
 
+/// Whether a recording was evidently made for a model: it has the rate that those of speech share,
+/// or fills the input exactly. A recorder's own rate says nothing of the model's.
+bool is_prepared(const Audio& audio, std::int64_t input_length) {
+  constexpr std::int64_t speech_rate = 16000;
+  return audio.rate == speech_rate || std::ssize(audio.channels[0]) == input_length;
+}
+
+double seconds_of(std::int64_t samples, std::int64_t rate) {
+  return static_cast<double>(samples) / static_cast<double>(rate);
+}
+
+void drop_start(Audio& audio, double seconds) {
+  const double count = std::round(seconds * static_cast<double>(audio.rate));
+  const std::int64_t length = std::ssize(audio.channels[0]);
+  check(count < static_cast<double>(length),
+        "--cut-from {} is past the end of a recording of {:.3f} s", seconds,
+        seconds_of(length, audio.rate));
+  for (std::vector<float>& channel : audio.channels) {
+    channel.erase(channel.begin(), channel.begin() + static_cast<std::int64_t>(count));
+  }
+}
+
 }  // namespace
 
-Tensor fit_audio(Audio audio, const TensorType& input, std::int64_t rate, Notices& notices) {
+Tensor fit_audio(Audio audio, const TensorType& input, const SoundOptions& options,
+                 Guessing guessing, Notices& notices) {
   // Above any real change of rate, and bounds what a damaged header can make of a small file.
   constexpr std::int64_t most_growth = 64;
   Shape shape = input.shape.has_rank() ? input.shape : Shape{1, Shape::unknown};
   const Axes axes = find_axes(shape, std::ssize(audio.channels));
-  std::int64_t length = std::ssize(audio.channels[0]);
-  notices.push_back(fmt::format("{} samples at {} Hz{}", length, audio.rate,
-                                rate == 0 ? "; --sample-rate changes that rate" : ""));
+  const bool may_guess = guessing == Guessing::is_harmless;
+  check(options.rate > 0 || may_guess || is_prepared(audio, shape[axes.time]),
+        "the recording is at {0} Hz, and the model does not say which rate it expects; add "
+        "--sample-rate with that rate, such as 16000, or --sample-rate {0} to keep it",
+        audio.rate);
+  notices.push_back(fmt::format("{} samples at {} Hz{}", audio.channels[0].size(), audio.rate,
+                                options.rate == 0 ? "; --sample-rate changes that rate" : ""));
+  if (options.cut_from) drop_start(audio, *options.cut_from);
   if (axes.channels < 0 && audio.channels.size() > 1) {
     notices.push_back(fmt::format("mixed {} channels into one", audio.channels.size()));
     audio.channels = {mean_of(audio.channels)};
   }
 
-  if (rate == 0) rate = audio.rate;
+  const std::int64_t rate = options.rate > 0 ? options.rate : audio.rate;
   check(rate <= audio.rate * most_growth, "cannot resample from {} Hz to {} Hz", audio.rate, rate);
-  length = ceil_div(checked_multiply(length, rate), audio.rate);
+  const std::int64_t scaled = checked_multiply(std::ssize(audio.channels[0]), rate);
+  const std::int64_t length = ceil_div(scaled, audio.rate);
   if (shape[axes.time] == Shape::unknown) shape[axes.time] = length;
   if (shape[0] == Shape::unknown) shape[0] = 1;
   const std::int64_t wanted = shape[axes.time];
+  check(scaled / audio.rate <= wanted || options.cut_from || may_guess,
+        "the recording lasts {:.3f} s, and the input holds only {:.3f} s ({} samples); add "
+        "--cut-from S to use the part that starts at second S, such as 0",
+        seconds_of(length, rate), seconds_of(wanted, rate), wanted);
   if (rate != audio.rate) {
     notices.push_back(fmt::format("resampled to {} Hz", rate));
     const double step = static_cast<double>(audio.rate) / static_cast<double>(rate);

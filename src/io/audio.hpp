@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "io/bytes.hpp"
@@ -18,8 +19,16 @@ bool is_wav(Bytes file);
 /// Reads integers of 8 to 32 bits, and floats.
 Audio read_wav(Bytes file);
 
+struct SoundOptions {
+  /// The rate that the model expects, in Hz; 0 if that is not known.
+  std::int64_t rate = 0;
+  /// The second from which to take as much as the input holds.
+  std::optional<double> cut_from = {};
+};
+
 /// Mixes, resamples, and cuts or pads a recording for a model's input, and tells what it did in
-/// `notices`. A `rate` of 0 keeps the recording's. Throws BadInput if the input cannot hold it.
-Tensor fit_audio(Audio audio, const TensorType& input, std::int64_t rate, Notices& notices);
+/// `notices`. Throws BadInput if the input cannot hold it, or if its rate is in doubt.
+Tensor fit_audio(Audio audio, const TensorType& input, const SoundOptions& options,
+                 Guessing guessing, Notices& notices);
 
 }  // namespace junco::io

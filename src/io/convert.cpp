@@ -15,6 +15,8 @@
 namespace junco::io {
 namespace {
 
+constexpr std::string_view clamped = "clamped";
+
 // Holds every value of every DType, 64-bit integers included.
 using Number = long double;
 
@@ -96,6 +98,16 @@ Shape fit_shape(const Tensor& array, const TensorType& input, Notices& notices) 
 
 }  // namespace
 
+bool tells_of_loss(std::string_view notice) { return notice.starts_with(clamped); }
+
+std::pair<double, double> real_range(const Encoding& encoding) {
+  const auto [min, max] = range_of(encoding.dtype);
+  const Quantization& quantization = encoding.quantization;
+  const double scale = quantization ? std::ranges::max(quantization.scales()) : 1;
+  const double zero = quantization.zero_point();
+  return {(static_cast<double>(min) - zero) * scale, (static_cast<double>(max) - zero) * scale};
+}
+
 Shape position_of(std::int64_t index, Shape shape) {
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
     const std::int64_t extent = shape[axis];
@@ -144,7 +156,7 @@ Tensor encode(const Tensor& reals, const Encoding& encoding, Notices& notices) {
   if (!encoding.quantization) return cast(reals, encoding.dtype);
   Tensor quantized = run_operator(Quantize{.to = encoding}, cast(reals, DType::f32));
   if (const std::int64_t count = count_saturated(reals, quantized); count > 0) {
-    notices.push_back(fmt::format("clamped {} of {} values to the range of {}", count,
+    notices.push_back(fmt::format("{} {} of {} values to the range of {}", clamped, count,
                                   reals.elements(), encoding));
   }
   return quantized;

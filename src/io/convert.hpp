@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "junco/tensor.hpp"
@@ -11,6 +13,16 @@ namespace junco::io {
 
 /// What was assumed or changed on the way, in words for the user.
 using Notices = std::vector<std::string>;
+
+/// Whether a notice says that values were lost.
+bool tells_of_loss(std::string_view notice);
+
+/// A file may leave open how it suits a model: the range of its pixels, say. A guess is harmless
+/// where only times or rounding are looked at, and misleads where the results are.
+enum class Guessing { misleads, is_harmless };
+
+/// The least and the greatest real value of an integer encoding.
+std::pair<double, double> real_range(const Encoding& encoding);
 
 /// The stored values as another type, without quantization. Floats may round to floats. Any other
 /// change of a value throws BadInput, which names the first such element.

@@ -18,7 +18,13 @@ struct Image {
   std::int64_t height() const { return pixels.shape()[0]; }
   std::int64_t width() const { return pixels.shape()[1]; }
   std::int64_t channels() const { return pixels.shape()[2]; }
+  bool has_alpha() const { return channels() % 2 == 0; }
 };
+
+/// By BT.601.
+inline float grey_of(float red, float green, float blue) {
+  return 0.299F * red + 0.587F * green + 0.114F * blue;
+}
 
 /// The image with its orientation applied.
 Image upright(const Image& image);

@@ -30,11 +30,11 @@ InputFile decode_input(const Tensor& contents, const std::filesystem::path& path
   if (is_wav(file)) return read_wav(file);
 
   // The marks below are so short that any bytes may start with one.
-  const std::string extension = lower_case(path.extension().string());
+  const std::string extension = extension_of(path);
   if (extension == ".bin" || extension == ".raw") return Raw{contents};
   if (extension == ".pb") return read_tensor_proto(file, path);
   if (is_jpeg(file)) return read_jpeg(file, limits);
-  if (is_text(file)) return parse_table(decode_text(file));
+  if (is_text(file)) return Table{decode_text(file)};
   if (is_bmp(file)) return read_bmp(file, limits);
   fail(
       "expected a .npy, .npz, PNG, JPEG, BMP, WAV or text file, or a name that ends in .pb or "

@@ -58,8 +58,23 @@ void strip_python_syntax(std::string& line) {
   const std::size_t open = line.find_first_of("'\"");
   const std::size_t close = line.find_last_of("'\"");
   if (open == close) return line.clear();
-  const std::size_t start = line.find_first_not_of("{ ");
+  const std::size_t start = line.find_first_not_of("{ \t");
   line = line.substr(start, open - start) + line.substr(open + 1, close - open - 1);
+}
+
+/// From such as `['cat', "it's"]`.
+Labels python_list(std::string_view text) {
+  Labels list{{}, true};
+  for (std::size_t at = 0; (at = text.find_first_of("'\"", at)) != std::string_view::npos; ++at) {
+    const char quote = text[at];
+    std::string& name = list.entries.emplace_back();
+    while (++at < text.size() && text[at] != quote) {
+      if (text[at] == '\\' && at + 1 < text.size()) ++at;
+      name += text[at];
+    }
+    check(at < text.size(), "entry {}: expected a closing quote", list.entries.size() - 1);
+  }
+  return list;
 }
 
 }  // namespace
@@ -78,8 +93,9 @@ Labels parse_labels(std::string_view text) {
       fail("{}", message.substr(message.find(' ') + 1));  // without the exception's name
     }
   }
+  if (has_two && text[first] == '[' && text[second] == '\'') return python_list(text);
   Labels labels;
-  for (const std::string_view line : split_lines(text)) labels.entries.emplace_back(trimmed(line));
+  for (const std::string_view line : split_lines(text)) labels.entries.emplace_back(line);
   if (has_two && text[first] == '{' && text[second] == '0') {
     std::ranges::for_each(labels.entries, strip_python_syntax);
   }

@@ -12,11 +12,11 @@ namespace junco::io {
 
 struct Labels {
   std::vector<std::string> entries;
-  /// Each is the name of its class. Otherwise they are lines, which may be numbered or blank.
+  /// Each is the name of its class. Otherwise they are lines, which may be numbered, blank or CSV.
   bool are_placed = false;
 };
 
-/// From lines, JSON, or the text of a Python dictionary.
+/// From lines, JSON, or the text of a Python list or dictionary.
 Labels parse_labels(std::string_view text);
 /// Errors name the path.
 Labels read_labels(const std::filesystem::path& path);

@@ -49,8 +49,9 @@ class PngReader {
       for (std::int64_t i = 0; i < passes * height; ++i) {
         png_read_row(png_, rows + i % height * row_size, nullptr);
       }
-      png_read_end(png_, info_);
     });
+    // The pixels have passed their checksums, so damage after them costs at most an orientation.
+    jumps_out(on_failure_, [&] { png_read_end(png_, info_); });
     return {pixels, "PNG", orientation()};
   }
 

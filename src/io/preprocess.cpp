@@ -81,25 +81,48 @@ Shape shape_of(const Geometry& to, const Shape& input) {
   return shape;
 }
 
-// Models do not record their preprocessing, so this follows the commonest conventions.
-Scaling default_scaling(const Encoding& input, const Geometry& to) {
-  // Calibration spreads an 8-bit input's 256 steps over the pixels' range, whatever that means in
-  // real values. So pixels are the stored values, and the quantization plays no part.
-  if (is_8_bit(input.dtype))
-    return {{input.dtype == DType::i8 ? 128.0F : 0.0F}, {1}, {input.dtype}};
-  if (is_integer(input.dtype)) {
-    const float largest =
-        static_cast<float>(range_of(input.dtype).max) * input.quantization.scale();
-    if (largest > 128) return {{0}, {1}, input};
+Scaling scaling_for(const PixelRange& range, const Encoding& input, const Geometry& to,
+                    ChannelOrder order) {
+  if (!range.differs_by_channel()) return {{range.mean[0]}, {range.deviation[0]}, input};
+  check(to.channels == 3, "the range {} is for 3 channels, but the input has {}", range.name,
+        to.channels);
+  Scaling scaling{{range.mean.begin(), range.mean.end()},
+                  {range.deviation.begin(), range.deviation.end()},
+                  input};
+  if (order == ChannelOrder::bgr) {
+    std::ranges::reverse(scaling.mean);
+    std::ranges::reverse(scaling.deviation);
   }
-  // Colour models from TensorFlow mostly take -1 to 1; PyTorch's and grey ones mostly take 0 to 1.
-  if (to.layout == Layout::nhwc && to.channels > 1) return {{127.5F}, {127.5F}, input};
-  return {{0}, {255}, input};
+  return scaling;
 }
 
-Scaling choose_scaling(const Encoding& input, const Geometry& to, const Preprocessing& given) {
+// What the input's type says of the range, which for floats is nothing.
+std::optional<Scaling> scaling_shown_by(const Encoding& input, const Geometry& to,
+                                        ChannelOrder order) {
+  if (!is_integer(input.dtype)) return {};
+  const PixelRange* range = range_shown_by(input, to.channels);
+  const auto [low, high] = real_range(input);
+  if (is_8_bit(input.dtype)) {
+    // Calibration spreads the 256 steps over the pixels' range, whatever that means in real values.
+    // So pixels are the stored values, unless the channels differ or half of the steps are unused.
+    const bool wastes_steps = range != nullptr && range->mean[0] == 0 && low < -high / 2;
+    if (range == nullptr || !(range->differs_by_channel() || wastes_steps)) {
+      return Scaling{{input.dtype == DType::i8 ? 128.0F : 0.0F}, {1}, {input.dtype}};
+    }
+  }
+  if (range != nullptr) return scaling_for(*range, input, to, order);
+  return high > 128 ? std::optional(Scaling{{0}, {1}, input}) : std::nullopt;
+}
+
+Scaling choose_scaling(const Encoding& input, const Geometry& to, const Preprocessing& given,
+                       Guessing guessing) {
   check(input.dtype != DType::boolean, "expected an array of bool, found an image");
-  if (given.mean.empty() && given.deviation.empty()) return default_scaling(input, to);
+  if (given.range != nullptr) return scaling_for(*given.range, input, to, given.channel_order);
+  if (!given.gives_range()) {
+    if (const auto shown = scaling_shown_by(input, to, given.channel_order)) return *shown;
+    if (guessing == Guessing::misleads) throw UnknownRange();
+    return {{0}, {255}, input};
+  }
   const auto checked = [&](const std::vector<float>& values, float neutral, std::string_view name) {
     check(values.size() <= 1 || std::ssize(values) == to.channels,
           "expected one {}, or one for each of the input's {} channels, found {}", name,
@@ -114,7 +137,7 @@ std::array<float, 4> convert_colour(std::span<const float> pixel, std::int64_t c
                                     ChannelOrder order) {
   const float alpha = pixel.size() % 2 == 0 ? pixel.back() : 255;
   if (pixel.size() < 3) return {pixel[0], pixel[0], pixel[0], alpha};
-  if (channels == 1) return {0.299F * pixel[0] + 0.587F * pixel[1] + 0.114F * pixel[2]};  // BT.601
+  if (channels == 1) return {grey_of(pixel[0], pixel[1], pixel[2])};
   if (order == ChannelOrder::bgr) return {pixel[2], pixel[1], pixel[0], alpha};
   return {pixel[0], pixel[1], pixel[2], alpha};
 }
@@ -129,7 +152,8 @@ void fill(std::span<float> out, const Image& image, const Geometry& to, const Sc
         convert_colour(std::span(pixels).subspan(i * image.channels(), image.channels()),
                        to.channels, preprocessing.channel_order);
     for (std::int64_t c = 0; c < to.channels; ++c) {
-      const float value = (colour[c] - scaling.mean[c % scaling.mean.size()]) /
+      const float level = preprocessing.inverts && c < 3 ? 255 - colour[c] : colour[c];
+      const float value = (level - scaling.mean[c % scaling.mean.size()]) /
                           scaling.deviation[c % scaling.deviation.size()];
       const std::int64_t at = to.layout == Layout::nhwc ? i * to.channels + c : c * area + i;
       out[at] = is_whole ? std::nearbyint(value) : value;
@@ -152,34 +176,48 @@ std::string describe_image(const Image& image, const Preprocessing& preprocessin
 std::string describe_geometry(const Geometry& to, const Preprocessing& preprocessing) {
   constexpr std::array modes = {"stretch", "crop", "pad"};
   const std::string_view order = preprocessing.channel_order == ChannelOrder::bgr ? "BGRA" : "RGBA";
-  return fmt::format("resized to {}x{} ({}), {}, {}", to.width, to.height,
+  return fmt::format("resized to {}x{} ({}), {}{}, {}", to.width, to.height,
                      modes[static_cast<std::size_t>(preprocessing.resize)],
+                     preprocessing.inverts ? "inverted " : "",
                      to.channels == 1 ? "grey" : order.substr(0, to.channels),
                      to.layout == Layout::nhwc ? "NHWC" : "NCHW");
 }
 
 std::string describe_scaling(const Scaling& scaling, const Encoding& input,
                              const Preprocessing& preprocessing) {
-  const bool is_assumed = preprocessing.mean.empty() && preprocessing.deviation.empty();
   return fmt::format("{} = (pixel - {}) / {} as {}{}",
                      scaling.encoding == input ? "value" : "stored value",
                      fmt::join(scaling.mean, ","), fmt::join(scaling.deviation, ","), input,
-                     is_assumed ? "; --mean and --std change this default" : "");
+                     preprocessing.gives_range() ? "" : "; --range, --mean and --std change this");
+}
+
+Image on_background(const Image& image, Background background, Notices& notices) {
+  if (background == Background::automatic) {
+    background = background_for(image);
+    if (background != Background::none) {
+      notices.push_back(fmt::format("what is transparent is shown on {}; --background changes that",
+                                    background == Background::white ? "white" : "black"));
+    }
+  }
+  return flattened(image, background);
 }
 
 }  // namespace
 
 Tensor fit_image(const Image& image, const TensorType& input, const Preprocessing& preprocessing,
-                 const Limits& limits, Notices& notices) {
+                 const Limits& limits, Guessing guessing, Notices& notices) {
   const Image turned = preprocessing.ignore_exif ? image : upright(image);
   const Geometry to = choose_geometry(turned, input.shape, preprocessing.layout, limits);
-  const Scaling scaling = choose_scaling(input.encoding(), to, preprocessing);
+  const Scaling scaling = choose_scaling(input.encoding(), to, preprocessing, guessing);
   notices.push_back(describe_image(image, preprocessing) + ", " +
                     describe_geometry(to, preprocessing));
   notices.push_back(describe_scaling(scaling, input.encoding(), preprocessing));
 
   const Tensor reals({DType::f32, shape_of(to, input.shape)});
-  fill(reals.mutable_values<float>(), turned, to, scaling, preprocessing);
+  // Before resizing, which would let the colours of transparent pixels into their neighbours.
+  const Image shown =
+      to.channels == 4 ? turned : on_background(turned, preprocessing.background, notices);
+  fill(reals.mutable_values<float>(), shown, to, scaling, preprocessing);
   return encode(reals, scaling.encoding, notices)
       .reinterpret(with_shape(input.encoding(), reals.shape()));
 }

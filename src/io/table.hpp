@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
+#include <optional>
 #include <string>
-#include <string_view>
 
 #include "io/convert.hpp"
 
@@ -10,27 +10,31 @@
 
 namespace junco::io {
 
+/// A text file, in UTF-8. It is parsed for an input, whose shape may settle what it leaves in
+/// doubt.
 struct Table {
-  /// All of them, in a list: 64-bit integers if they are written as such, and else float64.
-  Tensor numbers;
-  std::int64_t rows = 0;
-  /// 0 if the rows differ in length.
-  std::int64_t columns = 0;
-  /// Where a comma first stands between two digits, such as "line 1, column 2"; else empty.
-  std::string first_tight_comma;
-  /// How many numbers there would be if those were decimal commas.
-  std::int64_t count_with_decimal_commas = 0;
-  /// What was skipped.
-  Notices notices;
+  std::string text;
 };
 
-/// Throws BadInput, which gives the line and the column.
-Table parse_table(std::string_view text);
+enum class Decimal { unknown, point, comma };
 
 /// What text means to a quantized input.
-enum class Numbers { stored_if_whole, stored, real };
+enum class Numbers { unknown, stored, real };
 
-/// Gives the numbers the input's shape and type, or throws BadInput.
-Tensor fit_table(const Table& table, const TensorType& input, Numbers meaning, Notices& notices);
+/// What the user says of a table. The rest is found from the text, or else asked for.
+struct TableOptions {
+  std::optional<std::size_t> heading_lines = {};
+  std::optional<std::size_t> index_columns = {};
+  Decimal decimal = Decimal::unknown;
+  /// What stands in for a missing value.
+  std::optional<double> missing = {};
+  bool skips_empty_rows = false;
+  Numbers numbers = Numbers::unknown;
+};
+
+/// Gives the numbers the input's shape and type. Throws BadInput, which gives the line and the
+/// column, and for a text that can be read in two ways, the flag that settles it.
+Tensor fit_table(const Table& table, const TensorType& input, const TableOptions& options,
+                 Guessing guessing, Notices& notices);
 
 }  // namespace junco::io

@@ -70,6 +70,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
   while (!text.empty()) {
     lines.push_back(text.substr(0, text.find_first_of("\r\n")));
     text.remove_prefix(lines.back().size());
+    if (text.starts_with("\r\r\n")) text.remove_prefix(1);
     if (text.starts_with('\r')) text.remove_prefix(1);
     if (text.starts_with('\n')) text.remove_prefix(1);
   }
@@ -78,7 +79,7 @@ std::vector<std::string_view> split_lines(std::string_view text) {
 
 std::string_view trimmed(std::string_view text) {
   const std::size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
+  if (first == std::string_view::npos) return text.substr(text.size());
   return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
@@ -86,6 +87,10 @@ std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
   return lower;
+}
+
+std::string extension_of(const std::filesystem::path& path) {
+  return lower_case(path.extension().string());
 }
 
 std::string printable(std::string_view text) {

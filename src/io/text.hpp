@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,14 +15,19 @@ bool is_utf16(std::span<const std::uint8_t> file);
 /// A UTF-8 file, or a UTF-16 one with a byte-order mark, as UTF-8 without that mark.
 std::string decode_text(std::span<const std::uint8_t> file);
 
-/// They may end in LF, CRLF or CR.
+/// They may end in LF, CRLF or CR, or in CR CR LF, as a CSV writer on Windows may leave them.
 std::vector<std::string_view> split_lines(std::string_view text);
 
-/// Without the spaces and tabs around it.
+inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// A view of it, without the spaces and tabs around it.
 std::string_view trimmed(std::string_view text);
 
 /// Changes only ASCII letters.
 std::string lower_case(std::string_view text);
+
+/// In lower case, such as ".csv".
+std::string extension_of(const std::filesystem::path& path);
 
 /// `text` made safe for a terminal: each byte of a control character, of a mark that reorders
 /// text, or of invalid UTF-8 becomes an escape such as `\x1b`.

@@ -81,5 +81,10 @@ def saved(array, path="x.npy"):
     return path
 
 
+def written(content, name="x.txt"):
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return name
+
+
 def assert_same(actual, expected):
     np.testing.assert_array_equal(actual, expected, strict=True)

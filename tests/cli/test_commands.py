@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import Port, echo_model, junco, saved
+from harness import Port, echo_model, junco, saved, written
+
+from onnx_models import model_of
 
 
 def test_version_and_help():
@@ -42,6 +44,11 @@ def test_help_has_examples(command):
         ("run m --threads 1.5", "--threads"),
         ("run m --std 0", "--std"),
         ("run m --mean nan", "--mean"),
+        ("run m --range 0..1 --std 2", "excludes"),
+        ("run m --range imagnet", 'did you mean "imagenet"?'),
+        ("run m --seed -1", "--seed"),
+        ("run m --heading-lines -1", "--heading-lines"),
+        ("run m --missing none", "--missing"),
         ("run m --resize squash", "squash"),
         ("bench m --seconds 0", "--seconds"),
         ("bench m --seconds inf", "--seconds"),
@@ -71,6 +78,14 @@ def test_a_precision_that_the_instruction_set_lacks():
     flags = ["--isa", "portable", "--precision", "bf16"]
     message = junco("run", echo_model(Port((2,))), *flags, status=1).stderr
     assert '"bf16" with the instruction set portable; it has f32' in message
+
+
+def test_a_seed_fixes_random_numbers():
+    model = written(model_of("y = RandomNormalLike(x)", {"x": np.ones(8, "float32")}), "m.onnx")
+    command = ["run", model, "--input", saved(np.ones(8, "float32")), "--seed"]
+    first, again, other = (junco(*command, seed).stdout for seed in ("1", "1", str(2**64 - 1)))
+    assert first == again != other
+    assert "agree" in junco("verify", model).stdout
 
 
 def test_bench_json():

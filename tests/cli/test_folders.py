@@ -121,20 +121,78 @@ def test_a_terminal_gets_a_progress_bar(model):
     assert shown.endswith(b"\r\x1b[K")
 
 
-def test_ctrl_c_leaves_the_old_table(model):
-    Path("out.csv").write_text("precious")
+def interrupt_second_file(*flags, **options):
+    """Each run reads its other input from a pipe, and so waits for this test."""
     os.mkfifo("pipe")
     model = echo_model(Port((1, 2)), Port((1,), name="y"))
-    before = set(Path().iterdir())
-    command = [JUNCO, "run", model, "--input", "in", "--input", "pipe", "--output", "out.csv"]
+    command = [JUNCO, "run", model, "--input", "in", "--input", "pipe", *flags]
     process = subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL), **options
     )
-    with Path("pipe").open("w"):  # it is now part of the way through
+    with Path("pipe").open("w") as first:
+        first.write("5")
+        Path("pipe").unlink()
+        os.mkfifo("pipe")
+    with Path("pipe").open("w"):
         process.send_signal(signal.SIGINT)
-    assert process.wait() == -signal.SIGINT
-    assert Path("out.csv").read_text() == "precious"
+        assert process.wait() == -signal.SIGINT
+
+
+FIRST_ROW = 'file,x,y,error\nin/a b.NPY,"[[1,0.1]]",[5],\n'
+
+
+def test_ctrl_c_keeps_the_finished_rows(model):
+    interrupt_second_file("--output", "out.csv")
+    assert Path("out.csv").read_text() == FIRST_ROW
+
+
+def test_ctrl_c_keeps_the_rows_of_standard_output(model):
+    with Path("in/out.csv").open("w") as file:
+        interrupt_second_file(stdout=file)
+    assert Path("in/out.csv").read_text() == FIRST_ROW
+
+
+def test_ctrl_c_also_keeps_earlier_tables(model):
+    for name in ("out.csv", "out.partial.csv"):
+        Path(name).write_text("precious")
+    interrupt_second_file("--output", "out.csv")
+    assert Path("out.csv").read_text() == Path("out.partial.csv").read_text() == "precious"
+    assert Path("out.partial-2.csv").read_text() == FIRST_ROW
+
+
+def test_a_whole_table_replaces_the_earlier_one_behind_its_link(model):
+    Path("real.csv").write_text("old")
+    Path("real.csv").chmod(0o600)
+    Path("out.csv").symlink_to("real.csv")
+    before = set(Path().iterdir())
+    junco("run", model, "--input", "in", "--output", "out.csv")
+    assert len(rows_of(Path("real.csv").read_text())) == 3
+    assert Path("real.csv").stat().st_mode & 0o777 == 0o600
     assert set(Path().iterdir()) == before
+
+
+def test_a_row_that_does_not_fit_on_the_disk_is_taken_back(model):
+    first = 'file,x,error\nin/a b.NPY,"[[1,0.1]]",\n'
+
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(first) + 5,) * 2)
+
+    junco("run", model, "--input", "in", "--output", "out.csv", preexec_fn=limit, status=1)
+    assert Path("out.csv").read_text() == first
+
+
+@pytest.mark.parametrize("output", ["gone/out.csv", "in/sub", "model.tflite/out.csv"])
+def test_the_output_is_checked_before_any_file_is_read(model, output):
+    Path("in/0 bad").write_bytes(b"\0")
+    done = junco("run", model, "--input", "in", "--format", "csv", "--output", output, status=1)
+    assert done.stderr.startswith(f"junco: {output}: cannot write the file")
+
+
+def test_clamping_is_reported_for_each_file(model):
+    np.save("in/sub/é.npy", np.float32([[9, 9]]))
+    done = junco("run", echo_model(Port((1, 2), "int8", 0.001)), "--input", "in")
+    assert done.stderr.count("clamped") == 2
 
 
 def test_a_fatal_signal_during_the_write_leaves_no_temporary_file(model):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import Port, assert_same, feed, refusal, saved
+from harness import Port, assert_same, feed, refusal, saved, written
 from PIL import Image, ImageOps
 
 NOISE = np.random.default_rng(1).integers(0, 256, (22, 35, 4), dtype="uint8")
@@ -44,7 +44,10 @@ def test_formats_are_recognised_by_content(kind, mode, options, target):
     file = photo("photo.npy", mode, format=kind, **options)
     array, messages = feed(Port((1, -1, -1, len(target)), "uint8"), file)
     with Image.open(file) as image:
-        expected = as_batch(image.convert("RGBA").convert(target))
+        shown = image.convert("RGBA")
+    if target != "RGBA":
+        shown = Image.alpha_composite(Image.new("RGBA", shown.size, "white"), shown)
+    expected = as_batch(shown.convert(target))
     assert_close(array, expected, 1 if kind == "JPEG" or target == "L" else 0)
     assert kind in messages
 
@@ -52,7 +55,7 @@ def test_formats_are_recognised_by_content(kind, mode, options, target):
 def test_sixteen_bits_keep_their_precision():
     levels = np.uint16([[0, 1, 300, 65535]])
     Image.fromarray(levels).save("x.png")
-    array, _ = feed(Port((1, 1, 4, 1)), "x.png")
+    array, _ = feed(Port((1, 1, 4, 1)), "x.png", "--range", "0..1")
     np.testing.assert_allclose(array[0, :, :, 0], levels / 65535, rtol=1e-6)
 
 
@@ -69,6 +72,40 @@ def grey_png(width, height, interlaced, rows):
 def test_an_interlaced_png():
     file = grey_png(2, 2, True, bytes([0, 10, 0, 20, 0, 30, 40]))
     assert feed(Port((1, 2, 2), "uint8"), file)[0].tolist() == [[[10, 20], [30, 40]]]
+
+
+@pytest.mark.parametrize("end", [b"", b"\0\0\0\0IE", b"\0\0\0\0IEND\1\2\3\4"])
+def test_a_png_with_whole_pixels_needs_no_last_chunk(end):
+    file = written(Path(photo()).read_bytes()[:-12] + end, "x.png")
+    assert_same(feed(ANY_RGB, file)[0], PIXELS)
+
+
+def test_a_png_whose_pixels_fail_their_checksum():
+    file = written(Path(photo()).read_bytes()[:-16] + bytes(4), "x.png")
+    assert "damaged" in refusal([ANY_RGB], "--input", file)
+
+
+@pytest.mark.parametrize(
+    ("ink", "flags", "expected"),
+    [
+        (0, [], [0, 127, 255]),
+        (255, [], [255, 128, 0]),
+        (0, ["--invert"], [255, 128, 0]),
+        (0, ["--background", "black"], [0, 0, 0]),
+        (255, ["--background", "white"], [255, 255, 255]),
+        (40, ["--background", "none"], [40, 40, 40]),
+    ],
+)
+def test_ink_stands_out_from_a_transparent_ground(ink, flags, expected):
+    Image.fromarray(np.uint8([[[ink, 255], [ink, 128], [ink, 0]]])).save("x.png")
+    array, messages = feed(Port((1, 1, 1, 3), "uint8"), "x.png", "--layout", "nchw", *flags)
+    assert array.ravel().tolist() == expected
+    assert ("transparent" in messages) == ("--background" not in flags)
+
+
+def test_a_hidden_colour_does_not_bleed_when_resizing():
+    Image.fromarray(np.uint8([[[0, 0, 0, 255], [255, 0, 0, 0]]])).save("x.png")
+    assert feed(Port((1, 1, 1, 3)), "x.png", "--std", "1")[0].ravel().tolist() == [127.5] * 3
 
 
 def test_a_png_too_small_for_its_size():
@@ -145,28 +182,8 @@ def test_resizing_matches_pillows_bilinear_filter(size, mode):
     assert f"35x22 grey PNG, resized to {size[0]}x{size[1]} ({mode})" in messages
 
 
-@pytest.mark.parametrize(
-    ("port", "expected"),
-    [
-        (Port(PIXELS.shape, "uint8", 1 / 128, 128), PIXELS),
-        (Port(PIXELS.shape, "int8", 1 / 255, -128), PIXELS - 128.0),
-        (Port(PIXELS.shape, "int8", 1 / 127.5, -1), PIXELS - 128.0),
-        (Port(PIXELS.shape, "int16", 1 / 32767), (PIXELS / 127.5 - 1) * 32767),
-        (Port(PIXELS.shape, "int16", 1 / 128), PIXELS * 128.0),
-        (Port(PIXELS.shape, "int32"), PIXELS),
-        (Port(PIXELS.shape), PIXELS / 127.5 - 1),
-        (Port((-1, 3, -1, -1)), PIXELS.transpose(0, 3, 1, 2) / 255),
-        (Port((22, -1, -1), "uint8"), PIXELS[0]),
-    ],
-)
-def test_default_preprocessing(port, expected):
-    array, messages = feed(port, photo())
-    assert_close(array, expected, 0.51 if port.dtype == "int16" else 1e-6)
-    assert "(pixel - " in messages
-
-
 def test_one_unknown_extent_keeps_the_proportions():
-    assert feed(Port((1, 3, 44, -1)), photo())[0].shape == (1, 3, 44, 70)
+    assert feed(Port((1, 3, 44, -1), "uint8"), photo())[0].shape == (1, 3, 44, 70)
 
 
 def test_mean_and_deviation_follow_the_models_channel_order():

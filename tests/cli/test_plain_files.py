@@ -6,15 +6,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import Port, assert_same, echo_model, feed, junco, refusal, run
+from harness import Port, assert_same, echo_model, feed, junco, refusal, run, written
 from onnx import helper, numpy_helper
 
 MATRIX = np.float32([[0.1, -2.5e-7, 3], [1e30, 5.25, -6]])
-
-
-def written(content, name="x.txt"):
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return name
 
 
 @pytest.mark.parametrize("declared", [(2, 3), (-1, 3), (-1, -1), (1, 2, 3)])
@@ -25,7 +20,7 @@ def test_every_separator_gives_one_tensor(delimiter, declared):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\n\n", "\n,,\n"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", "\n\n", "\r\r\n"])
 @pytest.mark.parametrize(("header", "comments"), [("", ""), ("a,b 2,é", ""), ("1 sample", "# ")])
 def test_encodings_blank_lines_and_headings(encoding, newline, header, comments):
     np.savetxt("plain", MATRIX, delimiter=",", header=header, comments=comments, encoding="utf-8")
@@ -65,8 +60,8 @@ def test_spellings_of_numbers(text, expected):
         ("1.o 2 3", (2,), 'line 1, column 1: "1.o" is not a number'),
         ("  1 2 ... 9", (3,), 'line 1, column 7: "..."'),
         ("1,(2.5)", (-1,), "line 1, column 4: (2.5) may be a negative number"),
-        ("#N/A,2\n3,4", (-1, 2), 'line 1, column 1: "#N/A" is not a number'),
-        ("n/a 2 3\n4 5 6", (-1, 3), 'line 1, column 1: "n/a" is not a number'),
+        ("#N/A,2\n3,4", (-1, 2), 'line 1, column 1: a value is missing ("#N/A")'),
+        ("n/a 2 3\n4 5 6", (-1, 3), 'line 1, column 1: a value is missing ("n/a")'),
         ("1,,3\n", (-1,), "line 1, column 3: a value is missing"),
         ("1,2\n,3", (-1,), "line 2, column 1: a value is missing"),
         ("1,5;2,5", (4,), "line 1, column 2: this may be a decimal comma"),
@@ -87,7 +82,8 @@ def test_ambiguous_or_bad_text(text, shape, message):
 @pytest.mark.parametrize(
     ("text", "flags", "stored", "notice"),
     [
-        ("4 7", [], [4, 7], "taken as stored values"),
+        ("4 7", ["--numbers", "stored"], [4, 7], ""),
+        ("4 250", [], [4, 250], "taken as stored values"),
         ("4 7.5", [], [18, 25], "taken as real values"),
         ("4 -1", [], [18, 8], "taken as real values"),
         ("4 7", ["--numbers", "real"], [18, 24], ""),
@@ -97,6 +93,13 @@ def test_text_for_a_quantized_input_says_what_it_means(text, flags, stored, noti
     array, messages = feed(Port((2,), "uint8", 0.5, 10), written(text), *flags)
     assert_same(array, np.uint8(stored))
     assert notice in messages
+
+
+@pytest.mark.parametrize("text", ["4 7", "4.0 7.0", "4e0 7e0"])
+def test_whole_numbers_that_may_be_real_or_stored_need_the_flag(text):
+    assert "--numbers real" in refusal([Port((2,), "uint8", 0.5, 10)], "--input", written(text))
+    junco("bench", "model.tflite", "--input", "x.txt", "--seconds", "0.001")
+    assert_same(feed(Port((2,), "uint8", 1.0), "x.txt")[0], np.uint8([4, 7]))
 
 
 def test_printed_values_read_back_the_same():

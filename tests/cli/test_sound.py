@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import Port, assert_same, feed, refusal
+from harness import Port, assert_same, feed, junco, refusal
 
 SAMPLES = np.float32([0, 0.5, -1, 0.25, -0.125, 0.75])
 
@@ -46,7 +46,7 @@ def test_floats_after_a_chunk_of_odd_size(dtype, is_extensible):
     extension = struct.pack("<HHIH14x", 22, 8 * data.itemsize, 4, 3) * is_extensible
     described = format_chunk(0xFFFE if is_extensible else 3, data.itemsize, extension)
     file = chunks(described, (b"LIST", b"odd"), (b"data", data.tobytes()))
-    assert_same(feed(Port((-1,)), file)[0], SAMPLES)
+    assert_same(feed(Port((6,)), file)[0], SAMPLES)
 
 
 def test_a_stream_does_not_know_its_size():
@@ -62,7 +62,6 @@ def test_a_stream_does_not_know_its_size():
         (Port((3,)), SAMPLES.reshape(3, 2).mean(1), "mixed 2 channels"),
         (Port((1, 2, -1)), SAMPLES.reshape(1, 3, 2).swapaxes(1, 2), "3 samples at 16000 Hz"),
         (Port((1, 3, 2)), SAMPLES.reshape(1, 3, 2), ""),
-        (Port((2,)), SAMPLES.reshape(3, 2).mean(1)[:2], "cut after the first 2"),
         (Port((4,), "int16"), np.int16([8192, -12288, 10240, 0]), "padded with silence"),
         (Port((3,), "int8", 1 / 16), np.int8([4, -6, 5]), ""),
     ],
@@ -81,6 +80,21 @@ def test_resampling_keeps_a_tone_and_drops_what_would_alias(rate):
     samples = tone(1000, rate) + (tone(11000, rate) if rate > 16000 else 0)
     array, _ = feed(Port((-1,)), recording(samples, 4, rate), "--sample-rate", "16000")
     np.testing.assert_allclose(array[100:-100], tone(1000, 16000)[100:-100], atol=1e-4)
+
+
+def test_a_long_recording_is_cut_only_where_the_user_says():
+    assert "--cut-from" in refusal([Port((4,))], "--input", recording(SAMPLES))
+    junco("bench", "model.tflite", "--input", "clip.WAV", "--seconds", "0.001")
+    assert_same(feed(Port((4,)), "clip.WAV", "--cut-from", "0")[0], SAMPLES[:4])
+    assert_same(feed(Port((4,)), "clip.WAV", "--cut-from", str(1 / 16000))[0], SAMPLES[1:5])
+    assert "past the end" in refusal([Port((4,))], "--input", "clip.WAV", "--cut-from", "1")
+
+
+@pytest.mark.parametrize("rate", [8000, 44100])
+def test_a_recorders_rate_is_not_taken_for_the_models(rate):
+    file = recording(SAMPLES, rate=rate)
+    assert f"--sample-rate {rate} to keep it" in refusal([Port((-1,))], "--input", file)
+    assert_same(feed(Port((-1,)), file, "--sample-rate", str(rate))[0], SAMPLES)
 
 
 def test_recordings_that_cannot_be_used():

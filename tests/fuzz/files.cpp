@@ -29,15 +29,29 @@ struct Fitter {
   }
   void operator()(const io::Image& image) {
     io::fit_image(image, input, {.resize = static_cast<io::ResizeMode>(choice % 3)}, limits,
-                  notices);
+                  io::Guessing::is_harmless, notices);
   }
   void operator()(const io::Audio& audio) {
-    io::fit_audio(audio, input, choice % 3 == 0 ? 0 : 8000, notices);
+    io::fit_audio(audio, input,
+                  {.rate = choice % 3 == 0 ? 0 : 8000, .cut_from = when<double>(0, 0.001)},
+                  io::Guessing::is_harmless, notices);
   }
   void operator()(const io::Table& table) {
-    io::fit_table(table, input, static_cast<io::Numbers>(choice % 3), notices);
+    const io::TableOptions options{
+        .heading_lines = when<std::size_t>(1, choice % 3),
+        .index_columns = when<std::size_t>(2, choice % 3),
+        .decimal = when(3, io::Decimal::comma).value_or(io::Decimal::unknown),
+        .missing = when<double>(4, 0),
+        .numbers = static_cast<io::Numbers>(choice % 3)};
+    io::fit_table(table, input, options, io::Guessing::misleads, notices);
   }
   void operator()(const io::Raw& raw) { io::fit_raw(raw, input, notices); }
+
+  /// The value for a quarter of the choices, and another quarter for each `option`.
+  template <class T>
+  std::optional<T> when(int option, T value) const {
+    return (choice >> (16 + 2 * option)) % 4 == 0 ? std::optional(value) : std::nullopt;
+  }
 
   std::size_t choice;
   TensorType input = input_type(choice / 3);

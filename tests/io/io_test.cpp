@@ -87,7 +87,8 @@ TEST(Damage, Wav) {
   const std::string format = "fmt \x10\0\0\0\1\0\2\0\x40\x1f\0\0\0\0\0\0\4\0\x10\0"s;
   expect_robust("RIFF\0\0\0\0WAVE"s + format + "data\x08\0\0\0ABCDEFGH"s, [](Bytes file) {
     Notices notices;
-    fit_audio(read_wav(file), {DType::f32, {1, Shape::unknown}}, 16000, notices);
+    fit_audio(read_wav(file), {DType::f32, {1, Shape::unknown}}, {.rate = 16000},
+              Guessing::misleads, notices);
   });
 }
 
@@ -144,6 +145,11 @@ TEST(Labels, FitTheClasses) {
       {{"0.5", "1.5"}, {"0.5", "1.5"}},
       {{"0-9", "10-19"}, {"0-9", "10-19"}},
       {{"0 km/h", "50 km/h"}, {"0 km/h", "50 km/h"}},
+      {{"0,a, b", "1,c, d"}, {"a, b", "c, d"}},
+      {{"0,name", "1,date"}, {"name", "date"}},
+      {{"name", "date"}, {"name", "date"}},
+      {{"1,000", "2,000"}, {"1,000", "2,000"}},
+      {{R"("12"" disc")", R"("")", R"(7" disc)"}, {R"(12" disc)", "", R"(7" disc)"}},
   };
   for (const auto& [lines, expected] : cases) {
     Notices notices;
