@@ -5,7 +5,7 @@ import onnx
 import pytest
 
 from onnx_models import check, model_of, peer_session
-from running import seeded
+from running import RefusedError, run, seeded
 
 
 def arrays(**shapes):
@@ -120,3 +120,99 @@ def test_multi_head_attention_gives_its_scores():
     typed.graph.output[0].type.tensor_type.elem_type = onnx.TensorProto.FLOAT
     expected = peer_session(typed.SerializeToString()).run(None, inputs)
     check(node, inputs, expected=expected, outputs="scores")
+
+
+@pytest.mark.parametrize(("queries", "keys"), [(1, 5), (3, 5), (5, 3)])
+def test_causal_attention_to_another_number_of_keys(queries, keys):
+    node = "y = com.microsoft.MultiHeadAttention<num_heads=2, unidirectional=1>(q, k, v)"
+    check(node, arrays(q=(2, queries, 8), k=(2, keys, 8), v=(2, keys, 8)))
+
+
+def grouped(attributes, queries, keys, past, ends, total=None, **extras):
+    """The arguments of `check`. The extras are "at", the positions, and "counts"."""
+    batch = len(ends)
+    inputs = arrays(q=(batch, queries, 64), k=(batch, keys, 32), v=(batch, keys, 32))
+    inputs |= arrays(pk=(batch, 2, past, 16), pv=(batch, 2, past, 16))
+    inputs |= {"last": ints(ends) - 1, "total": ints(total or max(ends))} | extras
+    last = ("at" if "at" in extras else "") + (",,,,,,, counts" if "counts" in extras else "")
+    node = (
+        f"y, key, value = com.microsoft.GroupQueryAttention<num_heads=4, kv_num_heads=2, "
+        f"{attributes}>(q, k, v, pk, pv, last, total, cos, sin{last and ', '}{last})"
+    )
+    return node, inputs, arrays(cos=(12, 8), sin=(12, 8))
+
+
+@pytest.mark.parametrize("attributes", ["do_rotary=0", "do_rotary=1, local_window_size=3"])
+@pytest.mark.parametrize(("queries", "past"), [(5, 5), (1, 5), (3, 5), (3, 8)])
+def test_a_layer_shares_the_cache_of_another(attributes, queries, past):
+    check(*grouped(attributes, queries, 0, past, [5]), outputs="y key value")
+
+
+@pytest.mark.parametrize(
+    ("queries", "keys", "past", "at"),
+    [
+        (1, 1, 3, [[3, 4, 5, 6]]),
+        (2, 2, 3, [[7, 1, 5]]),
+        (3, 3, 0, [[4, 9, 2], [7, 1, 1]]),
+        (2, 0, 5, [[7, 1]]),
+        (3, 0, 3, [[4, 9, 2]]),
+    ],
+)
+def test_position_ids(queries, keys, past, at):
+    ends = [past + keys] * len(at)
+    check(*grouped("do_rotary=1", queries, keys, past, ends, at=np.array(at)), outputs="y key")
+
+
+def test_position_ids_of_a_counted_chunk():
+    extras = {"at": np.array([[4, 9, 2]]), "counts": ints([3])}
+    check(*grouped("do_rotary=1", 3, 3, 3, [3], **extras), outputs="y key")
+
+
+def test_a_padded_prompt():
+    check(*grouped("do_rotary=1", 4, 4, 0, [4, 2]))
+
+
+def test_attributes_written_at_their_defaults():
+    defaults = (
+        'k_quant_type="NONE", v_quant_type="NONE", sliding_window_cache=0, kv_cache_bit_width=0, '
+        "local_window_size=-1, qk_output=0, smooth_softmax=-1, softcap=0.0, scale=0.0, causal=1"
+    )
+    check(*grouped(defaults, 3, 3, 0, [3]))
+    node = "y = com.microsoft.Attention<num_heads=2, do_rotary=0, rotary_embedding_dim=0>(x, w, b)"
+    check(node, arrays(x=(2, 3, 5)), arrays(w=(5, 24), b=(24,)))
+
+
+@pytest.mark.parametrize(
+    ("attributes", "extras", "message"),
+    [
+        ('k_quant_type="PER_TENSOR"', {}, "a quantized cache"),
+        ("sliding_window_cache=1", {}, "a sliding-window cache"),
+        ("do_rotary=1", {"at": np.array([[4]])}, "cannot reshape"),
+    ],
+)
+def test_group_query_attention_refuses(attributes, extras, message):
+    node, inputs, constants = grouped(attributes, 3, 3, 2, [5], **extras)
+    with pytest.raises(RefusedError, match=message):
+        run(model_of(node, inputs, constants), inputs)
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 16), (2, 2, 3, 8)])
+def test_partial_rotation_with_caches_of_half_a_head(shape):
+    node = "y = com.microsoft.RotaryEmbedding<num_heads=2, rotary_embedding_dim=4>(x, at, cos, sin)"
+    check(node, {"x": seeded(shape), "at": np.array([2])}, arrays(cos=(9, 4), sin=(9, 4)))
+
+
+@pytest.mark.parametrize(
+    ("attributes", "shape", "at", "width"),
+    [
+        ("interleaved=0", (1, 2, 1, 8), [[1, 2, 3]], 4),
+        ("interleaved=0", (1, 2, 3, 8), [[1]], 4),
+        ("num_heads=1", (1, 3, 16), [2], 4),
+        ("num_heads=2, rotary_embedding_dim=4", (1, 3, 16), [2], 3),
+    ],
+)
+def test_rotary_embedding_refuses_angles_that_do_not_fit(attributes, shape, at, width):
+    node = f"y = com.microsoft.RotaryEmbedding<{attributes}>(x, at, cos, cos)"
+    inputs = {"x": seeded(shape), "at": np.array(at)}
+    with pytest.raises(RefusedError, match=r"cannot reshape|half as wide"):
+        run(model_of(node, inputs, arrays(cos=(9, width))), inputs)

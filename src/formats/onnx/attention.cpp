@@ -16,7 +16,8 @@ Term heads_of(const Operation& op, std::size_t index, std::string_view count) {
   if (op.rank(0) == 3) return split_heads(op[index], head_count(op, count));
   const Term x = operand_of_rank(op, index, 4);
   const std::int64_t heads = x.type().shape[1];
-  check(heads == Shape::unknown || op.integer(count).value_or(heads) == heads,
+  const std::int64_t stated = op.integer(count).value_or(0);
+  check(heads == Shape::unknown || stated == 0 || stated == heads,
         "attribute \"{}\" differs from the {} heads of operand {}", count, heads, index);
   return x;
 }
@@ -119,8 +120,8 @@ constexpr Converter converters[] = {
     {"Einsum", 12, einsum_equation, "equation", 1, any_number},
     {"GroupedMatMul", 29, grouped_matmul, "transB", 3, 4},
     {"com.microsoft.Attention", 1, fused_attention,
-     "do_rotary mask_filter_value num_heads past_present_share_buffer qkv_hidden_sizes scale "
-     "unidirectional",
+     "do_rotary mask_filter_value num_heads past_present_share_buffer qkv_hidden_sizes "
+     "rotary_embedding_dim scale unidirectional",
      2, 7, 2},
     {"com.microsoft.QAttention", 1, quantized_attention,
      "do_rotary mask_filter_value num_heads past_present_share_buffer scale unidirectional", 5, 9,
@@ -128,8 +129,9 @@ constexpr Converter converters[] = {
     {"com.microsoft.MultiHeadAttention", 1, multi_head_attention,
      "mask_filter_value num_heads scale unidirectional", 1, 10, 4},
     {"com.microsoft.GroupQueryAttention", 1, group_query_attention,
-     "causal do_rotary k_norm_epsilon kv_num_heads local_window_size num_heads q_norm_epsilon "
-     "qk_norm_epsilon qk_output rotary_interleaved scale smooth_softmax softcap",
+     "causal do_rotary k_norm_epsilon k_quant_type kv_cache_bit_width kv_num_heads "
+     "local_window_size num_heads q_norm_epsilon qk_norm_epsilon qk_output rotary_interleaved "
+     "scale sliding_window_cache smooth_softmax softcap v_quant_type",
      1, 17, 4},
     {"com.microsoft.RotaryEmbedding", 1, microsoft_rotary_embedding,
      "interleaved is_packed_batching num_heads rotary_embedding_dim scale", 4},

@@ -49,7 +49,9 @@ Term scores_of(const Operation& op, const Heads& heads, const Term& past, const 
     scores = scores + visible_keys(op[extras.mask], scores).select(scores.like(0), penalty);
   }
   if (op.integer("unidirectional").value_or(0) == 0) return scores;
-  return masked(scores, key_distances(scores, past) <= 0);
+  // As in ONNX Runtime, the last query sees every key, even if there are more keys than queries.
+  const Term queries = count_to(scores.extent(2)).unsqueeze({1});
+  return masked(scores, (key_distances(scores, past) <= 0) | (queries == scores.extent(2) - 1));
 }
 
 Term output_of(const Term& scores, const Heads& heads) {

@@ -24,7 +24,7 @@ enum Place : std::size_t {
   query_counts,
 };
 
-/// Where the new tokens go. `starts` and `ends` are [B, 1].
+/// Where some new tokens lie in the cache. `starts` and `ends` are [B, 1].
 struct Span {
   Term starts;
   Term ends;
@@ -37,9 +37,10 @@ Term as_column(const Term& list) { return list.cast(DType::i64).reshape({-1, 1})
 
 Term total_of(const Operation& op) { return op[total_length].cast(DType::i64).reshape({1}); }
 
-Span span_of(const Operation& op) {
+/// `fresh` is [B, H, S, D]. A layer that shares another's cache has queries, but no new keys.
+Span span_of(const Operation& op, const Term& fresh) {
   const Term ends = as_column(op[last_positions]) + 1;
-  const Term counts = op.has(query_counts) ? as_column(op[query_counts]) : op[0].extent(1);
+  const Term counts = op.has(query_counts) ? as_column(op[query_counts]) : fresh.extent(2);
   const Term total = total_of(op);
   return {maximum(ends - counts, ends.like(0)), ends,
           op.has(past_key) ? maximum(total, op[past_key].extent(2)) : total};
@@ -62,10 +63,19 @@ Term normalized(const Operation& op, const Term& x, Place weights, std::string_v
   return x.then(Normalize{.epsilon = epsilon, .centred = false}, {op[weights]});
 }
 
+/// [B or 1, length]. The ids may be longer. Of a first prompt's, only the very first counts.
+Term given_positions(const Operation& op, const Term& length) {
+  const Term ids = operand_of_rank(op, position_ids, 2).cast(DType::i64);
+  const Term listed = ids.slice_between(1, length * 0, length).reshape_to({ids.extent(0), length});
+  if (op.has(query_counts)) return listed;
+  const Term counted = ids.reshape({-1}).slice(0, 0, 1) + count_to(length);
+  return (total_of(op) == op[0].extent(1)).select(counted, listed);
+}
+
 Term rotated(const Operation& op, const Term& x, const Span& span) {
   if (op.integer("do_rotary").value_or(0) == 0) return x;
   const Term positions =
-      op.has(position_ids) ? op[position_ids] : span.starts + count_to(x.extent(2));
+      op.has(position_ids) ? given_positions(op, x.extent(2)) : span.starts + count_to(x.extent(2));
   const auto rows = [&](Place cache) {
     return operand_of_rank(op, cache, 2).then(Gather{}, {positions}).unsqueeze({1});
   };
@@ -96,7 +106,10 @@ Term visible_keys(const Operation& op, const Term& scores, const Span& span) {
     return count_to(span.capacity) < span.ends.unsqueeze({2, 3});
   }
   check(window == -1 || window > 0, "local_window_size must be -1 or positive, not {}", window);
-  const Term distances = key_distances(scores, span.starts.unsqueeze({2, 3}));
+  // A query that only pads its sequence sees what the last real one does.
+  const Term places =
+      (span.starts + count_to(scores.extent(2))).with(BinaryKind::minimum, span.ends - 1);
+  const Term distances = count_to(span.capacity) - places.unsqueeze({1, 3});
   return window < 0 ? distances <= 0 : (distances <= 0) & (distances > -window);
 }
 
@@ -111,19 +124,29 @@ Term weights_of(const Operation& op, const Term& scores) {
   return concat({scores, column}, 3).then(Softmax{}).slice(3, 0, -1);
 }
 
+void check_plain_cache(const Operation& op) {
+  const auto is_plain = [&](Place scale, std::string_view attribute) {
+    return !op.has(scale) && op.text(attribute).value_or("NONE") == "NONE";
+  };
+  check<Unsupported>(is_plain(key_scale, "k_quant_type") && is_plain(value_scale, "v_quant_type"),
+                     "a quantized cache is not supported");
+  check<Unsupported>(op.integer("sliding_window_cache").value_or(0) == 0,
+                     "a sliding-window cache is not supported");
+}
+
 }  // namespace
 
 Results group_query_attention(const Operation& op) {
-  check<Unsupported>(!op.has(key_scale) && !op.has(value_scale),
-                     "a quantized cache is not supported");
+  check_plain_cache(op);
   check<Unsupported>(!op.wants(3), "the result output_qk is not supported");
   check(op.has(past_key) == op.has(past_value), "past_key and past_value must come together");
   const std::vector<Term> heads = heads_of(op);
-  const Span span = span_of(op);
+  const Span span = span_of(op, heads[0]);
+  const Span added = span_of(op, heads[1]);
   const Term query = rotated(op, normalized(op, heads[0], query_norm, "q_norm_epsilon"), span);
-  const Term fresh_key = rotated(op, normalized(op, heads[1], key_norm, "k_norm_epsilon"), span);
-  const Term key = present(op, past_key, fresh_key, span);
-  const Term value = present(op, past_value, heads[2], span);
+  const Term fresh_key = rotated(op, normalized(op, heads[1], key_norm, "k_norm_epsilon"), added);
+  const Term key = present(op, past_key, fresh_key, added);
+  const Term value = present(op, past_value, heads[2], added);
 
   Term scores = soft_capped(op, score(query, key, nonzero_scale(op)));
   if (op.has(attention_bias)) {

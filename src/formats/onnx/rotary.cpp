@@ -1,4 +1,5 @@
 #include "core/check.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/heads.hpp"
 
 namespace junco::formats::onnx {
@@ -18,10 +19,26 @@ Results rotate_heads(const Operation& op, const Term& heads, const Term& cos, co
         cos.type().shape);
   const bool is_packed = op.rank(0) == 3;
   const Ints head_axis = {is_packed ? 2 : 1};
-  const Term y = rotate(heads, cos.unsqueeze(head_axis), sin.unsqueeze(head_axis),
-                        given_pairs(op).value_or(heads.extent(3) / 2),
-                        op.integer("interleaved").value_or(0) != 0);
-  return {is_packed ? y.reshape_to({op[0].extents(0)}) : y};
+  // Both reshapes refuse angles for other positions than the input's, which would broadcast.
+  const auto angles = [&](const Term& rows) {
+    return rows.reshape_to({rows.extent(0), op[0].extent(-2), rows.extent(2)}).unsqueeze(head_axis);
+  };
+  const Term y =
+      rotate(heads, angles(cos), angles(sin), given_pairs(op).value_or(heads.extent(3) / 2),
+             op.integer("interleaved").value_or(0) != 0);
+  return {y.reshape_to({op[0].extents(0)})};
+}
+
+/// A cache may be as wide as half a head though less of it turns. ONNX Runtime then still finds a
+/// position's angles at `position * pairs` among all the cache's elements.
+Term cache_at(const Operation& op, std::size_t index, const Term& heads) {
+  const Term cache = operand_of_rank(op, index, 2);
+  const std::optional<Term> pairs = given_pairs(op);
+  const Term width = cache.extent(1);
+  if (!pairs || width.known() == pairs->known()) return cache;
+  const Term rows = checked(cache.extent(0), (width == *pairs) | (width == heads.extent(-1) / 2),
+                            "a cache must be half as wide as a head or as rotary_embedding_dim");
+  return cache.reshape({-1}).slice_between(0, rows * 0, rows * *pairs).reshape_to({rows, *pairs});
 }
 
 }  // namespace
@@ -64,18 +81,17 @@ Results rotary_embedding(const Operation& op) {
 Results microsoft_rotary_embedding(const Operation& op) {
   check<Unsupported>(op.real("scale").value_or(1) == 1, "a scale other than 1 is not supported");
   const Term x = op[0];
-  const Term cos = operand_of_rank(op, 2, 2);
   Term heads = x;
-  if (x.rank() == 3 && given_pairs(op)) {
+  if (x.rank() == 3 && (given_pairs(op) || op.integer("num_heads").value_or(0) != 0)) {
     heads = unpack_heads(x, head_count(op, "num_heads"));
   } else if (x.rank() == 3) {
-    const Term width = cos.extent(1) * 2;
+    const Term width = operand_of_rank(op, 2, 2).extent(1) * 2;
     heads = x.reshape_to({x.extents(0, 2), x.extent(2) / width, width});
   }
   Term positions = op[1].cast(DType::i64);
   if (positions.rank() < 2) positions = positions.reshape({1, 1}) + count_to(x.extent(-2));
-  return rotate_heads(op, heads, cos.then(Gather{}, {positions}),
-                      op[3].then(Gather{}, {positions}));
+  return rotate_heads(op, heads, cache_at(op, 2, heads).then(Gather{}, {positions}),
+                      cache_at(op, 3, heads).then(Gather{}, {positions}));
 }
 
 }  // namespace junco::formats::onnx
