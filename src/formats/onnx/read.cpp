@@ -1,6 +1,7 @@
 #include "formats/onnx/read.hpp"
 
 #include "formats/common.hpp"
+#include "formats/onnx/atan2.hpp"
 #include "formats/onnx/fuse.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/onnx/tensors.hpp"
@@ -42,6 +43,7 @@ void read_outputs(const proto::Graph& source, Scope& scope) {
 
 void fuse_everywhere(ir::Graph& graph) {
   ir::change_subgraphs(graph, fuse_everywhere);
+  restore_atan2(graph);
   fuse_quantized_operators(graph);
 }
 
