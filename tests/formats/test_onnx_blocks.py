@@ -89,3 +89,10 @@ def test_gguf_to_float16():
 def test_gguf_refusals(name, shape, reason):
     with pytest.raises(RefusedError, match=reason):
         run(unpacking(name, shape, seeded((18,), "uint8")), [])
+
+
+@pytest.mark.parametrize("bias", ["", ", , , c"])
+def test_empty_weights_stand_for_no_projection(bias):
+    constants = {"b": np.zeros((0, 2, 8), "uint8"), "s": np.zeros(0, "float32"), "c": seeded((4,))}
+    node = f"y = com.microsoft.MatMulNBits<K=32, N=4, block_size=16>(a, b, s{bias})"
+    check(node, {"a": seeded((2, 3, 32))}, constants)

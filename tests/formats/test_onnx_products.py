@@ -74,3 +74,12 @@ def test_refusals(nodes, shapes, message):
     inputs = dict(zip("abc", map(seeded, shapes), strict=True))
     with pytest.raises(RefusedError, match=message):
         run(model_of(nodes, inputs), inputs.values())
+
+
+@pytest.mark.parametrize(("shape", "transposes"), [((4,), 1), ((2, 3, 4), 0), ((2, 4, 3), 1)])
+@pytest.mark.parametrize("alpha", [1.0, 0.5])
+def test_gemm_29_takes_any_rank(shape, transposes, alpha):
+    a, b, c = seeded(shape), seeded((5, 4)), seeded((5,))
+    rows = a.swapaxes(-1, -2) if transposes and a.ndim > 1 else a
+    node = f"y = Gemm<transA={transposes}, transB=1, alpha={alpha}>(a, b, c)"
+    check(node, {"a": a}, {"b": b, "c": c}, [alpha * rows @ b.T + c], opset=29)

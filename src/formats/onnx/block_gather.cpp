@@ -72,7 +72,7 @@ Items gather_blocks(const Operation& op, const Items& operands, Scope&) {
   check_parameters(op, blocks);
   const Gather gather{blocks.gather_axis};
 
-  // An index that is out of range gives zeros.
+  // The operator's definition gives zeros for an index that is out of range.
   const Term extent = op[table].extent(gather.axis);
   const Term given = op[indices].cast(DType::i64).reshape({-1});
   const Term is_valid = (given >= -extent) & (given < extent);

@@ -109,11 +109,20 @@ Tensor unpacked_weights(const Operation& op) {
   return result;
 }
 
+/// Empty weights stand for a projection that is left out, whose product is zero.
+Term omitted_product(const Operation& op) {
+  const Term a = op[activations];
+  const Term columns = Term::list(op, {packing_of(op).columns});
+  const Term row = op.has(bias) ? op[bias] : a.like(0);
+  return row.then(Broadcast{}, {concat({a.extents(0, -1), columns})});
+}
+
 }  // namespace
 
 Results matmul_n_bits(const Operation& op) {
   const Term a = op[activations];
   check(is_float(a.dtype()), "operand 0 must be float, not {}", a.dtype());
+  if (op.type(weights).shape.elements() == 0) return {omitted_product(op)};
   const Term b = Term(op, unpacked_weights(op)).cast(a.dtype());
   return {matrix_product({.transpose_b = true}, a, b, {op.input(bias)})};
 }

@@ -28,21 +28,30 @@ Results matmul(const Operation& op) {
   return {matrix_product({}, op[0], op[1])};
 }
 
+void check_matrix(const Operation& op, std::size_t index) {
+  const Shape shape = op.type(index).shape;
+  check(!shape.has_rank() || shape.rank() == 2, "operand {} must be a matrix, not of shape {}",
+        index, shape);
+}
+
 Term general(const Operation& op) {
   check_factor_types(op);
-  const MatMul node = general_product(op, 0, 1);
+  constexpr std::int64_t first_with_any_rank = 29;
+  if (op.opset < first_with_any_rank) check_matrix(op, 0);
+  check_matrix(op, 1);
+  const MatMul node = transposed_product(op);
   const float alpha = op.real("alpha").value_or(1);
   const float beta = op.real("beta").value_or(1);
-  if (!op.has(2) || beta == 0) return scaled(op[0].then(node, {op[1]}), alpha);
+  if (!op.has(2) || beta == 0) return scaled(matrix_product(node, op[0], op[1]), alpha);
 
   op.check_same_dtype(0, 2);
   const Term addend = scaled(op[2], beta);
   if (alpha == 1) {
     if (const std::optional<Term> bias = as_bias(addend, columns_of(node, op[1]))) {
-      return op[0].then(node, {op[1], *bias});
+      return matrix_product(node, op[0], op[1], {*bias});
     }
   }
-  return add_to_product(scaled(op[0].then(node, {op[1]}), alpha), addend);
+  return add_to_product(scaled(matrix_product(node, op[0], op[1]), alpha), addend);
 }
 
 Results gemm(const Operation& op) { return {general(op)}; }
@@ -125,11 +134,8 @@ MatMul transposed_product(const Operation& op) {
 }
 
 MatMul general_product(const Operation& op, std::size_t a, std::size_t b) {
-  for (const std::size_t index : {a, b}) {
-    const Shape shape = op.type(index).shape;
-    check(!shape.has_rank() || shape.rank() == 2, "operand {} must be a matrix, not of shape {}",
-          index, shape);
-  }
+  check_matrix(op, a);
+  check_matrix(op, b);
   return transposed_product(op);
 }
 

@@ -37,6 +37,9 @@ const proto::Function* find_function(const proto::Model& model, const proto::Nod
 Results add_custom(const Operation& op, std::span<const Custom> operators) {
   const Custom* custom = find_operator(operators, full_type(op.source));
   if (!custom) custom = find_operator(operators, op.source.op_type);
+  check<Unsupported>(custom != nullptr || op.source.domain != "com.microsoft.nchwc",
+                     "ONNX Runtime wrote this operator for one processor: use the original model, "
+                     "or save it at the level ORT_ENABLE_EXTENDED");
   check<Unsupported>(custom != nullptr, "the operator is not implemented");
   std::vector<Attribute> attributes;
   attributes.reserve(op.source.attributes.size());
