@@ -3,6 +3,7 @@
 #include "core/check.hpp"
 #include "formats/entries.hpp"
 #include "formats/term.hpp"
+#include "graph/halves.hpp"
 #include "graph/propagate.hpp"
 #include "ops/arguments.hpp"
 
@@ -51,10 +52,13 @@ ir::ValueId Emitter::compute(const Op& op, List<ir::ValueId> operands) const {
   constexpr std::int64_t few = 1024;
   const Shape& shape = graph.type(result).shape;
   const bool is_small = shape.is_static() && shape.elements() <= few;
+  const bool would_round = ir::is_half(graph.type(result).dtype) && !op.as<Cast>() &&
+                           !op.as<Reinterpret>() && !ir::copies_elements(op);
   const ir::Node& node = graph.nodes.back();
   with_context([&] { return ir::describe(node); },
                [&] {
-                 if (is_small && ir::fold(graph, node)) return graph.nodes.pop_back();
+                 if (is_small && !would_round && ir::fold(graph, node))
+                   return graph.nodes.pop_back();
                  use_known_entries(graph);
                });
   return result;

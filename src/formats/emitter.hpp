@@ -36,7 +36,8 @@ struct Emitter {
   Results add_all(const Op& op, List<ir::ValueId> operands) const;
   /// Adds a user's operator on `inputs`, and returns all its results.
   Results add_custom(Custom custom, std::vector<Attribute> attributes) const;
-  /// As `add`, but gives a constant if the result is small and known already.
+  /// As `add`, but gives a constant if the result is small and known already. Arithmetic on halves
+  /// stays a node, since a constant of their type would round it.
   ir::ValueId compute(const Op& op, List<ir::ValueId> operands) const;
   /// The same stored values with other scales, or with none.
   ir::ValueId with_quantization(ir::ValueId value, const Quantization& quantization) const;

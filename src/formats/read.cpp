@@ -7,6 +7,7 @@
 #include "formats/onnx/read.hpp"
 #include "formats/onnx/saved/read.hpp"
 #include "formats/tflite/read.hpp"
+#include "passes/passes.hpp"
 
 namespace junco::formats {
 namespace {
@@ -32,6 +33,11 @@ constexpr Signature foreign_files[] = {
     {"\x93NUMPY", "a NumPy array"},
 };
 
+/// A FlatBuffer has its identifier after the offset of its root.
+bool is_ort_format(std::string_view bytes) {
+  return bytes.size() >= 8 && bytes.substr(4, 4) == "ORTM";
+}
+
 std::string printable(std::string_view bytes) {
   std::string text;
   for (const unsigned char byte : bytes) {
@@ -54,14 +60,24 @@ std::string printable(std::string_view bytes) {
                      bytes.size(), printable(bytes.substr(0, shown)));
 }
 
+/// Takes out the nominal casts of the readers' formulas, which no user sees and no file can hold.
+std::vector<ir::Graph> widened(std::vector<ir::Graph> graphs) {
+  std::ranges::for_each(graphs, passes::widen_halves);
+  return graphs;
+}
+
 }  // namespace
 
 std::vector<ir::Graph> read_model(const Source& source) {
   const Tensor& file = source.file;
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
-  if (tflite::is_identified(bytes)) return tflite::read(source);
+  if (tflite::is_identified(bytes)) return widened(tflite::read(source));
+  check<InvalidModel>(!is_ort_format(bytes),
+                      "expected a TFLite or ONNX model, but found ONNX Runtime's own .ort format "
+                      "(use the .onnx file that it was converted from)");
   if (!onnx::is_likely(bytes)) refuse(bytes);
-  return {onnx::saved::is_identified(bytes) ? onnx::saved::read(source) : onnx::read(source)};
+  if (onnx::saved::is_identified(bytes)) return {onnx::saved::read(source)};
+  return widened({onnx::read(source)});
 }
 
 }  // namespace junco::formats

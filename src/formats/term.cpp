@@ -5,6 +5,7 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "formats/common.hpp"
+#include "graph/halves.hpp"
 #include "ops/elements.hpp"
 
 namespace junco::formats {
@@ -17,6 +18,9 @@ Term Term::list(const Emitter& emitter, const Ints& values) { return {emitter, l
 Term Term::scalar(const Emitter& emitter, DType dtype, double value) {
   const Tensor tensor(TensorType{dtype});
   ops::store(std::vector{value}, tensor);
+  if (ir::is_half(dtype) && ops::load<double>(tensor)[0] != value) {
+    return scalar(emitter, DType::f32, value).cast(dtype);
+  }
   return {emitter, tensor};
 }
 
@@ -46,7 +50,12 @@ Term Term::is(Comparison kind, const Term& other) const { return then(Compare{ki
 
 Term Term::select(const Term& a, const Term& b) const { return then(Select{}, {a, b}); }
 
-Term Term::cast(DType to) const { return dtype() == to ? *this : then(Cast{to}); }
+Term Term::cast(DType to) const {
+  if (dtype() == to) return *this;
+  return then(ir::is_half(to) ? ir::nominal_cast(to) : Cast{to});
+}
+
+Term Term::rounded_to(DType to) const { return ir::is_half(to) ? then(Cast{to}) : cast(to); }
 
 Term Term::extents(std::int64_t first, std::int64_t end) const {
   if (const Shape whole = type().shape; whole.has_rank()) {

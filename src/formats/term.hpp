@@ -13,6 +13,7 @@ class Term {
   Term(const Emitter& emitter, Tensor constant);
   /// An int64 list.
   static Term list(const Emitter& emitter, const Ints& values);
+  /// A number that a half `dtype` cannot hold keeps float32's digits, and is then no constant.
   static Term scalar(const Emitter& emitter, DType dtype, double value);
 
   operator ir::ValueId() const { return id_; }
@@ -33,7 +34,10 @@ class Term {
   Term is(Comparison kind, const Term& other) const;
   /// For a bool term: `a` where it holds, else `b`.
   Term select(const Term& a, const Term& b) const;
+  /// To float16 or bfloat16, this changes only the nominal type (graph/halves.hpp).
   Term cast(DType to) const;
+  /// For a cast that the file asks for, which always rounds.
+  Term rounded_to(DType to) const;
   /// A scalar of this term's dtype.
   Term like(double value) const { return scalar(*emitter_, dtype(), value); }
 

@@ -5,6 +5,7 @@
 #include "core/dtype.hpp"
 #include "inspect/oracle.hpp"
 #include "kernels/simd/control.hpp"
+#include "passes/passes.hpp"
 #include "runtime/arguments.hpp"
 #include "runtime/executor.hpp"
 
@@ -138,7 +139,8 @@ class Checker {
 
 Verification verify(const Graph& graph, const Options& options, List<Tensor> inputs,
                     double relative_tolerance, const Fault& fault) {
-  const ir::Graph& written = ir::Access::graph_of(graph);
+  ir::Graph written = ir::Access::graph_of(graph);
+  passes::widen_halves(written);  // which is its meaning, and no rewrite
   const auto engine = runtime::Engine::for_graph(written, options, "", runtime::Graphs::are_kept);
   runtime::check_inputs(engine->inputs(), inputs);
   std::vector<Tensor> with_state(inputs.begin(), inputs.end());

@@ -7,6 +7,11 @@
 
 namespace junco::passes {
 
+/// Makes the nodes of a float16 or bfloat16 graph pass float32 to each other, so that it rounds
+/// only at its outputs and casts, and where a Reinterpret or a Custom reads it. This is the graph's
+/// meaning, so it runs for every backend and before the rewrites. A second call changes nothing.
+void widen_halves(ir::Graph& graph);
+
 /// Runs the rewrites that need no shapes: once, when a model is loaded.
 void rewrite_at_load(ir::Graph& graph);
 

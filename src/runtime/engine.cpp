@@ -27,7 +27,8 @@ void blaming_the_model(const Body& body) {
   }
 }
 
-ir::Graph rewritten(ir::Graph graph, const Options& options, WeightStore& weights) {
+ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options, WeightStore& weights) {
+  if (is_model) passes::widen_halves(graph);  // a lone operator has nothing between nodes
   if (allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
   weights.adopt(graph);
   return graph;
@@ -62,7 +63,7 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
                std::shared_ptr<Shared> shared)
     : subject_(std::move(subject)),
       options_(resolve(options)),
-      program_(rewritten(std::move(graph), options_, shared->weights)),
+      program_(rewritten(std::move(graph), subject_.empty(), options_, shared->weights)),
       inputs_(ir::public_ports(program_.graph, program_.graph.inputs)),
       outputs_(ir::public_ports(program_.graph, program_.graph.outputs)),
       weight_bytes_(constant_bytes(program_.graph)),

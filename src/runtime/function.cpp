@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/check.hpp"
+#include "graph/control.hpp"
 #include "ops/dispatch.hpp"
 #include "passes/passes.hpp"
 #include "runtime/executor.hpp"
@@ -49,6 +50,7 @@ ir::Graph with_own_constants(ir::Graph graph) {
 
 std::shared_ptr<const runtime::Engine> engine_of(ir::Graph graph, const Options& options) {
   const std::string subject(ops::label(graph.nodes[0].op));
+  if (ir::has_subgraphs(graph.nodes[0].op)) passes::widen_halves(graph);
   return blaming_the_call(
       [&] { return runtime::Engine::for_graph(std::move(graph), options, subject); });
 }

@@ -129,3 +129,15 @@ def test_dropout_keeps_everything():
 def test_refusals(node, message):
     with pytest.raises(RefusedError, match=message):
         run(model_of(f"y = {node}", {"x": X}, opset=26), [X])
+
+
+@pytest.mark.parametrize("node", ["y = Div(a, b)", "y = Mod(a, b)", "y = Mod<fmod=1>(a, b)"])
+@pytest.mark.parametrize("dtype", ["int32", "uint8", "int64"])
+def test_an_integer_divisor_must_not_be_zero(node, dtype):
+    a = {"a": np.array([7, 9], dtype)}
+    check(node, a | {"b": np.array([2, 4], dtype)})
+    check(node, {"a": a["a"][:0], "b": a["a"][:0]})
+    b = {"b": np.array([2, 0], dtype)}
+    for inputs, constants in ((a | b, {}), (a, b)):
+        with pytest.raises(RefusedError, match="divisor must not be 0"):
+            run(model_of(node, inputs, constants), inputs)

@@ -48,3 +48,8 @@ def test_every_truncation_is_refused():
     whole = model.SerializeToString()
     for length in range(len(whole)):
         assert refusal(whole[:length])
+
+
+def test_what_onnx_runtime_saved_for_itself_is_explained():
+    assert "ORT_ENABLE_EXTENDED" in refusal(model_of("y = com.microsoft.nchwc.ReorderInput(x)", X))
+    assert ".ort format" in refusal(b"\x14\0\0\0ORTM" + bytes(32))

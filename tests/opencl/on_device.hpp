@@ -27,7 +27,7 @@ inline double device_tolerance(const Case& test) {
 inline testing::AssertionResult matches_on_device(const Case& test,
                                                   const Options& options = on_device()) {
   const kernels::FloatModeGuard float_mode;
-  const std::vector<Tensor> expected = interpret(test.graph, test.inputs);
+  const std::vector<Tensor> expected = interpret_model(test.graph, test.inputs);
   runtime::Executor executor(runtime::Engine::for_graph(test.graph, options));
   for (const Guard guard : {Guard::after, Guard::before}) {
     std::vector<Tensor> inputs(test.inputs.size());

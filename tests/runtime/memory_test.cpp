@@ -143,7 +143,7 @@ TEST(MemoryPlan, KeepsEveryBitOfRandomGraphs) {
     Random random(seed);
     const RandomGraph made(random);
     const std::vector<Tensor> inputs = {made.inputs[0].clone(), made.inputs[1].clone()};
-    const std::vector<Tensor> expected = interpret(made.graph, made.inputs);
+    const std::vector<Tensor> expected = interpret_model(made.graph, made.inputs);
     for (const Options& options : {Options{.threads = 1 + seed % 3}, {.backends = {"reference"}}}) {
       runtime::Executor executor(runtime::Engine::for_graph(made.graph, options));
       executor.run(std::vector{inputs[1], inputs[0]});  // leaves other values in the arena

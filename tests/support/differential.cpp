@@ -151,7 +151,7 @@ std::vector<std::string> tested_isas() {
 
 testing::AssertionResult matches_reference(const Case& test, Options options) {
   const kernels::FloatModeGuard float_mode;
-  const Tensors expected = interpret(test.graph, test.inputs);
+  const Tensors expected = interpret_model(test.graph, test.inputs);
   for (const std::string& isa : tested_isas()) {
     options.isa = isa;
     Tensors on_one_thread;

@@ -1,7 +1,11 @@
+#include <algorithm>
+
 #include "core/check.hpp"
+#include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "formats/common.hpp"
 #include "formats/formulas.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/operation.hpp"
 #include "formats/onnx/tensors.hpp"
 
@@ -59,11 +63,28 @@ Results raise(const Operation& op) {
   return {power(op[0], op.opset < 7 ? Term(op, placed_operand(op)) : op[1])};
 }
 
+/// The same integers, if none is 0. Binary itself would divide by that, and give 0.
+Term nonzero(const Term& divisor) {
+  constexpr std::string_view demand = "an integer divisor must not be 0";
+  if (const std::optional<Ints> known = divisor.known()) {
+    check(std::ranges::count(*known, 0) == 0, "{}", demand);
+    return divisor;
+  }
+  const Term holds = (divisor != 0).reshape({-1}).reduce(ReduceKind::min, {0});
+  const Term zero = checked(Term::scalar(divisor.emitter(), DType::i64, 0), holds, demand);
+  return divisor + zero.cast(divisor.dtype());
+}
+
+template <BinaryKind kind>
+Results quotient(const Operation& op) {
+  op.check_same_dtype(0, 1);
+  return {op[0].with(kind, is_integer(op.type(1).dtype) ? nonzero(op[1]) : op[1])};
+}
+
 Results modulo(const Operation& op) {
   const std::int64_t truncates = op.integer("fmod").value_or(0);
   check(truncates == 0 || truncates == 1, "fmod must be 0 or 1, not {}", truncates);
-  return truncates == 1 ? arithmetic<binary<BinaryKind::remainder>>(op)
-                        : arithmetic<binary<BinaryKind::modulo>>(op);
+  return truncates == 1 ? quotient<BinaryKind::remainder>(op) : quotient<BinaryKind::modulo>(op);
 }
 
 Results shift(const Operation& op) {
@@ -97,9 +118,9 @@ DType target_of(const Operation& op) {
   return dtype_from(*to);
 }
 
-Results cast(const Operation& op) { return {op[0].cast(target_of(op))}; }
+Results cast(const Operation& op) { return {op[0].rounded_to(target_of(op))}; }
 
-Results cast_like(const Operation& op) { return {op[0].cast(op.type(1).dtype)}; }
+Results cast_like(const Operation& op) { return {op[0].rounded_to(op.type(1).dtype)}; }
 
 Results bit_cast(const Operation& op) {
   const DType to = target_of(op);
@@ -117,7 +138,7 @@ constexpr Converter converters[] = {
     {"Sub", 1, old_arithmetic<binary<BinaryKind::subtract>>, old_attributes, 2},
     {"Mul", 7, arithmetic<multiply>, "", 2},
     {"Mul", 1, old_arithmetic<multiply>, old_attributes, 2},
-    {"Div", 7, arithmetic<binary<BinaryKind::divide>>, "", 2},
+    {"Div", 7, quotient<BinaryKind::divide>, "", 2},
     {"Div", 1, old_arithmetic<binary<BinaryKind::divide>>, old_attributes, 2},
     {"Pow", 7, raise, "", 2},
     {"Pow", 1, raise, old_attributes, 2},

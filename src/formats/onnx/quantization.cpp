@@ -73,11 +73,14 @@ Results quantize(const Operation& op) {
   const Scaling scaling = scaling_of(op);
   const DType precision = dtype_attribute(op, "precision", scaling.scale.dtype());
   check<Unsupported>(is_float(precision), "dividing by scales in {} is not supported", precision);
-  const Term x = op[0].cast(precision);
+  const auto in_precision = [&](const Term& value) {
+    return value.dtype() == precision ? value : value.rounded_to(precision);
+  };
+  const Term x = in_precision(op[0]);
   if (precision == DType::f32) return {quantized(x, scaling, storage)};
 
   // Quantize divides in float32.
-  const Term steps = x / placed(scaling.scale.cast(precision), scaling, x);
+  const Term steps = (x / placed(in_precision(scaling.scale), scaling, x)).rounded_to(precision);
   const Term whole = steps.then(UnaryKind::round).cast(DType::f32);
   return {whole.then(Quantize{{storage}}, {whole.like(1), placed_zero_point(scaling, x)})};
 }

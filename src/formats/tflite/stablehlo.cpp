@@ -72,7 +72,7 @@ Results clamp(const Operation& op) {
 
 Results select(const Operation& op) { return {op.add(Select{}, op.inputs)}; }
 
-Results convert(const Operation& op) { return {op[0].cast(op.outputs[0].dtype)}; }
+Results convert(const Operation& op) { return {op[0].rounded_to(op.outputs[0].dtype)}; }
 
 Results compare(const Operation& op) { return {op[0].is(comparison_of(op), op[1])}; }
 
