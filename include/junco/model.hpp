@@ -34,7 +34,8 @@ class JUNCO_API Model {
   std::span<const Port> outputs() const;
   /// The names of a TFLite file's entry points. A model that was just loaded stands for the first.
   std::vector<std::string> signatures() const;
-  /// The same model, standing for another of them. Throws BadInput if there is none of that name.
+  /// The same model, standing for another of them. Throws BadInput if there is none of that name,
+  /// and Unsupported if it cannot run.
   Model signature(std::string_view name) const;
 
   /// What the file says besides its graph. Empty for a model that was made from a Graph.

@@ -48,8 +48,9 @@ struct Options {
   std::vector<Custom> operators = {};
   /// Where an ONNX model's external data lies. By default, beside its file.
   std::filesystem::path data_folder = {};
-  /// Shapes that replace those which a file declares for the inputs of these names. An extent may
-  /// be `Shape::unknown`. The shapes of all other tensors follow from them.
+  /// Shapes that replace those which a file declares for its inputs; all others follow from them.
+  /// A key is an input's name or alias, alone or after `SIGNATURE/`. An extent may be
+  /// `Shape::unknown`.
   std::map<std::string, Shape> input_shapes = {};
   /// Fixes the numbers of a file's random operators that have no seed of their own. Without it,
   /// each Session draws other numbers.

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -12,6 +13,12 @@
 #include "junco/tensor.hpp"
 
 namespace junco {
+
+/// A tensor that a Session keeps from run to run.
+struct StateTensor {
+  std::string name;
+  Tensor value;
+};
 
 /// Runs a model, and owns the memory that a run works in. Cheap to make; use one for each thread.
 ///
@@ -40,8 +47,13 @@ class JUNCO_API Session {
   Profile profile(List<Tensor> inputs, List<Tensor> outputs);
 
   /// Puts the state of a recurrent or streaming model back as it started. A run that throws leaves
-  /// the state as it was.
+  /// the state as it was. Random operators without a seed go on to fresh numbers.
   void reset();
+  /// A copy of the state, which includes the counters of any random operators.
+  std::vector<StateTensor> state() const;
+  /// Takes values of the types that `state` gives, in its order. If it throws BadInput, the state
+  /// is as it was.
+  void set_state(List<Tensor> values);
 
   /// Later runs take this signature of the model. All signatures share the state.
   void select(std::string_view signature);

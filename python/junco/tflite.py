@@ -17,8 +17,6 @@ from junco._types import Array
 
 __all__ = ["Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
 
-STATE = "junco.state"  # the signature that takes a new state, and gives the old
-
 
 class OpResolverType(enum.Enum):
     """`BUILTIN_REF` selects Junco's reference backend. The others mean the same."""
@@ -47,10 +45,6 @@ def opened_like(declared: Sequence[int | None] | None, shape: Shape) -> Sequence
     if declared is None or len(declared) != len(shape):
         return shape
     return [None if was is None else extent for was, extent in zip(declared, shape, strict=True)]
-
-
-def zeros_for(state: junco.Model) -> list[Array]:
-    return [np.zeros(cast(Shape, port.shape), port.dtype) for port in state.inputs]
 
 
 class Signature(NamedTuple):
@@ -124,12 +118,6 @@ class Interpreter:
             self._selected = signature
         return self._session.run(tuple(inputs))
 
-    def _read_state(self) -> list[tuple[str, Array]]:
-        state = self._model.signature(STATE)
-        values = self._run(STATE, zeros_for(state))
-        self._run(STATE, values)
-        return [(port.name, value) for port, value in zip(state.inputs, values, strict=True)]
-
     def _prepare(self, subgraph: Subgraph) -> None:
         """Makes the model take the subgraph's shapes, for which it may be loaded again.
 
@@ -141,15 +129,13 @@ class Interpreter:
             for port, shape in zip(ports, map(subgraph.shape, subgraph.inputs), strict=True)
             if not can_take(port.shape, shape)
         }
-        kept = self._read_state() if self._model.has_state else []
+        earlier = self._session
         if changes:
             self._load(self._input_shapes | changes)
-        elif kept:
+        elif self._model.has_state:
             self._restart()
-        if kept:
-            afresh = subgraph.variable_names()
-            pairs = zip(kept, self._read_state(), strict=True)
-            self._run(STATE, [new if name in afresh else old for (name, old), (_, new) in pairs])
+        if self._model.has_state:
+            self._session.take_state(earlier, subgraph.variable_names())
 
     def _allocate(self, subgraph: Subgraph) -> None:
         if subgraph.values is None:

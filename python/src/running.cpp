@@ -57,20 +57,23 @@ class GuardedSession {
   void set_timeout(double seconds) { idle_session().set_timeout(seconds); }
 
   /// For a model whose only state is the counters of its random operators: moves them on.
-  void skip_draws(std::int64_t runs, const std::string& signature) {
-    const Model state = model_.signature("junco.state");
-    if (state.inputs().empty()) return;
-    session_.select("junco.state");
-    std::vector<Tensor> counters;
-    for (const Port& port : state.inputs()) counters.emplace_back(port.type);
-    counters = session_.run(counters);
-    for (const Tensor& tensor : counters) {
-      for (std::int64_t& counter : tensor.mutable_values<std::int64_t>()) {
+  void skip_draws(std::uint64_t runs) {
+    for (const StateTensor& counters : session_.state()) {
+      for (std::int64_t& counter : counters.value.mutable_values<std::int64_t>()) {
         counter = static_cast<std::int64_t>(static_cast<std::uint64_t>(counter) + runs);
       }
+      session_.set_state({counters.value});
     }
-    session_.run(counters);
-    session_.select(signature);
+  }
+
+  /// Takes the state of a session of the same file, but for the tensors with these names.
+  void take_state(GuardedSession& other, const nb::set& except) {
+    const std::vector<StateTensor> own = idle_session().state();
+    std::vector<Tensor> values;
+    for (const auto& [name, value] : other.idle_session().state()) {
+      values.push_back(except.contains(to_python(name)) ? own.at(values.size()).value : value);
+    }
+    session_.set_state(values);
   }
 
  private:
@@ -100,8 +103,7 @@ class GuardedSession {
 /// A model, with a session for each of the calls that have been under way at one time.
 class SharedModel {
  public:
-  explicit SharedModel(Model shared, std::string signature = {})
-      : model(std::move(shared)), signature_(std::move(signature)) {}
+  explicit SharedModel(Model shared) : model(std::move(shared)) {}
 
   nb::list run(const nb::tuple& values) {
     if (idle_.empty()) idle_.push_back(std::make_shared<GuardedSession>(pool_session()));
@@ -118,19 +120,17 @@ class SharedModel {
     if (model.has_state()) {
       throw BadInput("the model keeps state from run to run, so run it with junco.Session(model)");
     }
-    constexpr std::int64_t runs_apart = std::int64_t{1} << 40;
+    constexpr std::uint64_t runs_apart = std::uint64_t{1} << 40;
     GuardedSession session(model);
-    if (const std::int64_t earlier = pooled_++; earlier > 0)
-      session.skip_draws(earlier * runs_apart, signature_);
+    session.skip_draws(pooled_++ * runs_apart);
     return session;
   }
 
   Model model;
 
  private:
-  std::string signature_;  // that `model` stands for
   std::vector<std::shared_ptr<GuardedSession>> idle_;
-  std::int64_t pooled_ = 0;
+  std::uint64_t pooled_ = 0;
 };
 
 template <class Make>
@@ -188,7 +188,7 @@ void bind_running(nb::module_& module) {
       .def("signatures", signatures_of)
       .def("signature",
            [](const SharedModel& self, nb::handle name) {
-             return SharedModel(self.model.signature(text_from(name)), text_from(name));
+             return SharedModel(self.model.signature(text_from(name)));
            })
       .def("metadata", [](const SharedModel& self) { return to_python(self.model.metadata()); })
       .def("pool_session", &SharedModel::pool_session)
@@ -202,6 +202,7 @@ void bind_running(nb::module_& module) {
       .def("run", &GuardedSession::run)
       .def("profile", &GuardedSession::profile)
       .def("reset", &GuardedSession::reset)
+      .def("take_state", &GuardedSession::take_state)
       .def("cancel", &GuardedSession::cancel)
       .def("resume", &GuardedSession::resume)
       .def("set_timeout", &GuardedSession::set_timeout)

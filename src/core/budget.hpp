@@ -23,7 +23,8 @@ class MemoryAccount : public std::enable_shared_from_this<MemoryAccount> {
 /// that readers, rewrites and references need not hand it on. Without one there are no bounds.
 class Budget {
  public:
-  /// The pointers may be null, and a timeout of 0 is none.
+  /// The pointers may be null, and a timeout of 0 is none. Without `is_cancelled`, the outer
+  /// Budget's holds.
   explicit Budget(MemoryAccount* account = nullptr, double timeout_seconds = 0,
                   const std::atomic<bool>* is_cancelled = nullptr);
   Budget(const Budget&) = delete;

@@ -76,7 +76,7 @@ std::vector<std::string> Model::signatures() const { return runtime::signature_n
 
 Model Model::signature(std::string_view name) const {
   Model model = *this;
-  model.current_ = runtime::find_signature(model.engines_, name);
+  model.current_ = runtime::find_signature(engines_, name);
   return model;
 }
 

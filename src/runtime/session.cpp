@@ -1,10 +1,10 @@
 #include "junco/session.hpp"
 
-#include <deque>
 #include <optional>
 
 #include "core/fork.hpp"
 #include "graph/draws.hpp"
+#include "runtime/arguments.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/options.hpp"
 #include "runtime/signatures.hpp"
@@ -13,7 +13,7 @@ namespace junco {
 
 struct Session::Parts {
   explicit Parts(const Model& model) : engines(model.engines_), current(model.current_) {
-    add_executors();
+    for (const auto& engine : engines) executors.emplace_back(engine, &state, &interruption);
     start_draws();
   }
 
@@ -23,14 +23,8 @@ struct Session::Parts {
   const Options& options = engines[0]->options();
   runtime::State state{graph.state};
   runtime::Interruption interruption{.timeout_seconds = options.timeout_seconds};
-  std::deque<runtime::Executor> executors = {};  ///< one for each engine
+  std::vector<runtime::Executor> executors = {};  ///< one for each engine
   std::optional<int> seeded_in = {};  ///< the `fork_generation` in which it took a fresh seed
-
-  void add_executors() {
-    while (executors.size() < engines.size()) {
-      executors.emplace_back(engines[executors.size()], &state, &interruption);
-    }
-  }
 
   void start_draws() {
     if (graph.random_state < 0) return;
@@ -70,14 +64,29 @@ Profile Session::profile(List<Tensor> inputs, List<Tensor> outputs) {
 }
 
 void Session::reset() {
-  parts_->state.reset(parts_->graph.state);
+  parts_->state.assign(parts_->graph.state);
   parts_->start_draws();
 }
 
+std::vector<StateTensor> Session::state() const {
+  const std::vector<Tensor>& values = parts_->state.current;
+  const auto ports = std::span(parts_->graph.inputs).last(values.size());
+  std::vector<StateTensor> state(values.size());
+  for (std::size_t i = 0; i < state.size(); ++i) state[i] = {ports[i].name, values[i].clone()};
+  return state;
+}
+
+void Session::set_state(List<Tensor> values) {
+  const std::vector<Tensor>& current = parts_->state.current;
+  const auto names = std::span(parts_->graph.inputs).last(current.size());
+  std::vector<Port> ports(current.size());
+  for (std::size_t i = 0; i < ports.size(); ++i) ports[i] = {names[i].name, current[i].type()};
+  runtime::check_inputs(ports, values);
+  parts_->state.assign(values);
+}
+
 void Session::select(std::string_view signature) {
-  const std::size_t found = runtime::find_signature(parts_->engines, signature);
-  parts_->add_executors();
-  parts_->current = found;
+  parts_->current = runtime::find_signature(parts_->engines, signature);
 }
 
 void Session::cancel() noexcept { parts_->interruption.is_cancelled = true; }

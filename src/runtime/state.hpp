@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <span>
 #include <vector>
 
 #include "junco/tensor.hpp"
@@ -17,9 +18,10 @@ struct State {
     }
   }
 
-  void reset(const std::vector<Tensor>& initial) {
-    for (std::size_t i = 0; i < initial.size(); ++i) {
-      std::memcpy(current[i].mutable_data(), initial[i].data(), initial[i].bytes());
+  void assign(std::span<const Tensor> values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i].bytes() == 0) continue;
+      std::memcpy(current[i].mutable_data(), values[i].data(), values[i].bytes());
     }
   }
 

@@ -134,14 +134,3 @@ def test_a_signature_that_cannot_run_blocks_only_itself(order):
         with pytest.raises(junco.Unsupported, match=r"cannot run:\n.*FlexReluGrad") as caught:
             use()
         assert model.metadata.unsupported_signatures == {"train": str(caught.value)}
-
-
-def test_state_moves_from_one_session_to_another():
-    model = junco.load(packed(counter_with_two_signatures()))
-    first, second = junco.Session(model), junco.Session(model.signature("junco.state"))
-    first(X)
-    first.select("junco.state")
-    assert_array_equal(second(total=first(0 * X)), X)
-    second.select("scale")
-    assert_allclose(second(X), 2 * X * X)
-    assert second.model.signatures == ("add", "scale")

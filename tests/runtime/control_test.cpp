@@ -84,6 +84,21 @@ TEST(State, BelongsToEachSessionAndIsReset) {
   EXPECT_TRUE(same(first.run({x, ints({1})})[0], floats({1}, {22})));
 }
 
+TEST(State, MovesToAnotherSession) {
+  const Model model = running_total();
+  const Tensor x = floats({2}, {1, 2});
+  Session first(model);
+  first.run({x, ints({1})});
+  const std::vector<StateTensor> kept = first.state();
+  ASSERT_EQ(kept.size(), 1U);
+  first.reset();
+
+  Session second(model);
+  second.set_state({kept[0].value});
+  EXPECT_THAT([&] { second.set_state({ints({1, 2})}); }, throws<BadInput>(kept[0].name));
+  EXPECT_TRUE(same(second.run({x, ints({1})})[0], floats({1}, {24})));
+}
+
 TEST(State, OutlastsARunThatFails) {
   Session session(running_total());
   const Tensor x = floats({2}, {1, 2});
