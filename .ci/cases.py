@@ -31,9 +31,9 @@ def run_cases(tool: Path, folder: Path, flags: str, *more: str) -> dict[str, str
         return dict(line.removeprefix(f"{folder.name}/").split() for line in digests)
 
 
-def check_suite(tool: Path, folder: Path) -> None:
+def check_suite(tool: Path, folder: Path, *more: str) -> None:
     index = json.loads((folder / "index.json").read_text())
-    runs = {flags: run_cases(tool, folder, flags) for flags in flag_sets()}
+    runs = {flags: run_cases(tool, folder, flags, *more) for flags in flag_sets()}
     exact = [case for case in runs[""] if "integer" in index[case].get("tags", [])]
     differences = [
         f"{case}: the bits change with {flags}"
@@ -80,6 +80,7 @@ def main() -> None:
         return
     for name in SUITES:
         check_suite(tool, material / "cases" / name)
+    check_suite(tool, material / "cases" / "faults", "--tag=wrong")
     for name in ("models", "exports"):
         check_saving(material / "cases" / name)
 
