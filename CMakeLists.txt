@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(junco VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A neural-network inference engine")
+project(junco VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "A neural-network inference engine")
 
 option(JUNCO_BUILD_CLI "Build the junco command" ${PROJECT_IS_TOP_LEVEL})
 option(JUNCO_BUILD_COMPAT "Build junco::armnn and junco::arm_compute" ${PROJECT_IS_TOP_LEVEL})
