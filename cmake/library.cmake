@@ -34,8 +34,8 @@ function(junco_export_only_the_api target)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
     set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${script})
-    # These two take 150 kB off. An older linker passes over the second.
-    target_link_options(${target} PRIVATE LINKER:--gc-sections LINKER:-z,pack-relative-relocs)
+    # Packed relocations would make it smaller still, but only glibc 2.36 and later load those.
+    target_link_options(${target} PRIVATE LINKER:--gc-sections)
     # The workers outlive `dlclose`, so their code must too.
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})

@@ -87,6 +87,13 @@ def test_installed_headers_include_only_each_other_and_the_standard_library(pref
     assert not [name for name in names if not any((folder / name).exists() for folder in folders)]
 
 
+def test_no_library_needs_the_packed_relocations_of_glibc_2_36(prefix):
+    libraries = list(prefix.rglob("*.so"))
+    if not libraries:
+        pytest.skip("this build has no ELF shared library")
+    assert [path.name for path in libraries if b"GLIBC_ABI_DT_RELR" in path.read_bytes()] == []
+
+
 def test_the_shared_library_exports_only_the_public_api(prefix):
     library = next(prefix.rglob("libjunco.so"), None)
     if library is None:
