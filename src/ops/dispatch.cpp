@@ -9,6 +9,7 @@
 #include "junco/ops/names.hpp"
 #include "ops/fields.hpp"
 #include "ops/rules.hpp"
+#include "ops/temporaries.hpp"
 
 namespace junco::ops {
 namespace {
@@ -56,6 +57,7 @@ Types infer(const Op& op, Operands in) {
 
 void reference(const Op& op, Tensors in, Tensors out) {
   if (std::ranges::all_of(out, [](const Tensor& result) { return result.elements() == 0; })) return;
+  const Temporaries temporaries;
   visit_op(op, [&]<class T>(const T& attributes) {
     if constexpr (rules::depends_on_data<T>) {
       fail("{} cannot write to a given tensor, since its shape depends on data", T::name);
@@ -70,6 +72,7 @@ std::vector<Tensor> evaluate(const Op& op, Tensors in) {
   spend_on_elements(op, in, types);
   return visit_op(op, [&]<class T>([[maybe_unused]] const T& attributes) {
     if constexpr (rules::depends_on_data<T>) {
+      const Temporaries temporaries;
       return rules::evaluate(attributes, in);
     } else {
       std::vector<Tensor> results(types.size());

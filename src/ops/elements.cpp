@@ -5,11 +5,13 @@
 
 #include "ops/convert.hpp"
 #include "ops/quantized.hpp"
+#include "ops/temporaries.hpp"
 
 namespace junco::ops {
 
 template <class T>
 std::vector<T> load(const Tensor& tensor) {
+  Temporaries::count(tensor.elements() * sizeof(T));
   std::vector<T> values(tensor.elements());
   visit_dtype(tensor.dtype(), [&]<class Stored>(Stored) {
     std::ranges::transform(tensor.values<Stored>(), values.begin(), convert<T, Stored>);

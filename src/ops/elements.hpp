@@ -8,6 +8,7 @@
 #include "core/dtype.hpp"
 #include "junco/op.hpp"
 #include "junco/tensor.hpp"
+#include "ops/temporaries.hpp"
 
 // A reference loads its operands as wide numbers, computes with those, and stores the result, so
 // that one body serves every dtype. `T` is float, double, int64 or uint64.
@@ -28,7 +29,9 @@ Ints load_steps(const Tensor& tensor);
 /// Stores `element(i)` at each row-major index `i`.
 template <class Element>
 void generate(const Tensor& tensor, const Element& element) {
-  std::vector<std::invoke_result_t<Element, std::int64_t>> values(tensor.elements());
+  using Wide = std::invoke_result_t<Element, std::int64_t>;
+  Temporaries::count(tensor.elements() * sizeof(Wide));
+  std::vector<Wide> values(tensor.elements());
   for (std::int64_t i = 0; i < tensor.elements(); ++i) values[i] = element(i);
   store(values, tensor);
 }

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <span>
 
+#include "ops/temporaries.hpp"
+
 namespace junco::ops {
 namespace {
 
@@ -53,6 +55,7 @@ std::int64_t offset_of(const Index& index, const Strides& strides) {
 }
 
 Ints offsets_of(const Shape& shape, const Strides& strides) {
+  Temporaries::count(shape.elements() * sizeof(std::int64_t));
   Ints offsets(shape.elements());
   if (offsets.empty()) return offsets;
   // Each axis repeats the block of offsets that the axes inside it have made.

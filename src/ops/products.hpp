@@ -7,6 +7,7 @@
 #include "core/budget.hpp"
 #include "ops/elements.hpp"
 #include "ops/operand.hpp"
+#include "ops/temporaries.hpp"
 
 // What Conv and MatMul share. Their operands are (input, weights, [bias]), followed for plain bytes
 // by their [zero points]. The last axis of the result has the output channels.
@@ -57,6 +58,7 @@ Ints load_factor(Tensors in, std::size_t factor, int axis);
 template <class Sums>
 void compute_products(Tensors in, const Tensor& y, const Sums& sums_of, int input_axis = -1,
                       int weights_axis = -1) {
+  Temporaries::count((y.elements() + in[1].elements()) * 8);  // the sums, and reordered weights
   if (is_float(y.dtype())) {
     store_sums(sums_of(load<double>(in[0]), load<double>(in[1])), in, y);
   } else {
