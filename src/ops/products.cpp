@@ -2,6 +2,7 @@
 
 #include "ops/checks.hpp"
 #include "ops/indexing.hpp"
+#include "ops/integer_sums.hpp"
 #include "ops/quantized.hpp"
 #include "ops/shapes.hpp"
 
@@ -31,9 +32,7 @@ void check_integer_bias(DType input, DType weights, DType bias) {
 }
 
 template <class T>
-void add_bias(std::vector<T>& sums, Tensors in) {
-  if (!has(in, 2)) return;
-  const std::vector<T> bias = load<T>(in[2]);
+void add_bias(std::vector<T>& sums, const std::vector<T>& bias) {
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = plus(sums[i], bias[i % bias.size()]);
 }
 
@@ -114,23 +113,24 @@ Ints load_factor(Tensors in, std::size_t factor, int axis) {
 }
 
 void store_sums(std::vector<double> sums, Tensors in, const Tensor& y) {
-  add_bias(sums, in);
+  if (has(in, 2)) add_bias(sums, load<double>(in[2]));
   store(sums, y);
 }
 
 void store_sums(Ints sums, Tensors in, const Tensor& y) {
-  add_bias(sums, in);
-  if (!y.quantization()) return store(sums, y);
+  if (!y.quantization()) {
+    if (has(in, 2)) add_bias(sums, load<std::int64_t>(in[2]));
+    return store(sums, y);
+  }
+  if (has(in, 2)) add_bias(sums, load_bias(in[2], in[0].quantization(), in[1].quantization()));
 
   const Quantizer to(y.type().encoding());
   std::vector<float> multipliers;  // one, or one for each output channel
   for (const float scale : in[1].quantization().scales()) {
     multipliers.push_back(product_multiplier(in[0].quantization().scale(), scale, to.scale));
   }
-  const bool wraps = is_8_bit(in[0].dtype()) && is_8_bit(in[1].dtype());
   generate(y, [&](std::int64_t i) {
-    const std::int64_t sum = wraps ? static_cast<std::int32_t>(sums[i]) : sums[i];
-    return to.requantize(sum, multipliers[i % std::ssize(multipliers)]);
+    return to.requantize(sums[i], multipliers[i % std::ssize(multipliers)]);
   });
 }
 

@@ -75,7 +75,7 @@ void push_to_extremes(const Tensor& tensor) {
 }
 
 /// A bias that takes away what off-centre zero points add to every sum, so that results are spread
-/// over the output's range and do not all saturate. Some are so large that the sum wraps.
+/// over the output's range and do not all saturate. Some are so large that int32 would wrap.
 Tensor pick_integer_bias(Random& random, const Tensor& x, const Tensor& weights,
                          std::int64_t channels) {
   const auto mean = [](const Tensor& tensor, std::int64_t channel) {

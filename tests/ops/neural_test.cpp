@@ -30,10 +30,10 @@ TEST(Conv, KeepsGroupsApart) {
 TEST(Conv, RequantizesEachChannelAndPadsWithRealZero) {
   const Encoding weights = {i8, Quantization::per_axis(0, {0.2F, 0.7F}, {1, -1})};
   const Encoding y = uint8(0.11F, 100);
-  expect_result(Conv{.pads_before = {1}, .output = y},
-                {ramp({1, 3, 2}, int8(0.3F, 2)), ramp({2, 2, 2}, weights),
-                 tensor({i32, {9, 9}}, {2}, {10, -20})},
-                tensor(y, {1, 3, 2}, {117, 0, 141, 3, 111, 16}));
+  expect_result(
+      Conv{.pads_before = {1}, .output = y},
+      {ramp({1, 3, 2}, int8(0.3F, 2)), ramp({2, 2, 2}, weights), tensor({i32}, {2}, {10, -20})},
+      tensor(y, {1, 3, 2}, {117, 0, 141, 3, 111, 16}));
 }
 
 TEST(Conv, TakesEmptyTensors) {
@@ -60,16 +60,6 @@ TEST(MatMul, RoundsOnceAndKeepsIntegersExact) {
                 floats({1, 1}, {1}));
   const auto one = [](std::int64_t value) { return Tensor::of<std::int64_t>({1, 1}, {value}); };
   expect_result(MatMul{}, {one(largest), one(3)}, one(largest - 2));
-}
-
-TEST(MatMul, WrapsAn8BitSumToInt32ButNotA16BitOne) {
-  const Encoding y = int8(0x1p25F, 0);
-  const Tensor weights = tensor(uint8(1, 3), {1, 1}, {4});
-  const Tensor bias = tensor({i32}, {1}, {2147483647});
-  expect_result(MatMul{.output = y}, {tensor(int8(1, 0), {1, 1}, {1}), weights, bias},
-                tensor(y, {1, 1}, {-64}));
-  expect_result(MatMul{.output = y}, {tensor(int16(1, 0), {1, 1}, {1}), weights, bias},
-                tensor(y, {1, 1}, {64}));
 }
 
 TEST(MatMul, ScalesEachColumn) {

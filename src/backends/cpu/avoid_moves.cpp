@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_map>
 
+#include "backends/cpu/byte_products.hpp"
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "ops/arguments.hpp"
@@ -24,9 +25,8 @@ bool is_direct_conv(const ir::Graph& graph, const Job& job) {
   if (node.op.as<Conv>() == nullptr) return false;
   const TensorType& input = graph.type(node.inputs[0]);
   const TensorType& output = graph.type(node.outputs[0]);
-  const bool are_bytes =
-      is_bytes(input) && is_8_bit(graph.type(node.inputs[1]).dtype) && is_bytes(output);
-  return (are_bytes || input.dtype == DType::f32) && kernels_end_in(job.activation, output);
+  return (input.dtype == DType::f32 || is_byte_product({graph, node})) &&
+         kernels_end_in(job.activation, output);
 }
 
 bool is_pointwise_conv(const ir::Graph& graph, const Job& job) {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "backends/cpu/byte_products.hpp"
 #include "backends/cpu/chain.hpp"
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
@@ -17,8 +18,7 @@ bool takes_tail(const ir::Graph& graph, const ir::Node& node) {
   if (node.op.as<Conv>() == nullptr && node.op.as<MatMul>() == nullptr) return false;
   const TensorType& input = graph.type(node.inputs[0]);
   if (!input.quantization) return input.dtype == DType::f32 || is_8_bit(input.dtype);
-  return is_bytes(input) && is_8_bit(graph.type(node.inputs[1]).dtype) &&
-         is_bytes(graph.type(node.outputs[0]));
+  return is_byte_product({graph, node});
 }
 
 /// Whether each operand has an element for every result, one for each channel, or one for all.

@@ -2,17 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 #include "core/dtype.hpp"
+#include "core/type.hpp"
 #include "ops/activation.hpp"
 #include "ops/elements.hpp"
+#include "ops/integer_sums.hpp"
 
 namespace junco::formats::onnx {
 namespace {
-
-constexpr double largest_sum = std::numeric_limits<std::int32_t>::max();
 
 template <class... Ts>
 bool is_any(const Op& op) {
@@ -48,25 +47,6 @@ std::optional<Op> with_output(const Op& op, const Encoding& result) {
   std::optional<Op> form;
   static_cast<void>((set_output<Ts>(op, result, form) || ...));
   return form;
-}
-
-/// The most steps that a stored value can lie from its zero point.
-double reach_of(const Encoding& encoding) {
-  const IntegerRange range = range_of(encoding.dtype);
-  const auto [low, high] = std::ranges::minmax(encoding.quantization.zero_points());
-  return static_cast<double>(std::max(range.max - low, high - range.min));
-}
-
-/// The products in one sum, counting an unknown extent as 1.
-double depth_of(const Op& product, const Shape& weights) {
-  const auto extent = [&](int axis) { return std::max(static_cast<double>(weights[axis]), 1.0); };
-  if (!weights.has_rank()) return 1;
-  if (const auto* matmul = product.as<MatMul>()) {
-    return extent(weights.rank() - (matmul->transpose_b ? 1 : 2));
-  }
-  double depth = 1;
-  for (int axis = 1; axis < weights.rank(); ++axis) depth *= extent(axis);
-  return depth;
 }
 
 std::vector<double> real_values(const Tensor& list) {
@@ -140,7 +120,7 @@ Tensor integer_bias(const Tensor& bias, const Encoding& input, const Encoding& w
     const double unit = input.quantization.scale() * scales[i % scales.size()];
     const double real = std::exchange(steps[i], std::rint(steps[i] / unit));
     const bool is_close = std::abs(steps[i] * unit - real) <= most_error;
-    if (!is_close || std::abs(steps[i]) > largest_sum) return {};
+    if (!is_close || std::abs(steps[i]) > INT32_MAX) return {};
   }
   Tensor integers({DType::i32, bias.shape()});
   ops::store(steps, integers);
@@ -150,12 +130,9 @@ Tensor integer_bias(const Tensor& bias, const Encoding& input, const Encoding& w
 bool sums_fit(const Op& product, const Encoding& input, const TensorType& weights,
               const Tensor& bias) {
   if (!is_8_bit(input.dtype) || !is_8_bit(weights.dtype)) return true;
-  double largest_bias = 0;
-  for (const double steps : bias ? ops::load<double>(bias) : std::vector<double>()) {
-    largest_bias = std::max(largest_bias, std::abs(steps));
-  }
-  const double largest_product = reach_of(input) * reach_of(weights.encoding());
-  return depth_of(product, weights.shape) * largest_product + largest_bias <= largest_sum;
+  const TensorType x = with_shape(input, Shape::unranked());
+  const ops::Operand operands[] = {{&x}, {&weights}, {bias ? &bias.type() : nullptr, &bias}};
+  return ops::sums_fit_int32(product, operands);
 }
 
 }  // namespace junco::formats::onnx

@@ -82,7 +82,6 @@ struct Requantizer {
   std::vector<std::int64_t> weights;  ///< of each of the sums
   std::vector<float> multipliers;     ///< for each channel
   bool has_wide_bias;
-  bool wraps;
   std::int32_t zero_point;
   float low;  ///< in steps from the zero point
   float high;
@@ -104,7 +103,7 @@ struct Requantizer {
         for (std::size_t k = 0; k < weights.size(); ++k) {
           bits += static_cast<std::uint64_t>(task.input<std::int32_t>(k + 1)[i] * weights[k]);
         }
-        const auto sum = wraps ? static_cast<std::int32_t>(bits) : static_cast<std::int64_t>(bits);
+        const auto sum = static_cast<std::int64_t>(bits);
         const float steps = std::clamp(static_cast<float>(sum) * multipliers[channel], low, high);
         const int stored = static_cast<int>(steps + drops_fraction - drops_fraction) + zero_point;
         if (writes_bytes) {
@@ -136,11 +135,10 @@ void emit_requantizer(const Convolution& convolution, std::vector<ir::ValueId> i
                                   6 * static_cast<double>(channels), lowering.threads());
   const bool has_wide_bias =
       inputs[0] != ir::no_value && type_of(inputs[0], lowering).dtype == DType::i64;
-  const bool wraps = weights.size() == 1;
   lowering.emit({.kernel = "requantize.scalar",
                  .inputs = std::move(inputs),
                  .run = Requantizer{std::move(weights), std::move(multipliers), has_wide_bias,
-                                    wraps, to.zero_point, bound(to.range.min), bound(to.range.max),
+                                    to.zero_point, bound(to.range.min), bound(to.range.max),
                                     is_8_bit(output.dtype), pixels}},
                 pixels, {});
 }

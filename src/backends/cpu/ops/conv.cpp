@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backends/cpu/byte_products.hpp"
 #include "backends/cpu/conv/convolution.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/moves.hpp"
@@ -7,6 +8,7 @@
 #include "core/tensor.hpp"
 #include "ops/elements.hpp"
 #include "ops/indexing.hpp"
+#include "ops/integer_sums.hpp"
 #include "ops/products.hpp"
 #include "ops/shapes.hpp"
 
@@ -15,17 +17,16 @@ namespace {
 
 enum Operand : std::size_t { input, weights, bias, input_zero_point, weights_zero_point };
 
-/// Whether kernels take the quantized operands and the result as they are.
-bool are_all_bytes(const Site& site) {
-  return is_bytes(site.input(input)) && is_8_bit(site.input(weights).dtype) &&
-         is_bytes(site.output());
-}
-
 bool suits_digits(const Site& site, std::int64_t depth) {
   const Quantization& of_weights = site.input(weights).quantization;
   const auto [low, high] = std::ranges::minmax(of_weights.zero_points());
   const TensorType result_as_bytes = {DType::u8, {}, {site.output().quantization.scale(), 0}};
-  return depth <= most_wide_depth && is_bytes(result_as_bytes) &&
+  const auto bytes_fit = [&] {
+    const std::vector<ops::Operand> operands = site.operands();
+    return is_8_bit(site.input(input).dtype) && is_8_bit(site.input(weights).dtype) &&
+           ops::sums_fit_int32(site.node.op, std::span(operands).first(bias));
+  };
+  return (depth <= most_wide_depth || bytes_fit()) && is_bytes(result_as_bytes) &&
          (low == high || is_8_bit(site.input(weights).dtype));
 }
 
@@ -46,8 +47,10 @@ bool has_tuned_operands(const Site& site) {
 }
 
 bool supports_product(const Site& site, std::int64_t depth) {
-  return has_tuned_operands(site) &&
-         (!site.input(input).quantization || are_all_bytes(site) || suits_digits(site, depth));
+  if (!has_tuned_operands(site)) return false;
+  if (!site.input(input).quantization) return true;
+  return (site.constant(bias) != nullptr || ops::has_bias_in_sum_units(site.operands())) &&
+         (is_byte_product(site) || suits_digits(site, depth));
 }
 
 /// Gives plain bytes a scale of 1, and their zero points if those are constant. Returns them
@@ -88,10 +91,14 @@ void lower_product(Convolution convolution, int channel_axis, Lowering& lowering
     late.bias = addend;
   }
 
+  const bool is_quantized = static_cast<bool>(site.input(input).quantization);
+  const bool is_of_bytes = is_quantized && is_byte_product(site);
+  if (is_quantized) settle_bias(convolution, is_of_bytes, lowering);
+
   const TensorType& x = site.input(input);
   if (x.dtype == DType::f16 || x.dtype == DType::bf16) {
     lower_half_convolution(std::move(convolution), lowering);
-  } else if (x.quantization && !are_all_bytes(site)) {
+  } else if (is_quantized && !is_of_bytes) {
     lower_wide_convolution(convolution, lowering);
   } else {
     lower_convolution(convolution, lowering);

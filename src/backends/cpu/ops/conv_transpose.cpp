@@ -8,6 +8,7 @@
 #include "ops/arguments.hpp"
 #include "ops/dispatch.hpp"
 #include "ops/indexing.hpp"
+#include "ops/integer_sums.hpp"
 #include "ops/window.hpp"
 
 // Along an axis, the outputs fall into blocks of `stride`, and each place in a block (a phase) is
@@ -197,6 +198,7 @@ bool supports(const ConvTranspose& op, const Site& site) {
     return site.id(i) == ir::no_value || site.constant(i);
   };
   if (!is_settled(1) || !is_settled(2) || !is_settled(3)) return false;
+  if (!ops::has_bias_in_sum_units(site.operands())) return false;
   if (site.input(0).shape.elements() == 0) return false;
   if (!is_affordable(window_of(op, site), *site.constant(1))) return false;
   const Phased phased = phased_form(op, site);

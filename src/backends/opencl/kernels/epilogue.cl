@@ -13,14 +13,23 @@
 /// Unsigned, so that they wrap.
 typedef Uints Sums;
 
+/// Rounds `a + b`, which may need 33 bits. Its magnitude has at most 32.
+INLINE Floats exact_totals(Ints a, Ints b) {
+  const Ints is_negative = hadd(a, b) < 0;
+  const Uints wrapped = as_uints(a) + as_uints(b);
+  const Floats magnitudes = to_floats(is_negative ? -wrapped : wrapped);
+  return is_negative ? -magnitudes : magnitudes;
+}
+
 INLINE void end_sums(Sums sums, global uchar* y, global uchar* bias, global uchar* multipliers,
                      global uchar* residual, int at, int channel, int count,
                      constant struct Convolution* p) {
-  if (p->bias_type >= 0) sums += as_uints(load_ints(bias, TYPE_int32, channel, 1, count));
-  Ints results = as_ints(sums);
+  const Ints biases = p->bias_type >= 0 ? load_ints(bias, TYPE_int32, channel, 1, count) : (Ints)0;
+  Ints results = as_ints(sums + as_uints(biases));
   if (p->result.type != TYPE_int32) {
-    results = round_steps(
-        to_floats(results) * load_floats(multipliers, TYPE_float32, channel, 1, count), &p->result);
+    const Floats totals = exact_totals(as_ints(sums), biases);
+    results = round_steps(totals * load_floats(multipliers, TYPE_float32, channel, 1, count),
+                          &p->result);
   }
   store_ints(y, p->result.type, at, count, results);
 }

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "backends/opencl/ops/product.hpp"
+#include "ops/integer_sums.hpp"
 #include "ops/shapes.hpp"
 
 namespace junco::backends::opencl {
@@ -12,7 +13,12 @@ bool has_usable_factors(const Site& site) {
   if (x.shape.elements() == 0) return false;
   if (is_float(x.dtype)) return is_narrow_float(x);
   if (!is_8_bit(x.dtype) || !is_8_bit(site.input(1).dtype)) return false;
-  if (x.quantization) return true;
+  if (x.quantization) {
+    // The kernels sum the products in int32, and add any bias to that exactly.
+    const std::vector<ops::Operand> operands = site.operands();
+    return ops::has_bias_in_sum_units(operands) &&
+           ops::sums_fit_int32(site.node.op, std::span(operands).first(2));
+  }
   const auto is_single = [&](std::size_t i) {
     return site.id(i) == ir::no_value || site.input(i).shape.elements() == 1;
   };
