@@ -22,9 +22,18 @@ Types infer(const Concat& op, Operands in) {
   if (rank < 0) return {moved_type(first, first.shape)};
 
   const int joined = resolve_axis(op.axis, rank);
-  Shape shape = assume_rank(first.shape, rank);
+  // An operand with nothing along the axis may have any other extents, as an empty cache often
+  // does.
+  const auto part_at = [&](std::size_t i) { return assume_rank(in[i].type->shape, rank); };
+  const auto is_empty = [&](const Shape& part) { return part.rank() == rank && part[joined] == 0; };
+  Shape shape = part_at(0);
   for (std::size_t i = 1; i < in.size(); ++i) {
-    const Shape part = assume_rank(in[i].type->shape, rank);
+    const Shape part = part_at(i);
+    if (is_empty(part)) continue;
+    if (is_empty(shape) && part.rank() == rank) {
+      shape = part;
+      continue;
+    }
     Shape expected = shape;
     expected[joined] = Shape::unknown;
     check(are_compatible(part, expected), "operand {} must have shape {}, not {}", i, expected,

@@ -188,3 +188,11 @@ def test_non_max_suppression(form):
     check_lists(f"y = NonMaxSuppression<center_point_box = {form}>(b, s, n, o, t)", inputs, lists)
     model = model_of("y = NonMaxSuppression(b, s)", inputs)
     expect(model, inputs.values(), [np.zeros((0, 3), "int64")])
+
+
+@pytest.mark.parametrize("axis", [1, 2])
+@pytest.mark.parametrize("names", ["e, x", "x, e, x", "e, e, x"])
+def test_concat_passes_over_an_empty_operand_of_other_extents(axis, names):
+    inputs = {"e": np.zeros((0, 0, 0), "float32"), "x": seeded((2, 3, 4))}
+    expected = np.concatenate([inputs["x"]] * names.count("x"), axis)
+    check(f"y = Concat<axis={axis}>({names})", inputs, expected=[expected])
