@@ -127,7 +127,8 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
   const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
   check_arguments(*engine_,
                   [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
-  finish(plan, all.tensors, outputs);
+  backup_.protect(plan.is_early_output, inputs, outputs,
+                  [&] { finish(plan, all.tensors, outputs); });
 }
 
 void Executor::finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {

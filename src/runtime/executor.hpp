@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/engine.hpp"
+#include "runtime/input_backup.hpp"
 #include "runtime/recorder.hpp"
 #include "runtime/state.hpp"
 #include "runtime/workspace.hpp"
@@ -72,6 +73,7 @@ class Executor {
   std::string key_;
   Workspace workspace_;
   OverlapFilter overlaps_;
+  InputBackup backup_;
   Recorder* recorder_ = nullptr;  // only while profiling
   std::vector<Span> times_;
   Watcher watcher_;

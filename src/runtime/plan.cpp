@@ -8,6 +8,7 @@
 #include "graph/stages.hpp"
 #include "passes/passes.hpp"
 #include "runtime/device_memory.hpp"
+#include "runtime/input_backup.hpp"
 #include "runtime/options.hpp"
 #include "runtime/weight_store.hpp"
 
@@ -41,6 +42,7 @@ void lower_into(Plan& plan, ir::Graph& graph, Backends backends, const Options& 
   Lowered lowered = partition_and_lower(graph, backends, options);
   plan.schedule = bind_memory(graph, std::move(lowered.steps), options.threads);
   plan.origins = std::move(lowered.origins);
+  plan.is_early_output = find_early_outputs(graph, plan.schedule);
   plan.schedule.device = lowered.device;
   if (lowered.device != nullptr) bind_device_memory(graph, plan.schedule);
 }

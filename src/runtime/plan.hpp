@@ -36,6 +36,7 @@ struct Plan {
   Schedule schedule;
   std::vector<Origin> origins;  ///< of the steps that backends gave
   std::vector<TensorType> outputs;
+  std::vector<bool> is_early_output;                 ///< see `find_early_outputs`
   std::unique_ptr<const Continuation> continuation;  ///< null in the last stage
   std::shared_ptr<const ir::Graph> graph;            ///< what was lowered; null unless it is kept
   std::string warning;  ///< why it does without a device; empty unless it had to
