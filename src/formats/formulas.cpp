@@ -6,6 +6,7 @@
 
 #include "core/check.hpp"
 #include "core/dtype.hpp"
+#include "formats/integer_division.hpp"
 #include "ops/arguments.hpp"
 #include "ops/elements.hpp"
 
@@ -55,14 +56,17 @@ Term fold_operands(const Emitter& op, BinaryKind kind) {
 
 Term power(const Term& x, const Term& exponent) {
   const DType dtype = x.dtype();
-  const Binary exact{.kind = BinaryKind::power, .output = x.type().encoding()};
+  const auto exact = [&](const Term& count) {
+    return x.then(Binary{.kind = BinaryKind::power, .output = x.type().encoding()},
+                  {checked_operand(BinaryKind::power, x, count)});
+  };
   if (const std::optional<double> known = scalar_beside(x, exponent)) {
     if (const std::optional<Term> cheap = cheap_power(x, *known)) return *cheap;
     const bool is_whole = std::floor(*known) == *known && std::abs(*known) < 0x1p53;
-    if (is_integer(dtype) && is_whole) return x.then(exact, {exponent.cast(DType::i64)});
+    if (is_integer(dtype) && is_whole) return exact(exponent.cast(DType::i64));
   }
   if (dtype == exponent.dtype() || (is_integer(dtype) && is_integer(exponent.dtype()))) {
-    return x.then(exact, {exponent});
+    return exact(exponent);
   }
   const Term base = exponent.dtype() == DType::f64 ? x.cast(DType::f64) : as_real(x);
   return base.with(BinaryKind::power, exponent.cast(base.dtype())).cast(dtype);

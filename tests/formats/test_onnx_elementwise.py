@@ -129,3 +129,22 @@ def test_dropout_keeps_everything():
 def test_refusals(node, message):
     with pytest.raises(RefusedError, match=message):
         run(model_of(f"y = {node}", {"x": X}, opset=26), [X])
+
+
+@pytest.mark.parametrize("node", ["Div", "Mod", "Mod<fmod=1>"])
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "uint64"])
+def test_integer_division_by_zero_is_an_error(node, dtype):
+    inputs = {"a": np.array([[7], [9]], dtype), "b": np.array([2, 4], dtype)}
+    check(f"y = {node}(a, b)", inputs)
+    inputs["b"][1] = 0
+    for backend in ("cpu", "reference"):
+        with pytest.raises(RefusedError, match="divisor must not be 0"):
+            run(model_of(f"y = {node}(a, b)", inputs), inputs, "--backend", backend)
+
+
+def test_the_integer_zero_has_no_negative_power():
+    inputs = {"a": np.int32([0, 2, -1]), "b": np.int32([2, -1, -1])}
+    check("y = Pow(a, b)", inputs)
+    inputs["b"][0] = -1
+    with pytest.raises(RefusedError, match="negative exponent"):
+        run(model_of("y = Pow(a, b)", inputs), inputs)

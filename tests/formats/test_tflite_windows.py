@@ -106,3 +106,9 @@ def test_resampler():
 def test_bad_custom_options(words, message):
     with pytest.raises(RefusedError, match=message):
         run(*custom("MaxPoolingWithArgmax2D", words, [seeded((1, 4, 4, 1))], 2))
+
+
+def test_unpooling_refuses_an_index_outside_its_result():
+    x = seeded((1, 1, 1, 1))
+    with pytest.raises(RefusedError, match="out of range"):
+        run(*custom("MaxUnpooling2D", [1, 2, 2, 2, 2, 0], [x, np.full_like(x, 4)]))

@@ -2,6 +2,7 @@
 #include "core/type.hpp"
 #include "formats/common.hpp"
 #include "formats/formulas.hpp"
+#include "formats/integer_division.hpp"
 #include "formats/onnx/operation.hpp"
 #include "formats/onnx/tensors.hpp"
 
@@ -37,16 +38,20 @@ Op compare() {
 
 Op multiply() { return Multiply{}; }
 
+ir::ValueId second_operand(const Op& node, const Term& a, const Term& b) {
+  return node.as<Binary>() != nullptr ? checked_operand(node.as<Binary>()->kind, a, b) : b;
+}
+
 template <Op (*node)()>
 Results arithmetic(const Operation& op) {
   op.check_same_dtype(0, 1);
-  return {op.compute(node(), op.inputs)};
+  return {op.compute(node(), {op[0], second_operand(node(), op[0], op[1])})};
 }
 
 template <Op (*node)()>
 Results old_arithmetic(const Operation& op) {
   op.check_same_dtype(0, 1);
-  return {op.add(node(), {op.input(0), placed_operand(op)})};
+  return {op.add(node(), {op[0], second_operand(node(), op[0], {op, placed_operand(op)})})};
 }
 
 template <BinaryKind kind>

@@ -11,7 +11,7 @@ namespace {
 
 Results unary(const Operation& op, const Activation& function) {
   const Unary node{function.kind, function.alpha, function.beta, op.output_encoding()};
-  return {op.add(node, op.inputs)};
+  return {op.add(node, op.real_inputs())};
 }
 
 template <UnaryKind kind>
@@ -27,7 +27,8 @@ Results clamp(const Operation& op) {
 Results relu(const Operation& op) { return unary(op, Activation::relu()); }
 
 Results leaky_relu(const Operation& op) {
-  return unary(op, {UnaryKind::leaky_relu, op.options<schema::LeakyReluOptions>().alpha()});
+  return unary(op,
+               {UnaryKind::leaky_relu, op.options_or_defaults<schema::LeakyReluOptions>().alpha()});
 }
 
 Results elu(const Operation& op) { return unary(op, {UnaryKind::elu, 1}); }
@@ -43,45 +44,50 @@ bool is_plain_integer(const TensorType& type) {
 
 template <BinaryKind kind>
 Results binary(const Operation& op) {
-  return {op.add(Binary{.kind = kind, .output = op.output_encoding()}, op.inputs)};
+  return {op.add(Binary{.kind = kind, .output = op.output_encoding()}, op.binary_inputs(kind))};
 }
 
 /// Completes `node` with the result's encoding and the activation that `Options` may hold.
 template <class Options, class Node>
-Results arithmetic(const Operation& op, Node node) {
+Results arithmetic(const Operation& op, Node node, List<ir::ValueId> operands) {
   const Options* options = op.find_options<Options>();
   const Activation activation = options ? activation_of(options->activation()) : Activation{};
   node.output = op.output_encoding();
   if (is_plain_integer(op.outputs[0])) {
-    return {activate(op, activation, op.add(node, op.inputs))};
+    return {activate(op, activation, op.add(node, operands))};
   }
   node.activation = activation;
-  return {op.add(node, op.inputs)};
+  return {op.add(node, operands)};
 }
 
 Results add(const Operation& op) {
-  return arithmetic<schema::AddOptions>(op, Binary{BinaryKind::add});
+  return arithmetic<schema::AddOptions>(op, Binary{BinaryKind::add}, op.real_inputs());
 }
 
 Results subtract(const Operation& op) {
-  return arithmetic<schema::SubOptions>(op, Binary{BinaryKind::subtract});
+  return arithmetic<schema::SubOptions>(op, Binary{BinaryKind::subtract}, op.real_inputs());
 }
 
-Results multiply(const Operation& op) { return arithmetic<schema::MulOptions>(op, Multiply{}); }
+Results multiply(const Operation& op) {
+  return arithmetic<schema::MulOptions>(op, Multiply{}, op.real_inputs());
+}
 
 Results divide(const Operation& op) {
-  return arithmetic<schema::DivOptions>(op, Binary{BinaryKind::divide});
+  return arithmetic<schema::DivOptions>(op, Binary{BinaryKind::divide},
+                                        op.binary_inputs(BinaryKind::divide));
 }
 
 Results raise(const Operation& op) {
-  if (op.type(0).quantization) return binary<BinaryKind::power>(op);
+  if (op.has_quantized_input()) return binary<BinaryKind::power>(op);
   return {power(op[0], op[1])};
 }
 
 Results add_all(const Operation& op) {
-  if (!op.type(0).quantization) return {fold_operands(op, BinaryKind::add)};
-  Term total = op[0].then(Dequantize{});
-  for (std::size_t i = 1; i < op.inputs.size(); ++i) total = total + op[i].then(Dequantize{});
+  const std::vector<ir::ValueId> terms = op.real_inputs();
+  if (!op.has_quantized_input()) return {fold_operands(op, BinaryKind::add)};
+  const auto real = [&](std::size_t i) { return Term(op, terms[i]).then(Dequantize{}); };
+  Term total = real(0);
+  for (std::size_t i = 1; i < terms.size(); ++i) total = total + real(i);
   return {total.then(Quantize{op.outputs[0].encoding()})};
 }
 
@@ -93,8 +99,7 @@ Results shift_right(const Operation& op) {
 
 template <Comparison kind>
 Results compare(const Operation& op) {
-  if (op.type(0).quantization && op.type(1).quantization) return {op[0].is(kind, op[1])};
-  return {stored(op[0]).is(kind, stored(op[1]))};
+  return {op.compute(Compare{kind}, op.real_inputs())};
 }
 
 Results select(const Operation& op) { return {op[0].select(stored(op[1]), stored(op[2]))}; }
@@ -112,7 +117,7 @@ Results zeros_like(const Operation& op) {
 
 Results bucketize(const Operation& op) {
   std::vector<float> boundaries;
-  if (const auto* listed = op.options<schema::BucketizeOptions>().boundaries()) {
+  if (const auto* listed = op.options_or_defaults<schema::BucketizeOptions>().boundaries()) {
     boundaries.assign(listed->begin(), listed->end());
   }
   check(std::ranges::is_sorted(boundaries), "the boundaries must be sorted");

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/dtype.hpp"
+#include "formats/tflite/tensors.hpp"
 
 namespace junco::formats::tflite {
 namespace {
@@ -13,6 +14,12 @@ namespace {
 DType unsigned_like(DType dtype) {
   static constexpr std::array by_size = {DType::u8, DType::u16, DType::u32, DType::u64};
   return by_size[std::countr_zero(size_of(dtype))];
+}
+
+/// The operand with its scales, whatever its width.
+ir::ValueId scaled_input(const Operation& op) {
+  const Quantization wide = wide_quantization(op.input_tensor(0));
+  return wide ? op.with_quantization(op.input(0), wide) : op.quantized_input(0);
 }
 
 /// Where each narrow element lies in a wide one, the lowest bits first.
@@ -47,12 +54,12 @@ Results bit_cast(const Operation& op) {
 }
 
 Results quantize(const Operation& op) {
-  return {op.add(Quantize{op.outputs[0].encoding()}, op.inputs)};
+  return {op.add(Quantize{port_type(op.output_tensor()).encoding()}, {scaled_input(op)})};
 }
 
 Results dequantize(const Operation& op) {
   if (is_float(op.type(0).dtype)) return cast(op);
-  return {op.add(Dequantize{op.outputs[0].dtype}, op.inputs)};
+  return {op.add(Dequantize{op.outputs[0].dtype}, {scaled_input(op)})};
 }
 
 /// The range is first nudged so that zero is one of its levels. Ties round up.

@@ -66,7 +66,7 @@ Results embedding_lookup(const Operation& op) {
 Results embedding_lookup_sparse(const Operation& op) {
   enum Operand : std::size_t { ids, indices, dense_shape, weights, table };
   enum Combiner : std::int8_t { sum, mean, root_of_squares };
-  const int combiner = op.options<schema::EmbeddingLookupSparseOptions>().combiner();
+  const int combiner = op.options_or_defaults<schema::EmbeddingLookupSparseOptions>().combiner();
   check<Unsupported>(combiner >= sum && combiner <= root_of_squares, "combiner {} is not supported",
                      combiner);
   const Term weight = along_rows(op[weights], op[table]);

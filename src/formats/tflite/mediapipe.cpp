@@ -98,9 +98,7 @@ Results max_unpool(const Operation& op) {
   const Term pixels = is_inside.select(row * width + column, flat);
   const Term zeros =
       x.like(0).then(Broadcast{}, {concat({x.extent(0), height * width, x.extent(3)})});
-  return {zeros
-              .then(ScatterElements{.axis = 1, .out_of_range = OutOfRange::skip},
-                    {by_pixel(pixels), by_pixel(x)})
+  return {zeros.then(ScatterElements{.axis = 1}, {by_pixel(pixels), by_pixel(x)})
               .reshape_to({x.extent(0), height, width, x.extent(3)})};
 }
 

@@ -23,6 +23,7 @@ Results reshape(const Operation& op) {
   if (op.input(1) != ir::no_value && (!options || op.declared_shapes[1].rank() == 1)) {
     return direct<Reshape>(op);
   }
+  if (!options && op.type(0).shape.elements() == 1) return {op.compute(Reshape{}, {op.input(0)})};
   Ints shape = ints_of(op.options<schema::ReshapeOptions>().new_shape());
   if (shape == Ints{0}) shape.clear();  // how older converters wrote a scalar
   return {op.compute(Reshape{shape}, {op.input(0)})};
@@ -52,9 +53,9 @@ Results mirror_pad(const Operation& op) {
 }
 
 Results concatenation(const Operation& op) {
-  const auto& options = op.options<schema::ConcatenationOptions>();
+  const auto& options = op.options_or_defaults<schema::ConcatenationOptions>();
   const Encoding result = op.outputs[0].encoding();
-  std::vector<ir::ValueId> parts = op.inputs;
+  std::vector<ir::ValueId> parts = op.has_quantized_input() ? op.real_inputs() : op.inputs;
   for (ir::ValueId& part : parts) {
     check(part != ir::no_value, "an operand is left out");
     const Encoding given = op.graph.type(part).encoding();

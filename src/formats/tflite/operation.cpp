@@ -1,9 +1,12 @@
 #include "formats/tflite/operation.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "core/dtype.hpp"
+#include "formats/integer_division.hpp"
 #include "formats/tflite/scope.hpp"
+#include "ops/elements.hpp"
 
 namespace junco::formats::tflite {
 
@@ -14,10 +17,53 @@ std::int64_t Operation::extent(std::size_t index, int axis) const {
   return Shape::unknown;
 }
 
+const schema::Tensor& Operation::input_tensor(std::size_t index) const {
+  return table_at(subgraph.tensors(), items(source.inputs())[index], "tensor");
+}
+
+const schema::Tensor& Operation::output_tensor() const {
+  return table_at(subgraph.tensors(), items(source.outputs())[0], "tensor");
+}
+
+ir::ValueId Operation::quantized_input(std::size_t index) const {
+  const TensorType given = (*this)[index].type();
+  if (given.quantization || !is_integer(given.dtype)) return input(index);
+  const Tensor* constant = graph.constant(input(index));
+  const auto is_zero = [](std::int64_t stored) { return stored == 0; };
+  check(constant != nullptr && std::ranges::all_of(ops::load<std::int64_t>(*constant), is_zero),
+        "operand {} must be quantized, but has no scale or a scale of 0", index);
+  return with_quantization(input(index), {std::numeric_limits<float>::min(), 0});
+}
+
+bool Operation::has_quantized_input() const {
+  return std::ranges::any_of(
+      inputs, [&](ir::ValueId id) { return id != ir::no_value && graph.type(id).quantization; });
+}
+
+std::vector<ir::ValueId> Operation::real_inputs() const {
+  if (!outputs[0].quantization && !has_quantized_input()) return inputs;
+  std::vector<ir::ValueId> operands(inputs.size());
+  for (std::size_t i = 0; i < operands.size(); ++i) operands[i] = quantized_input(i);
+  return operands;
+}
+
+std::vector<ir::ValueId> Operation::binary_inputs(BinaryKind kind) const {
+  const std::vector<ir::ValueId> operands = real_inputs();
+  return {operands[0], checked_operand(kind, {*this, operands[0]}, {*this, operands[1]})};
+}
+
 std::optional<Encoding> Operation::output_encoding() const {
   Encoding encoding = outputs[0].encoding();
   if (encoding == type(0).encoding()) return {};
+  check(!type(0).quantization || encoding.quantization || encoding.dtype != type(0).dtype,
+        "the result must be quantized like the input, but has no scale or a scale of 0");
   return encoding;
+}
+
+const void* Operation::empty_table() {
+  // A vtable that lists no field, and then the table, which is the distance back to that.
+  alignas(4) static constexpr std::uint8_t bytes[] = {4, 0, 4, 0, 4, 0, 0, 0};
+  return bytes + 4;
 }
 
 const void* Operation::options_table(schema::Options kind, bool is_required) const {

@@ -12,6 +12,7 @@ namespace junco::formats::tflite {
 /// One operator of the file, as its converter sees it. Its name is that of its first result.
 struct Operation : Emitter {
   const schema::Operator& source;
+  const schema::Subgraph& subgraph;
   /// The shapes that the file declares for `inputs`.
   std::vector<Shape> declared_shapes = {};
   /// The types that the file declares for the results.
@@ -27,6 +28,17 @@ struct Operation : Emitter {
 
   /// An operand's extent: the inferred one, else the declared one, else `Shape::unknown`.
   std::int64_t extent(std::size_t index, int axis) const;
+  /// The file's description of an operand that is given, and of the first result.
+  const schema::Tensor& input_tensor(std::size_t index) const;
+  const schema::Tensor& output_tensor() const;
+  /// An operand that must stand for real numbers. Only a constant of zeros may lack a scale, or
+  /// have one of 0.
+  ir::ValueId quantized_input(std::size_t index) const;
+  bool has_quantized_input() const;
+  /// The operands. If one of them or the result is quantized, each is a `quantized_input`.
+  std::vector<ir::ValueId> real_inputs() const;
+  /// Those of a Binary, with any integer divisor checked.
+  std::vector<ir::ValueId> binary_inputs(BinaryKind kind) const;
   /// For an operator's `output` field: the result's encoding, unless it is the first operand's.
   std::optional<Encoding> output_encoding() const;
 
@@ -40,8 +52,15 @@ struct Operation : Emitter {
   const T& options() const {
     return *static_cast<const T*>(options_table(kind_of<T>(), true));
   }
+  /// For an operator that TFLite also runs without options: every field then has its default.
+  template <class T>
+  const T& options_or_defaults() const {
+    const T* found = find_options<T>();
+    return found != nullptr ? *found : *static_cast<const T*>(empty_table());
+  }
 
  private:
+  static const void* empty_table();
   /// The format has two unions of options.
   template <class T>
   static constexpr auto kind_of() {

@@ -1,6 +1,11 @@
 #include "formats/tflite/products.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "core/dtype.hpp"
+#include "formats/tflite/tensors.hpp"
+#include "ops/integer_sums.hpp"
 
 namespace junco::formats::tflite {
 namespace {
@@ -14,21 +19,53 @@ ir::ValueId flatten_to_rows(const Operation& op) {
   return op.add(Reshape{{-1, depth}}, {op.input(0)});
 }
 
+/// Whether a bias has scales that mean something: one, or one for each element. Converters write 0
+/// where they know none.
+bool has_own_scales(const schema::Tensor& bias, std::int64_t elements) {
+  const schema::Quantization* quantization = bias.quantization();
+  if (quantization == nullptr) return false;
+  const auto scales = items(quantization->scales());
+  const auto is_usable = [](float scale) { return scale >= 0 && std::isfinite(scale); };
+  return (scales.size() == 1 || std::ssize(scales) == elements) &&
+         std::ranges::all_of(scales, is_usable) &&
+         std::ranges::any_of(scales, [](float scale) { return std::isnormal(scale); });
+}
+
 }  // namespace
 
 ir::ValueId weights_of(const Operation& op) {
   const DType activations = op.type(0).dtype;
-  const TensorType weights = op.type(1);
-  if (!is_float(activations) || !weights.quantization) return op.input(1);
+  if (!is_float(activations) && !op.type(0).quantization) {
+    check(!op.outputs[0].quantization,
+          "the input must be quantized like the result, but has no scale or a scale of 0");
+    return op.input(1);
+  }
+  const ir::ValueId given = op.quantized_input(1);
+  const TensorType weights = op.graph.type(given);
+  if (!is_float(activations) || !weights.quantization) return given;
   // Early converters stored signed weights for float activations under the type uint8.
   check<Unsupported>(weights.dtype != DType::u8,
                      "uint8 weights with float activations are not supported");
-  return op.add(Dequantize{activations}, {op.input(1)});
+  return op.add(Dequantize{activations}, {given});
 }
 
-ir::ValueId bias_of(const Operation& op) {
-  if (op.input(2) == ir::no_value || op.type(2).shape.rank() == 1) return op.input(2);
-  return op.add(Reshape{{-1}}, {op.input(2)});
+ir::ValueId bias_of(const Operation& op, std::size_t index, std::size_t input) {
+  if (!op.has(index)) return ir::no_value;
+  const Shape shape = op.type(index).shape;
+  const ir::ValueId bias =
+      shape.rank() == 1 ? op.input(index) : op.add(Reshape{{-1}}, {op.input(index)});
+  const Quantization of_input = op.type(input).quantization;
+  const schema::Tensor& described = op.input_tensor(index);
+  if (!of_input || !has_own_scales(described, shape.elements())) return bias;
+
+  Quantization own = wide_quantization(described);
+  if (own.axis()) {
+    own = Quantization::per_axis(0, {own.scales().begin(), own.scales().end()},
+                                 {own.zero_points().begin(), own.zero_points().end()});
+  }
+  const Quantization of_weights = op.graph.type(op.quantized_input(1)).quantization;
+  if (!of_weights || ops::is_in_sum_units(own, of_input, of_weights)) return bias;
+  return op.with_quantization(bias, own);
 }
 
 Results fully_connected(const Operation& op) {

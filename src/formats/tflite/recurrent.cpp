@@ -100,7 +100,7 @@ Results lstm(const Operation& op) {
 }
 
 Results sequence_lstm(const Operation& op) {
-  const auto& options = op.options<schema::UnidirectionalSequenceLSTMOptions>();
+  const auto& options = op.options_or_defaults<schema::UnidirectionalSequenceLSTMOptions>();
   const Term y = forward_lstm(op, options, in_time_order(op[0], options.time_major()));
   return {in_time_order(y, options.time_major())};
 }
@@ -125,7 +125,7 @@ Results rnn(const Operation& op) {
 }
 
 Results sequence_rnn(const Operation& op) {
-  const auto& options = op.options<schema::SequenceRNNOptions>();
+  const auto& options = op.options_or_defaults<schema::SequenceRNNOptions>();
   const Term x = in_time_order(op[0], options.time_major());
   return {in_time_order(float_rnn(op, options.activation(), {x}, 1), options.time_major())};
 }
@@ -151,7 +151,7 @@ Results both_ways(const Operation& op, const Options& options, std::size_t auxil
 }
 
 Results bidirectional_lstm(const Operation& op) {
-  const auto& options = op.options<schema::BidirectionalSequenceLSTMOptions>();
+  const auto& options = op.options_or_defaults<schema::BidirectionalSequenceLSTMOptions>();
   return both_ways(op, options, 39, 4, [&](const Source& source) {
     return float_lstm(op, options, source,
                       source.reverse ? LstmPlaces{18, 37, nowhere} : LstmPlaces{1, 35, nowhere});
@@ -159,7 +159,7 @@ Results bidirectional_lstm(const Operation& op) {
 }
 
 Results bidirectional_rnn(const Operation& op) {
-  const auto& options = op.options<schema::BidirectionalSequenceRNNOptions>();
+  const auto& options = op.options_or_defaults<schema::BidirectionalSequenceRNNOptions>();
   return both_ways(op, options, 9, 1, [&](const Source& source) {
     return float_rnn(op, options.activation(), source, source.reverse ? 5 : 1);
   });

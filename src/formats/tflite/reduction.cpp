@@ -45,7 +45,7 @@ Results l2_normalization(const Operation& op) {
 }
 
 Results local_response_normalization(const Operation& op) {
-  const auto& options = op.options<schema::LocalResponseNormalizationOptions>();
+  const auto& options = op.options_or_defaults<schema::LocalResponseNormalizationOptions>();
   const int radius = options.radius();
   check(radius >= 0, "radius must not be negative, and is {}", radius);
   return {normalize_locally(op[0],

@@ -21,7 +21,7 @@ void pad_as_convolution(ConvTranspose& conv, const Ints& result, const Shape& we
 /// engine's.
 Results transposed(const Operation& op, ConvTranspose conv, const Ints& order) {
   Operation usual = op;
-  usual.inputs = {op.input(2), op.input(1), op.input(3)};
+  usual.inputs = {op.input(2), op.input(1)};
   conv.output = usual.output_encoding();
   Term weights(op, weights_of(usual));
   if (!order.empty()) weights = weights.transpose(order);
@@ -30,7 +30,7 @@ Results transposed(const Operation& op, ConvTranspose conv, const Ints& order) {
   if (const std::optional<Ints> known = shape.known()) {
     pad_as_convolution(conv, *known, weights.type().shape);
   }
-  return {op[2].then(conv, {weights, bias_of(usual), shape.slice(0, 1, -1)})};
+  return {op[2].then(conv, {weights, bias_of(op, 3, 2), shape.slice(0, 1, -1)})};
 }
 
 Results transpose_conv(const Operation& op) {

@@ -102,7 +102,9 @@ void Scope::add_inputs() {
     reading_.blockers.attempt(where, [&] {
       mark_written(index);
       const std::string name = unique_name(tensor_name(index), names);
-      slots_[index].item = {frame_.graph.add_input(name, with_tensor(index, declared_type))};
+      const ir::ValueId given = frame_.graph.add_input(name, with_tensor(index, port_type));
+      slots_[index].item = {Emitter{frame_.graph, name}.with_quantization(
+          given, declared_type(tensor(index)).quantization)};
       frame_.graph.inputs.back().default_shape = with_tensor(index, default_shape);
     });
   }
@@ -115,7 +117,12 @@ void Scope::add_outputs() {
     const auto where = [] { return "output"; };
     reading_.blockers.attempt(where, [&] {
       check<Unsupported>(!is_handle(tensor(index)), "a resource is not supported");
-      frame_.graph.outputs.push_back({unique_name(tensor_name(index), names), find(index).value});
+      const std::string name = unique_name(tensor_name(index), names);
+      ir::ValueId value = find(index).value;
+      if (const Quantization scales = with_tensor(index, wide_quantization)) {
+        value = Emitter{frame_.graph, name}.with_quantization(value, scales);
+      }
+      frame_.graph.outputs.push_back({name, value});
     });
   }
 }
@@ -160,7 +167,7 @@ void Scope::read_operator(std::int64_t index) {
   reading_.blockers.attempt(where, [&] {
     count_node();
     code = &table_at(reading_.file.model().operator_codes(), source.code_index(), "operator code");
-    results = convert(*code, {{frame_.graph, name}, source});
+    results = convert(*code, {{frame_.graph, name}, source, subgraph_});
   });
   reading_.blockers.attempt(where, [&] {
     for (std::size_t i = 0; i < outputs.size(); ++i) {

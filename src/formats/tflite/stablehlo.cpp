@@ -51,7 +51,7 @@ Results unary(const Operation& op) {
 
 template <BinaryKind kind>
 Results binary(const Operation& op) {
-  return {op.add(Binary{.kind = kind, .output = op.output_encoding()}, op.inputs)};
+  return {op.add(Binary{.kind = kind, .output = op.output_encoding()}, op.binary_inputs(kind))};
 }
 
 Results multiply(const Operation& op) {

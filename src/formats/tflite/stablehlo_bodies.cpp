@@ -40,7 +40,7 @@ Body body_of(const Operation& op, const Scope& scope, const schema::Subgraph& su
                          std::ranges::equal(items(source.outputs()), items(subgraph.outputs())),
                      "the body must return the result of its operator");
   const auto* codes = scope.reading().file.model().operator_codes();
-  return {{{op.graph, op.name}, source},
+  return {{{op.graph, op.name}, source, subgraph},
           table_at(codes, source.code_index(), "operator code"),
           operands[0] != pair[0]};
 }

@@ -47,6 +47,8 @@ DType dtype_of(schema::TensorType type) {
   }
 }
 
+bool is_wide_integer(DType dtype) { return is_integer(dtype) && size_of(dtype) > 2; }
+
 Shape shape_of(std::span<const std::int32_t> extents, std::int64_t lowest) {
   Shape shape;
   for (const std::int32_t extent : extents) {
@@ -95,6 +97,16 @@ TensorType plain_type(const schema::Tensor& tensor, Shape shape) {
   return {dtype_of(tensor.type()), shape};
 }
 
+/// The elements at the start of a buffer. Tools that align or edit a file may leave more after
+/// them.
+Tensor read_elements(const File& file, const schema::Tensor& tensor, const TensorType& type) {
+  auto bytes = file.buffer(tensor.buffer());
+  const int bits = packed_bits(tensor.type());
+  const std::size_t needed = bits > 0 ? (type.bytes() * bits + 7) / 8 : type.bytes();
+  bytes = bytes.first(std::min(bytes.size(), needed));
+  return bits > 0 ? unpack_integers(type, bytes, bits) : tensor_from(type, bytes, file.owner());
+}
+
 Tensor read_sparse(const File& file, const schema::Tensor& tensor, const TensorType& type) {
   check<Unsupported>(!is_complex(tensor), "sparse complex tensors are not supported");
   const auto bytes = file.buffer(tensor.buffer());
@@ -104,19 +116,14 @@ Tensor read_sparse(const File& file, const schema::Tensor& tensor, const TensorT
   Tensor dense = zeros_for_sparse(type, room);
   const std::vector<std::int64_t> places = sparse_places(*tensor.sparsity(), type.shape, room);
   const TensorType list{type.dtype, {std::ssize(places)}};
-  place_values(
-      bits > 0 ? unpack_integers(list, bytes, bits) : tensor_from(list, bytes, file.owner()),
-      places, dense);
+  place_values(read_elements(file, tensor, list), places, dense);
   return dense;
 }
 
 /// The stored numbers, without their quantization.
 Tensor read_plain(const File& file, const schema::Tensor& tensor) {
   const TensorType type = plain_type(tensor, shape_of(items(tensor.shape()), 0));
-  if (tensor.sparsity()) return read_sparse(file, tensor, type);
-  const auto bytes = file.buffer(tensor.buffer());
-  const int bits = packed_bits(tensor.type());
-  return bits > 0 ? unpack_integers(type, bytes, bits) : tensor_from(type, bytes, file.owner());
+  return tensor.sparsity() ? read_sparse(file, tensor, type) : read_elements(file, tensor, type);
 }
 
 Quantization read_blockwise(const File& file, const schema::Subgraph& subgraph,
@@ -152,7 +159,20 @@ TensorType declared_type(const schema::Tensor& tensor) {
     shape = shape_of(signature, Shape::unknown);
   }
   TensorType type = plain_type(tensor, shape);
-  type.quantization = quantization_of(tensor.quantization(), type);
+  if (!is_wide_integer(type.dtype))
+    type.quantization = quantization_of(tensor.quantization(), type);
+  validate(type);
+  return type;
+}
+
+Quantization wide_quantization(const schema::Tensor& tensor) {
+  if (!is_wide_integer(dtype_of(tensor.type()))) return {};
+  return quantization_of(tensor.quantization(), {dtype_of(tensor.type()), default_shape(tensor)});
+}
+
+TensorType port_type(const schema::Tensor& tensor) {
+  TensorType type = declared_type(tensor);
+  if (!type.quantization) type.quantization = wide_quantization(tensor);
   validate(type);
   return type;
 }
@@ -172,7 +192,6 @@ Tensor read_constant(const File& file, const schema::Subgraph& subgraph,
   Tensor plain = read_plain(file, tensor);
   TensorType type = plain.type();
   const schema::Quantization* quantization = tensor.quantization();
-  // A wider constant is a list of indices, or a bias, whose scale its operator implies.
   if (!quantization || size_of(type.dtype) > 2) return plain;
   const auto* blocks = quantization->details_as_BlockwiseQuantization();
   type.quantization = blocks ? read_blockwise(file, subgraph, *blocks, type.shape)

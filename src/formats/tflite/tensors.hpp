@@ -12,6 +12,11 @@ bool is_complex(const schema::Tensor& tensor);
 
 /// The type of a tensor that is given or computed at run time. Its extents may be unknown.
 TensorType declared_type(const schema::Tensor& tensor);
+/// The scales of an integer of 32 or 64 bits, and none for any other type. TFLite's operators take
+/// such tensors as plain numbers, so `declared_type` and `read_constant` leave these scales out.
+Quantization wide_quantization(const schema::Tensor& tensor);
+/// The declared type with those scales, as the model's user sees it.
+TensorType port_type(const schema::Tensor& tensor);
 /// Its extents, with the file's values for those that may change.
 Shape default_shape(const schema::Tensor& tensor);
 
