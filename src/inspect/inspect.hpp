@@ -60,6 +60,7 @@ using Fault = std::function<void(std::string_view nodes, const Tensor& result)>;
 
 /// Runs the plan that `Model(graph, options)` would, once. Each step's results are compared with
 /// the reference's for the same operands, and the outputs with those of the graph as it is written.
+/// An element may differ by `relative_tolerance` times the magnitudes of its own terms.
 Verification verify(const Graph& graph, const Options& options, List<Tensor> inputs,
                     double relative_tolerance, const Fault& fault = {});
 

@@ -1,3 +1,5 @@
+#include "inspect/mismatch.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -5,7 +7,6 @@
 
 #include "core/check.hpp"
 #include "core/dtype.hpp"
-#include "inspect/inspect.hpp"
 #include "io/convert.hpp"
 
 namespace junco::inspect {
@@ -13,16 +14,6 @@ namespace {
 
 std::vector<double> stored_values(const Tensor& tensor) {
   return io::real_values(tensor.reinterpret({tensor.dtype(), tensor.shape()}));
-}
-
-double allowed_gap(DType dtype, const std::vector<double>& expected, const Tolerance& tolerance) {
-  if (!is_float(dtype)) return tolerance.steps;
-  double largest = 0;
-  for (const double value : expected) {
-    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
-  }
-  const double two_steps = dtype == DType::f16 ? 0x1p-9 : dtype == DType::bf16 ? 0x1p-6 : 0;
-  return largest * std::max(tolerance.relative, two_steps);
 }
 
 double gap_between(double a, double b, DType dtype) {
@@ -34,8 +25,21 @@ double gap_between(double a, double b, DType dtype) {
 
 }  // namespace
 
+double allowed_gap(const Tensor& expected, const Tolerance& tolerance) {
+  const DType dtype = expected.dtype();
+  if (!is_float(dtype) || expected.elements() == 0) return tolerance.steps;
+  const double two_steps = dtype == DType::f16 ? 0x1p-9 : dtype == DType::bf16 ? 0x1p-6 : 0;
+  return std::ranges::max(magnitudes_of(expected)) * std::max(tolerance.relative, two_steps);
+}
+
 std::optional<std::string> find_mismatch(const Tensor& actual, const Tensor& expected,
                                          const Tolerance& tolerance) {
+  return find_mismatch_beyond(actual, expected,
+                              Bounds(expected.elements(), allowed_gap(expected, tolerance)));
+}
+
+std::optional<std::string> find_mismatch_beyond(const Tensor& actual, const Tensor& expected,
+                                                const Bounds& bounds) {
   const DType dtype = expected.dtype();
   if (actual.dtype() != dtype || actual.shape() != expected.shape()) {
     return fmt::format("it is {}{}, expected {}{}", actual.dtype(), actual.shape(), dtype,
@@ -49,21 +53,22 @@ std::optional<std::string> find_mismatch(const Tensor& actual, const Tensor& exp
 
   const std::vector<double> got = stored_values(actual);
   const std::vector<double> wanted = stored_values(expected);
-  const double allowed = allowed_gap(dtype, wanted, tolerance);
+  const auto allowed = [&](std::size_t i) { return bounds.empty() ? 0 : bounds[i]; };
   std::size_t count = 0;
   std::size_t worst = 0;
   double widest = 0;
   for (std::size_t i = 0; i < got.size(); ++i) {
     if (has_same_bytes(i * size_of(dtype), size_of(dtype))) continue;
     const double gap = gap_between(got[i], wanted[i], dtype);
-    if (gap > allowed) ++count;
+    if (gap <= allowed(i)) continue;
+    ++count;
     if (gap > widest) std::tie(widest, worst) = std::pair(gap, i);
   }
   if (count == 0) return {};
-  return fmt::format("{} of {} elements differ{}, most at {}: {}, expected {}", count, got.size(),
-                     allowed > 0 ? fmt::format(" by more than {:.3g}", allowed) : "",
+  return fmt::format("{} of {} elements differ, most at {}: {}, expected {}{}", count, got.size(),
                      io::position_of(static_cast<std::int64_t>(worst), expected.shape()),
-                     io::format_number(got[worst], dtype), io::format_number(wanted[worst], dtype));
+                     io::format_number(got[worst], dtype), io::format_number(wanted[worst], dtype),
+                     allowed(worst) > 0 ? fmt::format(" within {:.3g}", allowed(worst)) : "");
 }
 
 }  // namespace junco::inspect

@@ -5,16 +5,17 @@
 #include <set>
 
 #include "core/check.hpp"
-#include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::inspect {
 
-Oracle::Oracle(const ir::Graph& graph, ops::Tensors inputs)
+Oracle::Oracle(const ir::Graph& graph, ops::Tensors inputs, double tolerance)
     : graph_(graph),
+      tolerance_(tolerance),
       producers_(ir::find_producers(graph)),
       values_(graph.values.size()),
+      bounds_(graph.values.size()),
       is_accepted_(graph.values.size()) {
   std::ranges::transform(graph.values, values_.begin(), &ir::Value::constant);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -42,13 +43,18 @@ std::vector<const ir::Node*> Oracle::nodes_leading_to(ir::ValueId id,
   return {nodes.begin(), nodes.end()};
 }
 
+std::vector<Tensor> Oracle::operands_of(const ir::Node& node) const {
+  std::vector<Tensor> operands(node.inputs.size());
+  std::ranges::transform(node.inputs, operands.begin(), [&](ir::ValueId operand) {
+    return operand == ir::no_value ? Tensor() : values_[operand];
+  });
+  return operands;
+}
+
 const Tensor& Oracle::value(ir::ValueId id) {
   const auto is_known = [&](ir::ValueId other) { return static_cast<bool>(values_[other]); };
   for (const ir::Node* node : nodes_leading_to(id, is_known)) {
-    std::vector<Tensor> operands(node->inputs.size());
-    std::ranges::transform(node->inputs, operands.begin(), [&](ir::ValueId operand) {
-      return operand == ir::no_value ? Tensor() : values_[operand];
-    });
+    const std::vector<Tensor> operands = operands_of(*node);
     const std::vector<Tensor> results = with_context(
         [&] { return ir::describe(*node); }, [&] { return ops::evaluate(node->op, operands); });
     for (std::size_t i = 0; i < results.size(); ++i) values_[node->outputs[i]] = results[i];
@@ -56,23 +62,36 @@ const Tensor& Oracle::value(ir::ValueId id) {
   return values_[id];
 }
 
+const Bounds& Oracle::bounds(ir::ValueId id) {
+  value(id);
+  const auto is_known = [&](ir::ValueId other) { return bounds_[other].has_value(); };
+  for (const ir::Node* node : nodes_leading_to(id, is_known)) {
+    std::vector<Bounds> errors;
+    for (const ir::ValueId operand : node->inputs) {
+      errors.push_back(computes(operand) ? *bounds_[operand] : Bounds());
+    }
+    const std::vector<Tensor> operands = operands_of(*node);
+    for (const ir::ValueId result : node->outputs) {
+      if (is_known(result)) continue;
+      bounds_[result] = bound_result({node->op, operands, errors, values_[result], tolerance_});
+    }
+  }
+  if (!bounds_[id]) bounds_[id].emplace();  // an input or a constant
+  return *bounds_[id];
+}
+
 void Oracle::accept(ir::ValueId id, const Tensor& tensor) {
   values_[id] = tensor;
+  bounds_[id].emplace();
   is_accepted_[id] = true;
 }
 
-std::vector<const ir::Node*> Oracle::excerpt_nodes(ir::ValueId id) const {
-  return nodes_leading_to(id,
-                          [&](ir::ValueId other) { return other != id && is_accepted_[other]; });
+std::vector<const ir::Node*> Oracle::nodes_for(ir::ValueId id) const {
+  return nodes_leading_to(id, [&](ir::ValueId other) { return is_accepted_[other]; });
 }
 
-bool Oracle::passes_through_floats(ir::ValueId id) const {
-  return std::ranges::any_of(excerpt_nodes(id), [&](const ir::Node* node) {
-    return !node->is_view && is_float(graph_.type(node->outputs[0]).dtype);
-  });
-}
-
-void Oracle::add_excerpt(ir::ValueId id, Difference& difference) const {
+void Oracle::add_excerpt(std::span<const ir::Node* const> nodes, ir::ValueId id,
+                         Difference& difference) const {
   ir::Graph& excerpt = ir::Access::graph_of(difference.excerpt);
   std::map<ir::ValueId, ir::ValueId> copies = {{ir::no_value, ir::no_value}};
   const auto copy_of = [&](ir::ValueId operand) {
@@ -83,7 +102,7 @@ void Oracle::add_excerpt(ir::ValueId id, Difference& difference) const {
     const std::string name = fmt::format("input_{}", excerpt.inputs.size());
     return copies[operand] = excerpt.add_input(name, tensor.type());
   };
-  for (const ir::Node* node : excerpt_nodes(id)) {
+  for (const ir::Node* node : nodes) {
     std::vector<ir::ValueId> operands(node->inputs.size());
     std::ranges::transform(node->inputs, operands.begin(), copy_of);
     excerpt.add_node(node->op, operands, node->name);

@@ -84,6 +84,110 @@ TEST(Verify, SmallErrorsThatGrowAreTracedToWhereTheyShow) {
   EXPECT_THAT(found->nodes, HasSubstr("cancel"));
 }
 
+TEST(Verify, BlamesTheNodeThatMagnifiesRoundingAndNotAFoldedConvolution) {
+  Random random(3);
+  const auto some = [&](const Shape& shape) { return random_tensor(random, {DType::f32, shape}); };
+  Graph graph;
+  Value y = graph.input("x", {DType::f32, {1, 6, 6, 8}});
+  y = graph.add(Conv{}, {y, graph.constant(some({8, 3, 3, 8}))}, "innocent");
+  y = graph.add(Multiply{}, {y, graph.constant(some({8}))}, "folded");
+  y = graph.add(Pool{.window = {2, 2}}, {y});
+  y = graph.add(Multiply{}, {y, graph.constant(floats({}, {1e6}))});
+  y = graph.add(Unary{UnaryKind::sin}, {y}, "magnifier");
+  graph.output("y", graph.add(Softmax{}, {y}));
+
+  const auto found = inspect::verify(graph, {}, {some({1, 6, 6, 8})}, 1e-4).difference;
+  ASSERT_TRUE(found);
+  EXPECT_EQ(found->nodes, "sin \"magnifier\"");
+  const auto again = inspect::verify(found->excerpt, {}, found->inputs, 1e-4).difference;
+  ASSERT_TRUE(again);
+  EXPECT_EQ(again->nodes, found->nodes);
+  EXPECT_EQ(again->mismatch, found->mismatch);
+}
+
+/// Each has a last output that one large first input does not reach.
+std::vector<std::pair<Op, std::vector<Tensor>>> local_operators() {
+  const Tensor filters = ramp({4, 3, 3, 4});
+  return {{Conv{.padding = Padding::same}, {filters, ramp({4})}},
+          {Conv{.strides = {2, 2}, .activation = {UnaryKind::gelu}}, {filters}},
+          {ConvTranspose{.strides = {2, 2}}, {filters}},
+          {MatMul{}, {ramp({4, 5})}},
+          {Pool{.kind = PoolKind::average, .window = {2, 2}}, {}},
+          {Reduce{.axes = {1, 3}}, {}},
+          {Reduce{.kind = ReduceKind::mean, .axes = {3}}, {}},
+          {Accumulate{.axis = 2}, {}},
+          {Resize{.axes = {1, 2}, .sizes = {13, 11}}, {}},
+          {Resize{.axes = {1, 2}, .sizes = {13, 11}, .interpolation = Interpolation::cubic}, {}},
+          {Softmax{.log = true}, {}},
+          {Normalize{.centred = false}, {floats({}, {2})}},
+          {Unary{UnaryKind::swish, 1}, {}},
+          {Binary{BinaryKind::divide}, {floats({}, {3})}}};
+}
+
+TEST(Verify, JudgesEachElementByItsOwnTerms) {
+  Random random(4);
+  const Tensor x = random_tensor(random, {DType::f32, {1, 8, 8, 4}});
+  x.mutable_values<float>()[0] = 1e9;
+  for (const auto& [op, constants] : local_operators()) {
+    SCOPED_TRACE(to_string(op));
+    Graph graph;
+    std::vector operands = {graph.input("x", x.type())};
+    for (const Tensor& constant : constants) operands.push_back(graph.constant(constant));
+    graph.output("y", graph.add(op, operands));
+    EXPECT_FALSE(inspect::verify(graph, {}, {x}, 1e-4).difference);
+    for (const float error : {0.05F, not_a_number, infinity}) {
+      const auto spoil = [&](std::string_view, const Tensor& result) {
+        result.mutable_values<float>().back() += error;
+      };
+      const auto found = inspect::verify(graph, {}, {x}, 1e-4, spoil).difference;
+      ASSERT_TRUE(found) << error;
+      EXPECT_FALSE(found->is_from_rewrites);
+    }
+  }
+}
+
+TEST(Verify, AllowsForCancellationButNotInAWindowOfZeros) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {2, 2}});
+  const Value sums = graph.add(MatMul{}, {x, graph.constant(floats({2, 1}, {1, -1}))}, "product");
+  graph.output("y", graph.add(Unary{UnaryKind::tanh}, {sums}));
+  const auto differs = [&](const Tensor& input, float error) {
+    const auto found =
+        inspect::verify(graph, {}, {input}, 1e-4, adding(error, "product")).difference;
+    return found.has_value();
+  };
+  EXPECT_FALSE(differs(floats({2, 2}, {50, 50, 1, 0}), 1e-3));
+  EXPECT_TRUE(differs(floats({2, 2}, {0, 0, 1, 0}), 1e-9));
+}
+
+TEST(Verify, AQuantizedResultOfFloatsMayMoveOnlyWhereTheyAreNearATie) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {2}});
+  graph.output("y", graph.add(Quantize{int8(1, 0)}, {graph.add(Multiply{}, {x, x})}));
+  const auto differs = [&](float first) {
+    const auto raise = [](std::string_view, const Tensor& result) {
+      if (result.quantization()) ++result.mutable_values<std::int8_t>()[0];
+    };
+    return inspect::verify(graph, {}, {floats({2}, {first, 1})}, 1e-4, raise)
+        .difference.has_value();
+  };
+  EXPECT_FALSE(differs(1.58113F));  // its square is just below 2.5
+  EXPECT_TRUE(differs(1.5F));
+}
+
+TEST(Verify, FollowsThePlanPastATieThatItRoundsTheOtherWay) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {1, 2}});
+  const Value half = graph.add(Softmax{}, {x}, "half");
+  const Value steps = graph.add(Quantize{int8(1, 0)}, {half});
+  graph.output("y", graph.add(Softmax{}, {graph.add(Dequantize{}, {steps})}));
+  const Tensor equal = floats({1, 2}, {3, 3});
+  const auto [count, outputs, difference] =
+      inspect::verify(graph, {}, {equal}, 1e-4, adding(1e-6F, "half"));
+  EXPECT_GT(element(outputs[0], 0), 0.7);
+  EXPECT_FALSE(difference);
+}
+
 TEST(Verify, ReachesLaterStagesAndLoops) {
   Graph body;
   body.input("turn", {DType::i64, {}});
