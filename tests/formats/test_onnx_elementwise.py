@@ -131,13 +131,24 @@ def test_refusals(node, message):
         run(model_of(f"y = {node}", {"x": X}, opset=26), [X])
 
 
-@pytest.mark.parametrize("node", ["y = Div(a, b)", "y = Mod(a, b)", "y = Mod<fmod=1>(a, b)"])
-@pytest.mark.parametrize("dtype", ["int32", "uint8", "int64"])
-def test_an_integer_divisor_must_not_be_zero(node, dtype):
-    a = {"a": np.array([7, 9], dtype)}
-    check(node, a | {"b": np.array([2, 4], dtype)})
-    check(node, {"a": a["a"][:0], "b": a["a"][:0]})
-    b = {"b": np.array([2, 0], dtype)}
-    for inputs, constants in ((a | b, {}), (a, b)):
+@pytest.mark.parametrize("node", ["Div", "Mod", "Mod<fmod=1>"])
+@pytest.mark.parametrize("dtype", ["uint8", "int32", "uint64"])
+def test_integer_division_by_zero_is_an_error(node, dtype):
+    inputs = {"a": np.array([[7], [9]], dtype), "b": np.array([2, 4], dtype)}
+    check(f"y = {node}(a, b)", inputs)
+    check(f"y = {node}(a, b)", {"a": inputs["b"][:0], "b": inputs["b"][:0]})
+    inputs["b"][1] = 0
+    with pytest.raises(RefusedError, match="divisor must not be 0"):
+        a = {"a": inputs["a"]}
+        run(model_of(f"y = {node}(a, b)", a, {"b": inputs["b"]}), a)
+    for backend in ("cpu", "reference"):
         with pytest.raises(RefusedError, match="divisor must not be 0"):
-            run(model_of(node, inputs, constants), inputs)
+            run(model_of(f"y = {node}(a, b)", inputs), inputs, "--backend", backend)
+
+
+def test_the_integer_zero_has_no_negative_power():
+    inputs = {"a": np.int32([0, 2, -1]), "b": np.int32([2, -1, -1])}
+    check("y = Pow(a, b)", inputs)
+    inputs["b"][0] = -1
+    with pytest.raises(RefusedError, match="negative exponent"):
+        run(model_of("y = Pow(a, b)", inputs), inputs)

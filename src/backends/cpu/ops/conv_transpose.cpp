@@ -9,6 +9,7 @@
 #include "ops/dispatch.hpp"
 #include "ops/elements.hpp"
 #include "ops/indexing.hpp"
+#include "ops/integer_sums.hpp"
 
 // One Conv computes each set of phases (conv/phases.hpp) as its channels, and a copy then puts them
 // all in their places. The sums have the same terms, so quantized results are exact.
@@ -248,6 +249,7 @@ bool supports(const ConvTranspose& op, const Site& site) {
     return site.id(i) == ir::no_value || site.constant(i);
   };
   if (!is_settled(1) || !is_settled(2) || !is_settled(3)) return false;
+  if (!ops::has_bias_in_sum_units(site.operands())) return false;
   if (site.input(0).shape.elements() == 0) return false;
   const auto has_kernel = [&](const Part& part) {
     if (!has_taps(part)) return true;
