@@ -35,7 +35,8 @@ struct Transpose {
   JUNCO_FIELDS(order)
 };
 
-/// (x...). Joins one or more tensors of the same encoding along `axis`.
+/// (x...). Joins one or more tensors of the same encoding along `axis`. One that is empty along it
+/// may have any other extents.
 struct Concat {
   static constexpr std::string_view name = "concat";
   std::int64_t axis = 0;

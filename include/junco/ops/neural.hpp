@@ -10,8 +10,9 @@ namespace junco {
 /// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]]) -> [N, spatial..., O].
 /// A depthwise convolution has `groups` equal to C. Quantized weights have 8 or 16 bits, and may
 /// have a scale for each output channel; the bias is then int32 or int64, in units of the input's
-/// times the weights' scale. Plain 8-bit operands give int32, and take two more: [input zero point]
-/// and [weights' zero point], each one element or, for the weights, one for each output channel.
+/// times the weights' scale unless it has its own. Plain 8-bit operands give int32, and take two
+/// more: [input zero point] and [weights' zero point], each one element or, for the weights, one
+/// for each output channel.
 struct Conv {
   static constexpr std::string_view name = "conv";
   Ints strides = {};

@@ -29,7 +29,7 @@ void add_float_functions(Registry& registry) {
   };
   add("clamp", [](F32 x, F32 low, F32 high) { return clamp(x, low, high); });
   add("leaky_relu", [](F32 x, F32 alpha, F32) { return prelu(x, alpha); });
-  add("sigmoid", [](F32 x, F32, F32) { return sigmoid(x); });
+  add("sigmoid", [](F32 x, F32, F32) { return full_sigmoid(x); });
   add("tanh", [](F32 x, F32, F32) { return tanh(x); });
   add("hard_swish", [](F32 x, F32, F32) { return hard_swish(x); });
   add("scaled_tanh", [](F32 x, F32 alpha, F32 beta) { return alpha * tanh(beta * x); });

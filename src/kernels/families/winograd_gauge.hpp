@@ -122,17 +122,20 @@ class EnergyGauge {
     }
   }
 
+  /// Each tile is judged after the next has been transformed, which hides the latency of its sums.
   JUNCO_INLINE void end_tile(const WinogradInputArgs& args, std::int64_t tile, std::int64_t x) {
-    const auto margin = [&](int k) JUNCO_INLINE_LAMBDA {
-      return mul_add(cores_[k], splat<F32>(winograd_energy_limit), -total_);
-    };
-    // Each lane ends up with the whole margin of one core.
-    F32 margins = add_pairs(add_pairs(margin(0), margin(1)), add_pairs(margin(2), margin(3)));
+    if (tile > 0) judge(args);
+    waiting_tile_ = tile;
+    waiting_x_ = x;
     JUNCO_UNROLL
-    for (int left = lanes; left > 4; left /= 2) margins = add_pairs(margins, margins);
-    const bool is_cleared = !is_any_set(~((margins > 0.0F) & (margins < __builtin_inff())));
-    args.is_direct[tile] = !is_cleared && turns_direct(args, tile, x, axis<Y>, axis<X>);
+    for (int k = 0; k < 4; ++k) {
+      margins_[k] = mul_add(cores_[k], splat<F32>(winograd_energy_limit), -total_);
+      cores_[k] = F32{};
+    }
+    total_ = F32{};
   }
+
+  JUNCO_INLINE void end_strip(const WinogradInputArgs& args) const { judge(args); }
 
  private:
   static_assert(Y::points * X::points <= TilePixels::most_points);
@@ -146,12 +149,27 @@ class EnergyGauge {
     return (which == 0 && Axis::taps < Axis::outputs ? Axis::taps : Axis::outputs) - 1;
   }
 
+  JUNCO_INLINE void judge(const WinogradInputArgs& args) const {
+    // Each lane ends up with the whole margin of one core.
+    F32 margins =
+        add_pairs(add_pairs(margins_[0], margins_[1]), add_pairs(margins_[2], margins_[3]));
+    JUNCO_UNROLL
+    for (int left = lanes; left > 4; left /= 2) margins = add_pairs(margins, margins);
+    const bool is_cleared = !is_any_set(~((margins > 0.0F) & (margins < __builtin_inff())));
+    args.is_direct[waiting_tile_] =
+        !is_cleared && turns_direct(args, waiting_tile_, waiting_x_, axis<Y>, axis<X>);
+  }
+
   // Of one vector of channels. Two sums halve the chain of latencies.
   F32 squares_[2] = {};
   F32 core_inputs_[4] = {};
   // Energies, of the vectors so far.
   F32 total_ = {};
   F32 cores_[4] = {};
+  // Of the tile that is yet to be judged.
+  F32 margins_[4] = {};
+  std::int64_t waiting_tile_ = 0;
+  std::int64_t waiting_x_ = 0;
 };
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -88,6 +88,7 @@ struct NoGauge {
   JUNCO_INLINE void add_line(int, const Line&) {}
   JUNCO_INLINE void end_vector(const WinogradInputArgs&, std::ptrdiff_t) {}
   JUNCO_INLINE void end_tile(const WinogradInputArgs&, std::int64_t, std::int64_t) {}
+  JUNCO_INLINE void end_strip(const WinogradInputArgs&) {}
 };
 
 /// A `Reader` makes a vector of `Values` from `whole_bytes` of a pixel, or from the first few. A
@@ -109,13 +110,13 @@ void transform_input(const WinogradInputArgs& args) {
   };
   const unsigned lines = inside(strip.top, strip.dilation_y, Y::points, strip.height);
 
+  Gauge gauge;
   for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
     const unsigned pixels = inside(strip.left + x, strip.dilation_x, X::points, strip.width);
     const std::ptrdiff_t corner = (strip.top * strip.width + strip.left + x) * strip.pixel_stride;
     std::byte* to = values.data + tile * values.tile_stride;
     const bool is_whole = lines + 1 == 1U << Y::points && pixels + 1 == 1U << X::points;
     constexpr std::ptrdiff_t step = Reader::whole_bytes;
-    Gauge gauge;
     std::ptrdiff_t done = 0;
     for (; is_whole && done + step <= pixel_bytes; done += step, to += vector_bytes) {
       const std::byte* line = strip.image + corner + done;
@@ -144,6 +145,7 @@ void transform_input(const WinogradInputArgs& args) {
     }
     gauge.end_tile(args, tile, x);
   });
+  gauge.end_strip(args);
 }
 
 /// One vector of one tile.

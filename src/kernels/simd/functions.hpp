@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/simd/activations.hpp"
+#include "kernels/simd/pieces.hpp"
 
 // Elementary functions over the vector type, for every float.
 
@@ -24,6 +25,24 @@ JUNCO_INLINE F32 round(F32 x) {
 JUNCO_INLINE F32 floor(F32 x) {
   const F32 nearest = round(x);
   return nearest > x ? nearest - 1.0F : nearest;
+}
+
+/// `x * 2^-32`, for x from 0 on. A subnormal result is made from its bits, since a multiplication
+/// that gives one is slow: adding 2^-94 leaves the last place of x at 2^-117, which is 2^32 of the
+/// smallest float.
+JUNCO_INLINE F32 scaled_down(F32 x) {
+  const auto limit = splat<F32>(0x1p-94F);
+  const auto is_small = x < limit;
+  const auto subnormal = bits_as<F32>(bits_as<U32>(x + limit) - bits_as<U32>(limit));
+  return is_small ? subnormal : max(limit, x) * 0x1p-32F;
+}
+
+/// Also where the result is subnormal. Elsewhere both ways give the same bits.
+JUNCO_INLINE F32 full_sigmoid(F32 x) {
+  if (!is_any_set(x < -87.0F)) return sigmoid(x);
+  // The divisor is scaled down, so that the result gets subnormal before that overflows.
+  const auto [coarse, fine] = exp2_factors<true, -24>(x * -log2_e);
+  return scaled_down(0x1p8F / mul_add(coarse, fine, splat<F32>(0x1p-24F)));
 }
 
 JUNCO_INLINE F32 log(F32 x) {

@@ -149,12 +149,8 @@ JUNCO_INLINE F32 one_plus_exp2(F32 x) {
   return mul_add(coarse, fine, splat<F32>(1.0F));
 }
 
-JUNCO_INLINE F32 sigmoid(F32 x) {
-  // Both sides of the quotient are scaled down, so that it gets subnormal before one overflows.
-  constexpr float one = 0x1p-24F;
-  const auto [coarse, fine] = exp2_factors<true, -24>(x * -log2_e);
-  return one / mul_add(coarse, fine, splat<F32>(one));
-}
+/// For a product's gates. It is 0 below about -88.
+JUNCO_INLINE F32 sigmoid(F32 x) { return 1.0F / one_plus_exp2(x * -log2_e); }
 
 JUNCO_INLINE F32 tanh(F32 x) {
   // From 2^26 on, the quotient rounds to 1.
