@@ -24,15 +24,19 @@ kernel void reduce_floats(TENSOR(y), TENSOR(x), constant struct Reduction* p) {
                         : kind == REDUCE_min     ? INFINITY
                                                  : -INFINITY,
                         0);
+  // The mean of equal numbers is that number, though their sum is rounded.
+  const float sample = load_float(AT(x), p->input.type, first);
+  int differs = 0;
   FOR_OWN(k, p->members.items) {
     const float x = load_float(AT(x), p->input.type, first + member_at(p, k));
+    differs |= x != sample;
     sum = adds ? add_carefully(sum, x) : (float2)(fold(kind, sum.x, x), 0);
   }
   float total = sum.x;
   JOIN_TEAM(float, total, fold(kind, a, b))
-  if (member == 0)
-    store_float(AT(y), p->result.type, row,
-                kind == REDUCE_mean ? divide(total, p->members.items) : total);
+  JOIN_TEAM(int, differs, a | b)
+  if (kind == REDUCE_mean) total = differs ? divide(total, p->members.items) : sample + 0.0f;
+  if (member == 0) store_float(AT(y), p->result.type, row, total);
 }
 #endif
 
