@@ -28,6 +28,8 @@ constexpr std::int64_t winograd_sum_limit(std::int64_t tile_side) {
   return tile_side == 2 ? 1 << 29 : 1 << 25;
 }
 
+constexpr int winograd_most_points = 36;
+
 /// A tile is direct if it has over this many times the energy of one of its windows. A pixel's
 /// energy is the sum of its channels' squares, each times the channel's importance.
 constexpr float winograd_energy_limit = 256;

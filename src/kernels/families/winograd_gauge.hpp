@@ -17,8 +17,6 @@ struct TileAxis {
 /// One tile's pixels, row by row.
 class TilePixels {
  public:
-  static constexpr int most_points = 36;
-
   /// `x` counts pixels from the strip's first to the tile's.
   TilePixels(const WinogradStrip& strip, std::int64_t x, int height, int width)
       : count_(height * width), channels_(strip.channels) {
@@ -34,7 +32,7 @@ class TilePixels {
   }
 
   /// Returns false if all are zero. Their energies cannot tell, since a square may underflow.
-  bool measure(const float* importances, float (&energies)[most_points]) const {
+  bool measure(const float* importances, float (&energies)[winograd_most_points]) const {
     U32 bits{};
     for (int point = 0; point < count_; ++point) {
       F32 energy{};
@@ -62,7 +60,7 @@ class TilePixels {
     return load_floats(pixels_[point] + channel * 4, channels_ - channel);
   }
 
-  const std::byte* pixels_[most_points] = {};  // null for padding
+  const std::byte* pixels_[winograd_most_points] = {};  // null for padding
   int count_;
   std::int64_t channels_;
 };
@@ -72,7 +70,7 @@ __attribute__((noinline)) inline bool turns_direct(const WinogradInputArgs& args
                                                    std::int64_t left, TileAxis y, TileAxis x) {
   const WinogradStrip& strip = args.strip;
   const TilePixels pixels(strip, left, y.points, x.points);
-  float energies[TilePixels::most_points] = {};
+  float energies[winograd_most_points] = {};
   if (!pixels.measure(args.importances, energies)) return false;
   float total = 0;
   for (const float energy : energies) total += energy;
@@ -138,7 +136,7 @@ class EnergyGauge {
   JUNCO_INLINE void end_strip(const WinogradInputArgs& args) const { judge(args); }
 
  private:
-  static_assert(Y::points * X::points <= TilePixels::most_points);
+  static_assert(Y::points * X::points <= winograd_most_points);
 
   template <class Axis>
   static constexpr TileAxis axis = {Axis::outputs, Axis::taps, Axis::points};

@@ -1,12 +1,15 @@
 #include "kernels/winograd.hpp"
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "backends/cpu/conv/epilogue.hpp"
 #include "backends/cpu/conv/result_place.hpp"
 #include "backends/cpu/conv/winograd_weights.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/tail.hpp"
+#include "core/caches.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -20,6 +23,9 @@ struct Strip {
   std::int64_t y;
   std::int64_t x;
 };
+
+/// For the GEMM of each point, what it fetches into the cache meanwhile, or null.
+using Prefetches = std::array<const std::byte*, kernels::winograd_most_points>;
 
 class WinogradStep {
  public:
@@ -52,6 +58,9 @@ class WinogradStep {
         tap_offsets_.push_back((line * tiling_.points_across() + tap) * values_stride_);
       }
     }
+
+    fetches_inputs_ = !tiling_.has_distant_weights() &&
+                      std::cmp_greater(shape_.input_type.bytes(), host_caches().level2_bytes);
 
     Step step{.inputs = {shape_.input, lowering.job().residual}, .outputs = {place_.value()}};
     step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_) + block;
@@ -87,8 +96,11 @@ class WinogradStep {
     const std::span<const Panel> panels(weights_.panels().begin() + tasks_.shares.begin(share),
                                         weights_.panels().begin() + tasks_.shares.end(share));
     for (const Panel& panel : panels) {
-      if (direct_tiles < std::ssize(is_direct))
-        multiply(values, std::ssize(is_direct), panel, sums);
+      if (direct_tiles < std::ssize(is_direct)) {
+        const bool fetches = fetches_inputs_ && &panel == panels.data();
+        multiply(values, std::ssize(is_direct), panel, sums,
+                 fetches ? inputs_after(block, task, panel) : Prefetches{});
+      }
       if (direct_tiles > 0) convolve_directly(values, is_direct, panel, sums);
       for_each_strip(block, [&](const Strip& strip) {
         write(task, strip, panel, sums, &is_direct[strip.first_tile]);
@@ -137,8 +149,33 @@ class WinogradStep {
     return (strip.image * tiling_.plane.y.output + y) * tiling_.plane.x.output + strip.x;
   }
 
-  void multiply(const std::byte* values, std::int64_t tiles, const Panel& panel,
-                std::byte* sums) const {
+  /// The next block's input lines, in pieces as large as one of the panel's matrices. The input
+  /// transform does too little for each byte to hide the memory's latency, and the GEMMs do not.
+  Prefetches inputs_after(std::int64_t block, const Task& task, const Panel& panel) const {
+    Prefetches pieces{};
+    if (block + 1 == tasks_.blocks.tasks) return pieces;
+    std::size_t count = 0;
+    for_each_strip(block + 1, [&](const Strip& strip) {
+      const kernels::WinogradStrip in = inputs_of(task, strip);
+      const std::int64_t reach =
+          strip.tiles * tiling_.width + (tiling_.plane.x.size - 1) * in.dilation_x;
+      const std::ptrdiff_t begin = std::max<std::int64_t>(in.left, 0) * in.pixel_stride;
+      const std::ptrdiff_t end = std::min(in.left + reach, in.width) * in.pixel_stride;
+      // The lines above these were under the tiles above.
+      for (std::int64_t i = 0; i < tiling_.height; ++i) {
+        const std::int64_t line = in.top + (tiling_.plane.y.size - 1 + i) * in.dilation_y;
+        if (line < 0 || line >= in.height) continue;
+        for (std::ptrdiff_t at = begin; at < end && count < pieces.size();
+             at += weights_.column_bytes() * panel.width) {
+          pieces[count++] = in.image + line * in.width * in.pixel_stride + at;
+        }
+      }
+    });
+    return pieces;
+  }
+
+  void multiply(const std::byte* values, std::int64_t tiles, const Panel& panel, std::byte* sums,
+                const Prefetches& prefetches) const {
     const bool are_weights_far = tiling_.has_distant_weights();
     const std::ptrdiff_t no_offset = 0;
     kernels::GemmArgs args{};
@@ -157,7 +194,7 @@ class WinogradStep {
       args.panel = weights_.first_matrix(panel) + point * matrix_bytes;
       args.destination.output = sums + point * sums_stride_;
       const bool is_last = point + 1 == points && &panel == &weights_.panels().back();
-      args.next_panel = are_weights_far && !is_last ? args.panel + matrix_bytes : nullptr;
+      args.next_panel = are_weights_far && !is_last ? args.panel + matrix_bytes : prefetches[point];
       gemm(args);
     }
   }
@@ -232,6 +269,7 @@ class WinogradStep {
   kernels::Kernel<kernels::WinogradOutputArgs> transform_output_;
   Tail tail_;
   WinogradTiling::Tasks tasks_ = {};
+  bool fetches_inputs_ = false;
   // In scratch: from tile to tile, and from point to point.
   std::ptrdiff_t row_bytes_;
   std::ptrdiff_t values_stride_ = 0;
