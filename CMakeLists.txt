@@ -8,6 +8,7 @@ option(JUNCO_BUILD_TESTS "Build the tests and the example" OFF)
 option(JUNCO_BUILD_BENCHMARKS "Build the kernel benchmarks" OFF)
 option(JUNCO_BUILD_FUZZERS "Build the fuzzers with the tests; needs clang" OFF)
 option(JUNCO_INSTALL "Add the rules for cmake --install" ${PROJECT_IS_TOP_LEVEL})
+option(JUNCO_UNITY_BUILD "Compile several files as one, which is over twice as fast" ON)
 option(JUNCO_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 set(JUNCO_SANITIZE "" CACHE STRING "What to give -fsanitize, such as address,undefined")
 

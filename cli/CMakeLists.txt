@@ -23,6 +23,7 @@ set_target_properties(junco_cli PROPERTIES
 # The only files that include those two large headers. Optimizing them would only slow the build.
 list(FILTER sources INCLUDE REGEX "^arguments|_json")
 set_source_files_properties(${sources} file_flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+junco_batch(junco_cli_inputs junco_cli)
 
 if(JUNCO_BUILD_COMPAT)
   junco_glob(sources execute_network/*.cpp)
@@ -31,4 +32,5 @@ if(JUNCO_BUILD_COMPAT)
   target_link_libraries(ExecuteNetwork PRIVATE junco_armnn_engine junco_cli_inputs CLI11::CLI11)
   set_target_properties(ExecuteNetwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   set_source_files_properties(execute_network/flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  junco_batch(ExecuteNetwork)
 endif()

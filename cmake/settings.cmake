@@ -4,10 +4,9 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   find_program(JUNCO_CCACHE ccache)
   if(JUNCO_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
-    # Without the sloppiness, ccache keeps nothing that uses a precompiled header. Without the
-    # depend mode, it keeps one whose comments have changed, which `#pragma once` then fails to know.
+    # The depend mode spares ccache a run of the preprocessor for each file that it lacks.
     # With paths hashed relative to the checkout, a clone in another folder finds its objects cached.
-    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_DEPEND=1
+    set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1
       CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${JUNCO_CCACHE})
   endif()
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -41,7 +40,9 @@ target_include_directories(junco_settings INTERFACE
 target_compile_options(junco_settings INTERFACE
   -ffp-contract=off  # the numeric contract: no multiply-add that the source did not ask for
   $<$<CONFIG:>:-O2>  # inside a project that names no kind of build
-  -Wall -Wextra -Wshadow
+  -Wall -Wextra
+  # In a batch, a local may share its name with what another file keeps to itself.
+  $<IF:$<BOOL:${JUNCO_UNITY_BUILD}>,$<$<CXX_COMPILER_ID:GNU>:-Wshadow=local>,-Wshadow>
   $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>  # g++ 12 warns falsely inside std::string
   $<$<BOOL:${JUNCO_WARNINGS_AS_ERRORS}>:-Werror>)
 
@@ -50,10 +51,9 @@ macro(junco_glob variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
 
-# junco_precompile(<target> <header>...): parsing headers would otherwise take a third of the build.
-function(junco_precompile target)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    target_precompile_headers(${target} PRIVATE ${ARGN})
-    target_compile_options(${target} PRIVATE -fpch-preprocess)  # so that ccache sees them
-  endif()
+# junco_batch(<target>...): compiles their files 16 at a time, since most of a small file's time goes
+# on what it includes and instantiates. Names in one target's anonymous namespaces must then differ.
+# A file with flags of its own stays alone.
+function(junco_batch)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${JUNCO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
 endfunction()

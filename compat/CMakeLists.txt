@@ -5,6 +5,7 @@ junco_glob(sources common/src/*.cpp)
 add_library(junco_compat_common OBJECT ${sources})
 target_include_directories(junco_compat_common PUBLIC .)
 target_link_libraries(junco_compat_common PUBLIC junco_settings fmt::fmt)
+junco_batch(junco_compat_common)
 
 # junco_add_facade(<name>): the library junco::<name>, from the folder of that name.
 # junco_<name>_engine is the same on top of junco_engine, for the project's own programs.
@@ -15,8 +16,7 @@ function(junco_add_facade name)
   target_include_directories(junco_${name}_objects PUBLIC ${headers})
   target_link_libraries(junco_${name}_objects PRIVATE junco_compat_common)
   set_target_properties(junco_${name}_objects PROPERTIES CXX_VISIBILITY_PRESET default)
-  junco_precompile(junco_${name}_objects <algorithm> <functional> <map> <memory> <sstream>
-    <fmt/core.h> <junco/junco.hpp>)
+  junco_batch(junco_${name}_objects)
   set(objects $<TARGET_OBJECTS:junco_${name}_objects> $<TARGET_OBJECTS:junco_compat_common>)
 
   add_library(junco_${name}_engine STATIC ${objects})

@@ -8,6 +8,7 @@ set(package ${CMAKE_CURRENT_BINARY_DIR}/junco)
 
 junco_glob(sources src/*.cpp)
 nanobind_add_module(junco_core NB_SUPPRESS_WARNINGS ${sources})
+junco_batch(junco_core)
 target_link_libraries(junco_core PRIVATE junco_engine)
 target_link_options(junco_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(junco_core PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})

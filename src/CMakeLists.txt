@@ -2,16 +2,11 @@ add_subdirectory(kernels)
 # One $<TARGET_OBJECTS:...> for each instruction set, the portable one first.
 get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
 
-set(precompiled <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory> <numeric>
-  <optional> <ranges> <set> <span> <string> <unordered_map> <vector> <fmt/core.h> <core/check.hpp>
-  <graph/ir.hpp> <ops/arguments.hpp>)
-
 # These are half of the code, and run once or do little, so they are optimized for size.
 junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp ops/print.cpp)
 add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
-junco_precompile(junco_loading ${precompiled})
 
 add_subdirectory(backends/opencl)
 set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
@@ -24,7 +19,9 @@ add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
-junco_precompile(junco_engine ${precompiled})
+# It calls every operator's specializations, which C++ then forbids it to see afterwards.
+set_property(SOURCE ops/dispatch.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+junco_batch(junco_loading junco_opencl junco_engine)
 
 add_subdirectory(formats)
 

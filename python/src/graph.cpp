@@ -6,13 +6,13 @@
 namespace junco::python {
 namespace {
 
-Graph load(nb::handle path, nb::handle options) {
+Graph load_graph(nb::handle path, nb::handle options) {
   const std::string file = text_from(path);
   const Options read = options_from(options);
   return without_gil([&] { return Graph::load(file, read); });
 }
 
-Graph from_bytes(const nb::bytes& bytes, nb::handle options) {
+Graph graph_from_bytes(const nb::bytes& bytes, nb::handle options) {
   const Options read = options_from(options);
   return without_gil([&] { return Graph::from_bytes(span_of(bytes), read); });
 }
@@ -32,8 +32,8 @@ void bind_graph(nb::module_& module) {
       .def("__repr__", [](const Value&) { return "<junco.Value>"; });
   nb::class_<Graph>(module, "Graph")
       .def(nb::init())
-      .def_static("load", load)
-      .def_static("from_bytes", from_bytes)
+      .def_static("load", load_graph)
+      .def_static("from_bytes", graph_from_bytes)
       .def("clone", &Graph::clone)
       .def("save", [](const Graph& graph, nb::handle path) { graph.save(text_from(path)); })
       .def("input", [](Graph& graph, nb::handle name,

@@ -168,7 +168,7 @@ nb::list apply_operator(nb::handle op, const nb::tuple& operands, nb::handle opt
   return results;
 }
 
-nb::tuple signatures_of(const SharedModel& self) {
+nb::tuple signature_names(const SharedModel& self) {
   nb::list names;
   for (const std::string& name : self.model.signatures()) names.append(to_python(name));
   return nb::tuple(names);
@@ -185,7 +185,7 @@ void bind_running(nb::module_& module) {
       .def("run", &SharedModel::run)
       .def("inputs", [](const SharedModel& self) { return to_python(self.model.inputs()); })
       .def("outputs", [](const SharedModel& self) { return to_python(self.model.outputs()); })
-      .def("signatures", signatures_of)
+      .def("signatures", signature_names)
       .def("signature",
            [](const SharedModel& self, nb::handle name) {
              return SharedModel(self.model.signature(text_from(name)));

@@ -24,6 +24,11 @@ inline std::int64_t reach_of(const ops::WindowAxis& axis, std::int64_t outputs) 
   return (outputs - 1) * axis.stride + (axis.size - 1) * axis.dilation + 1;
 }
 
+/// Whether the axis only stands in for one that the window lacks.
+inline bool is_single(const ops::WindowAxis& axis) {
+  return axis.input == 1 && axis.size == 1 && axis.output == 1 && axis.pad_before == 0;
+}
+
 inline bool reads_padding(const ops::WindowAxis& axis) {
   return axis.pad_before > 0 || reach_of(axis, axis.output) > axis.input;
 }

@@ -12,8 +12,6 @@
 namespace junco::inspect {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 template <class T, class... Ts>
 constexpr bool is_among = TypeList<Ts...>::template contains<T>;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -10,6 +11,10 @@
 // of that element's own terms, and what becomes of its operands' errors.
 
 namespace junco::inspect {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// A product may flush what lies below this.
+constexpr double least_normal = std::numeric_limits<float>::min();
 
 /// For each element, the most by which it may differ, in stored steps for an integer. Infinite
 /// where rounding could make it anything, and empty for a tensor that is exact.

@@ -14,8 +14,6 @@
 namespace junco::inspect {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 /// An operand, for each element of the result.
 struct Spread {
   std::vector<double> values;

@@ -13,8 +13,6 @@
 namespace junco::inspect {
 namespace {
 
-constexpr double least_normal = std::numeric_limits<float>::min();
-
 /// `log(sum(exp(x + direction * errors)))`, of a row that is not empty.
 double log_total(std::span<const double> x, std::span<const double> errors, double direction) {
   std::vector<double> moved(x.size());

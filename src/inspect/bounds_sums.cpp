@@ -15,9 +15,6 @@
 namespace junco::inspect {
 namespace {
 
-/// A product may flush its factors and its partial sums below this.
-constexpr double least_normal = std::numeric_limits<float>::min();
-
 Tensor run(const Op& op, List<Tensor> operands) { return ops::evaluate(op, operands)[0]; }
 
 Tensor tensor_of(const Shape& shape, const std::vector<double>& values) {

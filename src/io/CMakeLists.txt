@@ -35,6 +35,7 @@ junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v
 
 junco_glob(sources *.cpp)
 add_library(junco_io STATIC ${sources})
+junco_batch(junco_io)
 junco_add_schema(junco_io io/metadata)
 # Optimizing the large JSON header would only slow the build.
 set_source_files_properties(label_file.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -15,7 +15,7 @@ constexpr std::uint32_t info_header_size = 40;  // Windows'; its successors only
 
 enum Compression : std::uint32_t { none = 0, bit_fields = 3, alpha_bit_fields = 6 };
 
-struct Header {
+struct BmpHeader {
   std::uint32_t size = 0;
   std::int64_t width = 0;
   std::int64_t height = 0;  // negative when the top row comes first
@@ -28,7 +28,7 @@ std::uint32_t field(Bytes file, std::size_t offset, std::size_t size) {
   return little_endian(part_of(file, offset, size, "BMP header"));
 }
 
-Header read_header(Bytes file) {
+BmpHeader read_header(Bytes file) {
   const std::uint32_t size = field(file, 14, 4);
   if (size == core_header_size) {
     return {size, field(file, 18, 2), field(file, 20, 2), field(file, 24, 2)};
@@ -43,7 +43,7 @@ Header read_header(Bytes file) {
           .palette_colours = field(file, 46, 4)};
 }
 
-void check_supported(const Header& header) {
+void check_supported(const BmpHeader& header) {
   constexpr std::array<std::uint32_t, 7> depths = {1, 2, 4, 8, 16, 24, 32};
   check(std::ranges::find(depths, header.depth) != depths.end(),
         "expected a BMP image of 1, 2, 4, 8, 16, 24 or 32 bits a pixel, found {}", header.depth);
@@ -54,7 +54,7 @@ void check_supported(const Header& header) {
 }
 
 // Where red, green, blue and any alpha are, in a pixel or in a colour of the palette.
-std::vector<std::uint32_t> read_masks(Bytes file, const Header& header) {
+std::vector<std::uint32_t> read_masks(Bytes file, const BmpHeader& header) {
   if (header.compression == none) {
     if (header.depth == 16) return {0x7c00, 0x03e0, 0x001f};
     return {0xff0000, 0x00ff00, 0x0000ff};
@@ -69,7 +69,7 @@ std::vector<std::uint32_t> read_masks(Bytes file, const Header& header) {
   return masks;
 }
 
-std::vector<std::uint32_t> read_palette(Bytes file, const Header& header) {
+std::vector<std::uint32_t> read_palette(Bytes file, const BmpHeader& header) {
   if (header.depth > 8) return {};
   const std::uint32_t most = 1U << header.depth;
   std::vector<std::uint32_t> palette(
@@ -103,7 +103,7 @@ std::uint8_t channel_of(std::uint32_t colour, std::uint32_t mask) {
 bool is_bmp(Bytes file) { return as_text(file).starts_with("BM"); }
 
 Image read_bmp(Bytes file, const Limits& limits) {
-  const Header header = read_header(file);
+  const BmpHeader header = read_header(file);
   check_supported(header);
   const std::int64_t height = std::abs(header.height);
   check_image_size(height, header.width, limits);

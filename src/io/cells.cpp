@@ -7,8 +7,6 @@
 namespace junco::io {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 /// The place of the quote that closes the one which `text` starts with.
 std::size_t closing_quote(std::string_view text) {
   std::size_t at = text.find('"', 1);

@@ -36,7 +36,7 @@ constexpr std::array<TypeCode, 12> type_codes = {{{"f2", DType::f16},
                                                   {"u8", DType::u64},
                                                   {"b1", DType::boolean}}};
 
-struct Header {
+struct NpyHeader {
   TensorType type;
   bool is_byte_swapped = false;
   bool is_fortran_order = false;
@@ -122,7 +122,7 @@ std::string_view describe_unusable(std::string_view code) {
   }
 }
 
-void parse_type(Scanner& scanner, Header& header) {
+void parse_type(Scanner& scanner, NpyHeader& header) {
   check(!scanner.accept("["), "expected an array of numbers, found a structured array");
   const std::string_view description = scanner.string();
   const std::string_view code = description.substr(description.find_first_of("<>|=") == 0 ? 1 : 0);
@@ -134,8 +134,8 @@ void parse_type(Scanner& scanner, Header& header) {
   header.is_byte_swapped = description.starts_with(host_is_little ? '>' : '<');
 }
 
-Header parse_header(std::string_view text) {
-  Header header;
+NpyHeader parse_header(std::string_view text) {
+  NpyHeader header;
   std::vector<std::string_view> missing = {"descr", "fortran_order", "shape"};
   Scanner scanner(text);
   scanner.expect("{");
@@ -162,7 +162,7 @@ void copy_from_fortran_order(Bytes data, const Shape& shape, std::size_t element
   }
 }
 
-Tensor decode(const Header& header, Bytes data) {
+Tensor decode(const NpyHeader& header, Bytes data) {
   Tensor tensor = uninitialized_tensor(header.type);
   const std::span bytes(static_cast<std::uint8_t*>(tensor.mutable_data()), tensor.bytes());
   const std::size_t element_size = size_of(tensor.dtype());
@@ -192,7 +192,7 @@ Tensor read_npy(Bytes file) {
   const Bytes length = part_of(file, magic.size() + 2, version[0] == 1 ? 2 : 4, "header length");
   const std::size_t header_start = magic.size() + 2 + length.size();
   const Bytes text = part_of(file, header_start, little_endian(length), "header");
-  const Header header = parse_header(as_text(text));
+  const NpyHeader header = parse_header(as_text(text));
 
   const Bytes data = file.subspan(header_start + text.size());
   check(data.size() == header.type.bytes(), "expected {} bytes of data for {}, found {}",

@@ -10,8 +10,6 @@
 namespace junco::io {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 /// A comment's mark stands alone, unlike that of a spreadsheet's error such as "#N/A".
 /// The line "sep=;" is only a note to Excel.
 std::string_view without_comment(std::string_view line) {

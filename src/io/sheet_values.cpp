@@ -10,7 +10,6 @@
 namespace junco::io {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::size_t longest_shown = 40;
 
 /// Such as "9:05" or "2024-01-31 09:05:00".

@@ -17,8 +17,6 @@
 namespace junco::io {
 namespace {
 
-constexpr std::size_t nowhere = std::string_view::npos;
-
 /// Whether a row is a whole part of the tensor, such as one item of a batch.
 bool rows_follow(const Shape& shape, std::int64_t columns) {
   std::int64_t part = 1;

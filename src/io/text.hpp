@@ -9,6 +9,8 @@
 
 namespace junco::io {
 
+constexpr std::size_t nowhere = std::string_view::npos;
+
 /// Whether it starts with UTF-16's byte-order mark.
 bool is_utf16(std::span<const std::uint8_t> file);
 

@@ -8,6 +8,10 @@ endforeach()
 list(REMOVE_ITEM all_families families)
 # All that a dot-product extension improves; the rest comes from the set that it extends.
 set(dot_families peak gemm gemm_input depthwise)
+# What g++ inlines depends on the size of the whole file, so the hottest loops are in no batch.
+foreach(family ${dot_families} winograd winograd_bytes attention)
+  set_property(SOURCE families/${family}.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+endforeach()
 
 # junco_list_macro(<variable> <name> <item>...): the flag for "#define name(X) X(item)...".
 function(junco_list_macro variable name)
@@ -35,6 +39,7 @@ function(junco_add_isa isa)
   set(target junco_kernels_${isa})
   add_library(${target} OBJECT families/families.cpp ${sources})
   target_link_libraries(${target} PRIVATE junco_isa_${isa})
+  junco_batch(${target})
   # Only the list's own file depends on it.
   set_property(SOURCE families/families.cpp APPEND PROPERTY COMPILE_OPTIONS
     "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${family_list}>")

@@ -8,7 +8,7 @@ namespace junco::ops::rules {
 namespace {
 
 /// The rank and the axis are known.
-int axis_of(const Accumulate& op, Operands in) {
+int accumulated_axis(const Accumulate& op, Operands in) {
   return resolve_axis(list_argument({op.axis}, in, 1).value()[0], in[0].type->shape.rank());
 }
 
@@ -38,14 +38,14 @@ Types infer(const Accumulate& op, Operands in) {
   check<Unsupported>(op.kind != ReduceKind::mean, "there is no running mean");
   const std::int64_t axes = list_length({op.axis}, in, 1);
   check(axes == 1 || axes == Shape::unknown, "takes one axis, and was given {}", axes);
-  if (list_argument({op.axis}, in, 1) && x.shape.has_rank()) axis_of(op, in);
+  if (list_argument({op.axis}, in, 1) && x.shape.has_rank()) accumulated_axis(op, in);
   return {with_shape(result_encoding(x.encoding(), op.output), x.shape)};
 }
 
 template <>
 void reference(const Accumulate& op, Tensors in, Tensors out) {
   const Tensor& x = in[0];
-  const Lines lines = lines_along(x.shape(), axis_of(op, operands_of(in)));
+  const Lines lines = lines_along(x.shape(), accumulated_axis(op, operands_of(in)));
   if (!x.quantization()) {
     return visit_wide(x.dtype(), [&]<class T>(T) {
       accumulate(op, lines, load<T>(x), start_of<T>(op.kind, x.dtype()), out[0],

@@ -10,7 +10,7 @@ namespace junco::ops {
 namespace {
 
 /// The standard operator's care for infinities costs a branch and a call.
-Complex product(Complex a, Complex b) {
+Complex complex_product(Complex a, Complex b) {
   return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
 }
 
@@ -44,13 +44,15 @@ Fft::Fft(std::int64_t length) : length_(length), size_(size_for(length)), twiddl
 
 void Fft::transform(Complex* work) const {
   if (size_ == length_) return butterflies(work);
-  for (std::int64_t k = 0; k < length_; ++k) work[k] = product(work[k], chirp_[k]);
+  for (std::int64_t k = 0; k < length_; ++k) work[k] = complex_product(work[k], chirp_[k]);
   std::fill(work + length_, work + size_, Complex());
   butterflies(work);
   // An inverse transform is a forward one between two conjugations.
-  for (std::int64_t k = 0; k < size_; ++k) work[k] = std::conj(product(work[k], filter_[k]));
+  for (std::int64_t k = 0; k < size_; ++k)
+    work[k] = std::conj(complex_product(work[k], filter_[k]));
   butterflies(work);
-  for (std::int64_t k = 0; k < length_; ++k) work[k] = product(std::conj(work[k]), chirp_[k]);
+  for (std::int64_t k = 0; k < length_; ++k)
+    work[k] = complex_product(std::conj(work[k]), chirp_[k]);
 }
 
 void Fft::butterflies(Complex* values) const {
@@ -64,7 +66,7 @@ void Fft::butterflies(Complex* values) const {
     spend(size_);
     for (Complex* low = values; low < values + size_; low += 2 * run) {
       for (std::int64_t k = 0; k < run; ++k) {
-        const Complex turned = product(low[run + k], twiddles_[run + k]);
+        const Complex turned = complex_product(low[run + k], twiddles_[run + k]);
         low[run + k] = low[k] - turned;
         low[k] += turned;
       }

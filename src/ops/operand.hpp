@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "junco/op.hpp"
 #include "junco/tensor.hpp"
 
 namespace junco::ops {
@@ -34,6 +35,11 @@ inline std::vector<Operand> operands_of(Tensors tensors) {
     operands.push_back(tensor ? Operand{&tensor.type(), &tensor} : Operand{});
   }
   return operands;
+}
+
+template <class... Ts>
+bool is_one_of(const Op& op) {
+  return ((op.as<Ts>() != nullptr) || ...);
 }
 
 }  // namespace junco::ops

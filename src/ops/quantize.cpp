@@ -39,7 +39,7 @@ void check_parameters(std::string_view role, const Encoding& stored, Operands in
 
 /// Operand `index` for each element of the input; zeros if it is left out.
 template <class T>
-std::vector<T> spread(Tensors in, std::size_t index) {
+std::vector<T> spread_operand(Tensors in, std::size_t index) {
   std::vector<T> each(in[0].elements());
   if (!has(in, index)) return each;
   const std::vector<T> values = load<T>(in[index]);
@@ -50,8 +50,8 @@ std::vector<T> spread(Tensors in, std::size_t index) {
 
 void quantize_by_operands(Tensors in, const Tensor& y) {
   const std::vector<float> reals = load<float>(in[0]);
-  const std::vector<float> scales = spread<float>(in, 1);
-  const Ints zero_points = spread<std::int64_t>(in, 2);
+  const std::vector<float> scales = spread_operand<float>(in, 1);
+  const Ints zero_points = spread_operand<std::int64_t>(in, 2);
   const IntegerRange range = range_of(y.dtype());
   generate(y, [&](std::int64_t i) {
     const float steps = reals[i] / scales[i];
@@ -63,8 +63,8 @@ void quantize_by_operands(Tensors in, const Tensor& y) {
 
 void dequantize_by_operands(Tensors in, const Tensor& y) {
   const Ints stored = load<std::int64_t>(in[0]);
-  const std::vector<float> scales = spread<float>(in, 1);
-  const Ints zero_points = spread<std::int64_t>(in, 2);
+  const std::vector<float> scales = spread_operand<float>(in, 1);
+  const Ints zero_points = spread_operand<std::int64_t>(in, 2);
   generate(y, [&](std::int64_t i) {
     return static_cast<float>(stored[i] - zero_points[i]) * scales[i];
   });

@@ -21,13 +21,13 @@ constexpr std::size_t most_comparisons = 4'000'000;
 /// Placing a block costs a look at each one before it, so the smaller ones past these are swept.
 constexpr std::size_t most_placed = 4096;
 
-struct Placed {
+struct PlacedBlock {
   std::size_t offset;
   Block block;
 };
 
 /// `placed` is sorted by offset.
-std::size_t find_gap(const std::vector<Placed>& placed, const Block& block) {
+std::size_t find_gap(const std::vector<PlacedBlock>& placed, const Block& block) {
   std::size_t free_from = 0;
   std::size_t best_offset = 0;
   constexpr std::size_t no_gap = std::numeric_limits<std::size_t>::max();
@@ -58,13 +58,14 @@ std::size_t most_alive(std::span<const Block> blocks) {
 /// Places the blocks in that order, each in the tightest gap among those alive with it.
 ArenaLayout place(std::span<const Block> blocks, const std::vector<std::size_t>& order) {
   ArenaLayout layout{std::vector<std::size_t>(blocks.size())};
-  std::vector<Placed> placed;
+  std::vector<PlacedBlock> placed;
   placed.reserve(order.size());
   for (const std::size_t index : order) {
     Block block = blocks[index];
     block.bytes = aligned_size(block.bytes);
     const std::size_t offset = find_gap(placed, block);
-    placed.insert(std::ranges::upper_bound(placed, offset, {}, &Placed::offset), {offset, block});
+    placed.insert(std::ranges::upper_bound(placed, offset, {}, &PlacedBlock::offset),
+                  {offset, block});
     layout.offsets[index] = offset;
     layout.bytes = std::max(layout.bytes, offset + block.bytes);
   }

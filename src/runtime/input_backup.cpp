@@ -9,18 +9,14 @@
 namespace junco::runtime {
 namespace {
 
-template <class... Ts>
-bool is_one_of(const Op& op) {
-  return ((op.as<Ts>() != nullptr) || ...);
-}
-
 /// Whether it judges values of its operands, which it does before it writes.
 bool checks_values(const ir::Node& node) {
   constexpr std::size_t lengths = ops::recurrent::lengths;
   if (node.op.as<Recurrent>() != nullptr) {
     return node.inputs.size() > lengths && node.inputs[lengths] != ir::no_value;
   }
-  return is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(node.op);
+  return ops::is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(
+      node.op);
 }
 
 /// How many steps, from the first, may have written something when a node refuses.

@@ -35,19 +35,16 @@ backends::Backend* place(const ir::Graph& graph, const ir::Node& node, Backends 
   return taker->get();
 }
 
-template <class... Ts>
-bool is_one_of(const Op& op) {
-  return ((op.as<Ts>() != nullptr) || ...);
-}
-
 /// `last` is the node that gives the step's result, and is null if that is a temporary.
 Origin origin_of(const backends::Step& step, std::string_view backend, const ir::Node* last) {
   if (last == nullptr || step.is_product()) return {backend};
-  const bool selects = is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(last->op);
-  return {.backend = backend,
-          .is_copy = selects || is_one_of<Transpose, Concat, Pad, Broadcast, Reshape>(last->op),
-          .is_selective = selects,
-          .is_custom = is_one_of<Custom>(last->op)};
+  const bool selects =
+      ops::is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(last->op);
+  return {
+      .backend = backend,
+      .is_copy = selects || ops::is_one_of<Transpose, Concat, Pad, Broadcast, Reshape>(last->op),
+      .is_selective = selects,
+      .is_custom = ops::is_one_of<Custom>(last->op)};
 }
 
 }  // namespace

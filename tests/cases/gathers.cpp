@@ -7,7 +7,7 @@
 namespace junco::test {
 namespace {
 
-Encoding pick_encoding(Random& random) {
+Encoding pick_table_encoding(Random& random) {
   using enum DType;
   if (one_in(random, 4)) return pick_bytes(random);
   return {pick(random, {f32, f32, f16, bf16, f64, i8, u8, i16, u16, i32, u32, i64, u64, boolean})};
@@ -61,7 +61,7 @@ Case gather_elements(Random& random, const Tensor& x, bool from_end) {
 }  // namespace
 
 Case gather_case(Random& random, Size size) {
-  const Encoding encoding = pick_encoding(random);
+  const Encoding encoding = pick_table_encoding(random);
   const Tensor x = pick_tensor(random, encoding, pick_shape(random, size, 1, false));
   const bool from_end = one_in(random, 2);
   return pick(random, {gather_slices, gather_nd, gather_elements})(random, x, from_end);
@@ -69,7 +69,7 @@ Case gather_case(Random& random, Size size) {
 
 Case border_case(Random& random, Size size) {
   using enum Border;
-  const Encoding encoding = pick_encoding(random);
+  const Encoding encoding = pick_table_encoding(random);
   const Shape shape = pick_shape(random, size, 0, false);
   Pad pad{Ints(2 * shape.rank()), pick(random, {edge, reflect, symmetric, wrap})};
   const std::int64_t most = size == Size::small && shape.elements() < 50 ? 9 : 3;
@@ -78,7 +78,7 @@ Case border_case(Random& random, Size size) {
 }
 
 Case broadcast_case(Random& random, Size size) {
-  const Encoding encoding = pick_encoding(random);
+  const Encoding encoding = pick_table_encoding(random);
   Shape to = pick_shape(random, size);
   if (one_in(random, 3)) to.push_back(pick(random, 2, 5));
   Shape from = ops::extents_between(to, pick_axis(random, 0, to.rank() / 2), to.rank());
@@ -89,7 +89,7 @@ Case broadcast_case(Random& random, Size size) {
 }
 
 Case top_k_case(Random& random, Size size) {
-  const Encoding encoding = pick_encoding(random);
+  const Encoding encoding = pick_table_encoding(random);
   Shape shape = pick_shape(random, size, 1);
   int axis = pick_axis(random, 0, shape.rank() - 1);
   if (one_in(random, 3)) {  // lines that are narrowed several times

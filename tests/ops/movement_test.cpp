@@ -5,7 +5,9 @@ namespace {
 
 using enum DType;
 
-Encoding three_scales(int axis) { return {i8, Quantization::per_axis(axis, {1, 2, 3}, {4, 5, 6})}; }
+Encoding three_zero_points(int axis) {
+  return {i8, Quantization::per_axis(axis, {1, 2, 3}, {4, 5, 6})};
+}
 
 TEST(Reshape, KeepsTheElements) {
   expect_result(Reshape{{3, -1}}, {ramp({2, 3})}, ramp({3, 2}));
@@ -29,11 +31,11 @@ TEST(Transpose, MovesElementsOfEachSize) {
 }
 
 TEST(Movement, ScalesFollowTheirAxis) {
-  const Tensor x = ramp({1, 3, 2}, three_scales(1));
-  expect_result(Reshape{{-1, 1, 2}}, {x}, ramp({3, 1, 2}, three_scales(0)));
-  expect_result(Squeeze{}, {x}, ramp({3, 2}, three_scales(0)));
-  expect_result(Unsqueeze{{0, 4}}, {x}, ramp({1, 1, 3, 2, 1}, three_scales(2)));
-  expect_result(Transpose{{1, 0, 2}}, {x}, ramp({3, 1, 2}, three_scales(0)));
+  const Tensor x = ramp({1, 3, 2}, three_zero_points(1));
+  expect_result(Reshape{{-1, 1, 2}}, {x}, ramp({3, 1, 2}, three_zero_points(0)));
+  expect_result(Squeeze{}, {x}, ramp({3, 2}, three_zero_points(0)));
+  expect_result(Unsqueeze{{0, 4}}, {x}, ramp({1, 1, 3, 2, 1}, three_zero_points(2)));
+  expect_result(Transpose{{1, 0, 2}}, {x}, ramp({3, 1, 2}, three_zero_points(0)));
 }
 
 TEST(Concat, JoinsAnyNumberOfTensors) {

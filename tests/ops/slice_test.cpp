@@ -151,35 +151,36 @@ TEST(Slice, InferenceKeepsWhatCanBeKnown) {
 }
 
 template <class E = BadInput>
-void refuses(const Op& op, const char* message,
-             List<Operand> operands = {TensorType{f32, {2, 3}}}) {
+void refuses_slice(const Op& op, const char* message,
+                   List<Operand> operands = {TensorType{f32, {2, 3}}}) {
   EXPECT_THAT([&] { result_types(op, operands); }, throws<E>(message)) << to_string(op);
 }
 
 TEST(Slice, RefusalsNameTheValues) {
-  refuses(Slice{{0, 0}, {1, 1}, {1, 0}}, "stride 1 of [1,0] is zero");
-  refuses(StridedSlice{{0}, {1}, {0}}, "stride 0 of [0] is zero");
-  refuses(Slice{{0, 0}, {1, 1}, {}, {1, -1}}, "axis 1 is listed twice in [1,-1]");
-  refuses(Slice{{0}, {1}, {}, {-3}}, "axis -3 is out of range for rank 2");
-  refuses(Slice{{0, 0}, {1}}, "end has 1 entries, and the lists before it have 2");
-  refuses(StridedSlice{{0}, {1}, {1, 1}}, "strides has 2 entries, and the lists before it have 1");
-  refuses(Slice{{0}, {1}, {1}, {0, 1}}, "axes has 2 entries, and the lists before it have 1");
-  refuses(Slice{Ints(3), Ints(3)}, "cannot slice 3 axes of [2,3]");
-  refuses(StridedSlice{Ints(4), Ints(4), {}, 0, 0, 0, 0, 1}, "cannot slice 3 axes of [2,3]");
-  refuses(StridedSlice{Ints(70), Ints(70)}, "a subscript has at most 17 items, not 70");
-  refuses(StridedSlice{Ints(3), Ints(3), {}, 0, 0, 0, 0, 0b101},
-          "items 0 and 2 are both an ellipsis");
-  refuses(StridedSlice{{2}, {3}, {}, 0, 0, 1}, "index 2 is out of range for axis 0 of [2,3]");
-  refuses(StridedSlice{{0, -4}, {1, 0}, {}, 0, 0, 2},
-          "index -4 is out of range for axis 1 of [2,3]");
-  refuses<Unsupported>(StridedSlice{Ints(7), Ints(7), {}, 0, 0, 0, -1}, "rank");
+  refuses_slice(Slice{{0, 0}, {1, 1}, {1, 0}}, "stride 1 of [1,0] is zero");
+  refuses_slice(StridedSlice{{0}, {1}, {0}}, "stride 0 of [0] is zero");
+  refuses_slice(Slice{{0, 0}, {1, 1}, {}, {1, -1}}, "axis 1 is listed twice in [1,-1]");
+  refuses_slice(Slice{{0}, {1}, {}, {-3}}, "axis -3 is out of range for rank 2");
+  refuses_slice(Slice{{0, 0}, {1}}, "end has 1 entries, and the lists before it have 2");
+  refuses_slice(StridedSlice{{0}, {1}, {1, 1}},
+                "strides has 2 entries, and the lists before it have 1");
+  refuses_slice(Slice{{0}, {1}, {1}, {0, 1}}, "axes has 2 entries, and the lists before it have 1");
+  refuses_slice(Slice{Ints(3), Ints(3)}, "cannot slice 3 axes of [2,3]");
+  refuses_slice(StridedSlice{Ints(4), Ints(4), {}, 0, 0, 0, 0, 1}, "cannot slice 3 axes of [2,3]");
+  refuses_slice(StridedSlice{Ints(70), Ints(70)}, "a subscript has at most 17 items, not 70");
+  refuses_slice(StridedSlice{Ints(3), Ints(3), {}, 0, 0, 0, 0, 0b101},
+                "items 0 and 2 are both an ellipsis");
+  refuses_slice(StridedSlice{{2}, {3}, {}, 0, 0, 1}, "index 2 is out of range for axis 0 of [2,3]");
+  refuses_slice(StridedSlice{{0, -4}, {1, 0}, {}, 0, 0, 2},
+                "index -4 is out of range for axis 1 of [2,3]");
+  refuses_slice<Unsupported>(StridedSlice{Ints(7), Ints(7), {}, 0, 0, 0, -1}, "rank");
 
   const TensorType list = {i64, {1}};
-  refuses(Slice{}, "float32", {list, TensorType{f32, {1}}, list});
-  refuses<Unsupported>(Slice{}, "the bounds along axis 0 of [2] must be constant",
-                       {counting({2}, scaled(0, {1, 2})), list, list});
-  refuses<Unsupported>(Slice{{0}, {1}}, "a scale for each block",
-                       {TensorType{i8, {4}, Quantization::per_block(0, 2, {1, 2})}});
+  refuses_slice(Slice{}, "float32", {list, TensorType{f32, {1}}, list});
+  refuses_slice<Unsupported>(Slice{}, "the bounds along axis 0 of [2] must be constant",
+                             {counting({2}, scaled(0, {1, 2})), list, list});
+  refuses_slice<Unsupported>(Slice{{0}, {1}}, "a scale for each block",
+                             {TensorType{i8, {4}, Quantization::per_block(0, 2, {1, 2})}});
 }
 
 // Compute Library lists axes from the innermost, keeps whole those that its lists do not reach, and

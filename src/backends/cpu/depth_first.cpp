@@ -13,14 +13,14 @@ namespace {
 constexpr std::size_t most_stages = 8;
 
 /// Each stage but the last writes to a window of lines in scratch, which slides down its image.
-class Chain {
+class RowPipeline {
  public:
   /// Makes one step of the steps.
   static Step join(std::span<Step* const> steps, const ChainLayout& layout) {
     Step joined{.outputs = steps.back()->outputs,
                 .tasks = layout.tasks.tasks,
                 .is_parallel = layout.tasks.is_parallel};
-    Chain chain;
+    RowPipeline chain;
     chain.tasks_ = layout.tasks;
     chain.stages_.reserve(steps.size());
     for (const Step* step : steps) {
@@ -179,7 +179,7 @@ void join_cheapest(std::span<Step* const> sequence, int threads) {
   for (std::size_t end = stages.size(); end > 0; end -= best[end].length) {
     if (best[end].length == 1) continue;
     const auto steps = sequence.subspan(end - best[end].length, best[end].length);
-    Step joined = Chain::join(steps, best[end].layout);
+    Step joined = RowPipeline::join(steps, best[end].layout);
     for (Step* step : steps) *step = {};
     *steps.back() = std::move(joined);
   }

@@ -12,7 +12,7 @@ namespace {
 using kernels::CopyArgs;
 using Loops = std::vector<Loop>;
 
-constexpr double cycles_per_byte = 0.1;
+constexpr double cycles_per_copied_byte = 0.1;
 // A row of one repeated element is copied from a run of them of up to this size.
 constexpr std::ptrdiff_t fill_bytes = 512;
 // A dense row of up to this size is one unit, so that a kernel runs the two loops around it.
@@ -90,7 +90,8 @@ Split split_route(const Route& route, int threads, std::int64_t bands) {
   const auto gap = std::min<std::ptrdiff_t>(std::abs(row.strides[1]), buffer_alignment);
   const auto bytes = static_cast<double>(std::max(route.unit_bytes, is_transpose ? 0 : gap));
   const std::int64_t granule = buffer_alignment * (is_transpose ? row.extent : 1);
-  const Split shared = split_work(route.nest.elements(), cycles_per_byte * bytes, threads, granule);
+  const Split shared =
+      split_work(route.nest.elements(), cycles_per_copied_byte * bytes, threads, granule);
   Split split = split_into(route.nest.elements(), std::max(shared.tasks, bands), granule);
   split.is_parallel = shared.is_parallel;
   return split;

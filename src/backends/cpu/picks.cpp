@@ -6,7 +6,7 @@ namespace junco::backends::cpu {
 namespace {
 
 constexpr double cycles_per_run = 2;
-constexpr double cycles_per_byte = 0.1;
+constexpr double cycles_per_picked_byte = 0.1;
 
 using CopyRuns = void (*)(const std::byte* line, const std::int64_t* starts, std::int64_t count,
                           std::size_t run_bytes, std::byte* to);
@@ -54,7 +54,8 @@ struct PicksStep {
 }  // namespace
 
 void lower_picks(Step step, const Picks& picks, Lowering& lowering) {
-  const double cycles = cycles_per_run + cycles_per_byte * static_cast<double>(picks.run_bytes);
+  const double cycles =
+      cycles_per_run + cycles_per_picked_byte * static_cast<double>(picks.run_bytes);
   const Split split = split_work(picks.lines * picks.runs_per_line, cycles, lowering.threads());
   step.kernel = "pick";
   step.run = PicksStep{picks, split};

@@ -15,7 +15,7 @@ namespace {
 
 using kernels::Placement;
 
-constexpr double cycles_per_index = 1;
+constexpr double cycles_per_target = 1;
 // A digit's counters then fill no more than the first-level cache.
 constexpr int most_digit_bits = 12;
 
@@ -41,7 +41,7 @@ std::vector<kernels::IndexedAxis> indexed_axes(const ops::Scatter& scatter) {
   return axes;
 }
 
-struct LocateStep {
+struct TargetsStep {
   kernels::Kernel<kernels::LocateArgs> locate;
   ops::Scatter scatter;
   TensorType indices;
@@ -174,11 +174,11 @@ ir::ValueId lower_targets(const ops::Scatter& scatter, Lowering& lowering) {
   const ir::ValueId targets = lowering.add_temporary({DType::i64, {scatter.count}});
   const Site site = lowering.site();
   const auto locate = lowering.find<kernels::LocateArgs>("slices", site.input(1).dtype);
-  const Split split = split_work(scatter.count, cycles_per_index * scatter.depth,
+  const Split split = split_work(scatter.count, cycles_per_target * scatter.depth,
                                  lowering.threads(), buffer_alignment);
   lowering.emit({.inputs = {site.id(1)},
                  .outputs = {targets},
-                 .run = LocateStep{locate, scatter, site.input(1), split}},
+                 .run = TargetsStep{locate, scatter, site.input(1), split}},
                 split, {locate.entry});
   return targets;
 }

@@ -12,12 +12,12 @@ namespace {
 constexpr std::ptrdiff_t call_bytes = 256;
 constexpr std::ptrdiff_t gathered_bytes = 4096;
 
-/// What a source has an element for.
-enum class Kind { product, element, channel, all };
-
 }  // namespace
 
 struct Tail::Program {
+  /// What a source has an element for.
+  enum class Kind { product, element, channel, all };
+
   BlockedChain blocked;
   std::vector<Kind> kinds;
   std::int64_t channels;
@@ -43,6 +43,7 @@ Tail::Tail(Lowering& lowering) {
 
   const Shape& shape = lowering.site().output().shape;
   const std::int64_t channels = shape[shape.rank() - 1];
+  using Kind = Program::Kind;
   std::vector<Kind> kinds;
   kinds.reserve(chain.sources.size());
   for (const Source& source : chain.sources) {
@@ -79,7 +80,7 @@ void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
   const BlockedChain& blocked = program_->blocked;
   first_input_ = step.inputs.size();
   for (std::size_t i = 0; i < program_->kinds.size(); ++i) {
-    const bool is_product = program_->kinds[i] == Kind::product;
+    const bool is_product = program_->kinds[i] == Program::Kind::product;
     step.inputs.push_back(is_product ? ir::no_value : blocked.chain().sources[i].value);
   }
   scratch_offset_ = aligned_size(step.scratch_bytes);
@@ -134,6 +135,7 @@ void Tail::run_in_place(const Task& task, const Patch& patch) const {
       runner.begin(std::min(block, length - done));
       for (std::size_t i = 0; i < feeds.size(); ++i) {
         const std::byte* input = task.input(first_input_ + i);
+        using Kind = Program::Kind;
         const Kind kind = program.kinds[i];
         if (kind == Kind::product) {
           runner.read(i, data);

@@ -26,4 +26,3 @@ target_link_libraries(junco_opencl PRIVATE junco_settings fmt::fmt)
 target_include_directories(junco_opencl SYSTEM PRIVATE ${JUNCO_OPENCL_INCLUDE_DIR}
   ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_options(junco_opencl PRIVATE $<$<CONFIG:Release>:-Os>)
-junco_precompile(junco_opencl ${precompiled})

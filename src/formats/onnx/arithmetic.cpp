@@ -115,7 +115,7 @@ Results bit_cast(const Operation& op) {
 // `consumed_inputs` was a hint about memory, and has no bearing on the result.
 constexpr std::string_view old_attributes = "axis broadcast consumed_inputs";
 
-constexpr Converter converters[] = {
+constexpr Converter arithmetic_table[] = {
     {"Add", 7, arithmetic<binary<BinaryKind::add>>, "", 2},
     {"Add", 1, old_arithmetic<binary<BinaryKind::add>>, old_attributes, 2},
     {"Sub", 7, arithmetic<binary<BinaryKind::subtract>>, "", 2},
@@ -160,6 +160,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> arithmetic_converters() { return converters; }
+std::span<const Converter> arithmetic_converters() { return arithmetic_table; }
 
 }  // namespace junco::formats::onnx

@@ -8,9 +8,11 @@
 namespace junco::formats::onnx {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double unbounded = std::numeric_limits<double>::infinity();
 
+namespace attention_input {
 enum Place : std::size_t { mask = 3, past_key, past_value, key_counts };
+}  // namespace attention_input
 
 Term heads_of(const Operation& op, std::size_t index, std::string_view count) {
   if (op.rank(0) == 3) return split_heads(op[index], head_count(op, count));
@@ -22,7 +24,7 @@ Term heads_of(const Operation& op, std::size_t index, std::string_view count) {
   return x;
 }
 
-Term after_past(const Operation& op, Place past, const Term& x) {
+Term after_past(const Operation& op, attention_input::Place past, const Term& x) {
   return op.has(past) ? concat({op[past], x}, 2) : x;
 }
 
@@ -34,24 +36,26 @@ std::int64_t window_size(const Operation& op, std::string_view attribute) {
 }
 
 Term given_bias(const Operation& op, const Term& scores) {
-  const Term given = op[mask];
+  const Term given = op[attention_input::mask];
   check(given.rank() <= 4, "the mask must have rank 4 or less, not shape {}", given.type().shape);
   const Term bias =
       given.dtype() == DType::boolean ? masked(scores.like(0), given) : given.cast(scores.dtype());
   if (bias.rank() == 0) return bias.unsqueeze({0});
-  return op.opset >= 24 ? padded_to(bias, scores.extent(3), -infinity) : bias;
+  return op.opset >= 24 ? padded_to(bias, scores.extent(3), -unbounded) : bias;
 }
 
 /// What the mask, the window and the counts of keys add to the scores.
 std::optional<Term> bias_of(const Operation& op, const Term& scores) {
   std::optional<Term> bias;
-  if (op.has(mask)) bias = given_bias(op, scores);
+  if (op.has(attention_input::mask)) bias = given_bias(op, scores);
   const auto keep = [&](const Term& is_allowed) {
     bias = masked(bias ? *bias : scores.like(0), is_allowed);
   };
-  Term start = op.has(past_key) ? op[past_key].extent(2) : Term::list(op, {0});
-  if (op.has(key_counts)) {
-    const Term counts = operand_of_rank(op, key_counts, 1).cast(DType::i64).unsqueeze({1, 2, 3});
+  Term start = op.has(attention_input::past_key) ? op[attention_input::past_key].extent(2)
+                                                 : Term::list(op, {0});
+  if (op.has(attention_input::key_counts)) {
+    const Term counts =
+        operand_of_rank(op, attention_input::key_counts, 1).cast(DType::i64).unsqueeze({1, 2, 3});
     keep(count_to(scores.extent(3)) < counts);
     start = counts - scores.extent(2);
   }
@@ -71,21 +75,23 @@ Term weights_of(const Operation& op, const Term& scores) {
 
 /// A query that may see no key gives zeros, not NaN.
 Term unless_blind(const Operation& op, const Term& x, const std::optional<Term>& bias) {
-  const bool may_be_blind =
-      op.has(mask) || op.has(key_counts) || window_size(op, "left_window_size") >= 0;
+  const bool may_be_blind = op.has(attention_input::mask) || op.has(attention_input::key_counts) ||
+                            window_size(op, "left_window_size") >= 0;
   if (!bias || !may_be_blind) return x;
-  return (bias->reduce(ReduceKind::max, {-1}, true) == -infinity).select(x.like(0), x);
+  return (bias->reduce(ReduceKind::max, {-1}, true) == -unbounded).select(x.like(0), x);
 }
 
 Results attention(const Operation& op) {
-  check(op.has(past_key) == op.has(past_value), "past_key and past_value must come together");
-  check(!op.has(past_key) || !op.has(key_counts), "nonpad_kv_seqlen cannot come with past_key");
+  check(op.has(attention_input::past_key) == op.has(attention_input::past_value),
+        "past_key and past_value must come together");
+  check(!op.has(attention_input::past_key) || !op.has(attention_input::key_counts),
+        "nonpad_kv_seqlen cannot come with past_key");
   const std::int64_t mode = op.integer("qk_matmul_output_mode").value_or(0);
   check(mode >= 0 && mode <= 3, "qk_matmul_output_mode must be from 0 to 3, not {}", mode);
   op.check_same_dtype(0, 1);
   const Term query = heads_of(op, 0, "q_num_heads");
-  const Term key = after_past(op, past_key, heads_of(op, 1, "kv_num_heads"));
-  const Term value = after_past(op, past_value, heads_of(op, 2, "kv_num_heads"));
+  const Term key = after_past(op, attention_input::past_key, heads_of(op, 1, "kv_num_heads"));
+  const Term value = after_past(op, attention_input::past_value, heads_of(op, 2, "kv_num_heads"));
 
   const Term products = score(query, key, op.real("scale"));
   const Term capped = soft_capped(op, products);
@@ -105,7 +111,7 @@ Results attention(const Operation& op) {
 constexpr std::string_view attention_attributes =
     "is_causal kv_num_heads q_num_heads qk_matmul_output_mode scale softcap softmax_precision";
 
-constexpr Converter converters[] = {
+constexpr Converter attention_table[] = {
     {"Attention", 25, attention,
      "is_causal kv_num_heads left_window_size q_num_heads qk_matmul_output_mode right_window_size "
      "scale softcap softmax_precision",
@@ -139,6 +145,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> attention_converters() { return converters; }
+std::span<const Converter> attention_converters() { return attention_table; }
 
 }  // namespace junco::formats::onnx

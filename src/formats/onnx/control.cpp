@@ -104,13 +104,13 @@ std::int64_t entry(const Ints& list, std::size_t index) {
   return list.empty() ? 0 : list[index];
 }
 
-Term reversed(const Term& x, std::int64_t axis) {
+Term reversed_along(const Term& x, std::int64_t axis) {
   return x.then(Slice{{-1}, {INT64_MIN}, {-1}, {axis}});
 }
 
 /// Moves a stack's axis of turns from the front to `axis`.
 Term laid_out(const Term& stack, std::int64_t axis, bool is_reversed) {
-  const Term ordered = is_reversed ? reversed(stack, 0) : stack;
+  const Term ordered = is_reversed ? reversed_along(stack, 0) : stack;
   if (axis == 0) return ordered;
   Ints order;
   for (int other = 1; other < stack.rank(); ++other) order.push_back(other);
@@ -129,8 +129,8 @@ Results add_scan(Frame& outer, const std::string& name, const Results& operands,
   std::vector<Term> sources;
   for (std::size_t i = 0; std::cmp_less(i, walk.scanned); ++i) {
     const Term x(emitter, operands[states.size() + i]);
-    sources.push_back(entry(walk.input_directions, i) != 0 ? reversed(x, entry(walk.input_axes, i))
-                                                           : x);
+    sources.push_back(
+        entry(walk.input_directions, i) != 0 ? reversed_along(x, entry(walk.input_axes, i)) : x);
   }
   // The longest, so that a shorter one fails to be gathered.
   Term turns = sources[0].extent(entry(walk.input_axes, 0));
@@ -206,7 +206,7 @@ constexpr std::string_view scan_attributes =
     "body num_scan_inputs scan_input_axes scan_input_directions scan_output_axes "
     "scan_output_directions";
 
-constexpr ScopedConverter converters[] = {
+constexpr ScopedConverter control_table[] = {
     {{"If", 1, nullptr, "then_branch else_branch", 1, 1, any_number}, conditional},
     {{"Loop", 1, nullptr, "body", 0, any_number, any_number}, loop},
     {{"Scan", 9, nullptr, scan_attributes, 1, any_number, any_number}, scan},
@@ -217,6 +217,6 @@ constexpr ScopedConverter converters[] = {
 
 }  // namespace
 
-std::span<const ScopedConverter> control_converters() { return converters; }
+std::span<const ScopedConverter> control_converters() { return control_table; }
 
 }  // namespace junco::formats::onnx

@@ -65,7 +65,7 @@ Results tensor_scatter(const Operation& op) {
   return {write_at(cache, places, update)};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter gather_table[] = {
     {"Gather", 1, gather_along_axis<Gather>, "axis", 2},
     {"GatherElements", 11, gather_along_axis<GatherElements>, "axis", 2},
     {"GatherND", 11, gather_nd, "batch_dims", 2},
@@ -78,6 +78,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> gather_converters() { return converters; }
+std::span<const Converter> gather_converters() { return gather_table; }
 
 }  // namespace junco::formats::onnx

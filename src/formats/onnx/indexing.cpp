@@ -111,7 +111,7 @@ Results scatter_elements(const Operation& op) {
   return scatter(op, ScatterElements{op.integer("axis").value_or(0)});
 }
 
-constexpr Converter converters[] = {
+constexpr Converter indexing_table[] = {
     {"ArgMax", 1, arg_extreme<ArgMax>, "axis keepdims select_last_index"},
     {"ArgMin", 1, arg_extreme<ArgMin>, "axis keepdims select_last_index"},
     {"Slice", 10, slice, "", 3, 5},
@@ -123,6 +123,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> indexing_converters() { return converters; }
+std::span<const Converter> indexing_converters() { return indexing_table; }
 
 }  // namespace junco::formats::onnx

@@ -5,7 +5,9 @@
 namespace junco::formats::onnx {
 namespace {
 
+namespace linear_input {
 enum Place : std::size_t { past_state = 3, decay, beta };
+}  // namespace linear_input
 
 void check_rule(const Operation& op) {
   const std::string_view rule = op.text("update_rule").value_or("gated_delta");
@@ -13,7 +15,7 @@ void check_rule(const Operation& op) {
   const bool is_delta = rule == "delta" || rule == "gated_delta";
   check<Unsupported>(is_gated || is_delta || rule == "linear",
                      "update_rule \"{}\" is not supported", rule);
-  check(op.has(decay) == is_gated && op.has(beta) == is_delta,
+  check(op.has(linear_input::decay) == is_gated && op.has(linear_input::beta) == is_delta,
         "update_rule \"{}\" takes {} decay and {} beta", rule, is_gated ? "a" : "no",
         is_delta ? "a" : "no");
 }
@@ -43,12 +45,12 @@ Terms sequences_of(const Operation& op) {
   Terms sequences = {
       regrouped(scaled(rows_by_step(op[0], queries), nonzero_scale(op)), queries, values),
       regrouped(rows_by_step(op[1], keys), keys, values), rows_by_step(op[2], values)};
-  if (op.has(decay)) {
-    const Term factors = rows_by_step(op[decay], values).then(UnaryKind::exp);
+  if (op.has(linear_input::decay)) {
+    const Term factors = rows_by_step(op[linear_input::decay], values).then(UnaryKind::exp);
     sequences.push_back(factors.transpose({0, 1, 2, 4, 3}));
   }
-  if (op.has(beta)) {
-    const Term rates = operand_of_rank(op, beta, 3).cast(DType::f32);
+  if (op.has(linear_input::beta)) {
+    const Term rates = operand_of_rank(op, linear_input::beta, 3).cast(DType::f32);
     sequences.push_back(rates.transpose({1, 0, 2}).unsqueeze({3, 4}));
   }
   return sequences;
@@ -62,14 +64,16 @@ Results linear_attention(const Operation& op) {
   const Term& queries = sequences[0];
   const Term& values = sequences[2];
   const Term state_shape = concat({values.extents(1, 3), queries.extent(4), values.extent(4)});
-  const Term first = op.has(past_state) ? op[past_state].cast(DType::f32)
-                                        : values.like(0).then(Broadcast{}, {state_shape});
+  const Term first = op.has(linear_input::past_state)
+                         ? op[linear_input::past_state].cast(DType::f32)
+                         : values.like(0).then(Broadcast{}, {state_shape});
 
   const auto step = [&](const Terms& slices, const Terms& carried) {
     const Term& key = slices[1];
-    const Term kept = op.has(decay) ? carried[0] * slices[3] : carried[0];
-    const Term change =
-        op.has(beta) ? (slices[2] - key.then(MatMul{}, {kept})) * slices.back() : slices[2];
+    const Term kept = op.has(linear_input::decay) ? carried[0] * slices[3] : carried[0];
+    const Term change = op.has(linear_input::beta)
+                            ? (slices[2] - key.then(MatMul{}, {kept})) * slices.back()
+                            : slices[2];
     const Term state = kept + key.transpose({0, 1, 3, 2}) * change;
     Stepped stepped{{state}, {slices[0].then(MatMul{}, {state})}};
     if (op.wants(2)) stepped.results.push_back(state);
@@ -79,7 +83,8 @@ Results linear_attention(const Operation& op) {
 
   const Term width = queries.extent(2) * queries.extent(3) * values.extent(4);
   const Term y = all.results[0].transpose({1, 0, 2, 3, 4}).reshape_to({op[0].extents(0, 2), width});
-  const DType state_type = op.type(op.has(past_state) ? std::size_t{past_state} : 0).dtype;
+  const DType state_type =
+      op.type(op.has(linear_input::past_state) ? std::size_t{linear_input::past_state} : 0).dtype;
   Results results = {y.cast(op.type(0).dtype), all.carried[0].cast(state_type)};
   if (op.wants(2)) results.push_back(all.results[1].transpose({1, 0, 2, 3, 4}).cast(state_type));
   results.resize(3, ir::no_value);

@@ -28,18 +28,20 @@ Results stored(const Operation& op, const Term& y, std::size_t scale, std::size_
 
 Results add(const Operation& op) { return stored(op, real_at(op, 0) + real_at(op, 3), 6); }
 
-Results multiply(const Operation& op) { return stored(op, real_at(op, 0) * real_at(op, 3), 6); }
+Results quantized_multiply(const Operation& op) {
+  return stored(op, real_at(op, 0) * real_at(op, 3), 6);
+}
 
 Results sigmoid(const Operation& op) {
   return stored(op, real_at(op, 0).then(UnaryKind::sigmoid), 3);
 }
 
-Results leaky_relu(const Operation& op) {
+Results quantized_leaky_relu(const Operation& op) {
   const float alpha = op.real("alpha").value_or(0.01F);
   return stored(op, real_at(op, 0).then(UnaryKind::leaky_relu, alpha), 3);
 }
 
-Results where(const Operation& op) {
+Results quantized_where(const Operation& op) {
   return stored(op, op[0].select(real_at(op, 1), real_at(op, 4)), 7, 1);
 }
 
@@ -53,7 +55,7 @@ Results join(const Operation& op) {
   return stored(op, concat(parts, *axis), 0, 2);
 }
 
-Results softmax(const Operation& op) {
+Results quantized_softmax(const Operation& op) {
   const Term x = real_at(op, 0);
   const std::int64_t axis = op.integer("axis").value_or(-1);
   // Before opset 13, Softmax takes `axis` and all after it as one.
@@ -88,7 +90,7 @@ Results global_average(const Operation& op) {
   return stored(op, is_channels_last(op) ? y : channels_first(y, count), 3);
 }
 
-Results mean(const Operation& op) {
+Results quantized_mean(const Operation& op) {
   Ints axes = op.integers("axes").value_or(Ints{});
   if (axes.empty()) axes = axes_between(0, op.rank(0));
   const bool keeps = op.integer("keepdims").value_or(1) != 0;
@@ -115,18 +117,18 @@ Results embed(const Operation& op) {
   return embed_layer_normalization(real);
 }
 
-constexpr Converter converters[] = {
+constexpr Converter microsoft_table[] = {
     {"com.microsoft.QLinearAdd", 1, add, "", 2, 8},
-    {"com.microsoft.QLinearMul", 1, multiply, "", 2, 8},
+    {"com.microsoft.QLinearMul", 1, quantized_multiply, "", 2, 8},
     {"com.microsoft.QLinearSigmoid", 1, sigmoid, "", 2, 5},
-    {"com.microsoft.QLinearLeakyRelu", 1, leaky_relu, "alpha", 2, 5},
-    {"com.microsoft.QLinearWhere", 1, where, "", 9},
+    {"com.microsoft.QLinearLeakyRelu", 1, quantized_leaky_relu, "alpha", 2, 5},
+    {"com.microsoft.QLinearWhere", 1, quantized_where, "", 9},
     {"com.microsoft.QLinearConcat", 1, join, "axis", 4, any_number},
-    {"com.microsoft.QLinearSoftmax", 1, softmax, "axis opset", 2, 5},
+    {"com.microsoft.QLinearSoftmax", 1, quantized_softmax, "axis opset", 2, 5},
     {"com.microsoft.QLinearAveragePool", 1, average,
      "auto_pad ceil_mode channels_last count_include_pad kernel_shape pads strides", 2, 5},
     {"com.microsoft.QLinearGlobalAveragePool", 1, global_average, "channels_last", 5},
-    {"com.microsoft.QLinearReduceMean", 1, mean, "axes keepdims", 2, 5},
+    {"com.microsoft.QLinearReduceMean", 1, quantized_mean, "axes keepdims", 2, 5},
     {"com.microsoft.NhwcMaxPool", 1, channels_last_max_pool,
      "auto_pad ceil_mode dilations kernel_shape pads strides"},
     {"com.microsoft.QLinearConv", 1, linear_conv,
@@ -142,6 +144,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> microsoft_converters() { return converters; }
+std::span<const Converter> microsoft_converters() { return microsoft_table; }
 
 }  // namespace junco::formats::onnx

@@ -138,7 +138,7 @@ Results space_to_depth(const Operation& op) {
               .reshape_to({x.extent(0), x.extent(1) * size * size, height, width})};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter movement_table[] = {
     {"Shape", 1, shape, "start end"},
     {"Size", 1, size},
     {"Reshape", 5, reshape, "allowzero", 2},
@@ -168,6 +168,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> movement_converters() { return converters; }
+std::span<const Converter> movement_converters() { return movement_table; }
 
 }  // namespace junco::formats::onnx

@@ -134,7 +134,7 @@ Results local_response_normalization(const Operation& op) {
 // Statistics are always taken in float32 or better, whatever `stash_type` allows.
 constexpr std::string_view layer_attributes = "axis epsilon stash_type";
 
-constexpr Converter converters[] = {
+constexpr Converter normalization_table[] = {
     {"BatchNormalization", 14, batch_normalization, "epsilon momentum training_mode", 5, 5, 3},
     {"BatchNormalization", 9, batch_normalization, "epsilon momentum", 5, 5, 5},
     {"BatchNormalization", 6, batch_normalization, "epsilon momentum spatial is_test", 5, 5, 5},
@@ -156,6 +156,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> normalization_converters() { return converters; }
+std::span<const Converter> normalization_converters() { return normalization_table; }
 
 }  // namespace junco::formats::onnx

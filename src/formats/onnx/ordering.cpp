@@ -35,7 +35,7 @@ Results non_max_suppression(const Operation& op) {
   return {op.add(NonMaxSuppression{}, {boxes, op[1], limit, op.input(3), op.input(4)})};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter ordering_table[] = {
     {"TopK", 10, top_k, "axis largest sorted", 2, 2, 2},
     {"TopK", 1, top_k, "axis k", 1, 1, 2},
     {"Unique", 11, unique, "axis sorted", 1, 1, 4},
@@ -44,6 +44,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> ordering_converters() { return converters; }
+std::span<const Converter> ordering_converters() { return ordering_table; }
 
 }  // namespace junco::formats::onnx

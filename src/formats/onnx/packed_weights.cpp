@@ -10,7 +10,9 @@
 namespace junco::formats::onnx {
 namespace {
 
+namespace packed_input {
 enum Operand : std::size_t { activations, weights, scales, zero_points, block_indices, bias };
+}  // namespace packed_input
 
 struct Packing {
   std::int64_t columns;
@@ -42,7 +44,7 @@ Packing packing_of(const Operation& op) {
   return packing;
 }
 
-Tensor constant_at(const Operation& op, Operand index, std::int64_t elements) {
+Tensor constant_at(const Operation& op, packed_input::Operand index, std::int64_t elements) {
   const Tensor* constant = op[index].constant();
   const auto number = static_cast<std::size_t>(index);
   check<Unsupported>(constant != nullptr, "operand {} must be a constant", number);
@@ -54,13 +56,13 @@ Tensor constant_at(const Operation& op, Operand index, std::int64_t elements) {
 /// One for each block of each column.
 std::vector<float> zero_points_of(const Operation& op, const Packing& packing) {
   const std::int64_t count = packing.columns * packing.blocks();
-  if (op.has(zero_points) && op.type(zero_points).dtype != DType::u8) {
-    return ops::load<float>(constant_at(op, zero_points, count));
+  if (op.has(packed_input::zero_points) && op.type(packed_input::zero_points).dtype != DType::u8) {
+    return ops::load<float>(constant_at(op, packed_input::zero_points, count));
   }
   std::vector<float> values(count, static_cast<float>(1 << (packing.bits - 1)));
-  if (!op.has(zero_points)) return values;
+  if (!op.has(packed_input::zero_points)) return values;
   const std::int64_t stride = packing.bytes_for(packing.blocks());
-  const Tensor packed = constant_at(op, zero_points, packing.columns * stride);
+  const Tensor packed = constant_at(op, packed_input::zero_points, packing.columns * stride);
   for (std::int64_t i = 0; i < count; ++i) {
     const std::uint8_t* column =
         packed.values<std::uint8_t>().data() + i / packing.blocks() * stride;
@@ -73,10 +75,10 @@ std::vector<float> zero_points_of(const Operation& op, const Packing& packing) {
 Ints blocks_by_depth(const Operation& op, const Packing& packing) {
   Ints blocks(packing.depth);
   for (std::int64_t k = 0; k < packing.depth; ++k) blocks[k] = k / packing.block_size;
-  if (!op.has(block_indices)) return blocks;
-  const bool is_padded = op.type(block_indices).shape != Shape{packing.depth};
+  if (!op.has(packed_input::block_indices)) return blocks;
+  const bool is_padded = op.type(packed_input::block_indices).shape != Shape{packing.depth};
   const std::int64_t count = is_padded ? packing.blocks() * packing.block_size : packing.depth;
-  blocks = ops::load<std::int64_t>(constant_at(op, block_indices, count));
+  blocks = ops::load<std::int64_t>(constant_at(op, packed_input::block_indices, count));
   for (const std::int64_t block : blocks) {
     check(block >= 0 && block < packing.blocks(), "g_idx names block {} of {}", block,
           packing.blocks());
@@ -87,13 +89,14 @@ Ints blocks_by_depth(const Operation& op, const Packing& packing) {
 /// float32 [columns, depth]
 Tensor unpacked_weights(const Operation& op) {
   const Packing packing = packing_of(op);
-  check(op.type(weights).dtype == DType::u8, "packed weights must be uint8, not {}",
-        op.type(weights).dtype);
+  check(op.type(packed_input::weights).dtype == DType::u8, "packed weights must be uint8, not {}",
+        op.type(packed_input::weights).dtype);
   const std::int64_t stride =
       checked_multiply(packing.blocks(), packing.bytes_for(packing.block_size));
-  const Tensor packed = constant_at(op, weights, checked_multiply(packing.columns, stride));
+  const Tensor packed =
+      constant_at(op, packed_input::weights, checked_multiply(packing.columns, stride));
   const std::vector<float> factors =
-      ops::load<float>(constant_at(op, scales, packing.columns * packing.blocks()));
+      ops::load<float>(constant_at(op, packed_input::scales, packing.columns * packing.blocks()));
   const std::vector<float> offsets = zero_points_of(op, packing);
   const Ints blocks = blocks_by_depth(op, packing);
 
@@ -111,20 +114,20 @@ Tensor unpacked_weights(const Operation& op) {
 
 /// Empty weights stand for a projection that is left out, whose product is zero.
 Term omitted_product(const Operation& op) {
-  const Term a = op[activations];
+  const Term a = op[packed_input::activations];
   const Term columns = Term::list(op, {packing_of(op).columns});
-  const Term row = op.has(bias) ? op[bias] : a.like(0);
+  const Term row = op.has(packed_input::bias) ? op[packed_input::bias] : a.like(0);
   return row.then(Broadcast{}, {concat({a.extents(0, -1), columns})});
 }
 
 }  // namespace
 
 Results matmul_n_bits(const Operation& op) {
-  const Term a = op[activations];
+  const Term a = op[packed_input::activations];
   check(is_float(a.dtype()), "operand 0 must be float, not {}", a.dtype());
-  if (op.type(weights).shape.elements() == 0) return {omitted_product(op)};
+  if (op.type(packed_input::weights).shape.elements() == 0) return {omitted_product(op)};
   const Term b = Term(op, unpacked_weights(op)).cast(a.dtype());
-  return {matrix_product({.transpose_b = true}, a, b, {op.input(bias)})};
+  return {matrix_product({.transpose_b = true}, a, b, {op.input(packed_input::bias)})};
 }
 
 }  // namespace junco::formats::onnx

@@ -12,7 +12,7 @@
 namespace junco::formats::onnx {
 namespace {
 
-Term product_of(const Term& list) { return list.reduce(ReduceKind::product, {0}, true); }
+Term product_of_entries(const Term& list) { return list.reduce(ReduceKind::product, {0}, true); }
 
 Term at_least(const Term& x, const Term& least) { return x.with(BinaryKind::maximum, least); }
 Term at_most(const Term& x, const Term& most) { return x.with(BinaryKind::minimum, most); }
@@ -69,7 +69,8 @@ Cells cells_between(const Term& first, const Term& last, std::int64_t count, con
 Term indices_within(const Term& extents, int axes, const Term& count) {
   std::vector<Term> strides;
   strides.reserve(axes);
-  for (int axis = 0; axis < axes; ++axis) strides.push_back(product_of(extents.slice(0, axis + 1)));
+  for (int axis = 0; axis < axes; ++axis)
+    strides.push_back(product_of_entries(extents.slice(0, axis + 1)));
   return count_to(count).unsqueeze({1}) / concat(strides) % extents;
 }
 
@@ -86,16 +87,16 @@ Results col2im(const Operation& op) {
   const Windows windows = windows_of(op, axes, image, op[2].reshape({axes}));
 
   const Term x = op[0];
-  const Term taps = product_of(windows.kernel);
+  const Term taps = product_of_entries(windows.kernel);
   const Term channels = x.extent(1) / taps;
   const Term planes = x.extent(0) * channels;
   // The planes go last, so that each update is a run of them.
   const Term columns =
-      x.reshape_to({planes, taps, product_of(windows.extents)}).transpose({2, 1, 0});
+      x.reshape_to({planes, taps, product_of_entries(windows.extents)}).transpose({2, 1, 0});
   const Term sums = concat({image, planes})
                         .then(ScatterNd{Combine::add, true, OutOfRange::skip},
                               {windows.taps(columns.extent(0), columns.extent(1)), columns});
-  return {sums.reshape_to({product_of(image), planes})
+  return {sums.reshape_to({product_of_entries(image), planes})
               .transpose({1, 0})
               .reshape_to({x.extent(0), channels, image})};
 }
@@ -113,8 +114,8 @@ Results deform_conv(const Operation& op) {
   const Term batch = x.extent(0);
   const Term groups = one * offset_groups;
   const Term depth = x.extent(1) / groups;
-  const Term taps = product_of(windows.kernel);
-  const Term places = product_of(windows.extents);
+  const Term taps = product_of_entries(windows.kernel);
+  const Term places = product_of_entries(windows.extents);
 
   // Each offset group is an image of its own, sampled at [places, taps].
   const auto by_tap = [&](const Term& values, int width) {
@@ -157,7 +158,7 @@ Results max_roi_pool(const Operation& op) {
   const Term images = boxes.slice(1, 0, 1).cast(DType::i64).unsqueeze({2, 3, 4});
   const Term pixels = (images * x.extent(1) + rows.pixels.unsqueeze({2, 4})) * x.extent(2) +
                       columns.pixels.unsqueeze({1, 3});
-  const Term maxima = x.reshape_to({product_of(x.extents(0, 3)), x.extent(3)})
+  const Term maxima = x.reshape_to({product_of_entries(x.extents(0, 3)), x.extent(3)})
                           .then(Gather{}, {pixels})
                           .reduce(ReduceKind::max, {3, 4});
   const Term is_empty = rows.is_empty.unsqueeze({2, 3}) | columns.is_empty.unsqueeze({1, 3});

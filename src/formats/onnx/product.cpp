@@ -10,7 +10,7 @@
 namespace junco::formats::onnx {
 namespace {
 
-Term scaled(const Term& x, float factor) {
+Term times_factor(const Term& x, float factor) {
   if (factor == 1) return x;
   check<Unsupported>(is_float(x.dtype()) || factor == std::trunc(factor),
                      "scaling {} by {} is not supported", x.dtype(), factor);
@@ -42,16 +42,16 @@ Term general(const Operation& op) {
   const MatMul node = transposed_product(op);
   const float alpha = op.real("alpha").value_or(1);
   const float beta = op.real("beta").value_or(1);
-  if (!op.has(2) || beta == 0) return scaled(matrix_product(node, op[0], op[1]), alpha);
+  if (!op.has(2) || beta == 0) return times_factor(matrix_product(node, op[0], op[1]), alpha);
 
   op.check_same_dtype(0, 2);
-  const Term addend = scaled(op[2], beta);
+  const Term addend = times_factor(op[2], beta);
   if (alpha == 1) {
     if (const std::optional<Term> bias = as_bias(addend, columns_of(node, op[1]))) {
       return matrix_product(node, op[0], op[1], {*bias});
     }
   }
-  return add_to_product(scaled(matrix_product(node, op[0], op[1]), alpha), addend);
+  return add_to_product(times_factor(matrix_product(node, op[0], op[1]), alpha), addend);
 }
 
 Results gemm(const Operation& op) { return {general(op)}; }
@@ -94,10 +94,10 @@ Results fused_matmul(const Operation& op) {
   check_factor_types(op);
   const Term a = with_batch_first(op, 0, "transBatchA");
   const Term b = with_batch_first(op, 1, "transBatchB");
-  return {scaled(matrix_product(transposed_product(op), a, b), op.real("alpha").value_or(1))};
+  return {times_factor(matrix_product(transposed_product(op), a, b), op.real("alpha").value_or(1))};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter product_table[] = {
     {"MatMul", 1, matmul, "", 2},
     {"Gemm", 11, gemm, "alpha beta transA transB", 2, 3},
     {"Gemm", 7, gemm, "alpha beta transA transB", 3},
@@ -161,6 +161,6 @@ Term add_to_product(const Term& product, const Term& addend) {
   return sum;
 }
 
-std::span<const Converter> product_converters() { return converters; }
+std::span<const Converter> product_converters() { return product_table; }
 
 }  // namespace junco::formats::onnx

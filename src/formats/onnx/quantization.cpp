@@ -97,7 +97,7 @@ Results dynamic_quantize(const Operation& op) {
   return {stored, scaling.scale, scaling.zero_point};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter quantization_table[] = {
     // `saturate` bears only on 8-bit floats.
     {"QuantizeLinear", 10, quantize, "axis block_size output_dtype precision saturate", 2, 3},
     {"DequantizeLinear", 10, dequantize, "axis block_size output_dtype", 2, 3},
@@ -195,6 +195,6 @@ Scaled quantized_to_fit(const Term& x) {
   return {x.then(to_bytes, {scale, zero_point}), {scale, zero_point}};
 }
 
-std::span<const Converter> quantization_converters() { return converters; }
+std::span<const Converter> quantization_converters() { return quantization_table; }
 
 }  // namespace junco::formats::onnx

@@ -10,12 +10,12 @@
 namespace junco::formats::onnx {
 namespace {
 
-using Ids = List<ir::ValueId>;
+using IdList = List<ir::ValueId>;
 
 /// Adds a Conv or a MatMul of `x` and `weights`, with its field `output` and its further operands.
 /// The last axis of the result has the output channels.
 using Product = std::function<Term(const Term& x, const Term& weights,
-                                   const std::optional<Encoding>& output, Ids others)>;
+                                   const std::optional<Encoding>& output, IdList others)>;
 
 template <class Node>
 Node with_output(Node node, const std::optional<Encoding>& output) {
@@ -24,14 +24,14 @@ Node with_output(Node node, const std::optional<Encoding>& output) {
 }
 
 Product product_of(const MatMul& node) {
-  return [=](const Term& a, const Term& b, const std::optional<Encoding>& output, Ids others) {
+  return [=](const Term& a, const Term& b, const std::optional<Encoding>& output, IdList others) {
     return matrix_product(with_output(node, output), a, b, others);
   };
 }
 
 /// For operands that are channels-last.
 Product product_of(const Conv& node) {
-  return [=](const Term& x, const Term& w, const std::optional<Encoding>& output, Ids others) {
+  return [=](const Term& x, const Term& w, const std::optional<Encoding>& output, IdList others) {
     std::vector<ir::ValueId> operands = {w};
     operands.insert(operands.end(), others.begin(), others.end());
     return x.then(with_output(node, output), operands);

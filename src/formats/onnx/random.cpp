@@ -47,7 +47,7 @@ Items multinomial(const Operation& op, const Items&, Scope& scope) {
                    DType::i32)};
 }
 
-constexpr ScopedConverter converters[] = {
+constexpr ScopedConverter random_table[] = {
     {{"RandomNormal", 1, nullptr, "dtype mean scale seed shape", 0}, random<Distribution::normal>},
     {{"RandomNormalLike", 1, nullptr, "dtype mean scale seed"}, random<Distribution::normal>},
     {{"RandomUniform", 1, nullptr, "dtype high low seed shape", 0}, random<Distribution::uniform>},
@@ -58,6 +58,6 @@ constexpr ScopedConverter converters[] = {
 
 }  // namespace
 
-std::span<const ScopedConverter> random_converters() { return converters; }
+std::span<const ScopedConverter> random_converters() { return random_table; }
 
 }  // namespace junco::formats::onnx

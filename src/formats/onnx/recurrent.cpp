@@ -197,7 +197,7 @@ constexpr std::string_view lstm_attributes =
     "activation_alpha activation_beta activations clip direction hidden_size input_forget layout "
     "output_sequence";
 
-constexpr Converter converters[] = {
+constexpr Converter recurrent_table[] = {
     {"RNN", 1, recurrent<Cell::rnn>, rnn_attributes, 3, 6, 2},
     {"GRU", 1, recurrent<Cell::gru>, gru_attributes, 3, 6, 2},
     {"LSTM", 1, recurrent<Cell::lstm>, lstm_attributes, 3, 8, 3},
@@ -206,6 +206,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> recurrent_converters() { return converters; }
+std::span<const Converter> recurrent_converters() { return recurrent_table; }
 
 }  // namespace junco::formats::onnx

@@ -130,29 +130,29 @@ Results from_axis(const Operation& op) {
 Results determinant(const Operation& op) { return {op[0].then(Determinant{})}; }
 
 constexpr std::string_view attributes = "keepdims noop_with_empty_axes";
-constexpr std::string_view old_attributes = "keepdims axes";
+constexpr std::string_view axes_attributes = "keepdims axes";
 
-constexpr Converter converters[] = {
+constexpr Converter reduction_table[] = {
     {"ReduceSum", 13, plain<ReduceKind::sum>, attributes, 1, 2},
-    {"ReduceSum", 1, plain<ReduceKind::sum>, old_attributes},
+    {"ReduceSum", 1, plain<ReduceKind::sum>, axes_attributes},
     {"ReduceMean", 18, plain<ReduceKind::mean>, attributes, 1, 2},
-    {"ReduceMean", 1, plain<ReduceKind::mean>, old_attributes},
+    {"ReduceMean", 1, plain<ReduceKind::mean>, axes_attributes},
     {"ReduceMin", 18, plain<ReduceKind::min>, attributes, 1, 2},
-    {"ReduceMin", 1, plain<ReduceKind::min>, old_attributes},
+    {"ReduceMin", 1, plain<ReduceKind::min>, axes_attributes},
     {"ReduceMax", 18, plain<ReduceKind::max>, attributes, 1, 2},
-    {"ReduceMax", 1, plain<ReduceKind::max>, old_attributes},
+    {"ReduceMax", 1, plain<ReduceKind::max>, axes_attributes},
     {"ReduceProd", 18, plain<ReduceKind::product>, attributes, 1, 2},
-    {"ReduceProd", 1, plain<ReduceKind::product>, old_attributes},
+    {"ReduceProd", 1, plain<ReduceKind::product>, axes_attributes},
     {"ReduceL1", 18, sum_of<UnaryKind::abs>, attributes, 1, 2},
-    {"ReduceL1", 1, sum_of<UnaryKind::abs>, old_attributes},
+    {"ReduceL1", 1, sum_of<UnaryKind::abs>, axes_attributes},
     {"ReduceSumSquare", 18, sum_of<UnaryKind::square>, attributes, 1, 2},
-    {"ReduceSumSquare", 1, sum_of<UnaryKind::square>, old_attributes},
+    {"ReduceSumSquare", 1, sum_of<UnaryKind::square>, axes_attributes},
     {"ReduceL2", 18, euclidean_norm, attributes, 1, 2},
-    {"ReduceL2", 1, euclidean_norm, old_attributes},
+    {"ReduceL2", 1, euclidean_norm, axes_attributes},
     {"ReduceLogSum", 18, log_sum, attributes, 1, 2},
-    {"ReduceLogSum", 1, log_sum, old_attributes},
+    {"ReduceLogSum", 1, log_sum, axes_attributes},
     {"ReduceLogSumExp", 18, log_sum_exp, attributes, 1, 2},
-    {"ReduceLogSumExp", 1, log_sum_exp, old_attributes},
+    {"ReduceLogSumExp", 1, log_sum_exp, axes_attributes},
     {"CumSum", 11, accumulate<ReduceKind::sum>, "exclusive reverse", 2},
     {"CumProd", 26, accumulate<ReduceKind::product>, "exclusive reverse", 2},
     {"LogCumSumExp", 29, log_cumulative_sum_exp, "axis"},
@@ -167,6 +167,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> reduction_converters() { return converters; }
+std::span<const Converter> reduction_converters() { return reduction_table; }
 
 }  // namespace junco::formats::onnx

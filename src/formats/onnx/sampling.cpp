@@ -168,7 +168,7 @@ Results roi_align(const Operation& op) {
   return {channels_first(channels_last(op[0], 2).then(node, {op[1], op[2]}), 2)};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter sampling_table[] = {
     {"Resize", 11, resize,
      "antialias axes coordinate_transformation_mode cubic_coeff_a exclude_outside "
      "extrapolation_value keep_aspect_ratio_policy mode nearest_mode",
@@ -190,6 +190,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> sampling_converters() { return converters; }
+std::span<const Converter> sampling_converters() { return sampling_table; }
 
 }  // namespace junco::formats::onnx

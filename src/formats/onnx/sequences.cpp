@@ -150,7 +150,7 @@ Items get_element(const Operation&, const Items& operands, Scope&) {
   return operands;
 }
 
-constexpr ScopedConverter converters[] = {
+constexpr ScopedConverter sequence_table[] = {
     {{"SequenceEmpty", 11, nullptr, "dtype", 0}, empty},
     {{"SequenceConstruct", 11, nullptr, "", 1, any_number}, construct},
     {{"SequenceInsert", 11, nullptr, "", 2, 3}, insert},
@@ -166,6 +166,6 @@ constexpr ScopedConverter converters[] = {
 
 }  // namespace
 
-std::span<const ScopedConverter> sequence_converters() { return converters; }
+std::span<const ScopedConverter> sequence_converters() { return sequence_table; }
 
 }  // namespace junco::formats::onnx

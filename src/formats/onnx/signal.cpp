@@ -94,7 +94,7 @@ Results mel_weight_matrix(const Operation& op) {
 
 constexpr std::string_view window_attributes = "output_datatype periodic";
 
-constexpr Converter converters[] = {
+constexpr Converter signal_table[] = {
     {"DFT", 20, dft, "inverse onesided", 1, 3},
     {"DFT", 17, old_dft, "axis inverse onesided", 1, 2},
     {"STFT", 17, stft, "onesided", 2, 4},
@@ -107,6 +107,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> signal_converters() { return converters; }
+std::span<const Converter> signal_converters() { return signal_table; }
 
 }  // namespace junco::formats::onnx

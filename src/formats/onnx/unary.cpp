@@ -155,7 +155,7 @@ Results dropout(const Operation& op) {
   return {op.input(0), kept.then(Broadcast{}, {op[0].extents(0)})};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter unary_table[] = {
     {"Abs", 1, function<UnaryKind::abs>},
     {"Acos", 7, function<UnaryKind::acos>},
     {"Acosh", 9, function<UnaryKind::acosh>},
@@ -214,6 +214,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> unary_converters() { return converters; }
+std::span<const Converter> unary_converters() { return unary_table; }
 
 }  // namespace junco::formats::onnx

@@ -30,7 +30,7 @@ Results constant(const Operation& op) {
   return {op.graph.add_constant(constant_value(op))};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter value_table[] = {
     {"Identity", 1, identity},
     {"Constant", 1, constant,
      "value sparse_value value_int value_ints value_float value_floats value_string value_strings",
@@ -39,6 +39,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> value_converters() { return converters; }
+std::span<const Converter> value_converters() { return value_table; }
 
 }  // namespace junco::formats::onnx

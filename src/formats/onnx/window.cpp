@@ -101,7 +101,7 @@ Results causal_conv(const Operation& op) {
   return {channels_first(y, 1), history == 0 ? padded.slice(2, 0, 0) : padded.slice(2, -history)};
 }
 
-constexpr Converter converters[] = {
+constexpr Converter window_table[] = {
     {"Conv", 1, conv, conv_attributes, 2, 3},
     {"com.microsoft.FusedConv", 1, fused_conv,
      "auto_pad dilations group kernel_shape pads strides activation activation_params", 2, 4},
@@ -204,6 +204,6 @@ Pool pool_of(const Operation& op, PoolKind kind) {
   return pool;
 }
 
-std::span<const Converter> window_converters() { return converters; }
+std::span<const Converter> window_converters() { return window_table; }
 
 }  // namespace junco::formats::onnx

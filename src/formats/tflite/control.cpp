@@ -195,7 +195,7 @@ Items multinomial(const Operation& op, const Items&, Scope& scope) {
 
 using enum schema::Builtin;
 
-constexpr ScopedConverter converters[] = {
+constexpr ScopedConverter control_table[] = {
     {{IF, nullptr, 1, any_number, any_number}, conditional},
     {{STABLEHLO_CASE, nullptr, 1, any_number, any_number}, cases},
     {{WHILE, nullptr, 1, any_number, any_number}, repeat<schema::WhileOptions>},
@@ -218,6 +218,6 @@ constexpr ScopedConverter converters[] = {
 
 }  // namespace
 
-std::span<const ScopedConverter> control_converters() { return converters; }
+std::span<const ScopedConverter> control_converters() { return control_table; }
 
 }  // namespace junco::formats::tflite

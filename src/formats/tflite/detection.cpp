@@ -37,9 +37,9 @@ Chosen suppress(const Operation& op, List<ir::ValueId> operands) {
   return {rows.slice(1, 1, 2).reshape({-1}), rows.slice(1, 2).reshape({-1}), {op, results[1]}};
 }
 
-class Options {
+class DetectionOptions {
  public:
-  explicit Options(const Operation& op) : all_(custom_attributes(op.custom_options)) {}
+  explicit DetectionOptions(const Operation& op) : all_(custom_attributes(op.custom_options)) {}
 
   double number(std::string_view name, std::optional<double> fallback = {}) const {
     const auto found = std::ranges::find(all_, name, &Attribute::name);
@@ -63,19 +63,20 @@ class Options {
   std::vector<Attribute> all_;
 };
 
-Term as_real(const Term& x) {
+Term as_float32(const Term& x) {
   return x.type().quantization ? x.then(Dequantize{}) : x.cast(DType::f32);
 }
 
 /// The corners [B, 4], from offsets and log sizes that are relative to the anchors.
-Term decode_boxes(const Operation& op, const Options& options) {
+Term decode_boxes(const Operation& op, const DetectionOptions& options) {
   const auto scale = [&](std::string_view name) {
     return static_cast<float>(options.number(name));
   };
   const Term scales(op, Tensor::of<float>({4}, {scale("y_scale"), scale("x_scale"),
                                                 scale("h_scale"), scale("w_scale")}));
-  const Term codes = as_real(op[0].squeeze({0}).slice(1, 0, 4)) / scales;  // key points may follow
-  const Term anchors = as_real(op[2]).reshape_to({codes.shape()});
+  const Term codes =
+      as_float32(op[0].squeeze({0}).slice(1, 0, 4)) / scales;  // key points may follow
+  const Term anchors = as_float32(op[2]).reshape_to({codes.shape()});
   const Term sizes = anchors.slice(1, 2);
   const Term centers = codes.slice(1, 0, 2) * sizes + anchors.slice(1, 0, 2);
   const Term reach = codes.slice(1, 2).then(UnaryKind::exp) * sizes * 0.5;
@@ -115,8 +116,10 @@ Detections detect_by_box(const Chosen& chosen, const Term& length, const Term& s
   const Emitter& emitter = length.emitter();
   const Term boxes = to_length(chosen.boxes, length);
   const Results best = emitter.add_all(TopK{reported}, {scores.then(Gather{}, {boxes})});
-  return {
-      boxes.unsqueeze({1}), {emitter, best[1]}, as_real({emitter, best[0]}), chosen.boxes.shape()};
+  return {boxes.unsqueeze({1}),
+          {emitter, best[1]},
+          as_float32({emitter, best[0]}),
+          chosen.boxes.shape()};
 }
 
 }  // namespace
@@ -138,11 +141,12 @@ Results detection_post_process(const Operation& op) {
     check(are_compatible(op.type(index).shape, {1, Shape::unknown, Shape::unknown}),
           "operand {} must have 3 axes and a batch of 1, not be {}", index, op.type(index));
   }
-  const Options options(op);
+  const DetectionOptions options(op);
   const std::int64_t classes = options.count("num_classes");
   const std::int64_t rows = options.count("max_detections");
   const std::int64_t columns = options.count("max_classes_per_detection");
-  check(rows * columns <= Options::most, "{} detections of {} classes are too many", rows, columns);
+  check(rows * columns <= DetectionOptions::most, "{} detections of {} classes are too many", rows,
+        columns);
   const bool is_by_class = options.number("use_regular_nms", 0) != 0;
   const auto real = [&](std::string_view name) {
     return Term::scalar(op, DType::f32, options.number(name));
@@ -150,7 +154,7 @@ Results detection_post_process(const Operation& op) {
 
   const Term corners = decode_boxes(op, options);
   const Term scores = class_scores(op, classes);
-  const Term ranked = as_real(is_by_class ? scores : scores.reduce(ReduceKind::max, {1}, true));
+  const Term ranked = as_float32(is_by_class ? scores : scores.reduce(ReduceKind::max, {1}, true));
   const std::int64_t limit = is_by_class ? options.count("detections_per_class", 100) : rows;
   const Chosen chosen = suppress(
       op, {corners.unsqueeze({0}), ranked.transpose({1, 0}).unsqueeze({0}), Term::list(op, {limit}),

@@ -128,7 +128,7 @@ Results bucketize(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter elementwise_table[] = {
     {RELU, relu},
     {RELU6, clamp<0, 6>},
     {RELU_N1_TO_1, clamp<-1, 1>},
@@ -190,6 +190,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> elementwise_converters() { return converters; }
+std::span<const Converter> elementwise_converters() { return elementwise_table; }
 
 }  // namespace junco::formats::tflite

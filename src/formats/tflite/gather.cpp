@@ -107,7 +107,7 @@ Results unsorted_segments(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter gather_table[] = {
     {GATHER, gather, 2},
     {GATHER_ND, gather_nd, 2},
     {EMBEDDING_LOOKUP, embedding_lookup, 2},
@@ -125,6 +125,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> gather_converters() { return converters; }
+std::span<const Converter> gather_converters() { return gather_table; }
 
 }  // namespace junco::formats::tflite

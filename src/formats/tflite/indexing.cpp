@@ -151,13 +151,13 @@ Results scatter_nd(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter indexing_table[] = {
     {ARG_MAX, arg_extreme<ArgMax>, 2}, {ARG_MIN, arg_extreme<ArgMin>, 2}, {SLICE, slice, 3},
     {STRIDED_SLICE, strided_slice, 4}, {SCATTER_ND, scatter_nd, 3},
 };
 
 }  // namespace
 
-std::span<const Converter> indexing_converters() { return converters; }
+std::span<const Converter> indexing_converters() { return indexing_table; }
 
 }  // namespace junco::formats::tflite

@@ -10,14 +10,14 @@
 namespace junco::formats::tflite {
 namespace {
 
-struct Options {
+struct WindowOptions {
   Padding padding;
   Ints strides;
   Ints window = {};
   Activation activation = {};
 };
 
-Options options_of(const Operation& op, bool is_pool) {
+WindowOptions options_of(const Operation& op, bool is_pool) {
   std::array<std::int32_t, 6> words{};
   const std::size_t bytes = (is_pool ? 6 : 3) * sizeof(std::int32_t);
   check(op.custom_options.size() >= bytes, "expected {} bytes of options, but found {}", bytes,
@@ -27,7 +27,7 @@ Options options_of(const Operation& op, bool is_pool) {
         words[0]);
   check(words[1] >= 1 && words[2] >= 1, "strides must be at least 1, not {} and {}", words[2],
         words[1]);
-  Options options{words[0] == 1 ? Padding::same : Padding::given, {words[2], words[1]}};
+  WindowOptions options{words[0] == 1 ? Padding::same : Padding::given, {words[2], words[1]}};
   if (!is_pool) return options;
   check(words[3] >= 1 && words[4] >= 1, "a window cannot be {} x {}", words[4], words[3]);
   options.window = {words[4], words[3]};
@@ -45,7 +45,7 @@ Term image_of(const Operation& op, std::size_t index) {
 
 /// Where the windows start along axis 1 or 2, shaped to broadcast along it, when those of
 /// `pooled` are centred on an image of `extent`.
-Term starts_of(const Options& options, int axis, const Term& pooled, const Term& extent) {
+Term starts_of(const WindowOptions& options, int axis, const Term& pooled, const Term& extent) {
   const std::int64_t stride = options.strides[axis - 1];
   const Term count = pooled.extent(axis);
   const Term excess = (count - 1) * stride + options.window[axis - 1] - extent;
@@ -56,7 +56,7 @@ Term starts_of(const Options& options, int axis, const Term& pooled, const Term&
 }  // namespace
 
 Results transpose_conv_with_bias(const Operation& op) {
-  const Options options = options_of(op, false);
+  const WindowOptions options = options_of(op, false);
   const ConvTranspose conv{.strides = options.strides, .padding = options.padding};
   const Term x = image_of(op, 0);
   if (options.padding == Padding::given) return {x.then(conv, {weights_of(op), bias_of(op)})};
@@ -67,7 +67,7 @@ Results transpose_conv_with_bias(const Operation& op) {
 }
 
 Results max_pool_with_argmax(const Operation& op) {
-  const Options options = options_of(op, true);
+  const WindowOptions options = options_of(op, true);
   const Term x = image_of(op, 0);
   const Results pooled = op.add_all(Pool{.window = options.window,
                                          .strides = options.strides,
@@ -83,7 +83,7 @@ Results max_pool_with_argmax(const Operation& op) {
 }
 
 Results max_unpool(const Operation& op) {
-  const Options options = options_of(op, true);
+  const WindowOptions options = options_of(op, true);
   const Term x = image_of(op, 0);
   const Term places = image_of(op, 1).cast(DType::i64);
   const Term height = x.extent(1) * options.window[0];

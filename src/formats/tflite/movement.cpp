@@ -147,7 +147,7 @@ Results reverse_sequence(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter movement_table[] = {
     {RESHAPE, reshape, 1, 2},
     {SQUEEZE, squeeze},
     {EXPAND_DIMS, expand_dims, 2},
@@ -188,6 +188,6 @@ Term as_stored(const Operation& op, std::size_t index) {
   return {op, op.with_quantization(op[index], {})};
 }
 
-std::span<const Converter> movement_converters() { return converters; }
+std::span<const Converter> movement_converters() { return movement_table; }
 
 }  // namespace junco::formats::tflite

@@ -85,7 +85,7 @@ Results softmax(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter neural_table[] = {
     {CONV_2D, conv_2d, 2, 3},
     {DEPTHWISE_CONV_2D, depthwise_conv_2d, 2, 3},
     {FULLY_CONNECTED, fully_connected, 2, 3},
@@ -106,6 +106,6 @@ Padding padding_of(schema::Padding padding) {
   return Padding::given;
 }
 
-std::span<const Converter> neural_converters() { return converters; }
+std::span<const Converter> neural_converters() { return neural_table; }
 
 }  // namespace junco::formats::tflite

@@ -15,7 +15,7 @@ Results unique(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter ordering_table[] = {
     {TOPK_V2, top_k, 2, 2, 2},
     {UNIQUE, unique, 1, 1, 2},
     {NON_MAX_SUPPRESSION_V4, non_max_suppression, 5, 5, 2},
@@ -25,6 +25,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> ordering_converters() { return converters; }
+std::span<const Converter> ordering_converters() { return ordering_table; }
 
 }  // namespace junco::formats::tflite

@@ -167,7 +167,7 @@ Results bidirectional_rnn(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter recurrent_table[] = {
     {LSTM, lstm, 1, 24, any_number},
     {UNIDIRECTIONAL_SEQUENCE_LSTM, sequence_lstm, 1, 24},
     {BIDIRECTIONAL_SEQUENCE_LSTM, bidirectional_lstm, 1, 48, any_number},
@@ -199,6 +199,6 @@ void keep_state(const Operation& op, std::size_t index, const Term& next) {
   op.assign(index, next.cast(op.type(index).dtype));
 }
 
-std::span<const Converter> recurrent_converters() { return converters; }
+std::span<const Converter> recurrent_converters() { return recurrent_table; }
 
 }  // namespace junco::formats::tflite

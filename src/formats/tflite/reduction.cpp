@@ -54,7 +54,7 @@ Results local_response_normalization(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter reduction_table[] = {
     {SUM, reduce<ReduceKind::sum>, 2},
     {MEAN, reduce<ReduceKind::mean>, 2},
     {REDUCE_MIN, reduce<ReduceKind::min>, 2},
@@ -71,6 +71,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> reduction_converters() { return converters; }
+std::span<const Converter> reduction_converters() { return reduction_table; }
 
 }  // namespace junco::formats::tflite

@@ -76,7 +76,7 @@ Results resize(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter sampling_table[] = {
     {TRANSPOSE_CONV, transpose_conv, 3, 4},
     {CONV_3D_TRANSPOSE, conv_3d_transpose, 3, 4},
     {RESIZE_BILINEAR, resize<schema::ResizeBilinearOptions, Interpolation::linear>, 2},
@@ -90,6 +90,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> sampling_converters() { return converters; }
+std::span<const Converter> sampling_converters() { return sampling_table; }
 
 }  // namespace junco::formats::tflite

@@ -13,7 +13,7 @@ Results rfft2d(const Operation& op) {
   return {rows.then(Dft{.axis = -3}, {height})};
 }
 
-Term part_of(const Term& x, int part) {
+Term real_or_imaginary(const Term& x, int part) {
   check(x.extent(-1).known().value_or(Ints{2}) == Ints{2}, "expected complex numbers, but found {}",
         x.type());
   return x.slice(-1, part, part + 1).squeeze({-1});
@@ -21,19 +21,21 @@ Term part_of(const Term& x, int part) {
 
 template <int part>
 Results complex_part(const Operation& op) {
-  return {part_of(op[0], part)};
+  return {real_or_imaginary(op[0], part)};
 }
 
 // The squares of float32 numbers cannot overflow a float64.
 Results complex_abs(const Operation& op) {
   const Term x = op[0].cast(DType::f64);
   const Term squares = x * x;
-  return {(part_of(squares, 0) + part_of(squares, 1)).then(UnaryKind::sqrt).cast(op[0].dtype())};
+  return {(real_or_imaginary(squares, 0) + real_or_imaginary(squares, 1))
+              .then(UnaryKind::sqrt)
+              .cast(op[0].dtype())};
 }
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter signal_table[] = {
     {RFFT2D, rfft2d, 2},
     {REAL, complex_part<0>},
     {IMAG, complex_part<1>},
@@ -42,6 +44,6 @@ constexpr Converter converters[] = {
 
 }  // namespace
 
-std::span<const Converter> signal_converters() { return converters; }
+std::span<const Converter> signal_converters() { return signal_table; }
 
 }  // namespace junco::formats::tflite

@@ -132,7 +132,7 @@ Results iota(const Operation& op) {
 
 using enum schema::Builtin;
 
-constexpr Converter converters[] = {
+constexpr Converter stablehlo_table[] = {
     {STABLEHLO_ABS, unary<UnaryKind::abs>},
     {STABLEHLO_CBRT, cube_root},
     {STABLEHLO_COSINE, unary<UnaryKind::cos>},
@@ -176,6 +176,6 @@ constexpr Converter converters[] = {
 }  // namespace
 }  // namespace stablehlo
 
-std::span<const Converter> stablehlo_converters() { return stablehlo::converters; }
+std::span<const Converter> stablehlo_converters() { return stablehlo::stablehlo_table; }
 
 }  // namespace junco::formats::tflite

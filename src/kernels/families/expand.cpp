@@ -16,10 +16,10 @@ JUNCO_INLINE void for_each_row(const ExpandArgs& given, const Body& body) {
 
 /// In the largest pieces that a row holds, the last of which overlaps the one before.
 template <int Piece = vector_bytes>
-void copy_rows(const ExpandArgs& args) {
+void expand_rows(const ExpandArgs& args) {
   const std::ptrdiff_t last = args.row_bytes - Piece;
   if constexpr (Piece > 1) {
-    if (last < 0) return copy_rows<Piece / 2>(args);
+    if (last < 0) return expand_rows<Piece / 2>(args);
   }
   for_each_row(args, [&](const std::byte* from, std::byte* to) {
     __builtin_memcpy(to, from, Piece);
@@ -49,7 +49,7 @@ void repeat_rows(const ExpandArgs& args) {
 }  // namespace
 
 void add_expand(Registry& registry) {
-  add_kernel(registry, "copy", DType::u8, copy_rows<>);
+  add_kernel(registry, "copy", DType::u8, expand_rows<>);
   add_kernel(registry, "repeat", DType::u8, repeat_rows<std::uint8_t>);
   add_kernel(registry, "repeat", DType::u16, repeat_rows<std::uint16_t>);
   add_kernel(registry, "repeat", DType::u32, repeat_rows<std::uint32_t>);

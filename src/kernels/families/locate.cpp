@@ -27,12 +27,12 @@ JUNCO_INLINE V where_negative(V value) {
   return -(value >> 63);
 }
 
-JUNCO_INLINE std::uint64_t times(std::uint64_t index, std::int64_t stride) {
+JUNCO_INLINE std::uint64_t scaled_index(std::uint64_t index, std::int64_t stride) {
   return index * stride;
 }
 
 /// Right only for a product below 2^32, and several times as fast as the whole one.
-JUNCO_INLINE U64 times(U64 index, std::int64_t stride) {
+JUNCO_INLINE U64 scaled_index(U64 index, std::int64_t stride) {
   return bits_as<U64>(bits_as<U32>(index) * static_cast<std::uint32_t>(stride));
 }
 
@@ -43,7 +43,7 @@ struct Target {
     const auto extent = static_cast<std::uint64_t>(axis.extent);
     index += where_negative(index) & (extent & from_end);
     outside |= index | (extent - 1 - index);
-    slice += times(index, axis.stride);
+    slice += scaled_index(index, axis.stride);
   }
 
   JUNCO_INLINE V result() const { return slice | where_negative(outside); }

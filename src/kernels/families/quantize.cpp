@@ -24,7 +24,7 @@ JUNCO_INLINE bool is_near_a_tie(const F32 (&steps)[4]) {
 
 /// The result is that of a true division. A reciprocal is faster, and its two roundings
 /// matter only near a tie, so it serves for every block that has none.
-void quantize(const MapArgs& given) {
+void quantize_bytes(const MapArgs& given) {
   const MapArgs args = given;
   const ByteWriter writer(args.output_format);
   const auto divide = [&](std::int64_t first, std::int64_t count) {
@@ -51,7 +51,7 @@ void quantize(const MapArgs& given) {
   }
 }
 
-void dequantize(const MapArgs& given) {
+void dequantize_bytes(const MapArgs& given) {
   const MapArgs args = given;
   const ByteReader reader(args.input_format);
   write_run(FloatWriter(args.output_format), args.output, args.count,
@@ -62,8 +62,8 @@ void dequantize(const MapArgs& given) {
 }  // namespace
 
 void add_quantize(Registry& registry) {
-  add_kernel(registry, "quantize", DType::f32, quantize);
-  add_kernel(registry, "dequantize", DType::u8, dequantize);
+  add_kernel(registry, "quantize", DType::f32, quantize_bytes);
+  add_kernel(registry, "dequantize", DType::u8, dequantize_bytes);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

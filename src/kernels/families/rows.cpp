@@ -8,7 +8,7 @@ namespace junco::kernels::JUNCO_ISA {
 namespace {
 
 // Each rule combines vectors and single numbers alike.
-struct Sum {
+struct RowSum {
   template <class V>
   JUNCO_INLINE V operator()(V a, V b) const {
     return a + b;
@@ -16,7 +16,7 @@ struct Sum {
   static constexpr float start = 0;
 };
 
-struct Min {
+struct RowMin {
   template <class V>
   JUNCO_INLINE V operator()(V a, V b) const {
     return is_nan(a) ? a : min(a, b);
@@ -24,7 +24,7 @@ struct Min {
   static constexpr float start = __builtin_inff();
 };
 
-struct Max {
+struct RowMax {
   template <class V>
   JUNCO_INLINE V operator()(V a, V b) const {
     return is_nan(a) ? a : max(a, b);
@@ -34,7 +34,8 @@ struct Max {
 
 /// Combines the elements `[first, end)`, which come from `read(i, wanted)`.
 template <class V, class Rule, class Read>
-JUNCO_INLINE auto fold(std::int64_t first, std::int64_t end, V start, Rule rule, const Read& read) {
+JUNCO_INLINE auto fold_row(std::int64_t first, std::int64_t end, V start, Rule rule,
+                           const Read& read) {
   V totals[4] = {start, start, start, start};
   std::int64_t i = first;
   for (; i + 4 * lanes <= end; i += 4 * lanes) {
@@ -57,14 +58,14 @@ JUNCO_INLINE double fold_floats(std::int64_t length, const Read& read) {
   constexpr std::int64_t block = 256 * lanes;
   double total = Rule::start;
   for (std::int64_t i = 0; i < length; i += block) {
-    const double part = fold(i, min(i + block, length), splat<F32>(Rule::start), Rule(), read);
+    const double part = fold_row(i, min(i + block, length), splat<F32>(Rule::start), Rule(), read);
     total = Rule()(total, part);
   }
   return total;
 }
 
 template <class Rule>
-void float_rows(const ReduceRowsArgs& given) {
+void reduce_float_rows(const ReduceRowsArgs& given) {
   const ReduceRowsArgs args = given;
   for (std::int64_t row = 0; row < args.count; ++row) {
     const float* input = reinterpret_cast<const float*>(args.input) + row * args.length;
@@ -97,7 +98,7 @@ void mean_rows(const ReduceRowsArgs& given) {
 }
 
 template <class Rule, int Start>
-void byte_rows(const ReduceRowsArgs& given) {
+void reduce_byte_rows(const ReduceRowsArgs& given) {
   const ReduceRowsArgs args = given;
   const ByteReader reader(args.input_format);
   const ByteWriter writer(args.output_format);
@@ -108,7 +109,7 @@ void byte_rows(const ReduceRowsArgs& given) {
       const std::byte* input = args.input + (row + lane) * args.length;
       const auto read = [&](std::int64_t i, std::ptrdiff_t n)
                             JUNCO_INLINE_LAMBDA { return reader.read_integers(input + i, n); };
-      totals[lane] = fold(0, args.length, splat<I32>(Start), Rule(), read);
+      totals[lane] = fold_row(0, args.length, splat<I32>(Start), Rule(), read);
     }
     const F32 steps[] = {convert<F32>(totals) * static_cast<float>(args.scale)};
     writer.write(args.output + row, steps, rows);
@@ -122,7 +123,7 @@ JUNCO_INLINE double mean_offset(const float* input, std::int64_t length, float c
     const F32 offset = load_floats(input + i, n) - centre;
     return Power == 2 ? offset * offset : offset;
   };
-  return fold_floats<Sum>(length, read) / static_cast<double>(length);
+  return fold_floats<RowSum>(length, read) / static_cast<double>(length);
 }
 
 /// In two passes, so that a large mean does not swamp the variance. Each covers all the rows, so
@@ -135,7 +136,7 @@ void moments(const MomentsArgs& given) {
     const auto read = [&](std::int64_t i, std::ptrdiff_t n)
                           JUNCO_INLINE_LAMBDA { return load_floats(input + i, n); };
     args.results[row].mean =
-        static_cast<float>(args.is_centred ? fold_floats<Sum>(args.length, read) / count : 0);
+        static_cast<float>(args.is_centred ? fold_floats<RowSum>(args.length, read) / count : 0);
   }
   for (std::int64_t row = 0; row < args.rows; ++row) {
     const float* input = args.input + row * args.length;
@@ -182,13 +183,13 @@ void standardize(const StandardizeArgs& given) {
 }  // namespace
 
 void add_rows(Registry& registry) {
-  add_kernel(registry, "sum", DType::f32, float_rows<Sum>);
+  add_kernel(registry, "sum", DType::f32, reduce_float_rows<RowSum>);
   add_kernel(registry, "mean", DType::f32, mean_rows);
-  add_kernel(registry, "min", DType::f32, float_rows<Min>);
-  add_kernel(registry, "max", DType::f32, float_rows<Max>);
-  add_kernel(registry, "sum", DType::u8, byte_rows<Sum, 0>);
-  add_kernel(registry, "min", DType::u8, byte_rows<Min, INT32_MAX>);
-  add_kernel(registry, "max", DType::u8, byte_rows<Max, INT32_MIN>);
+  add_kernel(registry, "min", DType::f32, reduce_float_rows<RowMin>);
+  add_kernel(registry, "max", DType::f32, reduce_float_rows<RowMax>);
+  add_kernel(registry, "sum", DType::u8, reduce_byte_rows<RowSum, 0>);
+  add_kernel(registry, "min", DType::u8, reduce_byte_rows<RowMin, INT32_MAX>);
+  add_kernel(registry, "max", DType::u8, reduce_byte_rows<RowMax, INT32_MIN>);
   add_kernel(registry, "moments", DType::f32, moments);
   add_kernel(registry, "standardize", DType::f32, standardize);
 }

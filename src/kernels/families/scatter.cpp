@@ -7,14 +7,14 @@
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
-constexpr std::ptrdiff_t line_bytes = 64;
+constexpr std::ptrdiff_t cache_line_bytes = 64;
 // The start of a slice is fetched this many updates early. The processor then follows it by itself.
 constexpr std::int64_t updates_ahead = 4;
 constexpr std::ptrdiff_t most_bytes_ahead = 512;
 
 /// Up to `Count` elements, and zeros.
 template <class T, int Count>
-JUNCO_INLINE Vec<T, Count> load_some(const std::byte* from, std::ptrdiff_t count) {
+JUNCO_INLINE Vec<T, Count> load_elements(const std::byte* from, std::ptrdiff_t count) {
   if (count == Count) return load<Vec<T, Count>>(from);
   if (count == 1) return Vec<T, Count>{load<T>(from)};
   const U8 bytes = sizeof(T) >= 4 ? bits_as<U8>(load_first_words(from, count * sizeof(T)))
@@ -41,7 +41,7 @@ struct Plain {
   static constexpr int per_vector = vector_bytes / size;
 
   static JUNCO_INLINE Vec<T> read(const std::byte* from, std::ptrdiff_t count) {
-    return load_some<T, per_vector>(from, count);
+    return load_elements<T, per_vector>(from, count);
   }
   static JUNCO_INLINE void write(std::byte* to, Vec<T> value, std::ptrdiff_t count) {
     store_some<T, per_vector>(to, value, count);
@@ -54,7 +54,7 @@ struct Half {
   static constexpr int per_vector = lanes;
 
   static JUNCO_INLINE F32 read(const std::byte* from, std::ptrdiff_t count) {
-    return widen(load_some<std::uint16_t, lanes>(from, count));
+    return widen(load_elements<std::uint16_t, lanes>(from, count));
   }
   static JUNCO_INLINE void write(std::byte* to, F32 value, std::ptrdiff_t count) {
     store_some<std::uint16_t, lanes>(to, narrow(value), count);
@@ -64,7 +64,7 @@ struct Half {
 enum class Operation { update, add, subtract, multiply, max, min };
 
 template <Operation operation, class V>
-JUNCO_INLINE V combine([[maybe_unused]] V element, V update) {
+JUNCO_INLINE V combine_update([[maybe_unused]] V element, V update) {
   if constexpr (operation == Operation::add) return element + update;
   if constexpr (operation == Operation::subtract) return element - update;
   if constexpr (operation == Operation::multiply) return element * update;
@@ -83,7 +83,8 @@ template <class Elements, Operation operation>
 JUNCO_INLINE void combine_some(std::byte* to, const std::byte* from, const std::byte* update,
                                std::ptrdiff_t count) {
   Elements::write(
-      to, combine<operation>(Elements::read(from, count), Elements::read(update, count)), count);
+      to, combine_update<operation>(Elements::read(from, count), Elements::read(update, count)),
+      count);
 }
 
 template <class Elements, Operation operation>
@@ -108,7 +109,7 @@ JUNCO_INLINE void for_each_run(const ScatterArgs& args, std::int64_t begin, std:
 }
 
 JUNCO_INLINE void prefetch(const std::byte* from, std::ptrdiff_t bytes) {
-  for (std::ptrdiff_t i = 0; i < min(bytes, most_bytes_ahead); i += line_bytes) {
+  for (std::ptrdiff_t i = 0; i < min(bytes, most_bytes_ahead); i += cache_line_bytes) {
     __builtin_prefetch(from + i);
   }
 }
@@ -156,7 +157,7 @@ JUNCO_INLINE T choose(bool condition, T if_true, T if_false) {
 template <class Elements, Operation operation>
 JUNCO_INLINE void scatter_short_slices(ScatterArgs args, std::ptrdiff_t width) {
   constexpr std::ptrdiff_t spare_slices = 16;  // so that one such update need not wait for the last
-  alignas(line_bytes) std::byte spare[spare_slices * short_slice * Elements::size] = {};
+  alignas(cache_line_bytes) std::byte spare[spare_slices * short_slice * Elements::size] = {};
   const std::ptrdiff_t bytes = width * Elements::size;
   const auto slices = static_cast<std::uint64_t>(args.end - args.begin);
   std::byte* const first = args.output + args.begin * bytes;
@@ -192,10 +193,10 @@ JUNCO_INLINE F32 dequantize(const QuantizedFormat& format, const std::byte* data
                             std::int64_t offset, std::ptrdiff_t count) {
   I32 stored;
   if (format.bytes == 1) {
-    const auto bytes = load_some<std::uint8_t, lanes>(data + offset, count);
+    const auto bytes = load_elements<std::uint8_t, lanes>(data + offset, count);
     stored = load_widened(&bytes);
   } else {
-    stored = convert<I32>(load_some<std::uint16_t, lanes>(data + offset * 2, count));
+    stored = convert<I32>(load_elements<std::uint16_t, lanes>(data + offset * 2, count));
   }
   return convert<F32>((stored ^ format.flip) - format.zero_point) * format.scale;
 }
@@ -223,7 +224,7 @@ template <Operation operation>
     const auto count = min<std::ptrdiff_t>(elements - i, lanes);
     F32 real = dequantize(args.base, part.base, offset + i, count);
     for (const Placement* at = first; at != last; ++at) {
-      real = combine<operation>(
+      real = combine_update<operation>(
           real, dequantize(args.updates, part.updates, at->update * part.stride + i, count));
     }
     quantize(real, args.output, part.output, offset + i, count);
@@ -266,7 +267,7 @@ void add_combines(Registry& registry, DType dtype) {
 }
 
 template <class Unsigned, class Signed>
-void add_integers(Registry& registry, DType unsigned_dtype, DType signed_dtype) {
+void add_integer_scatters(Registry& registry, DType unsigned_dtype, DType signed_dtype) {
   add_kernel(registry, "update", unsigned_dtype, scatter<Plain<Unsigned>, Operation::update>);
   add_combines<Plain<Unsigned>>(registry, unsigned_dtype);
   add_extremes<Plain<Signed>>(registry, signed_dtype);
@@ -279,10 +280,10 @@ void add_scatter(Registry& registry) {
   add_combines<Plain<double>>(registry, DType::f64);
   add_combines<Half<from_float16, to_float16>>(registry, DType::f16);
   add_combines<Half<from_bfloat16, to_bfloat16>>(registry, DType::bf16);
-  add_integers<std::uint8_t, std::int8_t>(registry, DType::u8, DType::i8);
-  add_integers<std::uint16_t, std::int16_t>(registry, DType::u16, DType::i16);
-  add_integers<std::uint32_t, std::int32_t>(registry, DType::u32, DType::i32);
-  add_integers<std::uint64_t, std::int64_t>(registry, DType::u64, DType::i64);
+  add_integer_scatters<std::uint8_t, std::int8_t>(registry, DType::u8, DType::i8);
+  add_integer_scatters<std::uint16_t, std::int16_t>(registry, DType::u16, DType::i16);
+  add_integer_scatters<std::uint32_t, std::int32_t>(registry, DType::u32, DType::i32);
+  add_integer_scatters<std::uint64_t, std::int64_t>(registry, DType::u64, DType::i64);
 
   add_kernel(registry, "update", DType::u8, scatter_quantized<Operation::update>);
   add_kernel(registry, "add", DType::u8, scatter_quantized<Operation::add>);

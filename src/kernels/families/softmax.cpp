@@ -94,7 +94,7 @@ constexpr std::int64_t longest_short_row = lanes / 2 + 2;
 
 /// Turns blocks of rows into columns, and back.
 template <bool IsLog>
-void short_rows(const SoftmaxArgs& args) {
+void short_float_rows(const SoftmaxArgs& args) {
   constexpr std::int64_t block = 4 * lanes;
   alignas(vector_bytes) float columns[longest_short_row][block];
   SoftmaxArgs turned = args;
@@ -121,7 +121,7 @@ void float_rows(const SoftmaxArgs& given) {
   const auto* input = reinterpret_cast<const float*>(args.input);
   auto* output = reinterpret_cast<float*>(args.output);
   if (args.length == 2) return pairs<IsLog>(input, output, 2 * args.count, args.beta);
-  if (args.length <= longest_short_row) return short_rows<IsLog>(args);
+  if (args.length <= longest_short_row) return short_float_rows<IsLog>(args);
   for (std::int64_t row = 0; row < args.count; ++row) {
     long_row<IsLog>(input + row * args.length, output + row * args.length, args.length, args.beta);
   }

@@ -110,10 +110,10 @@ Results detection_post_process(const Call& call) {
           (kept.count * static_cast<double>(reported)).real()};
 }
 
-constexpr Rule rules[] = {{LayerType::DetectionPostProcess, detection_post_process}};
+constexpr Rule detection_table[] = {{LayerType::DetectionPostProcess, detection_post_process}};
 
 }  // namespace
 
-std::span<const Rule> detection_rules() { return rules; }
+std::span<const Rule> detection_rules() { return detection_table; }
 
 }  // namespace armnn::detail

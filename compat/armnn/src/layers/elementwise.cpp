@@ -116,7 +116,7 @@ Results fill(const Call& call) {
       (call.outputs[0] ? value.as(call.encoding()) : value).then(junco::Broadcast{}, {extents})};
 }
 
-constexpr Rule rules[] = {
+constexpr Rule elementwise_table[] = {
     {LayerType::Activation, activation},
     {LayerType::Addition, binary<BinaryKind::add>},
     {LayerType::Cast, cast},
@@ -139,6 +139,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> elementwise_rules() { return rules; }
+std::span<const Rule> elementwise_rules() { return elementwise_table; }
 
 }  // namespace armnn::detail

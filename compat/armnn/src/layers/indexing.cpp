@@ -85,7 +85,7 @@ Results scatter_nd(const Call& call) {
   return {start.then(op, {call[1], updates})};
 }
 
-constexpr Rule rules[] = {
+constexpr Rule indexing_table[] = {
     {LayerType::Gather, gather, "fi"},
     {LayerType::GatherNd, gather_nd, "fi"},
     {LayerType::ReverseV2, reverse_v2, "fi"},
@@ -97,6 +97,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> indexing_rules() { return rules; }
+std::span<const Rule> indexing_rules() { return indexing_table; }
 
 }  // namespace armnn::detail

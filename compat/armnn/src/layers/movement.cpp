@@ -163,7 +163,7 @@ Results rank(const Call& call) {
 
 Results shape(const Call& call) { return {call[0].then(junco::ShapeOf{DType::i32})}; }
 
-constexpr Rule rules[] = {
+constexpr Rule movement_table[] = {
     {LayerType::BatchToSpaceNd, batch_to_space},
     {LayerType::BroadcastTo, broadcast_to},
     {LayerType::ChannelShuffle, channel_shuffle},
@@ -184,6 +184,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> movement_rules() { return rules; }
+std::span<const Rule> movement_rules() { return movement_table; }
 
 }  // namespace armnn::detail

@@ -205,7 +205,7 @@ Results batch_mat_mul(const Call& call) {
   return {swap_channels(multiply(call, product, x, y), descriptor.m_DataLayoutX, true)};
 }
 
-constexpr Rule rules[] = {
+constexpr Rule products_table[] = {
     {LayerType::BatchMatMul, batch_mat_mul},
     {LayerType::Convolution2d, convolution_2d},
     {LayerType::Convolution3d, convolution_3d},
@@ -216,6 +216,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> product_rules() { return rules; }
+std::span<const Rule> product_rules() { return products_table; }
 
 }  // namespace armnn::detail

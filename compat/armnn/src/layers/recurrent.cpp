@@ -189,7 +189,7 @@ Results quantized_lstm(const Call& call) {
   return {next.cell, next.hidden};
 }
 
-constexpr Rule rules[] = {
+constexpr Rule recurrent_table[] = {
     {LayerType::Lstm, lstm},
     {LayerType::QLstm, q_lstm},
     {LayerType::QuantizedLstm, quantized_lstm},
@@ -198,6 +198,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> recurrent_rules() { return rules; }
+std::span<const Rule> recurrent_rules() { return recurrent_table; }
 
 }  // namespace armnn::detail

@@ -121,7 +121,7 @@ Results normalization(const Call& call) {
   });
 }
 
-constexpr Rule rules[] = {
+constexpr Rule statistics_table[] = {
     {LayerType::ArgMinMax, arg_min_max},
     {LayerType::BatchNormalization, batch_normalization},
     {LayerType::InstanceNormalization, instance_normalization},
@@ -137,6 +137,6 @@ constexpr Rule rules[] = {
 
 }  // namespace
 
-std::span<const Rule> statistics_rules() { return rules; }
+std::span<const Rule> statistics_rules() { return statistics_table; }
 
 }  // namespace armnn::detail

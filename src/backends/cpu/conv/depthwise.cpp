@@ -10,14 +10,14 @@ namespace junco::backends::cpu {
 namespace {
 
 /// Some of an axis's outputs, and just the inputs that they read.
-struct Part {
+struct AxisPart {
   kernels::DepthwiseAxis axis;
   std::int64_t first_input;
 };
 
 /// Every `phases`th of the outputs `[first, end)`. `phases` is 1 or the dilation.
-inline Part part_of(const ops::WindowAxis& axis, std::int64_t first, std::int64_t end,
-                    std::int64_t phases) {
+inline AxisPart part_of(const ops::WindowAxis& axis, std::int64_t first, std::int64_t end,
+                        std::int64_t phases) {
   const auto in_phase = [=](std::int64_t span) {
     return span <= 0 ? 0 : phases > 1 ? ceil_div(span, phases) : span;
   };
@@ -130,10 +130,10 @@ void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const 
   args.output_line_stride = plan_.line_phases * x.output * pixel_stride;
   args.outgrows_cache = band.is_in_tensor && plan_.outgrows_cache;
 
-  const auto run_phases = [&](std::int64_t channel, std::int64_t pixel, const Part& pixels) {
+  const auto run_phases = [&](std::int64_t channel, std::int64_t pixel, const AxisPart& pixels) {
     args.x = pixels.axis;
     for (std::int64_t phase = 0; phase < std::min(plan_.line_phases, band.lines.count); ++phase) {
-      const Part lines = part_of(y, band.lines.first + phase, end_line, plan_.line_phases);
+      const AxisPart lines = part_of(y, band.lines.first + phase, end_line, plan_.line_phases);
       const std::int64_t line = lines.axis.input > 0 ? lines.first_input - band.input_line : 0;
       args.y = lines.axis;
       args.input = band.input + ((line * x.input + pixels.first_input) * channels + channel) *

@@ -3,10 +3,6 @@
 namespace junco::backends::cpu {
 namespace {
 
-bool is_single(const ops::WindowAxis& axis) {
-  return axis.input == 1 && axis.size == 1 && axis.output == 1 && axis.pad_before == 0;
-}
-
 bool is_pointwise(const ops::WindowAxis& axis) {
   return axis.size == 1 && axis.stride == 1 && !reads_padding(axis) && axis.output == axis.input;
 }

@@ -27,10 +27,6 @@ constexpr std::int64_t least_block_tiles = 12;
 constexpr double distant_weight_bytes = 640 << 10;
 constexpr std::int64_t most_panel_vectors = 4;
 
-bool is_single(const ops::WindowAxis& axis) {
-  return axis.input == 1 && axis.size == 1 && axis.output == 1 && axis.pad_before == 0;
-}
-
 /// The outputs along a tile's side, for each variant that has this filter.
 std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
   const auto& [y, x] = plane;

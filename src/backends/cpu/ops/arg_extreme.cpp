@@ -12,8 +12,8 @@ namespace {
 
 using Args = kernels::ArgExtremeArgs;
 
-constexpr double cycles_per_byte = 0.06;
-constexpr double cycles_per_index = 1;
+constexpr double cycles_per_searched_byte = 0.06;
+constexpr double cycles_per_winner = 1;
 // Narrower strips of columns, or shorter parts of the axis, would be mostly overhead.
 constexpr std::int64_t fewest_strip_bytes = 1024;
 constexpr std::int64_t shortest_part = 256;
@@ -65,7 +65,7 @@ struct Cuts {
 
 Cuts cut(const Args& search, int threads, std::int64_t granule) {
   const double cycles_per_column =
-      cycles_per_index + cycles_per_byte * double(search.length * element_bytes(search));
+      cycles_per_winner + cycles_per_searched_byte * double(search.length * element_bytes(search));
   const std::int64_t wanted =
       tasks_worth(cycles_per_column * double(search.blocks * search.stride), threads);
   const Split blocks = split_into(search.blocks, wanted, granule);

@@ -80,19 +80,19 @@ struct FilterStep {
 };
 
 /// A step, and the one axis or two adjacent ones that it resizes.
-struct Pass {
+struct ResizePass {
   Axes axes;
   TensorType from;
   TensorType to;
 };
 
 /// Innermost first, as the reference rounds.
-std::vector<Pass> passes_of(const Resize& resize, Axes axes, TensorType type) {
-  std::vector<Pass> passes;
+std::vector<ResizePass> passes_of(const Resize& resize, Axes axes, TensorType type) {
+  std::vector<ResizePass> passes;
   while (!axes.empty()) {
     const bool is_pair = !ops::uses_filters(resize) && axes.size() >= 2 &&
                          axes[axes.size() - 2].axis + 1 == axes.back().axis;
-    Pass pass{axes.last(is_pair ? 2 : 1), type, {}};
+    ResizePass pass{axes.last(is_pair ? 2 : 1), type, {}};
     for (const ops::ResizedAxis& axis : pass.axes) type.shape[axis.axis] = axis.output;
     pass.to = type;
     axes = axes.first(axes.size() - pass.axes.size());
@@ -101,7 +101,7 @@ std::vector<Pass> passes_of(const Resize& resize, Axes axes, TensorType type) {
   return passes;
 }
 
-void lower_filters(const Resize& resize, const Pass& pass, Step ends, Lowering& lowering) {
+void lower_filters(const Resize& resize, const ResizePass& pass, Step ends, Lowering& lowering) {
   const ops::ResizedAxis& axis = pass.axes[0];
   const std::int64_t inner = strides_of(pass.to)[axis.axis] / static_cast<int>(sizeof(float));
   const Split split = split_work(pass.to.shape.elements() / inner,
@@ -111,7 +111,7 @@ void lower_filters(const Resize& resize, const Pass& pass, Step ends, Lowering& 
   lowering.emit(std::move(ends), split, {});
 }
 
-void lower_samples(const Resize& resize, const Pass& pass, Step ends, Lowering& lowering) {
+void lower_samples(const Resize& resize, const ResizePass& pass, Step ends, Lowering& lowering) {
   const auto& [axes, from, to] = pass;
   const ops::ResizedAxis& x = axes.back();
   const std::ptrdiff_t pixel_bytes = strides_of(from)[x.axis];
@@ -152,9 +152,9 @@ template <>
 bool supports(const Resize& resize, const Site& site) {
   if (resize.coordinates == Coordinates::crop) return false;
   const std::vector<ops::ResizedAxis> axes = ops::changed_axes(resize, site.operands());
-  const std::vector<Pass> passes = passes_of(resize, axes, site.input(0));
+  const std::vector<ResizePass> passes = passes_of(resize, axes, site.input(0));
   // One pass may enlarge what the next shrinks.
-  const auto is_in_proportion = [&](const Pass& pass) {
+  const auto is_in_proportion = [&](const ResizePass& pass) {
     double elements = 1;
     for (const std::int64_t extent : pass.to.shape) elements *= static_cast<double>(extent);
     const std::int64_t ends = site.input(0).shape.elements() + site.output().shape.elements();
@@ -175,9 +175,9 @@ void lower(const Resize& resize, Lowering& lowering) {
     const Loop bytes{static_cast<std::int64_t>(site.output().bytes()), {1, 1}};
     return lower_moves({.inputs = {site.id(0)}}, {{Nest({bytes})}}, 1, lowering);
   }
-  const std::vector<Pass> passes = passes_of(resize, axes, site.input(0));
+  const std::vector<ResizePass> passes = passes_of(resize, axes, site.input(0));
   ir::ValueId input = site.id(0);
-  for (const Pass& pass : passes) {
+  for (const ResizePass& pass : passes) {
     const ir::ValueId output =
         &pass == &passes.back() ? lowering.job().output : lowering.add_temporary(pass.to);
     const auto lower_pass = ops::uses_filters(resize) ? lower_filters : lower_samples;

@@ -22,9 +22,9 @@ constexpr std::int64_t wide_slice_bytes = 256;
 // Tasks share out the columns of a slice when each then gets at least this much of it.
 constexpr std::int64_t long_run_bytes = 4096;
 // Unsorted updates are picked out this many at a time.
-constexpr std::int64_t block = 256;
+constexpr std::int64_t scatter_block = 256;
 
-constexpr double cycles_per_byte = 0.1;
+constexpr double cycles_per_scattered_byte = 0.1;
 constexpr double cycles_per_update = 3;
 constexpr double cycles_per_quantized_element = 1;
 
@@ -162,8 +162,8 @@ struct ScatterStep {
     const std::int64_t begin = part.begin;
     const auto slices = static_cast<std::uint64_t>(part.end - begin);
     part.placements = own;
-    for (std::int64_t first = 0; first < scatter.count; first += block) {
-      const std::int64_t end = std::min(first + block, scatter.count);
+    for (std::int64_t first = 0; first < scatter.count; first += scatter_block) {
+      const std::int64_t end = std::min(first + scatter_block, scatter.count);
       std::int64_t count = 0;
       for (std::int64_t update = first; update < end; ++update) {
         const std::int64_t slice = targets[update];
@@ -180,7 +180,7 @@ void split_tasks(ScatterStep& step, int threads) {
   const ops::Scatter& scatter = step.scatter;
   const std::int64_t slice_bytes = scatter.width * step.output_size;
   const double cycles_per_slice =
-      step.arithmetic.plain ? cycles_per_byte * static_cast<double>(slice_bytes)
+      step.arithmetic.plain ? cycles_per_scattered_byte * static_cast<double>(slice_bytes)
                             : cycles_per_quantized_element * static_cast<double>(scatter.width);
   const double cycles = static_cast<double>(scatter.slices() + scatter.count) * cycles_per_slice +
                         static_cast<double>(scatter.count) * cycles_per_update;
@@ -222,7 +222,7 @@ void lower_scatter(const Attributes& op, Lowering& lowering) {
   if (!known && step.is_sorted) list = lower_sorting(scatter, list, lowering);
   lowering.emit({.inputs = {scatter.onto_zeros ? ir::no_value : site.id(0), site.id(2), list},
                  .run = step,
-                 .scratch_bytes = step.is_sorted ? 0 : block * sizeof(Placement),
+                 .scratch_bytes = step.is_sorted ? 0 : scatter_block * sizeof(Placement),
                  .in_place_inputs = size(base) == size(output) ? 1U : 0U},
                 step.split, {arithmetic.plain.entry, arithmetic.quantized.entry});
 }

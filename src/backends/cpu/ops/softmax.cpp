@@ -11,7 +11,7 @@
 namespace junco::backends::cpu {
 namespace {
 
-constexpr double cycles_per_element = 1.2;
+constexpr double cycles_per_logit = 1.2;
 
 int axis_of(const Softmax& softmax, const Site& site) {
   return ops::resolve_axis(softmax.axis, site.output().shape.rank());
@@ -55,7 +55,7 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   const std::string variant =
       std::string(softmax.log ? "log_" : "") + (stride == 1 ? "rows" : "columns");
   const auto kernel = lowering.find<kernels::SoftmaxArgs>(variant, kernel_dtype(type));
-  const Split split = split_work(nest.elements(), cycles_per_element * static_cast<double>(length),
+  const Split split = split_work(nest.elements(), cycles_per_logit * static_cast<double>(length),
                                  lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
   const auto run = [=, weights = weights_of(softmax, site.input(0))](const Task& task) {
     kernels::SoftmaxArgs args = fixed;
