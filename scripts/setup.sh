@@ -13,8 +13,8 @@ declare -A debian_packages=(
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
     libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev opencl-c-headers"
   [python]="python3-venv python3-dev"
-  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils chromium graphviz
-    iproute2 dpkg-dev file git pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils graphviz dpkg-dev file git"
+  [integrations]="chromium iproute2 pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
   [lint]="clang-16 clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="g++ make xz-utils bochsbios vgabios busybox-static isolinux syslinux-common
     genisoimage cpio"
@@ -110,4 +110,15 @@ build() {
   build_folder=${report##*Build files have been written to: }
   shift
   cmake --build "$build_folder" --target "${@:-all}" >&2
+}
+
+# run_ctest ARGUMENT...: the C++ tests of $build_folder.
+run_ctest() {
+  ctest --test-dir "$build_folder" --output-on-failure --no-tests=error \
+    --parallel "$(getconf _NPROCESSORS_ONLN)" "$@"
+}
+
+# run_pytest ARGUMENT...: on the command and the package of $build_folder.
+run_pytest() {
+  JUNCO=$build_folder/junco PYTHONPATH=$build_folder/python "$venv/bin/python" -m pytest "$@"
 }

@@ -32,23 +32,27 @@ class Command:
     folder: Path
     compiler: str
     flags: list[str]  # without the source and the output
+    members: list[Path]  # the source itself, or the files of a batch
 
 
-def without_precompiled_header(flags: list[str]) -> list[str]:
-    """clang cannot read g++'s, and a file must include what it needs anyway."""
-    return [flag for flag in flags if flag != "-include" and "pch" not in Path(flag).name]
+def members_of(source: Path) -> list[Path]:
+    """CMake writes each batch as a file of includes, in a folder called Unity."""
+    if source.parent.name != "Unity":
+        return [source]
+    return [Path(name) for name in re.findall(r'#include "(.+)"', source.read_text())]
 
 
 def read_commands(build: Path) -> list[Command]:
-    """The project's own commands. A kernel file has one for each instruction set."""
+    """The project's own commands. A kernel file has one for each instruction set, widest last."""
     commands = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source.is_relative_to(ROOT) and not any(map(source.is_relative_to, [build, VENV])):
+        members = members_of(source)
+        first = members[0]
+        if first.is_relative_to(ROOT) and not any(map(first.is_relative_to, [build, VENV])):
             compiler, *words = shlex.split(entry["command"])
             flags = words[: words.index("-o")]  # CMake ends each with -o OBJECT -c SOURCE
-            folder = Path(entry["directory"])
-            commands.append(Command(source, folder, compiler, without_precompiled_header(flags)))
+            commands.append(Command(source, Path(entry["directory"]), compiler, flags, members))
     return commands
 
 
@@ -66,13 +70,16 @@ def files_read(command: Command) -> list[Path]:
     arguments = [command.compiler, *command.flags, "-M", "-MT", "rule", str(command.source)]
     rule = subprocess.check_output(arguments, cwd=command.folder, text=True)
     sources = [command.folder / name for name in shlex.split(rule.replace("\\\n", " "))[1:]]
-    configurations = [folder / ".clang-tidy" for folder in command.source.parents]
+    folders = {folder for path in sources if path.is_relative_to(ROOT) for folder in path.parents}
+    configurations = [folder / ".clang-tidy" for folder in sorted(folders)]
     return sources + [path for path in configurations if path.exists()]
 
 
 def cache_key(command: Command) -> str:
     parts = [tool_version(), *command.flags, *EXTRA_FLAGS]
-    parts += [f"{path} {file_digest(path)}" for path in files_read(command)]
+    # A batch's own text has this checkout's paths, and says no more than the list of files.
+    read = [path for path in files_read(command) if path.parent.name != "Unity"]
+    parts += [f"{path} {file_digest(path)}" for path in read]
     return hashlib.sha256("\n".join(parts).replace(str(ROOT), "").encode()).hexdigest()
 
 
@@ -104,13 +111,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a folder that has been built")
     parser.add_argument("paths", type=Path, nargs="*", default=[ROOT], help="files or folders")
+    parser.add_argument(
+        "--each-isa", action="store_true", help="check a kernel for every instruction set, not one"
+    )
     args = parser.parse_args()
 
     commands = [
         command
         for command in read_commands(args.build.resolve())
-        if any(command.source.is_relative_to(path.resolve()) for path in args.paths)
+        if any(
+            file.is_relative_to(path.resolve()) for file in command.members for path in args.paths
+        )
     ]
+    if not args.each_isa:
+        commands = list({tuple(command.members): command for command in commands}.values())
     if not commands:
         sys.exit("no compile command matches; run this from the root of the checkout")
     CACHE.mkdir(parents=True, exist_ok=True)

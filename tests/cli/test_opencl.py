@@ -10,6 +10,8 @@ import pytest
 from harness import assert_same, junco, saved
 from onnx import TensorProto, helper, numpy_helper, save
 
+pytestmark = pytest.mark.integration
+
 X = np.arange(-2048, 2048, dtype=np.float32).reshape(64, 64) % 5
 WEIGHTS = np.tile(X, (1, 128))  # enough products for the launch to be tuned
 

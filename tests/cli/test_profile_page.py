@@ -6,10 +6,13 @@ from pathlib import Path
 from urllib.parse import unquote
 
 import onnx
+import pytest
 from harness import junco
 
 from onnx_models import model_of
 from running import seeded
+
+pytestmark = pytest.mark.integration
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo" / "shapes_int8.tflite"
 PROBE = """<script>

@@ -69,7 +69,14 @@ def test_excerpts(snippet):
         assert part in source
 
 
-@pytest.mark.parametrize("snippet", snippets_in("sh"), ids=str)
+@pytest.mark.parametrize(
+    "snippet",
+    [
+        pytest.param(snippet, marks=[pytest.mark.integration] if "opencl" in snippet.text else [])
+        for snippet in snippets_in("sh")
+    ],
+    ids=str,
+)
 def test_commands(snippet, folder):
     path = f"{BUILD}:{os.environ['PATH']}"
     run(["bash", "-euo", "pipefail", "-c", snippet.text], folder, env=os.environ | {"PATH": path})

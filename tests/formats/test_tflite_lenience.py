@@ -122,7 +122,9 @@ def test_a_scale_of_zero_among_real_numbers_is_refused(builtin, scales, y):
         run(*model_of(builtin, [scaled([4, 9], scale) for scale in scales], [y]))
 
 
-@pytest.mark.parametrize("backend", ["cpu", "reference", "opencl"])
+@pytest.mark.parametrize(
+    "backend", ["cpu", "reference", pytest.param("opencl", marks=pytest.mark.integration)]
+)
 @pytest.mark.parametrize("builtin", ["DIV", "FLOOR_DIV", "FLOOR_MOD", "STABLEHLO_REMAINDER"])
 def test_integer_division_by_zero_is_an_error(builtin, backend):
     a, y = np.int32([7, 9]), [result("int32")]

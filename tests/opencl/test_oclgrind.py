@@ -5,6 +5,10 @@ import re
 import subprocess
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.integration
+
 JUNCO = Path(os.environ.get("JUNCO", Path(__file__).parents[2] / "build/junco"))
 ENVIRONMENT = {
     "OCL_ICD_VENDORS": "/usr/lib/oclgrind/liboclgrind-rt-icd.so",

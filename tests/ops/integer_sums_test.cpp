@@ -10,7 +10,7 @@ Tensor filled(const Encoding& encoding, const Shape& shape, double value) {
 }
 
 void expect_on_every_backend(const Op& op, List<Tensor> operands, const Tensor& expected) {
-  for (const char* backend : {"reference", "cpu", "opencl"}) {
+  for (const std::string& backend : usable_backends()) {
     SCOPED_TRACE(backend);
     const Options options{.backends = {backend, "cpu"}};
     EXPECT_TRUE(same(junco::apply(op, operands, options), expected));

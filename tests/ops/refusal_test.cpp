@@ -72,7 +72,7 @@ TEST_P(Refusal, ByACustomOperatorLeavesAnInputThatIsAnOutput) {
   EXPECT_TRUE(same(x, ramp({4})));
 }
 
-INSTANTIATE_TEST_SUITE_P(Backends, Refusal, testing::Values("cpu", "reference", "opencl"),
+INSTANTIATE_TEST_SUITE_P(Backends, Refusal, testing::ValuesIn(usable_backends()),
                          [](const auto& test) { return test.param; });
 
 TEST(MaxMemory, CountsTheReferencesWideCopiesWhileTheyLast) {

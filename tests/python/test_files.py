@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import onnx
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 import junco
 import junco.tflite

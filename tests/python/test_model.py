@@ -64,6 +64,7 @@ def test_precisions_are_those_of_the_instruction_set():
         junco.load(TWO, isa="portable", precision="f16")
 
 
+@pytest.mark.integration
 def test_a_model_runs_on_an_opencl_device():
     device = junco.opencl_devices()[0]
     assert device.compute_units > 0

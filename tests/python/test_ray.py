@@ -15,6 +15,8 @@ from junco import TensorType, ops
 from onnx_models import model_of
 from snippets import ROOT, snippets_in
 
+pytestmark = pytest.mark.integration
+
 ROWS = np.float32([[0, 1, 2], [3, 0, 0]])
 # New users, network and processes: nothing is in reach but its loopback, and nothing outlives it.
 ALONE = ["unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--fork", "--kill-child"]

@@ -1,4 +1,4 @@
-#include "support/tensors.hpp"
+#include "support/expect.hpp"
 
 namespace junco {
 namespace {
@@ -40,12 +40,7 @@ class EachBackend : public testing::TestWithParam<std::string> {
   static Options options() { return {.backends = {GetParam()}, .strict = true}; }
 };
 
-std::vector<std::string> usable_backends() {
-  std::vector<std::string> names = backend_names();
-  if (opencl_devices().empty()) std::erase(names, "opencl");
-  return names;
-}
-INSTANTIATE_TEST_SUITE_P(Function, EachBackend, testing::ValuesIn(usable_backends()));
+INSTANTIATE_TEST_SUITE_P(Function, EachBackend, testing::ValuesIn(test::usable_backends()));
 
 TEST_P(EachBackend, TheThreeWaysAgree) {
   const Multiply op{.scale = 0.5F};

@@ -69,7 +69,7 @@ def test_tidy_skips_only_what_has_passed_unchanged(tmp_path):
         entries = [entry | {"command": f"c++ -I{root} {f} -o a.o -c {source}"} for f in flags]
         write(root / "build" / "compile_commands.json", json.dumps(entries))
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-        done = run_script("tidy.py", "build", cwd=root, env=environment)
+        done = run_script("tidy.py", "--each-isa", "build", cwd=root, env=environment)
         return done.returncode, done.stdout.splitlines()[-1].removeprefix("clang-tidy: ")
 
     assert tidy("first") == (0, "1 clean")
@@ -80,3 +80,18 @@ def test_tidy_skips_only_what_has_passed_unchanged(tmp_path):
     assert tidy("second", header=bad) == (1, "1 faulty")
     wide_only = f"#ifdef WIDE\n{bad}#endif\n"
     assert tidy("second", header=wide_only, flags=["", "-DWIDE"]) == (1, "1 clean, 1 faulty")
+
+
+@pytest.mark.skipif(not shutil.which("clang-tidy-16"), reason="scripts/lint installs clang-tidy")
+def test_tidy_sees_the_files_of_a_batch(tmp_path):
+    batch = tmp_path / "build" / "Unity" / "unity_0_cxx.cxx"
+    write(batch, f'#include "{tmp_path}/a.cpp"\n#include "{tmp_path}/b.cpp"\n')
+    write(tmp_path / "a.cpp", "int fine();\n")
+    write(tmp_path / "b.cpp", "int BadName();\n")
+    write(tmp_path / ".clang-tidy", (ROOT / ".clang-tidy").read_text())
+    entry = {"directory": str(tmp_path), "file": str(batch), "command": f"c++ -o a.o -c {batch}"}
+    write(tmp_path / "build" / "compile_commands.json", json.dumps([entry]))
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    done = run_script("tidy.py", "build", "b.cpp", cwd=tmp_path, env=environment)
+    assert done.returncode == 1
+    assert "b.cpp:1:5" in done.stdout

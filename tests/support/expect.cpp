@@ -67,4 +67,10 @@ void expect_result(const Op& op, List<Tensor> operands, const Tensor& expected, 
   }
 }
 
+std::vector<std::string> usable_backends() {
+  std::vector<std::string> names = backend_names();
+  if (opencl_devices().empty()) std::erase(names, "opencl");
+  return names;
+}
+
 }  // namespace junco::test

@@ -29,4 +29,7 @@ inline Encoding int16(float scale, int zero_point) { return {DType::i16, {scale,
 void expect_result(const Op& op, List<Tensor> operands, const Tensor& expected,
                    double tolerance = 0, std::source_location at = std::source_location::current());
 
+/// Every backend, less "opencl" on a machine with no device.
+std::vector<std::string> usable_backends();
+
 }  // namespace junco::test

@@ -1,6 +1,7 @@
 #include "arm_compute/runtime/CL/CLFunctions.h"
 #include "arm_compute/runtime/CL/functions/CLSoftmaxLayer.h"
 #include "compat/arm_compute/values.hpp"
+#include "junco/devices.hpp"
 
 namespace arm_compute::test {
 namespace {
@@ -14,7 +15,7 @@ void give(CLTensor& tensor, const TensorShape& shape, const Values& values) {
 }
 
 TEST(CL, TheSchedulerStartsOnlyWithADevice) {
-  EXPECT_EQ(opencl_is_available(), JUNCO_TESTS_OPENCL);
+  EXPECT_EQ(opencl_is_available(), !junco::opencl_devices().empty());
   CLTuner tuner;
   if (!opencl_is_available()) {
     EXPECT_THROW(CLScheduler::get().default_init(&tuner), std::runtime_error);
@@ -24,8 +25,8 @@ TEST(CL, TheSchedulerStartsOnlyWithADevice) {
   EXPECT_TRUE(CLScheduler::get().is_initialised());
 }
 
-#if JUNCO_TESTS_OPENCL
 TEST(CL, FunctionsPassTensorsAlong) {
+  if (!opencl_is_available()) GTEST_SKIP() << "there is no OpenCL device";
   CLTensor a, b, product, negated;
   give(a, {3U, 2U}, {1, 2, 3, 4, 5, 6});
   give(b, {2U, 3U}, {7, 8, 9, 10, 11, 12});
@@ -43,7 +44,6 @@ TEST(CL, FunctionsPassTensorsAlong) {
   EXPECT_EQ(stored_values(negated), Values({-58, -64, -139, -154}));
   negated.unmap();
 }
-#endif
 
 TEST(CL, ErrorsNameTheTwin) {
   CLTensor a, b, sum;

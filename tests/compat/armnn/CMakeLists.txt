@@ -1,12 +1,11 @@
 add_compile_options(-O0)
-add_compile_definitions(JUNCO_TESTS_OPENCL=${tests_opencl})
 
 junco_glob(sources *_test.cpp)
 add_executable(armnn_tests ${sources})
 target_link_libraries(armnn_tests PRIVATE junco_armnn_engine GTest::gmock_main)
 target_compile_definitions(armnn_tests PRIVATE
   JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
-junco_precompile(armnn_tests <gmock/gmock.h>)
+junco_batch(armnn_tests)
 add_test(NAME armnn COMMAND armnn_tests --gtest_brief=1)
 
 # scripts/test-armnn builds the same source against Arm NN itself.

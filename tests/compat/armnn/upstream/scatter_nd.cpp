@@ -8,9 +8,10 @@ namespace {
 template <DataType type>
 void run_all() {
   std::vector<Compute> backends = {Compute::CpuRef, Compute::CpuAcc};
-#if JUNCO_TESTS_OPENCL
-  backends.push_back(Compute::GpuAcc);
-#endif
+  const IRuntimePtr runtime = IRuntime::Create({});
+  if (runtime->GetDeviceSpec().GetSupportedBackends().count(Compute::GpuAcc) > 0) {
+    backends.push_back(Compute::GpuAcc);
+  }
   for (const Compute backend : backends) {
     ScatterNd1DimUpdateWithInputEndToEnd<type>({backend});
     ScatterNd1DimUpdateNoInputEndToEnd<type>({backend});
