@@ -63,8 +63,9 @@ struct Graph {
   std::vector<Tensor> state = {};
   std::string signature = {};
   int random_state = -1;  ///< which of `state` numbers the draws of random operators, if any does
-  int nesting = 0;  ///< of a subgraph: the levels that it and those within it take
-  std::shared_ptr<const Metadata> metadata = {};  ///< null unless the graph was read from a file
+  int nesting = 0;        ///< of a subgraph: the levels that it and those within it take
+  /// Null unless the graph was read from a file.
+  std::shared_ptr<const Metadata> metadata = {};
 
   const TensorType& type(ValueId id) const { return values[id].type; }
   /// Null for `no_value` and for a value that is not a constant.

@@ -67,6 +67,7 @@ const Bounds& Oracle::bounds(ir::ValueId id) {
   const auto is_known = [&](ir::ValueId other) { return bounds_[other].has_value(); };
   for (const ir::Node* node : nodes_leading_to(id, is_known)) {
     std::vector<Bounds> errors;
+    errors.reserve(node->inputs.size());
     for (const ir::ValueId operand : node->inputs) {
       errors.push_back(computes(operand) ? *bounds_[operand] : Bounds());
     }

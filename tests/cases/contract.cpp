@@ -11,7 +11,7 @@ namespace {
 
 template <class Function>
 Tensor filled(const Shape& shape, const Function& next) {
-  const Tensor tensor({DType::f32, shape});
+  Tensor tensor({DType::f32, shape});
   std::ranges::generate(tensor.mutable_values<float>(), next);
   return tensor;
 }

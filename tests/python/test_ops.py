@@ -29,7 +29,7 @@ MODERATE = st.floats(-8, 8, width=32)
 
 @st.composite
 def arrays(draw, dtypes=DTYPES, shapes=SHAPES, elements=None):
-    """In either order of axes. Subnormal floats count as zero in Junco, so there are none."""
+    """In either order of axes. No float is so small that a product of two would be flushed."""
     dtype = np.dtype(draw(dtypes) if isinstance(dtypes, st.SearchStrategy) else dtypes)
     array = draw(nps.arrays(dtype, shapes, elements=elements))
     if dtype.kind == "f":

@@ -28,8 +28,8 @@ INLINE void end_sums(Sums sums, global uchar* y, global uchar* bias, global ucha
   Ints results = as_ints(sums + as_uints(biases));
   if (p->result.type != TYPE_int32) {
     const Floats totals = exact_totals(as_ints(sums), biases);
-    results = round_steps(totals * load_floats(multipliers, TYPE_float32, channel, 1, count),
-                          &p->result);
+    results =
+        round_steps(totals * load_floats(multipliers, TYPE_float32, channel, 1, count), &p->result);
   }
   store_ints(y, p->result.type, at, count, results);
 }
