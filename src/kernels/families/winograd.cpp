@@ -16,7 +16,12 @@ struct FloatPixels {
   explicit FloatPixels(InputFormat) {}
 
   static JUNCO_INLINE F32 read(const std::byte* from) { return load<F32>(from); }
-  static JUNCO_INLINE F32 read_first(const std::byte* from, std::ptrdiff_t bytes) {
+  /// Padding is read too, which is quicker than a branch for each pixel.
+  static JUNCO_INLINE F32 read_first(bool is_inside, const std::byte* image, std::ptrdiff_t at,
+                                     std::ptrdiff_t bytes) {
+    static constexpr F32 zeros{};
+    const std::byte* from = is_inside ? image + at : reinterpret_cast<const std::byte*>(&zeros);
+    asm("" : "+r"(from));  // or g++ brings the branch back
     return bits_as<F32>(load_first_words(from, bytes));
   }
 };

@@ -97,7 +97,10 @@ class BytePixels {
   JUNCO_INLINE I16 read(const void* from) const {
     return (load_widened_to_halves(from) ^ flip_) - zero_point_;
   }
-  JUNCO_INLINE I16 read_first(const std::byte* from, std::ptrdiff_t bytes) const {
+  JUNCO_INLINE I16 read_first(bool is_inside, const std::byte* image, std::ptrdiff_t at,
+                              std::ptrdiff_t bytes) const {
+    if (!is_inside) return I16{};
+    const std::byte* from = image + at;
     return bytes == whole_bytes ? read(from) : read_few(from, bytes);
   }
 

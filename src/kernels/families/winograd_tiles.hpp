@@ -91,8 +91,8 @@ struct NoGauge {
   JUNCO_INLINE void end_strip(const WinogradInputArgs&) {}
 };
 
-/// A `Reader` makes a vector of `Values` from `whole_bytes` of a pixel, or from the first few. A
-/// `Gauge` is shown each tile's inputs.
+/// A `Reader` makes a vector of `Values` from `whole_bytes` of a pixel, or from the first few of
+/// one that may be padding. A `Gauge` is shown each tile's inputs.
 template <class Y, class X, class Reader, class Gauge = NoGauge>
 void transform_input(const WinogradInputArgs& args) {
   using V = typename Reader::Values;
@@ -136,7 +136,7 @@ void transform_input(const WinogradInputArgs& args) {
         std::ptrdiff_t at = corner + done + i * line_step;
         JUNCO_UNROLL
         for (int j = 0; j < X::points; ++j, at += pixel_step) {
-          inputs[j] = (wanted >> j & 1) != 0 ? reader.read_first(strip.image + at, bytes) : V{};
+          inputs[j] = reader.read_first((wanted >> j & 1) != 0, strip.image, at, bytes);
         }
         gauge.add_line(i, inputs);
       };

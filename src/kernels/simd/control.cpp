@@ -11,18 +11,18 @@ namespace junco::kernels {
 #if defined(__x86_64__)
 
 std::uint64_t enter_float_mode() {
-  constexpr unsigned status_flags = 0x003f;  // kept, since changing them is slow on some cores
-  constexpr unsigned mask_all = 0x1f80;
   const unsigned previous = _mm_getcsr();
-  _mm_setcsr((previous & status_flags) | mask_all);
+  set_subnormals(Subnormals::kept);
   return previous;
 }
 
 void restore_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
 
 void set_subnormals(Subnormals treatment) {
+  // Reading the status flags is slow on some cores, and changing them on others. So all are set.
+  constexpr unsigned masks_and_status_flags = 0x1fbf;
   constexpr unsigned flush = 0x8040;  // of results, and of operands
-  _mm_setcsr((_mm_getcsr() & ~flush) | (treatment == Subnormals::flushed ? flush : 0));
+  _mm_setcsr(masks_and_status_flags | (treatment == Subnormals::flushed ? flush : 0));
 }
 
 void pause() { _mm_pause(); }
