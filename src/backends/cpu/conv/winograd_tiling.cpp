@@ -22,6 +22,8 @@ constexpr double most_cost_ratio = 0.85;
 // A block's values and sums share the level 2 cache with the weights that pass through it.
 constexpr std::int64_t block_bytes = 128 << 10;
 constexpr std::int64_t most_block_tiles = 48;
+// With few channels, a block may outgrow that, so that each GEMM is worth a dozen calls' cost.
+constexpr std::int64_t least_call_work = 12 * static_cast<std::int64_t>(call_cost);
 // Each block fetches all the weights, which matters more if they lie beyond that cache.
 constexpr std::int64_t least_block_tiles = 12;
 constexpr double distant_weight_bytes = 640 << 10;
@@ -108,8 +110,11 @@ bool WinogradTiling::has_distant_weights() const {
 }
 
 std::int64_t WinogradTiling::cached_tiles() const {
-  const std::int64_t vectors = input_vectors_ + std::min(output_vectors_, most_panel_vectors);
-  return std::clamp(block_bytes / (points() * vectors * lanes_ * 4),
+  const std::int64_t panel_vectors = std::min(output_vectors_, most_panel_vectors);
+  const std::int64_t fitting =
+      block_bytes / (points() * (input_vectors_ + panel_vectors) * lanes_ * 4);
+  const std::int64_t repaying = least_call_work / (input_words_ * panel_vectors);
+  return std::clamp(std::max(fitting, repaying),
                     least_block_tiles * (has_distant_weights() ? 2 : 1), most_block_tiles);
 }
 
