@@ -66,6 +66,15 @@ TEST(Winograd, IsRuledOutByATapThatIsMasked) {
               testing::Not(testing::HasSubstr("winograd")));
 }
 
+TEST(Winograd, IsNotRuledOutBySubnormalWeights) {
+  Random random(0);
+  const Tensor weights = pick_tensor(random, {}, {32, 3, 3, 32});
+  for (float& weight : weights.mutable_values<float>()) weight *= 1e-39F;
+  const Case test = convolution(pick_tensor(random, {}, {1, 18, 18, 32}), weights, 1e-36);
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::HasSubstr("winograd"));
+}
+
 TEST(Winograd, SeesAnOutlierBesideAChannelOfLargerUnits) {
   Random random(0);
   const Tensor x = pick_tensor(random, {}, {1, 18, 18, 32});

@@ -1,6 +1,7 @@
 #include "backends/cpu/conv/winograd_weights.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
@@ -26,13 +27,15 @@ std::int64_t greatest_sum(const Panel& panel, const std::int16_t* weights, std::
   return most * UINT8_MAX;
 }
 
+/// By its bits, since a subnormal weight is no sign of a mask, and must not slow its layer.
+bool is_zero_weight(float weight) { return std::bit_cast<std::uint32_t>(weight) << 1 == 0; }
+
 /// Whether transforming the filter would cost what direct sums keep: exact sums of whole numbers,
 /// or an output's indifference to a pixel that a mask of zeros hides from it.
 bool must_be_direct(std::span<const float> filter, std::size_t channels) {
-  const auto is_zero = [](float weight) { return weight == 0; };
-  if (std::ranges::all_of(filter, is_zero)) return false;
+  if (std::ranges::all_of(filter, is_zero_weight)) return false;
   for (std::size_t tap = 0; tap < filter.size(); tap += channels) {
-    if (std::ranges::all_of(filter.subspan(tap, channels), is_zero)) return true;
+    if (std::ranges::all_of(filter.subspan(tap, channels), is_zero_weight)) return true;
   }
   return ops::are_coarse(filter);
 }
@@ -50,15 +53,16 @@ std::vector<float> importances_of(const Convolution& convolution) {
   std::size_t zeros = 0;
   for (auto weight = weights.begin(); weight != weights.end();) {
     for (float& size : sizes) {
-      zeros += *weight == 0 ? 1 : 0;
+      zeros += is_zero_weight(*weight) ? 1 : 0;
       size += std::abs(*weight++);
     }
   }
   // Inputs with a finite energy are below 2^64, so no sum with such weights can overflow.
   if (!std::ranges::all_of(sizes, [](float size) { return size < 0x1p32F; })) return {};
   // Sparse filters read different channels, so one importance cannot stand for them all.
+  if (2 * zeros >= weights.size()) return {};
   const float greatest = std::ranges::max(sizes);
-  if (2 * zeros >= weights.size() || greatest == 0) return {};
+  if (greatest == 0) return std::vector<float>(channels, 1);
   for (float& size : sizes) size = std::max(size / greatest * (size / greatest), 0x1p-60F);
   return sizes;
 }
