@@ -1,6 +1,7 @@
 #include "passes/formulas/constants.hpp"
 
 #include <cmath>
+#include <initializer_list>
 #include <numbers>
 
 namespace junco::passes::formulas {
