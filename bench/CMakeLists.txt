@@ -3,15 +3,11 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz CONFIG)
 
 junco_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(plans|facade|clblast).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(facade|clblast).cpp$")
 add_executable(junco_bench ${sources})
 target_link_libraries(junco_bench PRIVATE junco_engine benchmark::benchmark)
 set_target_properties(junco_bench PROPERTIES
   OUTPUT_NAME junco-kernels RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-add_executable(junco-plans plans.cpp)
-target_link_libraries(junco-plans PRIVATE junco_engine)
-set_target_properties(junco-plans PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_library(avx2_only MODULE ../src/kernels/avx2_only.cpp)

@@ -21,6 +21,7 @@ LAYERS = [
     "src/passes",
     "src/formats",
     "src/backends",
+    "src/plan",
     "src/runtime",
     "src/io",
     "src/inspect",

@@ -13,7 +13,7 @@ set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${ker
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
-  backends/fusion.cpp backends/cpu/*.cpp backends/reference/*.cpp runtime/*.cpp)
+  backends/step.cpp backends/cpu/*.cpp backends/reference/*.cpp plan/*.cpp runtime/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/ops/print\\.cpp$")
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})

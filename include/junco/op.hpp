@@ -60,6 +60,10 @@ class Op {
   std::size_t index() const { return index_; }
 
  private:
+  friend struct ir::Access;
+  Op(std::size_t index, std::shared_ptr<const void> attributes)
+      : index_(index), attributes_(std::move(attributes)) {}
+
   std::size_t index_;
   std::shared_ptr<const void> attributes_;
 };

@@ -34,7 +34,8 @@ struct Options {
   /// empty, the environment variable JUNCO_DEVICE says, or else it is the first GPU if there is
   /// one.
   std::string device = {};
-  /// How many plans a model keeps. There is one for each set of input shapes that it has seen.
+  /// How many plans a model keeps. There is one for each set of input shapes that it has seen, and
+  /// one that is dropped is soon made again.
   int max_plans = 32;
   /// The most bytes that a model and its sessions hold in weights, tensors and scratch; past it,
   /// Unsupported is thrown. 0 means what the process may use, and that loading a file takes no

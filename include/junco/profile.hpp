@@ -46,6 +46,10 @@ struct Profile {
   };
 
   std::vector<Interval> runs;
+  /// The parts of runs that went on fitting the model to shapes that it had no plan for.
+  std::vector<Interval> binds;
+  /// Likewise, for shapes that needed the model to be compiled first.
+  std::vector<Interval> compiles;
   /// In the order in which they first ran.
   std::vector<Step> steps;
   /// The largest arena of the plans that ran.

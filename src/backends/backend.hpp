@@ -1,13 +1,12 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <string_view>
 #include <vector>
 
 #include "backends/step.hpp"
-#include "graph/views.hpp"
 #include "kernels/simd/isa.hpp"
+#include "passes/fuse/abilities.hpp"
 
 namespace junco::backends {
 
@@ -20,8 +19,9 @@ struct Settings {
 
 class Device;
 
-/// Turns nodes with static shapes into steps. A model has its own instance of each backend, which
-/// may keep what its plans share, and is called by one thread at a time.
+/// Turns nodes into steps. The graph that it is given has the shapes of one run. A model has its own instance of each backend, which
+/// may keep what its plans share. One with a device is called by one thread at a time, and any
+/// other by several at once.
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -33,11 +33,19 @@ class Backend {
 
   virtual bool supports(const ir::Graph& graph, const ir::Node& node) const = 0;
 
-  /// The steps for consecutive nodes that it supports. It may fuse them, and may add values to the
-  /// graph for its own use. `usage` is of the whole graph; a backend that drops nodes lowers its
-  /// counts.
-  virtual std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                                  ir::Usage& usage) = 0;
+  /// Asked of a node that it supports, and of the composites that have been made of such nodes.
+  virtual bool takes(passes::Fusion, const ir::Graph&, const ir::Node&) const { return false; }
+
+  /// May make views of the values that only its own nodes use, which have `position` as their
+  /// backend, to store them in another form.
+  virtual void choose_storage(ir::Graph&, [[maybe_unused]] int position) const {}
+
+  /// The steps for one node. It may add values to the graph, for those steps alone to use.
+  virtual std::vector<Step> lower(ir::Graph& graph, const ir::Node& node,
+                                  ir::SymbolValues symbols) = 0;
+
+  /// Is called when all of a plan's nodes have been lowered.
+  virtual void finish_plan() {}
 };
 
 /// Runs every node with its operator's `reference`.

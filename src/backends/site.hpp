@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "graph/ir.hpp"
+#include "graph/composites.hpp"
+#include "graph/symbolic/values.hpp"
 
 namespace junco::backends {
 
@@ -21,10 +22,10 @@ struct Site {
   std::vector<ops::Operand> operands() const { return ir::operands_of(graph, node); }
 };
 
-/// Calls `body` with the operator's struct, if that is one of `Ts`.
-template <class... Ts, class Body>
-void visit(const Op& op, TypeList<Ts...>, const Body& body) {
-  ((op.as<Ts>() != nullptr ? body(*op.as<Ts>()) : void()), ...);
+/// Whether the result's number of rows, and not their length, differs from one plan to another.
+inline bool has_open_rows(const Site& site) {
+  const ir::Value& result = site.graph.values[site.node.outputs[0]];
+  return ir::has_open_dims(result) && result.symbolic->dims.back().is_constant();
 }
 
 }  // namespace junco::backends

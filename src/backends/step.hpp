@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "graph/ir.hpp"
+#include "graph/symbolic/dim.hpp"
+#include "kernels/table.hpp"
 
 namespace junco::backends {
 
@@ -43,7 +45,7 @@ enum class Place { host, device, to_device, to_host };
 
 /// Work with every shape, kernel and constant bound, so that only addresses are left open.
 struct Step {
-  std::string kernel = {};
+  std::string kernel = {};  ///< names any work that is not a kernel of the table
   std::vector<ir::ValueId> inputs = {};
   std::vector<ir::ValueId> outputs = {};
   /// Called once for each task, in any order and on any thread. It must not change its captures.
@@ -54,12 +56,19 @@ struct Step {
   std::size_t scratch_bytes = 0;
   /// A bit for each input that the first output may overwrite exactly.
   std::uint32_t in_place_inputs = 0;
-  /// The nodes that the step computes, as messages name them.
-  std::string source = {};
   Effort effort = {};
   Place place = Place::host;
   /// What a step on a device has in place of `run`. Its scratch is on the device too.
   std::function<void(const DeviceTask&)> enqueue = {};
+  /// The kernels that it calls. A null parts those of a RowPipeline's layers.
+  std::vector<const kernels::Entry*> kernels = {};
+  /// For a step of a RowPipeline, the layers of its body that it works on.
+  std::size_t first_layer = 0;
+  std::size_t layers = 0;
+  /// A node's last step may offer this in place of lowering the node again for other shapes. What it
+  /// gives needs only `run`, `tasks`, `is_parallel`, `scratch_bytes` and `effort`. The node's other
+  /// steps, and its temporaries, then serve any shape.
+  std::function<Step(ir::SymbolValues)> rebind = {};
 
   /// The host runs such a step with subnormal floats flushed to zero.
   bool is_product() const { return effort.products > 0; }
@@ -75,5 +84,8 @@ struct Step {
     return true;
   }
 };
+
+/// Such as "gemm.v4.float32.avx2 + map.gelu.float32.avx2".
+std::string name_kernels(const Step& step);
 
 }  // namespace junco::backends

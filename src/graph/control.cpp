@@ -17,8 +17,6 @@ namespace {
 
 /// A turn takes about as long as so many elements.
 constexpr std::int64_t work_of_a_turn = 64;
-/// A Tensor in a vector that grows, and the heap's records of its elements.
-constexpr std::size_t bytes_of_a_handle = 512;
 
 void check_one(std::string_view role, const TensorType& type, DType dtype) {
   check(type.encoding() == Encoding{dtype} && ops::may_match(type.shape.elements(), 1),
@@ -49,20 +47,47 @@ Shape with_first_axis(std::int64_t extent, const Shape& slice) {
   return shape;
 }
 
-/// With no slices, an extent that `declared` leaves open is 0.
-Tensor stack(const std::vector<Tensor>& slices, const TensorType& declared) {
-  Shape slice = slices.empty() ? declared.shape : slices[0].shape();
-  for (int axis = 0; axis < slice.rank(); ++axis)
-    slice[axis] = std::max<std::int64_t>(slice[axis], 0);
-  Tensor result = uninitialized_tensor(
-      with_shape(declared.encoding(), with_first_axis(std::ssize(slices), slice)));
-  auto* to = static_cast<std::byte*>(result.mutable_data());
-  for (const Tensor& one : slices) {
-    check(one.shape() == slice, "slices of shapes {} and {} cannot be stacked", slice, one.shape());
-    to = std::copy_n(static_cast<const std::byte*>(one.data()), one.bytes(), to);
+/// Collects the slices that a Loop's turns give for one of its results.
+class SliceStack {
+ public:
+  /// With no slices, an extent that `declared` leaves open is 0.
+  explicit SliceStack(const TensorType& declared) : slice_(declared) {
+    for (int axis = 0; axis < slice_.shape.rank(); ++axis) {
+      slice_.shape[axis] = std::max<std::int64_t>(slice_.shape[axis], 0);
+    }
   }
-  return result;
-}
+
+  void push(const Tensor& slice) {
+    if (count_++ == 0) slice_.shape = slice.shape();
+    check(slice.shape() == slice_.shape, "slices of shapes {} and {} cannot be stacked",
+          slice_.shape, slice.shape());
+    if (slice.bytes() == 0) return;
+    if (bytes_ + slice.bytes() > capacity_) grow(2 * bytes_ + slice.bytes());
+    std::memcpy(elements_.get() + bytes_, slice.data(), slice.bytes());
+    bytes_ += slice.bytes();
+  }
+
+  Tensor finish() const {
+    Tensor stack = uninitialized_tensor(
+        with_shape(slice_.encoding(), with_first_axis(count_, slice_.shape)));
+    if (bytes_ > 0) std::memcpy(stack.mutable_data(), elements_.get(), bytes_);
+    return stack;
+  }
+
+ private:
+  void grow(std::size_t capacity) {
+    Buffer larger = allocate(capacity);
+    if (bytes_ > 0) std::memcpy(larger.get(), elements_.get(), bytes_);
+    elements_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+  TensorType slice_;
+  std::int64_t count_ = 0;
+  Buffer elements_;
+  std::size_t bytes_ = 0;
+  std::size_t capacity_ = 0;
+};
 
 }  // namespace
 
@@ -129,8 +154,12 @@ Types infer(const Loop& op, Operands in) {
 
 template <>
 std::vector<Tensor> evaluate(const Loop& op, Tensors in) {
-  return ir::run_loop(
-      op, in, [&](Tensors inputs) { return ir::interpret(ir::Access::graph_of(op.body), inputs); });
+  return ir::run_loop(op, in, [&](Tensors inputs, std::vector<Tensor>& results) {
+    // A result may be an input itself, and the turn's number is about to change.
+    std::vector<Tensor> own(inputs.begin(), inputs.end());
+    own[0] = own[0].clone();
+    results = ir::interpret(ir::Access::graph_of(op.body), own);
+  });
 }
 
 }  // namespace ops::rules
@@ -154,39 +183,43 @@ std::vector<Tensor> interpret(const Graph& graph, List<Tensor> inputs) {
   return outputs;
 }
 
-std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
-                             const std::function<std::vector<Tensor>(ops::Tensors)>& run_body) {
+std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands, const RunBody& run_body) {
   const Graph& body = Access::graph_of(loop.body);
   const std::int64_t limit =
       ops::has(operands, 0) ? operands[0].values<std::int64_t>()[0] : INT64_MAX;
   bool goes_on = !ops::has(operands, 1) || operands[1].values<bool>()[0];
-  std::vector<Tensor> inputs(1);
+  std::vector inputs = {Tensor(TensorType{DType::i64})};
   inputs.insert(inputs.end(), operands.begin() + std::min(loop_controls, operands.size()),
                 operands.end());
   const std::size_t first_slice = 1 + loop.carried;
-  std::vector<std::vector<Tensor>> slices(body.outputs.size() - first_slice);
-  std::vector<Charge> handles;  // so that endless tiny slices meet the limit on memory too
-
-  for (std::int64_t turn = 0; goes_on && turn < limit; ++turn) {
-    spend(work_of_a_turn);
-    inputs[0] = Tensor::of<std::int64_t>({}, {turn});
-    std::vector<Tensor> results = with_context([&] { return fmt::format("turn {}", turn); },
-                                               [&] {
-                                                 check_inputs(body, 0, ops::operands_of(inputs), 0);
-                                                 return run_body(inputs);
-                                               });
-    check_one("the body's first output", results[0].type(), DType::boolean);
-    goes_on = results[0].values<bool>()[0];
-    for (std::size_t i = 1; i < first_slice; ++i) inputs[i] = std::move(results[i]);
-    for (std::size_t i = 0; i < slices.size(); ++i) {
-      slices[i].push_back(std::move(results[first_slice + i]));
-      handles.emplace_back(bytes_of_a_handle);
-    }
+  std::vector<SliceStack> stacks;
+  for (std::size_t i = first_slice; i < body.outputs.size(); ++i) {
+    stacks.emplace_back(output_type(body, i));
   }
 
-  std::vector<Tensor> results(inputs.begin() + 1, inputs.begin() + 1 + loop.carried);
-  for (std::size_t i = 0; i < slices.size(); ++i)
-    results.push_back(stack(slices[i], output_type(body, first_slice + i)));
+  std::vector<Tensor> results;
+  bool has_new_shapes = true;
+  for (std::int64_t turn = 0; goes_on && turn < limit; ++turn) {
+    spend(work_of_a_turn);
+    inputs[0].mutable_values<std::int64_t>()[0] = turn;
+    with_context([&] { return fmt::format("turn {}", turn); },
+                 [&] {
+                   if (has_new_shapes) check_inputs(body, 0, ops::operands_of(inputs), 0);
+                   run_body(inputs, results);
+                 });
+    check_one("the body's first output", results[0].type(), DType::boolean);
+    goes_on = results[0].values<bool>()[0];
+    has_new_shapes = false;
+    for (std::size_t i = 1; i < first_slice; ++i) {
+      has_new_shapes |= inputs[i].shape() != results[i].shape();
+      std::swap(inputs[i], results[i]);
+      if (turn == 0) results[i] = {};  // the operand, which is not the loop's to write
+    }
+    for (std::size_t i = 0; i < stacks.size(); ++i) stacks[i].push(results[first_slice + i]);
+  }
+
+  results.assign(inputs.begin() + 1, inputs.begin() + 1 + loop.carried);
+  for (const SliceStack& stack : stacks) results.push_back(stack.finish());
   return results;
 }
 

@@ -15,9 +15,16 @@ constexpr std::size_t loop_controls = 2;
 /// Runs a graph with each operator's reference, and no plan.
 std::vector<Tensor> interpret(const Graph& graph, List<Tensor> inputs);
 
-/// Runs a Loop that `infer` has accepted, with `run_body` for each turn.
-std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
-                             const std::function<std::vector<Tensor>(ops::Tensors)>& run_body);
+/// Runs a Loop's body on `inputs`. It may write into those of `results` that have the right types,
+/// and replaces the others.
+using RunBody = std::function<void(ops::Tensors inputs, std::vector<Tensor>& results)>;
+
+/// Runs a Loop that `infer` has accepted, with `run_body` for each turn. While the shapes stay the
+/// same, the turns take the same few tensors in rotation.
+std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands, const RunBody& run_body);
+
+/// Appends the nodes of one of an If's branches, and returns its results.
+std::vector<ValueId> append_branch(Graph& graph, const Node& node, bool condition);
 
 /// Replaces each If whose condition is a constant with its branch, and says whether there was one.
 /// The new nodes keep the types that the branch declared.

@@ -5,6 +5,7 @@
 #include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/type.hpp"
+#include "graph/composites.hpp"
 #include "junco/graph.hpp"
 #include "ops/dispatch.hpp"
 
@@ -94,6 +95,7 @@ std::vector<junco::Port> public_ports(const Graph& graph, const std::vector<Port
 }
 
 std::string describe(const Node& node) {
+  if (is_composite(node.op)) return node.name;
   const std::string_view label = ops::label(node.op);
   return node.name.empty() ? std::string(label) : fmt::format("{} \"{}\"", label, node.name);
 }

@@ -28,19 +28,33 @@ constexpr ValueId no_value = -1;
 /// Throws Unsupported if subgraphs lie deeper than is safe for the code that recurs through them.
 void check_nesting(int depth);
 
+struct Symbolic;
+struct View;
+
 struct Value {
   TensorType type;
   Tensor constant = {};  ///< converts to false unless the value is a constant; never written to
+  // Compiling adds these; see symbolic/values.hpp and view.hpp.
+  /// Null unless its shape or its elements are worked out when binding.
+  std::shared_ptr<const Symbolic> symbolic = {};
+  /// Null unless its elements lie within another value's.
+  std::shared_ptr<const View> view = {};
 };
 
+/// In place of a backend, for a node that does no work.
+constexpr int no_backend = -1;
+
 struct Node {
-  Op op;
+  Op op;  ///< a public operator, or one of composites.hpp
   std::vector<ValueId> inputs;
   std::vector<ValueId> outputs;
   std::string name = {};
-  /// The result is the bytes of the first input from `view_offset` on, so the node becomes no step.
+  // Compiling adds these.
+  /// The result and the first input share their elements, so the node becomes no step.
   bool is_view = false;
-  std::size_t view_offset = 0;
+  int backend = no_backend;  ///< a position among the model's backends
+  /// The nodes that a composite has taken the place of, in their order.
+  std::vector<Node> body = {};
 };
 
 struct Port {
@@ -87,6 +101,10 @@ struct Access {
   static const Graph& graph_of(const Subgraph& subgraph);
   static Subgraph subgraph_of(Graph graph);
   static Graph& graph_of(const junco::Graph& graph);
+  static Op private_op(std::size_t index, std::shared_ptr<const void> attributes) {
+    return {index, std::move(attributes)};
+  }
+  static const void* attributes_of(const Op& op) { return op.attributes_.get(); }
 };
 
 std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node);
@@ -94,7 +112,7 @@ std::vector<ops::Operand> operands_of(const Graph& graph, const Node& node);
 /// The graph's inputs or outputs as users see them, without the state.
 std::vector<junco::Port> public_ports(const Graph& graph, const std::vector<Port>& ports);
 
-/// Such as `conv "stem"`.
+/// Such as `conv "stem"`. For a composite, it lists the nodes that it computes.
 std::string describe(const Node& node);
 
 /// For each value, how often it is a node's operand or the graph's output.

@@ -45,6 +45,15 @@ void infer_again(Graph& graph, const Node& node, OldExtents old_extents) {
   }
 }
 
+/// Marks the operands of an If that have a say in some shape within the branch.
+void mark_operands_of(const Subgraph& subgraph, const Node& node, std::vector<bool>& decides) {
+  const Graph& branch = Access::graph_of(subgraph);
+  const std::vector<bool> within = find_shape_values(branch);
+  for (std::size_t i = 0; i < branch.inputs.size(); ++i) {
+    if (within[branch.inputs[i].value]) decides[node.inputs[i + 1]] = true;
+  }
+}
+
 }  // namespace
 
 bool fold(Graph& graph, const Node& node) {
@@ -80,6 +89,10 @@ std::vector<bool> find_shape_values(const Graph& graph) {
     for (std::size_t i = 0; i < node->inputs.size(); ++i) {
       const ValueId id = node->inputs[i];
       if (id != no_value && (passes_on || ops::is_shape_operand(node->op, i))) decides[id] = true;
+    }
+    if (const If* branches = node->op.as<If>()) {
+      mark_operands_of(branches->then_branch, *node, decides);
+      mark_operands_of(branches->else_branch, *node, decides);
     }
   }
   return decides;

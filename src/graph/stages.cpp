@@ -1,85 +1,126 @@
 #include "graph/stages.hpp"
 
 #include <algorithm>
+#include <span>
+#include <unordered_map>
 
-#include "core/check.hpp"
+#include "graph/symbolic/values.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::ir {
 namespace {
 
-/// When a value is computed.
-enum class Phase { first_stage, boundary, later };
+constexpr int most_stages_of_one_part = 16;
+constexpr std::size_t nodes_in_a_part = 32;
 
-bool knows_shape_operands(const Graph& graph, const Node& node) {
-  for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-    const ValueId id = node.inputs[i];
-    if (id != no_value && ops::is_shape_operand(node.op, i) && graph.constant(id) == nullptr) {
-      return false;
+/// The nodes as a graph of their own. Its inputs are the values, other than constants, that they or
+/// `outputs` need and do not compute.
+Remainder::Part cut_out(const Graph& whole, std::span<Node> nodes, std::vector<Port> outputs) {
+  Remainder::Part part;
+  std::unordered_map<ValueId, ValueId> places = {{no_value, no_value}};
+  const auto read = [&](ValueId& id) {
+    const auto [place, is_new] = places.try_emplace(id);
+    if (is_new && whole.constant(id)) {
+      place->second = part.graph.add_constant(*whole.constant(id));
+    } else if (is_new) {
+      place->second = part.graph.add_value(whole.type(id));
+      part.graph.inputs.push_back({"", place->second});
+      part.operands.push_back(id);
     }
-  }
-  return true;
-}
-
-Phase phase_of(const Graph& graph, const Node& node, const std::vector<Phase>& phases) {
-  const auto is_ready = [&](ValueId id) {
-    return id == no_value || phases[id] == Phase::first_stage;
+    id = place->second;
   };
-  if (!std::ranges::all_of(node.inputs, is_ready) || !knows_shape_operands(graph, node))
-    return Phase::later;
-  if (ops::depends_on_data(node.op)) return Phase::boundary;
-  for (const ValueId id : node.outputs) {
-    check<Unsupported>(graph.type(id).shape.is_static(), "{}: cannot work out the shape {}",
-                       describe(node), graph.type(id).shape);
+  for (Node& node : nodes) {
+    std::ranges::for_each(node.inputs, read);
+    for (ValueId& id : node.outputs) id = places[id] = part.graph.add_value(whole.type(id));
+    part.graph.nodes.push_back(std::move(node));
   }
-  return Phase::first_stage;
+  for (Port& output : outputs) read(output.value);
+  part.graph.outputs = std::move(outputs);
+  return part;
 }
 
-void mark_operands(const std::vector<Node>& nodes, std::vector<bool>& is_used) {
-  for (const Node& node : nodes) {
-    for (const ValueId id : node.inputs) {
-      if (id != no_value) is_used[id] = true;
+/// Goes from the last part to the first, since a part's outputs are what the later ones read.
+std::vector<Remainder::Part> cut_into_parts(const Graph& graph, std::span<Node> nodes,
+                                            std::size_t most_nodes) {
+  std::vector<bool> is_read_later(graph.values.size());
+  std::vector<Remainder::Part> parts;
+  do {
+    const std::span own = nodes.last(std::min(nodes.size(), most_nodes));
+    nodes = nodes.first(nodes.size() - own.size());
+    std::vector<ValueId> results;
+    std::vector<Port> outputs = parts.empty() ? graph.outputs : std::vector<Port>();
+    for (const Node& node : own) {
+      for (const ValueId id : node.outputs) {
+        if (!is_read_later[id]) continue;
+        results.push_back(id);
+        outputs.push_back({"", id});
+      }
     }
-  }
+    parts.push_back(cut_out(graph, own, std::move(outputs)));
+    parts.back().results = std::move(results);
+    for (const ValueId id : parts.back().operands) is_read_later[id] = true;
+  } while (!nodes.empty());
+  std::ranges::reverse(parts);
+  return parts;
 }
 
-/// The used values that are computed no later than `last`, other than constants.
-std::vector<Port> ports_for(const Graph& graph, const std::vector<bool>& is_used,
-                            const std::vector<Phase>& phases, Phase last) {
-  std::vector<Port> ports;
-  for (ValueId id = 0; id < std::ssize(graph.values); ++id) {
-    if (is_used[id] && phases[id] <= last && graph.constant(id) == nullptr) {
-      ports.push_back({"", id});
+/// Moves out the nodes that can run as soon as the stage has.
+std::vector<Node> take_boundary(std::vector<Node>& waiting, const std::vector<bool>& waits) {
+  const auto is_later = [&](const Node& node) {
+    return !ops::depends_on_data(node.op) || node.op.as<If>() ||
+           std::ranges::any_of(node.inputs, [&](ValueId id) { return id != no_value && waits[id]; });
+  };
+  const auto ready = std::ranges::stable_partition(waiting, is_later);
+  std::vector<Node> boundary(std::make_move_iterator(ready.begin()),
+                             std::make_move_iterator(ready.end()));
+  waiting.erase(ready.begin(), ready.end());
+  return boundary;
+}
+
+/// Calls `visit` with each id of a remainder that is not an optional operand left out.
+template <class Visit>
+void for_each_id(Remainder& remainder, const Visit& visit) {
+  const auto visit_all = [&](std::vector<ValueId>& ids) {
+    for (ValueId& id : ids) {
+      if (id != no_value) visit(id);
     }
+  };
+  for (Node& node : remainder.boundary) {
+    visit_all(node.inputs);
+    visit_all(node.outputs);
   }
-  return ports;
+  for (Remainder::Part& part : remainder.parts) {
+    visit_all(part.operands);
+    visit_all(part.results);
+  }
 }
 
 }  // namespace
 
-std::optional<Remainder> split_first_stage(Graph& graph) {
-  std::vector<Phase> phases(graph.values.size(), Phase::first_stage);
-  std::vector<Node> first;
-  Remainder remainder;
-  for (const Node& node : graph.nodes) {
-    const Phase phase = phase_of(graph, node, phases);
-    for (const ValueId id : node.outputs) phases[id] = phase;
-    if (phase == Phase::first_stage) first.push_back(node);
-    if (phase == Phase::boundary) remainder.boundary.push_back(node);
-    if (phase == Phase::later) remainder.rest.nodes.push_back(node);
+Remainder split_off(Graph& graph, std::vector<Node> waiting, int depth) {
+  std::vector<bool> waits(graph.values.size());
+  for (const Node& node : waiting) {
+    for (const ValueId id : node.outputs) waits[id] = true;
   }
-  if (first.size() == graph.nodes.size()) return std::nullopt;
+  Remainder remainder;
+  remainder.boundary = take_boundary(waiting, waits);
+  remainder.parts =
+      cut_into_parts(graph, waiting, depth < most_stages_of_one_part ? SIZE_MAX : nodes_in_a_part);
 
-  std::vector<bool> is_used(graph.values.size());
-  for (const Port& output : graph.outputs) is_used[output.value] = true;
-  mark_operands(remainder.rest.nodes, is_used);
-  remainder.rest.values = graph.values;
-  remainder.rest.inputs = ports_for(graph, is_used, phases, Phase::boundary);
-  remainder.rest.outputs = graph.outputs;
-
-  mark_operands(remainder.boundary, is_used);
-  graph.nodes = std::move(first);
-  graph.outputs = ports_for(graph, is_used, phases, Phase::first_stage);
+  std::unordered_map<ValueId, ValueId> slots;
+  const auto add_slot = [&](ValueId id) {
+    const auto [slot, is_new] = slots.try_emplace(id, std::ssize(remainder.slots));
+    if (is_new) remainder.slots.push_back(graph.values[id].constant);
+    return slot->second;
+  };
+  for (const Port& input : graph.inputs) add_slot(input.value);
+  graph.outputs.clear();
+  for_each_id(remainder, [&](ValueId id) {
+    if (waits[id] || graph.constant(id) || slots.contains(id)) return;
+    graph.outputs.push_back({"", id});
+    add_slot(id);
+  });
+  for_each_id(remainder, [&](ValueId& id) { id = add_slot(id); });
   return remainder;
 }
 

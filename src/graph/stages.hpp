@@ -1,23 +1,33 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "graph/ir.hpp"
 
+// A *stage* is as much of a graph as can be compiled before any of it runs. It ends at a node whose
+// result's shape depends on data, such as NonZero, and at a shape that is computed from data.
+
 namespace junco::ir {
 
-/// What is left of a graph after its first stage. Ids mean the same in all the parts.
+/// What is left of a graph after its first stage. Its ids are *slots* in a table of tensors.
 struct Remainder {
-  /// Nodes that depend on data. Their operands are the first stage's outputs, or constants.
+  /// Nodes that are compiled when a run reaches them.
+  struct Part {
+    Graph graph;
+    std::vector<ValueId> operands;
+    std::vector<ValueId> results;  ///< none for the last, whose outputs are the whole graph's
+  };
+
+  /// The constants are filled in. The first slots take the stage's inputs, and then its outputs.
+  std::vector<Tensor> slots;
+  /// The nodes that depend on data and whose operands are ready. They run first.
   std::vector<Node> boundary;
-  /// The rest, which is planned when it is reached. Each of its inputs is an output of the first
-  /// stage or a result of the boundary; its outputs are those of the whole graph.
-  Graph rest;
+  std::vector<Part> parts;
 };
 
-/// Cuts a specialized graph down to its first stage: the nodes whose shapes are all static.
-/// Returns nothing, and changes nothing, if that is the whole graph.
-std::optional<Remainder> split_first_stage(Graph& graph);
+/// Makes a remainder of the nodes that `trace` took out, and gives the graph the outputs that they
+/// need. `depth` counts the stages before this one. A remainder has one part, until there have
+/// been so many stages that copying all the rest for each would take quadratic time.
+Remainder split_off(Graph& graph, std::vector<Node> waiting, int depth);
 
 }  // namespace junco::ir

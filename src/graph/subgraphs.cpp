@@ -31,6 +31,12 @@ std::vector<ValueId> append(Graph& graph, const Graph& branch, std::span<const V
 
 }  // namespace
 
+std::vector<ValueId> append_branch(Graph& graph, const Node& node, bool condition) {
+  const If& op = *node.op.as<If>();
+  return append(graph, Access::graph_of(condition ? op.then_branch : op.else_branch),
+                std::span(node.inputs).subspan(1));
+}
+
 bool inline_known_branches(Graph& graph) {
   const auto is_decided = [&](const Node& node) {
     return node.op.as<If>() != nullptr && graph.constant(node.inputs[0]) != nullptr;
@@ -45,11 +51,8 @@ bool inline_known_branches(Graph& graph) {
       graph.nodes.push_back(std::move(node));
       continue;
     }
-    const If& op = *node.op.as<If>();
-    const bool holds = graph.constant(node.inputs[0])->values<bool>()[0];
     const std::vector<ValueId> results =
-        append(graph, Access::graph_of(holds ? op.then_branch : op.else_branch),
-               std::span(node.inputs).subspan(1));
+        append_branch(graph, node, graph.constant(node.inputs[0])->values<bool>()[0]);
     for (std::size_t i = 0; i < results.size(); ++i) replacement[node.outputs[i]] = results[i];
   }
   for (Port& output : graph.outputs) output.value = replacement[output.value];

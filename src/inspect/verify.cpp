@@ -1,6 +1,7 @@
 #include "inspect/mismatch.hpp"
 #include "inspect/whole_model.hpp"
 #include "passes/passes.hpp"
+#include "plan/describe.hpp"
 
 namespace junco::inspect {
 namespace {
@@ -17,9 +18,9 @@ std::optional<Difference> check_step(Stage& stage, std::size_t index, ir::ValueI
     return {};
   }
   Difference difference;
-  difference.nodes = stage.plan.schedule.steps[index].step.source;
-  difference.backend = stage.plan.origins[index].backend;
-  difference.kernel = stage.plan.schedule.steps[index].step.kernel;
+  difference.nodes = plan::source_of(stage.plan, index);
+  difference.backend = plan::backend_of(stage.plan, index);
+  difference.kernel = plan::kernels_of(stage.plan, index);
   difference.mismatch = std::move(*mismatch);
   oracle.add_excerpt(oracle.nodes_for(id), id, difference);
   return difference;

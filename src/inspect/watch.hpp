@@ -3,7 +3,7 @@
 #include <map>
 
 #include "inspect/oracle.hpp"
-#include "runtime/plan.hpp"
+#include "runtime/binding.hpp"
 
 namespace junco::inspect {
 
@@ -16,9 +16,10 @@ struct Trial {
 
 /// A plan that is running.
 struct Stage {
-  Stage(const runtime::Plan& running, ops::Tensors inputs, double tolerance);
+  Stage(const runtime::Binding& running, ops::Tensors inputs, double tolerance);
 
-  const runtime::Plan& plan;
+  const plan::Plan& plan;
+  ir::Graph graph;  ///< unfused
   Oracle oracle;
   /// Several steps may each write a part of a value.
   std::map<ir::ValueId, std::size_t> last_writers;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 #include <vector>
 
 namespace junco::kernels {
@@ -36,6 +37,28 @@ std::vector<Entry> collect_entries() {
   return std::move(registry.entries);
 }
 
+using Key = std::tuple<std::string_view, DType, std::string_view>;
+
+struct KeyHash {
+  std::size_t operator()(const Key& key) const {
+    const auto& [family, dtype, variant] = key;
+    const std::hash<std::string_view> hash;
+    return (hash(family) * 31 + hash(variant)) * 31 + static_cast<std::size_t>(dtype);
+  }
+};
+
+/// The entries of each key.
+using Index = std::unordered_map<Key, std::span<const Entry>, KeyHash>;
+
+Index index_of(std::span<const Entry> entries) {
+  Index index(entries.size());
+  for (const Entry& entry : entries) {
+    std::span<const Entry>& same = index[key_of(entry)];
+    same = {same.empty() ? &entry : same.data(), same.size() + 1};
+  }
+  return index;
+}
+
 }  // namespace
 
 void add_entry(Registry& registry, const Entry& entry) { registry.entries.push_back(entry); }
@@ -52,8 +75,10 @@ std::span<const Entry> kernel_table() {
 
 const Entry* find_entry(Isa isa, std::string_view family, std::string_view variant, DType dtype,
                         std::int64_t max_lanes) {
-  const std::tuple key(family, dtype, variant);
-  for (const Entry& entry : std::ranges::equal_range(kernel_table(), key, {}, key_of)) {
+  static const Index index = index_of(kernel_table());
+  const auto found = index.find({family, dtype, variant});
+  if (found == index.end()) return nullptr;
+  for (const Entry& entry : found->second) {
     if (includes(isa, entry.isa) && entry.lanes <= max_lanes) return &entry;
   }
   return nullptr;

@@ -83,6 +83,16 @@ std::vector<Tensor> evaluate(const Op& op, Tensors in) {
   });
 }
 
+bool are_equal(const Op& a, const Op& b) {
+  return a.index() == b.index() && visit_op(a, [&]<class T>([[maybe_unused]] const T& attributes) {
+           if constexpr (std::is_same_v<T, Custom>) {
+             return false;
+           } else {
+             return attributes.fields() == b.as<T>()->fields();
+           }
+         });
+}
+
 bool is_shape_operand(const Op& op, std::size_t index) {
   const auto bits = visit_op(op, [](const auto& held) { return rules::shape_operands(held); });
   return index < 32 && (bits >> index & 1) != 0;

@@ -16,6 +16,9 @@ void reference(const Op& op, Tensors in, Tensors out);
 /// Validates, allocates the results and computes them with the reference.
 std::vector<Tensor> evaluate(const Op& op, Tensors in);
 
+/// Whether they are the same operator with the same fields. No two Custom ones are.
+bool are_equal(const Op& a, const Op& b);
+
 bool is_shape_operand(const Op& op, std::size_t index);
 bool depends_on_data(const Op& op);
 

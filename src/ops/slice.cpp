@@ -21,6 +21,8 @@ struct Item {
   Number begin = 0;  ///< or the index
   Number end = INT64_MAX;
   Number stride = 1;
+  int begin_entry = -1;
+  int end_entry = -1;
 };
 
 /// An item for each axis of the input, and the new axes between them.
@@ -39,7 +41,8 @@ struct Bounds {
     };
     const Number stride = strides && strides->empty() ? 1 : entry(strides);
     if (stride == 0) fail("stride {} of {} is zero", i, list_text(*strides));
-    return {Item::Kind::range, entry(begin), entry(end), stride};
+    const auto place = static_cast<int>(i);
+    return {Item::Kind::range, entry(begin), entry(end), stride, place, place};
   }
 };
 
@@ -86,10 +89,18 @@ bool has_bit(std::int64_t mask, std::int64_t bit) { return bit < 64 && (mask >> 
 Item item_at(const StridedSlice& op, const Bounds& bounds, std::int64_t i) {
   if (has_bit(op.new_axis_mask, i)) return {Item::Kind::new_axis};
   Item item = bounds.range(i);
-  if (has_bit(op.shrink_mask, i)) return {Item::Kind::index, item.begin};
+  if (has_bit(op.shrink_mask, i)) {
+    return {.kind = Item::Kind::index, .begin = item.begin, .begin_entry = item.begin_entry};
+  }
   const bool is_reversed = item.stride.value_or(1) < 0;
-  if (has_bit(op.begin_mask, i)) item.begin = is_reversed ? INT64_MAX : 0;
-  if (has_bit(op.end_mask, i)) item.end = is_reversed ? INT64_MIN : INT64_MAX;
+  if (has_bit(op.begin_mask, i)) {
+    item.begin = is_reversed ? INT64_MAX : 0;
+    item.begin_entry = -1;
+  }
+  if (has_bit(op.end_mask, i)) {
+    item.end = is_reversed ? INT64_MIN : INT64_MAX;
+    item.end_entry = -1;
+  }
   return item;
 }
 
@@ -210,6 +221,23 @@ void copy_region(const Tensor& x, const Region& region, const Tensor& y) {
 }
 
 }  // namespace
+
+std::vector<AxisBounds> bounds_by_axis(const Op& slice, Operands in) {
+  const Subscript items = (slice.as<Slice>() ? subscript_of(*slice.as<Slice>(), in)
+                                             : subscript_of(*slice.as<StridedSlice>(), in))
+                              .value();
+  std::vector<AxisBounds> axes;
+  int result_axis = 0;
+  for (const Item& item : items) {
+    const bool is_index = item.kind == Item::Kind::index;
+    if (item.kind != Item::Kind::new_axis) {
+      axes.push_back({is_index, item.begin.value(), item.end.value(), item.stride.value(),
+                      item.begin_entry, item.end_entry, result_axis});
+    }
+    if (!is_index) ++result_axis;
+  }
+  return axes;
+}
 
 Region region_of(const Slice& slice, Operands in) {
   return region_within(in[0].type->shape, subscript_of(slice, in).value());

@@ -15,8 +15,8 @@ void widen_halves(ir::Graph& graph);
 /// Runs the rewrites that need no shapes: once, when a model is loaded.
 void rewrite_at_load(ir::Graph& graph);
 
-/// Runs the rewrites for a graph whose shapes are all static: once for each plan.
-void rewrite_for_plan(ir::Graph& graph);
+/// Runs the rewrites that may find more once ranks and constant dimensions are known.
+void rewrite_after_tracing(ir::Graph& graph);
 
 /// Replaces each node whose results are known before running with constants.
 void fold_constants(ir::Graph& graph);
@@ -60,8 +60,5 @@ void merge_slices(ir::Graph& graph);
 
 /// Moves a Unary into the `activation` of the node before it.
 void fold_activations(ir::Graph& graph);
-
-/// Marks the nodes whose result is the bytes of their first operand. Needs static shapes.
-void make_views(ir::Graph& graph);
 
 }  // namespace junco::passes

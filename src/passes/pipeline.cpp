@@ -24,12 +24,9 @@ void rewrite_at_load(ir::Graph& graph) {
   remove_dead_nodes(graph);
 }
 
-void rewrite_for_plan(ir::Graph& graph) {
-  fold_constants(graph);
+void rewrite_after_tracing(ir::Graph& graph) {
   fold_padding(graph);
   recognize_formulas(graph);  // those that rest on extents which were unknown
-  merge_slices(graph);
-  make_views(graph);
   remove_dead_nodes(graph);
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "runtime/schedule.hpp"
+#include "plan/plan.hpp"
 
 namespace junco::runtime {
 
@@ -18,20 +18,21 @@ struct OpenQueue {
 /// this, since they use the caller's memory.
 class DeviceRun {
  public:
-  DeviceRun(const Schedule& schedule, OpenQueue& open, bool is_timed);
+  DeviceRun(const plan::Plan& plan, OpenQueue& open, bool is_timed);
   DeviceRun(const DeviceRun&) = delete;
   DeviceRun& operator=(const DeviceRun&) = delete;
   ~DeviceRun();
 
   /// `addresses` are those of the schedule's operands on the host. `time` may be null.
-  void enqueue(const BoundStep& bound, void* const* addresses, backends::Span* time);
+  void enqueue(std::size_t step, void* const* addresses, backends::Span* time);
   /// For before the host goes on. It costs nothing if nothing has been enqueued.
   void wait();
   /// Copies of what a step has just written on the device.
-  std::vector<Buffer> fetch_results(const BoundStep& bound);
+  std::vector<Buffer> fetch_results(std::size_t step);
 
  private:
-  const Schedule& schedule_;
+  const plan::Plan& plan_;
+  const plan::Schedule& schedule_;
   backends::Queue& queue_;
   bool is_busy_ = false;
 };

@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "core/check.hpp"
-#include "core/pages.hpp"
 #include "core/tensor.hpp"
 #include "kernels/simd/control.hpp"
 #include "passes/passes.hpp"
@@ -12,9 +11,6 @@
 
 namespace junco::runtime {
 namespace {
-
-/// Freeing fewer bytes than this is not worth a walk over the whole process's heap.
-constexpr std::size_t least_trimmed_bytes = 256 << 10;
 
 /// Before any input is given, what the rules refuse is the model's fault.
 template <class Body>
@@ -27,9 +23,9 @@ void blaming_the_model(const Body& body) {
   }
 }
 
-ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options, WeightStore& weights) {
+ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options, plan::WeightStore& weights) {
   if (is_model) passes::widen_halves(graph);  // a lone operator has nothing between nodes
-  if (allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
+  if (plan::allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
   weights.adopt(graph);
   return graph;
 }
@@ -63,10 +59,10 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
                std::shared_ptr<Shared> shared)
     : subject_(std::move(subject)),
       options_(resolve(options)),
-      program_(rewritten(std::move(graph), subject_.empty(), options_, shared->weights)),
-      inputs_(ir::public_ports(program_.graph, program_.graph.inputs)),
-      outputs_(ir::public_ports(program_.graph, program_.graph.outputs)),
-      weight_bytes_(constant_bytes(program_.graph)),
+      stage_(rewritten(std::move(graph), subject_.empty(), options_, shared->weights)),
+      inputs_(ir::public_ports(stage_.graph, stage_.graph.inputs)),
+      outputs_(ir::public_ports(stage_.graph, stage_.graph.outputs)),
+      weight_bytes_(constant_bytes(stage_.graph)),
       shared_(std::move(shared)),
       plans_(options_.max_plans) {
   if (shared_->backends.empty()) shared_->backends = make_backends(options_, shared_->warnings);
@@ -76,7 +72,7 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
 }
 
 std::shared_ptr<const Engine> Engine::for_graph(ir::Graph graph, const Options& options,
-                                                std::string subject, Graphs graphs) {
+                                                std::string subject, plan::Graphs graphs) {
   check_limits(options);
   const auto shared = std::make_shared<Shared>();
   shared->account = std::make_shared<MemoryAccount>(options.max_memory);
@@ -97,7 +93,7 @@ std::vector<std::shared_ptr<const Engine>> Engine::for_signatures(std::vector<ir
   if (budget != nullptr && budget->account() != nullptr) {
     shared->account = budget->account()->shared_from_this();
   }
-  shared->weights = WeightStore(std::as_bytes(file.values<std::uint8_t>()));
+  shared->weights = plan::WeightStore(std::as_bytes(file.values<std::uint8_t>()));
   std::vector<std::shared_ptr<Engine>> engines;
   engines.reserve(graphs.size());
   for (ir::Graph& graph : graphs) {
@@ -108,20 +104,20 @@ std::vector<std::shared_ptr<const Engine>> Engine::for_signatures(std::vector<ir
 }
 
 void Engine::plan_if_static() {
+  ir::Graph& graph = stage_.graph;
   std::vector<Tensor> inputs;
-  for (std::size_t i = 0; i < program_.graph.inputs.size(); ++i) {
-    const TensorType& type = program_.graph.type(program_.graph.inputs[i].value);
-    if (!type.shape.is_static()) return;
-    inputs.push_back(tensor_without_elements(type));
-    if (ir::is_keyed(program_.keyed[i], inputs.back())) return;
+  for (const ir::Port& input : graph.inputs) {
+    if (!graph.type(input.value).shape.is_static()) return;
+    inputs.push_back(tensor_without_elements(graph.type(input.value)));
   }
-  check_tensors_fit(program_.graph);
-  if (!may_plan_at_load(program_.graph)) return;
-  std::string key;
-  write_plan_key(program_, inputs, key);
-  if (plan_for(program_, inputs, key)->continuation) return;
+  if (!ir::find_read_inputs(graph).empty()) return;
+  plan::check_tensors_fit(graph);
+  if (!may_plan_at_load(graph)) return;
+  Binding binding;
+  compile(binding, stage_, inputs);
+  if (binding.plan->program->continuation) return;
   // There will be no other plan, and this one holds what it needs.
-  for (ir::Value& value : program_.graph.values) value.constant = {};
+  for (ir::Value& value : graph.values) value.constant = {};
 }
 
 void Engine::refuse_child() {
@@ -140,29 +136,71 @@ void Engine::add_warning(const std::string& warning) const {
   if (std::ranges::count(shared_->warnings, warning) == 0) shared_->warnings.push_back(warning);
 }
 
-std::shared_ptr<const Plan> Engine::find_plan(const std::string& key) const {
-  const ForkSafeLock lock(caching_);
-  return plans_.find(key);
+Effort Engine::update(Binding& binding, const plan::Stage& stage, ops::Tensors inputs) const {
+  binding.inputs_read.clear();
+  const std::shared_ptr<const plan::Plan> last = binding.plan;
+  const bool has_last = last && last->program->stage_serial == stage.serial;
+  std::optional<Effort> effort = has_last ? update_from(last, binding, inputs) : std::nullopt;
+  if (!effort) plans_.list_programs(stage, binding.programs);
+  for (auto first = binding.programs.begin(); !effort && first != binding.programs.end(); ++first) {
+    if (has_last && (*first)->program == last->program) continue;
+    effort = update_from(*first, binding, inputs);
+    if (effort) plans_.keep_program(*first);
+  }
+  binding.programs.clear();
+  if (!effort) {
+    if (Budget* budget = Budget::current()) budget->allow_for(weight_bytes_);
+    compile(binding, stage, inputs);
+  }
+  binding.remember(inputs);
+  return effort.value_or(Effort::compiled);
 }
 
-std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensors inputs,
-                                             const std::string& key) const {
-  if (auto plan = find_plan(key)) return plan;
-  Stage stage = prepare_stage(program, inputs, options_);  // may call the user's operators
+std::optional<Effort> Engine::update_from(const std::shared_ptr<const plan::Plan>& base,
+                                          Binding& binding, ops::Tensors inputs) const {
+  if (!base->program->shapes.run(inputs, binding.symbols)) return {};
+  if (base->serves(binding.symbols)) {
+    binding.plan = base;
+    return Effort::found;
+  }
+  plan::write_plan_key(*base->program, binding.symbols, binding.key);
+  if (std::shared_ptr<const plan::Plan> kept = plans_.find(binding.key)) {
+    binding.plan = std::move(kept);
+    return Effort::found;
+  }
+  const std::shared_ptr<const plan::Plan> bound = plan::bind_again(*base, binding.symbols);
+  if (!bound) return {};
+  plans_.insert(bound);
+  binding.plan = bound;
+  return Effort::bound;
+}
 
+void Engine::compile(Binding& binding, const plan::Stage& stage, ops::Tensors inputs) const {
+  // The reference is an oracle for the symbols too. A device's launches are tuned for one shape.
+  const bool is_open = plan::allows_rewrites(options_) && !shared_->device_process;
+  try {
+    binding.plan = first_plan(stage, inputs, shared_->backends,
+                              is_open ? ir::Generality::open : ir::Generality::exact, binding.symbols);
+  } catch (const backends::DeviceFailure& failure) {
+    const std::string warning = excuse(failure, options_);
+    std::vector<std::shared_ptr<backends::Backend>> on_host = shared_->backends;
+    std::erase_if(on_host, [](const auto& backend) { return backend->device() != nullptr; });
+    binding.plan = first_plan(stage, inputs, on_host, ir::Generality::exact, binding.symbols);
+    add_warning(warning);
+  }
+  plans_.keep_program(binding.plan);
+}
+
+std::shared_ptr<const plan::Plan> Engine::first_plan(const plan::Stage& stage, ops::Tensors inputs,
+                                                     plan::Backends backends, ir::Generality generality,
+                                                     std::vector<std::int64_t>& symbols) const {
+  std::unique_ptr<plan::Program> program =
+      plan::compile(stage, inputs, {backends, options_, shared_->graphs}, generality, symbols);
   std::optional<ForkBarrier> barrier;  // a driver may itself fork, and no child uses its model
   if (!shared_->device_process) barrier.emplace();
   const std::scoped_lock lowering(shared_->lowering);
-  if (auto plan = find_plan(key)) return plan;  // made by the thread that this one waited for
-
-  auto plan = std::make_shared<Plan>(
-      lower_stage(std::move(stage), shared_->backends, options_, shared_->graphs));
-  plan->key = key;
-  if (!plan->warning.empty()) add_warning(plan->warning);
-  // A lone operator may be called in a loop, and would then fault its pages in again each time.
-  if (shared_->weights.settle() >= least_trimmed_bytes && subject_.empty()) trim_heap();
-  const ForkSafeLock caching(caching_);
-  plans_.insert(key, plan);
+  std::shared_ptr<const plan::Plan> plan = plan::bind_first(std::move(program), symbols);
+  shared_->weights.settle();
   return plan;
 }
 

@@ -9,9 +9,8 @@
 #include "core/budget.hpp"
 #include "core/fork.hpp"
 #include "junco/model.hpp"
-#include "runtime/plan.hpp"
-#include "runtime/plan_cache.hpp"
-#include "runtime/weight_store.hpp"
+#include "plan/weight_store.hpp"
+#include "runtime/binding.hpp"
 
 namespace junco::runtime {
 
@@ -22,7 +21,7 @@ class Engine {
   /// `subject` goes before errors in a run's arguments; a model has none.
   static std::shared_ptr<const Engine> for_graph(ir::Graph graph, const Options& options,
                                                  std::string subject = {},
-                                                 Graphs graphs = Graphs::are_dropped);
+                                                 plan::Graphs graphs = plan::Graphs::are_dropped);
 
   /// Likewise for each signature of a file, which their constants may be views of. They go on with
   /// the thread's Budget, and keep its account.
@@ -33,7 +32,9 @@ class Engine {
   const std::string& subject() const { return subject_; }
   const Options& options() const { return options_; }
   std::size_t weight_bytes() const { return weight_bytes_; }
-  const Program& program() const { return program_; }
+  const plan::Stage& stage() const { return stage_; }
+  /// After the rewrites. Once a static model has its plan, it has no constants.
+  const ir::Graph& graph() const { return stage_.graph; }
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
 
@@ -46,20 +47,20 @@ class Engine {
     if (shared_->device_process && shared_->device_process != fork_generation()) refuse_child();
   }
 
-  /// The plan for these inputs, whose key `write_plan_key` wrote.
-  std::shared_ptr<const Plan> plan_for(const Program& program, ops::Tensors inputs,
-                                       const std::string& key) const;
+  /// Gives the binding the plan and the symbols for these inputs of a stage. If this throws, the
+  /// binding serves no inputs, but can be updated again.
+  Effort update(Binding& binding, const plan::Stage& stage, ops::Tensors inputs) const;
 
  private:
   /// What the signatures of a file share, so that they hold their common weights once.
   struct Shared {
     std::shared_ptr<MemoryAccount> account;
-    Graphs graphs = Graphs::are_dropped;
+    plan::Graphs graphs = plan::Graphs::are_dropped;
     std::optional<int> device_process;  ///< its `fork_generation`, if a backend has a device
 
-    std::mutex lowering;  // guards the next two; held while the plan caches stay open to others
+    std::mutex lowering;  // guards the next two while a new program is lowered
     std::vector<std::shared_ptr<backends::Backend>> backends;
-    WeightStore weights;
+    plan::WeightStore weights;
 
     std::mutex warning;
     std::vector<std::string> warnings;
@@ -71,18 +72,23 @@ class Engine {
   [[noreturn]] static void refuse_child();
   void plan_if_static();
   void add_warning(const std::string& warning) const;
-  std::shared_ptr<const Plan> find_plan(const std::string& key) const;
+  /// Does that if the program of `base` accepts the inputs.
+  std::optional<Effort> update_from(const std::shared_ptr<const plan::Plan>& base, Binding& binding,
+                                    ops::Tensors inputs) const;
+  void compile(Binding& binding, const plan::Stage& stage, ops::Tensors inputs) const;
+  std::shared_ptr<const plan::Plan> first_plan(const plan::Stage& stage, ops::Tensors inputs,
+                                               plan::Backends backends, ir::Generality generality,
+                                               std::vector<std::int64_t>& symbols) const;
 
   std::string subject_;
   Options options_;
-  Program program_;
+  plan::Stage stage_;
   std::vector<Port> inputs_;
   std::vector<Port> outputs_;
   std::size_t weight_bytes_;
 
   std::shared_ptr<Shared> shared_;
-  mutable std::mutex caching_;
-  mutable PlanCache plans_;
+  mutable plan::PlanCache plans_;
 };
 
 }  // namespace junco::runtime

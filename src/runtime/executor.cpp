@@ -1,7 +1,6 @@
 #include "runtime/executor.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "core/check.hpp"
 #include "core/tensor.hpp"
@@ -39,15 +38,21 @@ class WithState {
   std::vector<Tensor>& room_;
 };
 
-std::vector<Tensor> allocate_all(std::span<const TensorType> types) {
-  std::vector<Tensor> tensors(types.size());
-  std::ranges::transform(types, tensors.begin(), uninitialized_tensor);
+std::vector<Tensor> tensors_in(const std::vector<Tensor>& slots, const std::vector<ir::ValueId>& ids) {
+  std::vector<Tensor> tensors(ids.size());
+  std::ranges::transform(ids, tensors.begin(),
+                         [&](ir::ValueId id) { return id == ir::no_value ? Tensor() : slots[id]; });
   return tensors;
+}
+
+void put_into(std::vector<Tensor>& slots, const std::vector<ir::ValueId>& ids, std::vector<Tensor> tensors) {
+  for (std::size_t i = 0; i < ids.size(); ++i) slots[ids[i]] = std::move(tensors[i]);
 }
 
 }  // namespace
 
-Budget Executor::begin_run() const {
+Budget Executor::begin_run() {
+  rewind();
   engine_->check_process();
   if (interruption_ == nullptr) {
     return Budget(engine_->account(), engine_->options().timeout_seconds);
@@ -68,7 +73,8 @@ void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   const kernels::FloatModeGuard float_mode;
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
-  const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
+  const Binding& binding = run_to_last_stage(engine_->stage(), all.tensors, held);
+  const plan::Plan& plan = *binding.plan;
   outputs.resize(engine_->outputs().size());
   std::size_t new_bytes = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -78,7 +84,7 @@ void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
     outputs[i] = uninitialized_tensor(plan.outputs[i]);
   }
   overlaps_.may_overlap(inputs, outputs);  // sizes it, so that a run into these allocates nothing
-  finish(plan, all.tensors, outputs);
+  finish(binding, all.tensors, outputs);
 }
 
 template <class Run>
@@ -105,13 +111,12 @@ Profile Executor::profile(ops::Tensors inputs, ops::Tensors outputs) {
   return record(1, [&] { run(inputs, outputs); });
 }
 
-void Executor::run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
-  if (watcher_)
-    return workspace_.watch(plan.schedule, inputs, outputs, watcher_(plan, inputs, false));
-  if (recorder_ == nullptr) return workspace_.run(plan.schedule, inputs, outputs);
-  times_.resize(plan.schedule.steps.size());
-  workspace_.run(plan.schedule, inputs, outputs, times_.data());
-  recorder_->add_steps(plan, times_);
+void Executor::run_steps(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs) {
+  if (watcher_) return workspace_->watch(binding, inputs, outputs, watcher_(binding, inputs));
+  if (recorder_ == nullptr) return workspace_->run(binding, inputs, outputs);
+  times_.resize(binding.plan->steps.size());
+  workspace_->run(binding, inputs, outputs, times_.data());
+  recorder_->add_steps(*binding.plan, times_);
 }
 
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
@@ -124,98 +129,109 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
   const kernels::FloatModeGuard float_mode;
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
-  const Plan& plan = run_to_last_stage(engine_->program(), all.tensors, held);
+  const Binding& binding = run_to_last_stage(engine_->stage(), all.tensors, held);
+  const plan::Plan& plan = *binding.plan;
   check_arguments(*engine_,
                   [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
-  backup_.protect(plan.is_early_output, inputs, outputs,
-                  [&] { finish(plan, all.tensors, outputs); });
+  backup_.protect(plan.schedule->is_early_output, inputs, outputs,
+                  [&] { finish(binding, all.tensors, outputs); });
 }
 
-void Executor::finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
-  if (state_ == nullptr) return run_steps(plan, inputs, outputs);
+void Executor::finish(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs) {
+  if (state_ == nullptr) return run_steps(binding, inputs, outputs);
+  const plan::Plan& plan = *binding.plan;
   const WithState all(outputs, &state_->next, all_outputs_);
   for (std::size_t i = outputs.size(); i < all.tensors.size(); ++i) {
     check(plan.outputs[i].shape == all.tensors[i].shape(),
-          "state \"{}\" is {}, but its update is {}", engine_->program().graph.outputs[i].name,
+          "state \"{}\" is {}, but its update is {}", engine_->graph().outputs[i].name,
           all.tensors[i].type(), plan.outputs[i]);
   }
-  run_steps(plan, inputs, all.tensors);
+  run_steps(binding, inputs, all.tensors);
   state_->current.swap(state_->next);
 }
 
-const Plan& Executor::run_to_last_stage(const Program& program, ops::Tensors& inputs,
-                                        std::vector<Tensor>& held) {
-  const Plan* plan = &plan_for(0, program, inputs);
-  for (std::size_t stage = 1; plan->continuation; ++stage) {
-    held = cross_boundary(*plan, run_allocating(*plan, inputs));
+const Binding& Executor::run_to_last_stage(const plan::Stage& stage, ops::Tensors& inputs,
+                                           std::vector<Tensor>& held) {
+  const Binding* binding = &bind(stage, inputs);
+  while (const plan::Continuation* next = binding->plan->program->continuation.get()) {
+    held = run_with_remainder(*binding, inputs);
     inputs = held;
-    plan = &plan_for(stage, plan->continuation->rest, inputs);
+    binding = &bind(next->parts.back(), inputs);
   }
-  return *plan;
+  return *binding;
 }
 
-const Plan& Executor::plan_for(std::size_t stage, const Program& program, ops::Tensors inputs) {
-  if (stage == stages_.size()) stages_.emplace_back();
-  if (!stages_[stage] || !is_plan_key(program, inputs, stages_[stage]->key)) {
-    write_plan_key(program, inputs, key_);
-    Budget::current()->allow_for(engine_->weight_bytes());
-    stages_[stage] = engine_->plan_for(program, inputs, key_);
-  }
-  return *stages_[stage];
+void Executor::run_stages(const plan::Stage& stage, ops::Tensors inputs, std::vector<Tensor>& results) {
+  std::vector<Tensor> held;
+  const Binding& last = run_to_last_stage(stage, inputs, held);
+  run_into(last, inputs, results);
 }
 
-std::vector<Tensor> Executor::cross_boundary(const Plan& plan, ops::Tensors results) {
-  const Continuation& next = *plan.continuation;
-  std::unordered_map<ir::ValueId, Tensor> known;
-  const auto remember = [&](const std::vector<ir::ValueId>& ids, ops::Tensors tensors) {
-    for (std::size_t i = 0; i < ids.size(); ++i) known[ids[i]] = tensors[i];
-  };
-  const auto recall = [&](ir::ValueId id) {
-    const Tensor* constant = next.rest.graph.constant(id);
-    return constant != nullptr ? *constant : known[id];
-  };
+const Binding& Executor::bind(const plan::Stage& stage, ops::Tensors inputs) {
+  if (next_binding_ == bindings_.size()) bindings_.emplace_back();
+  Binding& binding = bindings_[next_binding_++];
+  if (binding.serves(stage, inputs)) return binding;
+  const Time start = recorder_ != nullptr ? Time::clock::now() : Time();
+  const Effort effort = engine_->update(binding, stage, inputs);
+  if (recorder_ != nullptr) recorder_->add_planning(effort, start);
+  return binding;
+}
 
-  remember(next.results, results);
+std::vector<Tensor> Executor::run_with_remainder(const Binding& binding, ops::Tensors inputs) {
+  const plan::Continuation& next = *binding.plan->program->continuation;
+  const ir::Remainder& remainder = next.remainder;
+  std::vector<Tensor> results;
+  run_into(binding, inputs, results);
+  std::vector<Tensor> slots = remainder.slots;
+  std::ranges::move(results, std::ranges::copy(inputs, slots.begin()).out);
+
   auto body = next.bodies.begin();
-  for (std::size_t index = 0; index < next.boundary.size(); ++index) {
-    const ir::Node& node = next.boundary[index];
-    std::vector<Tensor> operands(node.inputs.size());
-    std::ranges::transform(node.inputs, operands.begin(), recall);
+  for (std::size_t index = 0; index < remainder.boundary.size(); ++index) {
+    const ir::Node& node = remainder.boundary[index];
+    const std::vector<Tensor> operands = tensors_in(slots, node.inputs);
     const auto evaluate = [&] {
-      if (const Loop* loop = node.op.as<Loop>()) return run_loop(*loop, *body++, operands);
-      const Time start = recorder_ != nullptr ? Time::clock::now() : Time();
-      std::vector<Tensor> outputs = ops::evaluate(node.op, operands);
-      if (recorder_ != nullptr) recorder_->add_boundary_node(plan, index, operands, outputs, start);
-      return outputs;
+      const Loop* loop = node.op.as<Loop>();
+      return loop ? run_loop(*loop, *body++, operands) : run_boundary_node(*binding.plan, index, operands);
     };
-    remember(node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
+    put_into(slots, node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
   }
-  std::vector<Tensor> inputs(next.rest.graph.inputs.size());
-  std::ranges::transform(next.rest.graph.inputs, inputs.begin(), recall, &ir::Port::value);
-  return inputs;
+  for (std::size_t i = 0; i + 1 < next.parts.size(); ++i) {
+    std::vector<Tensor> of_part;
+    run_stages(next.parts[i], tensors_in(slots, remainder.parts[i].operands), of_part);
+    put_into(slots, remainder.parts[i].results, std::move(of_part));
+  }
+  return tensors_in(slots, remainder.parts.back().operands);
 }
 
-std::vector<Tensor> Executor::run_loop(const Loop& loop, const Program& body,
-                                       ops::Tensors operands) {
-  if (!inner_) inner_ = std::make_unique<Executor>(engine_);
-  inner_->recorder_ = recorder_;
-  if (watcher_) {
-    inner_->watcher_ = [outer = watcher_](const Plan& plan, ops::Tensors inputs, bool) {
-      return outer(plan, inputs, true);
-    };
-  }
-  return ir::run_loop(loop, operands, [&](ops::Tensors inputs) {
+std::vector<Tensor> Executor::run_boundary_node(const plan::Plan& plan, std::size_t index,
+                                                ops::Tensors operands) {
+  const Time start = recorder_ != nullptr ? Time::clock::now() : Time();
+  const ir::Node& node = plan.program->continuation->remainder.boundary[index];
+  std::vector<Tensor> results = ops::evaluate(node.op, operands);
+  if (recorder_ != nullptr) recorder_->add_boundary_node(plan, index, operands, results, start);
+  return results;
+}
+
+std::vector<Tensor> Executor::run_loop(const Loop& loop, const plan::Stage& body, ops::Tensors operands) {
+  if (next_inner_ == inner_.size()) inner_.push_back(std::make_unique<Executor>(engine_));
+  Executor& inner = *inner_[next_inner_++];
+  inner.workspace_ = workspace_;
+  inner.recorder_ = recorder_;
+  inner.watcher_ = watcher_;
+  return ir::run_loop(loop, operands, [&](ops::Tensors inputs, std::vector<Tensor>& results) {
     Budget::current()->check_time();
-    std::vector<Tensor> held;
-    const Plan& plan = inner_->run_to_last_stage(body, inputs, held);
-    return inner_->run_allocating(plan, inputs);
+    inner.rewind();
+    inner.run_stages(body, inputs, results);
   });
 }
 
-std::vector<Tensor> Executor::run_allocating(const Plan& plan, ops::Tensors inputs) {
-  std::vector<Tensor> outputs = allocate_all(plan.outputs);
-  run_steps(plan, inputs, outputs);
-  return outputs;
+void Executor::run_into(const Binding& binding, ops::Tensors inputs, std::vector<Tensor>& results) {
+  const std::vector<TensorType>& types = binding.plan->outputs;
+  results.resize(types.size());
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (!results[i] || results[i].type() != types[i]) results[i] = uninitialized_tensor(types[i]);
+  }
+  run_steps(binding, inputs, results);
 }
 
 }  // namespace junco::runtime

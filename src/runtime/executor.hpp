@@ -1,9 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <functional>
 #include <memory>
-#include <string>
 #include <vector>
 
 #include "runtime/engine.hpp"
@@ -15,7 +15,7 @@
 namespace junco::runtime {
 
 /// Is called before each plan runs, and says what to call after its steps.
-using Watcher = std::function<AfterStep(const Plan&, ops::Tensors inputs, bool is_in_loop)>;
+using Watcher = std::function<AfterStep(const Binding&, ops::Tensors inputs)>;
 
 /// What may end a session's runs early.
 struct Interruption {
@@ -42,42 +42,46 @@ class Executor {
   /// For all later runs.
   void set_watcher(Watcher watcher) { watcher_ = std::move(watcher); }
 
-  std::size_t arena_bytes() const {
-    return workspace_.arena_bytes() + (inner_ ? inner_->arena_bytes() : 0);
-  }
+  std::size_t arena_bytes() const { return workspace_->arena_bytes(); }
 
  private:
-  Budget begin_run() const;
+  Budget begin_run();
+  void rewind() { next_binding_ = next_inner_ = 0; }
   template <class Run>
   Profile record(int runs, const Run& run_once);
   /// Replaces those of `outputs` that do not suit the results.
   void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
-  /// Runs all stages but the last, and returns that one's plan. `inputs` then names its inputs,
+  /// Runs all stages but the last, and returns that one's binding. `inputs` then names its inputs,
   /// which `held` keeps alive.
-  const Plan& run_to_last_stage(const Program& program, ops::Tensors& inputs,
-                                std::vector<Tensor>& held);
-  const Plan& plan_for(std::size_t stage, const Program& program, ops::Tensors inputs);
-  /// Runs the nodes between two stages on the first one's results, and returns the second's inputs.
-  std::vector<Tensor> cross_boundary(const Plan& plan, ops::Tensors results);
-  std::vector<Tensor> run_loop(const Loop& loop, const Program& body, ops::Tensors operands);
-  std::vector<Tensor> run_allocating(const Plan& plan, ops::Tensors inputs);
-  void run_steps(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
+  const Binding& run_to_last_stage(const plan::Stage& stage, ops::Tensors& inputs, std::vector<Tensor>& held);
+  /// Runs all stages. Replaces those of `results` that do not suit the results.
+  void run_stages(const plan::Stage& stage, ops::Tensors inputs, std::vector<Tensor>& results);
+  /// For the next stage of this run.
+  const Binding& bind(const plan::Stage& stage, ops::Tensors inputs);
+  /// Runs a stage that is not the last, and all that follows it up to the last part of its remainder.
+  /// Returns that part's inputs.
+  std::vector<Tensor> run_with_remainder(const Binding& binding, ops::Tensors inputs);
+  std::vector<Tensor> run_boundary_node(const plan::Plan& plan, std::size_t index, ops::Tensors operands);
+  std::vector<Tensor> run_loop(const Loop& loop, const plan::Stage& body, ops::Tensors operands);
+  void run_into(const Binding& binding, ops::Tensors inputs, std::vector<Tensor>& results);
+  void run_steps(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs);
   /// Runs the model's last stage, and moves its state on.
-  void finish(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
+  void finish(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs);
 
   std::shared_ptr<const Engine> engine_;
   State* state_;
   const Interruption* interruption_;
-  // The plans of the previous run, which need no lock to find.
-  std::vector<std::shared_ptr<const Plan>> stages_;
-  std::string key_;
-  Workspace workspace_;
+  std::deque<Binding> bindings_;  // of the stages, in the order in which a run meets them
+  std::size_t next_binding_ = 0;
+  std::shared_ptr<Workspace> workspace_ = std::make_shared<Workspace>();
   OverlapFilter overlaps_;
   InputBackup backup_;
   Recorder* recorder_ = nullptr;  // only while profiling
   std::vector<Span> times_;
   Watcher watcher_;
-  std::unique_ptr<Executor> inner_;  // for the bodies of loops
+  // For the bodies of loops, in the same order. They use this one's workspace.
+  std::vector<std::unique_ptr<Executor>> inner_;
+  std::size_t next_inner_ = 0;
   // Kept for their capacity: the caller's tensors, followed by the state.
   std::vector<Tensor> all_inputs_;
   std::vector<Tensor> all_outputs_;

@@ -5,7 +5,9 @@
 #include "core/check.hpp"
 #include "graph/control.hpp"
 #include "ops/dispatch.hpp"
+#include "passes/fuse/fusion.hpp"
 #include "passes/passes.hpp"
+#include "plan/placement.hpp"
 #include "runtime/executor.hpp"
 #include "runtime/options.hpp"
 
@@ -68,9 +70,9 @@ std::optional<std::string> message_thrown_by(const Body& body) {
 void check_support(std::string_view backend, const Op& op, List<Operand> operands) {
   const Options options = runtime::resolve({.backends = {std::string(backend)}, .strict = true});
   ir::Graph graph = graph_of(op, operands);
-  if (!runtime::allows_rewrites(options)) return;  // the reference runs everything
+  if (!plan::allows_rewrites(options)) return;  // the reference runs everything
 
-  if (ops::depends_on_data(op)) return runtime::check_boundary(graph, graph.nodes, options);
+  if (ops::depends_on_data(op)) return plan::check_boundary(graph, graph.nodes, options);
   for (const ir::Value& value : graph.values) {
     check(value.type.shape.is_static(), "{}: support depends on the shapes, and {} is not known",
           ops::label(op), value.type.shape);
@@ -80,9 +82,10 @@ void check_support(std::string_view backend, const Op& op, List<Operand> operand
           "{}: support depends on the values of operand {}, which are not known", ops::label(op),
           i);
   }
-  passes::make_views(graph);
+  ir::Symbols none({});
+  passes::make_dense_views(graph, none);
   std::vector<std::string> warnings;
-  runtime::check_placement(graph, runtime::make_backends(options, warnings), options);
+  plan::place_nodes(graph, {}, runtime::make_backends(options, warnings), options);
 }
 
 }  // namespace

@@ -3,13 +3,9 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "runtime/schedule.hpp"
+#include "ops/operand.hpp"
 
 namespace junco::runtime {
-
-/// For each output, whether a step writes it while a node may still refuse its operands' values,
-/// such as an index. The schedule is that of `graph`.
-std::vector<bool> find_early_outputs(const ir::Graph& graph, const Schedule& schedule);
 
 /// Copies of the inputs that a run in place overwrites early, so that a refusal loses nothing. It
 /// reuses its memory.

@@ -82,12 +82,12 @@ Model Model::signature(std::string_view name) const {
 
 const Metadata& Model::metadata() const {
   static const Metadata none;
-  const auto& read = engines_[0]->program().graph.metadata;
+  const auto& read = engines_[0]->graph().metadata;
   return read ? *read : none;
 }
 
 bool Model::has_state() const {
-  const ir::Graph& graph = engines_[0]->program().graph;
+  const ir::Graph& graph = engines_[0]->graph();
   return std::ssize(graph.state) > (graph.random_state >= 0 ? 1 : 0);
 }
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "junco/profile.hpp"
-#include "runtime/plan.hpp"
 #include "runtime/workspace.hpp"
 
 namespace junco::runtime {
@@ -17,10 +16,12 @@ class Recorder {
   explicit Recorder(const Options& options) : options_(options) {}
 
   /// `times` is what `Workspace::run` wrote.
-  void add_steps(const Plan& plan, const std::vector<Span>& times);
+  void add_steps(const plan::Plan& plan, const std::vector<Span>& times);
   /// For the node `index` of the boundary that follows `plan`, which has just ended.
-  void add_boundary_node(const Plan& plan, std::size_t index, ops::Tensors operands,
+  void add_boundary_node(const plan::Plan& plan, std::size_t index, ops::Tensors operands,
                          ops::Tensors results, Time start);
+  /// For a bind or a compilation that has just ended.
+  void add_planning(Effort effort, Time start);
   /// For a run that has just ended.
   void add_run(Time start);
 
@@ -28,7 +29,7 @@ class Recorder {
 
  private:
   /// Where a plan's steps, and then its boundary's nodes, are in the profile.
-  std::vector<std::size_t>& rows_of(const Plan& plan);
+  std::vector<std::size_t>& rows_of(const plan::Plan& plan);
   Profile::Interval interval(Time start, Time end) const;
 
   const Options& options_;

@@ -19,7 +19,7 @@ struct Session::Parts {
 
   Model::Engines engines;
   std::size_t current;
-  const ir::Graph& graph = engines[0]->program().graph;
+  const ir::Graph& graph = engines[0]->graph();
   const Options& options = engines[0]->options();
   runtime::State state{graph.state};
   runtime::Interruption interruption{.timeout_seconds = options.timeout_seconds};

@@ -18,8 +18,8 @@ void check_supported(const ir::Graph& graph, const std::string& signature) {
 std::vector<std::string> signature_names(const Engines& engines) {
   std::vector<std::string> names;
   names.reserve(engines.size());
-  for (const auto& engine : engines) names.push_back(engine->program().graph.signature);
-  if (const auto& metadata = engines[0]->program().graph.metadata) {
+  for (const auto& engine : engines) names.push_back(engine->graph().signature);
+  if (const auto& metadata = engines[0]->graph().metadata) {
     for (const auto& [name, reason] : metadata->unsupported_signatures) {
       if (name != names[0]) names.push_back(name);
     }
@@ -29,11 +29,11 @@ std::vector<std::string> signature_names(const Engines& engines) {
 }
 
 std::size_t find_signature(const Engines& engines, std::string_view name) {
-  const ir::Graph& first = engines[0]->program().graph;
+  const ir::Graph& first = engines[0]->graph();
   const std::string wanted(name.empty() ? first.signature : name);
   check_supported(first, wanted);
   for (std::size_t i = 0; i < engines.size(); ++i) {
-    if (engines[i]->program().graph.signature == wanted) return i;
+    if (engines[i]->graph().signature == wanted) return i;
   }
   std::string known;
   for (const std::string& signature : signature_names(engines)) {

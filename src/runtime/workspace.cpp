@@ -12,6 +12,7 @@
 #include "core/poison.hpp"
 #include "core/thread_pool.hpp"
 #include "kernels/simd/control.hpp"
+#include "plan/describe.hpp"
 
 namespace junco::runtime {
 namespace {
@@ -31,19 +32,23 @@ ThreadPool& shared_pool() {
   return latest.compare_exchange_strong(seen, made.get()) ? made.release()->pool : seen->pool;
 }
 
-void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, Team& team) {
-  const backends::Step& step = bound.step;
-  void* const* inputs = addresses + bound.first_operand;
-  void* const* outputs = inputs + step.inputs.size();
+using plan::Location;
+using plan::Plan;
+
+void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::byte* arena, Team& team) {
+  const backends::Step& step = *plan.steps[index];
+  const plan::ScheduledStep& scheduled = plan.schedule->steps[index];
+  void* const* inputs = addresses + scheduled.first_operand;
+  void* const* outputs = addresses + scheduled.first_output;
   const Budget* budget = Budget::current();
-  std::byte* scratch = arena + bound.scratch_offset;
-  const auto run_task = [&step, inputs, outputs, scratch, stride = bound.scratch_stride](
+  std::byte* scratch = arena + plan.offsets[index];
+  const auto run_task = [&step, inputs, outputs, scratch, stride = aligned_size(step.scratch_bytes)](
                             std::int64_t task, int thread) {
     std::optional<kernels::SubnormalGuard> flushing;
     if (step.is_product()) flushing.emplace(kernels::Subnormals::flushed);
     step.run({task, inputs, outputs, scratch + stride * thread});
   };
-  with_context([&] { return step.source; },
+  with_context([&] { return plan::source_of(plan, index); },
                [&] {
                  if (budget != nullptr) budget->check_time();
                  if (step.is_parallel) return team.for_each(step.tasks, run_task);
@@ -54,8 +59,7 @@ void run_step(const BoundStep& bound, void* const* addresses, std::byte* arena, 
 /// For a scope, lets AddressSanitizer see only a step's own parts of the arena.
 class Exposure {
  public:
-  Exposure(const Schedule& schedule, const BoundStep& bound, std::byte* arena)
-      : schedule_(schedule), bound_(bound), arena_(arena) {
+  Exposure(const Plan& plan, std::size_t step, std::byte* arena) : plan_(plan), step_(step), arena_(arena) {
     set(false);
   }
   Exposure(const Exposure&) = delete;
@@ -64,21 +68,28 @@ class Exposure {
 
  private:
   void set(bool is_poisoned) const {
-    const backends::Step& step = bound_.step;
-    for (std::size_t i = 0; i < step.inputs.size() + step.outputs.size(); ++i) {
-      const Location& at = schedule_.operands[bound_.first_operand + i];
+    const plan::ScheduledStep& scheduled = plan_.schedule->steps[step_];
+    for (std::size_t i = scheduled.first_operand; i < scheduled.end_operand; ++i) {
+      const Location& at = plan_.schedule->operands[i];
       if (at.space != Location::Space::arena) continue;
-      set_poisoned(arena_ + at.offset, schedule_.types[bound_.first_operand + i].bytes(),
+      // A view may lie anywhere in its block.
+      const ir::ValueId id = plan_.schedule->ids[i];
+      const std::vector<ir::Value>& values = plan_.program->graph.values;
+      const bool is_view = id < std::ssize(values) && values[id].view;
+      const std::size_t block = plan_.sizes[at.index];
+      set_poisoned(arena_ + plan_.offsets[at.index],
+                   is_view ? block - std::min(block, plan::guard_bytes) : plan::operand_type(plan_, i).bytes(),
                    is_poisoned);
     }
-    for (int thread = 0; thread < (step.is_parallel ? schedule_.threads : 1); ++thread) {
-      set_poisoned(arena_ + bound_.scratch_offset + bound_.scratch_stride * thread,
+    const backends::Step& step = *plan_.steps[step_];
+    for (int thread = 0; thread < (step.is_parallel ? plan_.threads : 1); ++thread) {
+      set_poisoned(arena_ + plan_.offsets[step_] + aligned_size(step.scratch_bytes) * thread,
                    step.scratch_bytes, is_poisoned);
     }
   }
 
-  const Schedule& schedule_;
-  const BoundStep& bound_;
+  const Plan& plan_;
+  std::size_t step_;
   std::byte* arena_;
 };
 
@@ -86,24 +97,30 @@ class Exposure {
 
 void Workspace::reserve(std::size_t bytes) {
   if (bytes <= arena_bytes_) return;
+  // An arena that has had to grow is likely to grow again, as it does with each token of a decoder.
+  constexpr std::size_t most_spare_bytes = 1 << 20;
+  std::size_t spare = arena_bytes_ > 0 ? std::min(bytes / 4, most_spare_bytes) : 0;
   arena_.reset();  // first, so that the two are never resident together
   arena_bytes_ = 0;
-  arena_ = allocate_resident(bytes);
-  arena_bytes_ = bytes;
+  const Budget* budget = Budget::current();
+  const MemoryAccount* account = budget != nullptr ? budget->account() : nullptr;
+  if (account != nullptr && !account->is_default) spare = 0;
+  arena_ = allocate_resident(bytes + spare);
+  arena_bytes_ = bytes + spare;
 }
 
-void Workspace::place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs) {
+void Workspace::place_inputs(const Plan& plan, ops::Tensors inputs, ops::Tensors outputs) {
   inputs_.resize(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) inputs_[i] = inputs[i].data();
 
-  endangered_.clear();
-  std::size_t bytes = schedule.arena_bytes;
+  aliased_inputs_.clear();
+  std::size_t bytes = plan.arena_bytes;
   const bool may_overlap = overlaps_.may_overlap(inputs, outputs);
   for (std::size_t i = 0; may_overlap && i < inputs.size(); ++i) {
     for (std::size_t output = 0; output < outputs.size() && inputs[i].bytes() > 0; ++output) {
       if (outputs[output].data() == inputs_[i] &&
-          !can_run_in_place(schedule, output, inputs_[i], inputs_)) {
-        endangered_.push_back(i);
+          !plan::can_run_in_place(*plan.schedule, output, inputs_[i], inputs_)) {
+        aliased_inputs_.push_back(i);
         bytes += aligned_size(inputs[i].bytes());
       }
     }
@@ -111,99 +128,112 @@ void Workspace::place_inputs(const Schedule& schedule, ops::Tensors inputs, ops:
   reserve(bytes);
   set_poisoned(arena_.get(), arena_bytes_, false);
 
-  std::byte* spare = arena_.get() + schedule.arena_bytes;
-  for (const std::size_t i : endangered_) {
+  std::byte* spare = arena_.get() + plan.arena_bytes;
+  for (const std::size_t i : aliased_inputs_) {
     inputs_[i] = std::memcpy(spare, inputs_[i], inputs[i].bytes());
     spare += aligned_size(inputs[i].bytes());
   }
 }
 
-void Workspace::resolve_addresses(const Schedule& schedule, ops::Tensors outputs) {
-  const auto start_of = [&](const Location& at) -> const void* {
-    switch (at.space) {
-      case Location::Space::arena: return arena_.get();
-      case Location::Space::input: return inputs_[at.index];
-      case Location::Space::output: return outputs[at.index].data();
-      case Location::Space::constant: return schedule.constants[at.index].data();
-      case Location::Space::device:
-      case Location::Space::nowhere: break;
-    }
-    return nullptr;
-  };
+std::byte* Workspace::start_of(const Plan& plan, const Location& at, ops::Tensors outputs) const {
+  const auto writable = [](const void* data) { return static_cast<std::byte*>(const_cast<void*>(data)); };
+  switch (at.space) {
+    case Location::Space::arena: return arena_.get() + plan.offsets[at.index];
+    case Location::Space::input: return writable(inputs_[at.index]);
+    case Location::Space::output: return writable(outputs[at.index].data());
+    case Location::Space::constant: return writable(plan.constants[at.index]);
+    case Location::Space::device:
+    case Location::Space::nowhere: break;
+  }
+  return nullptr;
+}
+
+void Workspace::resolve_addresses(const Binding& binding, ops::Tensors outputs) {
+  const Plan& plan = *binding.plan;
+  const plan::Schedule& schedule = *plan.schedule;
   addresses_.resize(schedule.operands.size());
   for (std::size_t i = 0; i < addresses_.size(); ++i) {
     const Location& at = schedule.operands[i];
-    addresses_[i] = static_cast<std::byte*>(const_cast<void*>(start_of(at))) + at.offset;
+    addresses_[i] = start_of(plan, at, outputs) + at.offset;
+  }
+  for (const auto& [operand, bytes] : schedule.open_offsets) {
+    addresses_[operand] = static_cast<std::byte*>(addresses_[operand]) + bytes.at(binding.symbols);
+  }
+  for (const auto& [id, block] : schedule.bound_values) {
+    const ir::Value& value = plan.program->graph.values[id];
+    ir::write_elements(value.symbolic->elements, binding.symbols, value.type.dtype,
+                       arena_.get() + plan.offsets[block]);
   }
 }
 
-TeamTrial& Workspace::trial_for(const Schedule& schedule) {
+TeamTrial& Workspace::trial_for(const Plan& plan) {
   for (auto& [known, trial] : trials_) {
-    if (known == &schedule) return trial;
+    if (known == &plan) return trial;
   }
   auto& oldest = trials_[next_trial_++ % trials_.size()];
-  oldest = {&schedule, {}};
+  oldest = {&plan, {}};
   return oldest.second;
 }
 
-void Workspace::run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
-                    Span* times) {
-  place_inputs(schedule, inputs, outputs);
-  resolve_addresses(schedule, outputs);
-  if (schedule.threads == 1 || times != nullptr)
-    return run_steps(schedule, schedule.threads, times);
+void Workspace::run(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs, Span* times) {
+  const Plan& plan = *binding.plan;
+  place_inputs(plan, inputs, outputs);
+  resolve_addresses(binding, outputs);
+  if (plan.threads == 1 || times != nullptr) return run_steps(plan, plan.threads, times);
 
-  TeamTrial& trial = trial_for(schedule);
+  TeamTrial& trial = trial_for(plan);
   const auto now = [is_timed = trial.is_timed()] { return is_timed ? Time::clock::now() : Time(); };
   const Time start = now();
-  run_steps(schedule, trial.uses_workers() ? schedule.threads : 1, nullptr);
+  run_steps(plan, trial.uses_workers() ? plan.threads : 1, nullptr);
   trial.finish_run(std::chrono::duration<double>(now() - start).count());
 }
 
-void Workspace::watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+void Workspace::watch(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs,
                       const AfterStep& after_step) {
-  place_inputs(schedule, inputs, outputs);
-  resolve_addresses(schedule, outputs);
-  Team team(shared_pool(), schedule.threads);
+  const Plan& plan = *binding.plan;
+  place_inputs(plan, inputs, outputs);
+  resolve_addresses(binding, outputs);
+  Team team(shared_pool(), plan.threads);
   std::optional<DeviceRun> device;
-  if (schedule.device != nullptr) device.emplace(schedule, queue_, false);
-  for (std::size_t i = 0; i < schedule.steps.size(); ++i) {
-    const BoundStep& bound = schedule.steps[i];
-    const auto first = addresses_.begin() + std::ssize(bound.step.inputs) +
-                       static_cast<std::ptrdiff_t>(bound.first_operand);
-    std::vector<void*> results(first, first + std::ssize(bound.step.outputs));
+  if (plan.schedule->device != nullptr) device.emplace(plan, queue_, false);
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    const plan::ScheduledStep& step = plan.schedule->steps[i];
+    std::vector<void*> results;
+    for (std::size_t operand = step.first_output; operand < step.end_operand; ++operand) {
+      results.push_back(start_of(plan, plan.schedule->operands[operand], outputs));
+    }
     std::vector<Buffer> copies;
-    if (!device || bound.step.place == backends::Place::host) {
-      run_step(bound, addresses_.data(), arena_.get(), team);
+    if (!device || step.wiring->place == backends::Place::host) {
+      run_step(plan, i, addresses_.data(), arena_.get(), team);
     } else {
-      device->enqueue(bound, addresses_.data(), nullptr);
+      device->enqueue(i, addresses_.data(), nullptr);
       device->wait();
-      if (bound.step.writes_device()) copies = device->fetch_results(bound);
+      if (step.wiring->writes_device()) copies = device->fetch_results(i);
       std::ranges::transform(copies, results.begin(), &Buffer::get);
     }
     after_step(i, results.data());
   }
 }
 
-void Workspace::run_steps(const Schedule& schedule, int threads, Span* times) {
+void Workspace::run_steps(const Plan& plan, int threads, Span* times) {
   Team team(shared_pool(), threads);
   std::optional<DeviceRun> device;
-  if (schedule.device != nullptr) device.emplace(schedule, queue_, times != nullptr);
+  if (plan.schedule->device != nullptr) device.emplace(plan, queue_, times != nullptr);
   // A device reads and writes the arena after its step has returned.
-  if (!device) set_poisoned(arena_.get(), schedule.arena_bytes, true);
-  for (const BoundStep& bound : schedule.steps) {
-    Span* time = times != nullptr ? times++ : nullptr;
+  if (!device) set_poisoned(arena_.get(), plan.arena_bytes, true);
+  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+    Span* time = times != nullptr ? times + i : nullptr;
     if (device) {
-      if (bound.step.place != backends::Place::host) {
-        device->enqueue(bound, addresses_.data(), time);
+      if (plan.steps[i]->place != backends::Place::host) {
+        device->enqueue(i, addresses_.data(), time);
         continue;
       }
       device->wait();
     }
     std::optional<Exposure> exposure;
-    if (poisons_memory && !device) exposure.emplace(schedule, bound, arena_.get());
+    if (poisons_memory && !device) exposure.emplace(plan, i, arena_.get());
     if (time != nullptr) time->start = Time::clock::now();
-    run_step(bound, addresses_.data(), arena_.get(), team);
+    run_step(plan, i, addresses_.data(), arena_.get(), team);
     if (time != nullptr) time->end = Time::clock::now();
   }
   if (device) device->wait();

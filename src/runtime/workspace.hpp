@@ -8,9 +8,9 @@
 
 #include "core/buffer.hpp"
 #include "ops/operand.hpp"
+#include "runtime/binding.hpp"
 #include "runtime/device_run.hpp"
 #include "runtime/overlaps.hpp"
-#include "runtime/schedule.hpp"
 #include "runtime/team_trial.hpp"
 
 namespace junco::runtime {
@@ -18,19 +18,19 @@ namespace junco::runtime {
 using Time = std::chrono::steady_clock::time_point;
 using backends::Span;
 
-/// Is given a step's index, and the addresses of its results.
+/// Is given a step's index, and the addresses of the values that hold its results.
 using AfterStep = std::function<void(std::size_t step, void* const* results)>;
 
-/// The memory in which one thread runs schedules. It grows to the largest that it has run.
+/// The memory in which one thread runs plans. It grows to the largest that it has run.
 class Workspace {
  public:
-  /// The tensors have the types that the schedule was made for. An output overlaps no input, or is
+  /// The tensors have the types that the binding is for. An output overlaps no input, or is
   /// exactly the same memory. If there are `times`, they become those of the steps.
-  void run(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+  void run(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs,
            Span* times = nullptr);
 
   /// Likewise, with a call after each step.
-  void watch(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs,
+  void watch(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs,
              const AfterStep& after_step);
 
   std::size_t arena_bytes() const { return arena_bytes_; }
@@ -38,20 +38,21 @@ class Workspace {
  private:
   void reserve(std::size_t bytes);
   /// Sizes the arena, and copies into it each input that an output would overwrite too early.
-  void place_inputs(const Schedule& schedule, ops::Tensors inputs, ops::Tensors outputs);
-  void resolve_addresses(const Schedule& schedule, ops::Tensors outputs);
-  void run_steps(const Schedule& schedule, int threads, Span* times);
-  TeamTrial& trial_for(const Schedule& schedule);
+  void place_inputs(const plan::Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
+  void resolve_addresses(const Binding& binding, ops::Tensors outputs);
+  std::byte* start_of(const plan::Plan& plan, const plan::Location& at, ops::Tensors outputs) const;
+  void run_steps(const plan::Plan& plan, int threads, Span* times);
+  TeamTrial& trial_for(const plan::Plan& plan);
 
   OpenQueue queue_;
   OverlapFilter overlaps_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
   std::vector<const void*> inputs_;
-  std::vector<std::size_t> endangered_;  // positions among the inputs
-  std::vector<void*> addresses_;         // one for each of `Schedule::operands`
-  // Of the latest schedules. One that gets a freed one's address only inherits its choice.
-  std::array<std::pair<const Schedule*, TeamTrial>, 8> trials_{};
+  std::vector<std::size_t> aliased_inputs_;  // positions among the inputs
+  std::vector<void*> addresses_;         // one for each of the schedule's operands
+  // Of the latest plans. One that gets a freed one's address only inherits its choice.
+  std::array<std::pair<const plan::Plan*, TeamTrial>, 8> trials_{};
   std::size_t next_trial_ = 0;
 };
 

@@ -8,8 +8,8 @@ namespace junco::test {
 namespace {
 
 std::ptrdiff_t steps_named(const Case& test, const std::string& family) {
-  return std::ranges::count_if(schedule_of(test, {}).steps, [&](const runtime::BoundStep& bound) {
-    return bound.step.kernel.starts_with(family);
+  return std::ranges::count_if(outline_of(test, {}).steps, [&](const Outline::Step& step) {
+    return step.kernel.starts_with(family);
   });
 }
 

@@ -24,8 +24,8 @@ class Chains : public testing::Test {
     test.output(result);
     EXPECT_TRUE(matches_reference(test));
     std::vector<std::string> kernels;
-    for (const runtime::BoundStep& bound : schedule_of(test, {.strict = true}).steps) {
-      kernels.push_back(bound.step.kernel);
+    for (const Outline::Step& step : outline_of(test, {.strict = true}).steps) {
+      kernels.push_back(step.kernel);
     }
     return kernels;
   }

@@ -37,17 +37,14 @@ class Network {
     return test.add(Slice{.begin = {first}, .end = {end}, .strides = {step}, .axes = {3}}, {x});
   }
 
-  runtime::Schedule schedule(int threads = 1) const {
-    return schedule_of(test, {.threads = threads});
-  }
+  Outline outline(int threads = 1) const { return outline_of(test, {.threads = threads}); }
 
   void expect_copies(ir::ValueId result, int copies) {
     test.output(result);
-    const auto is_copy = [](const runtime::BoundStep& bound) {
-      return bound.step.effort.products == 0 &&
-             bound.step.kernel.find("binary") == std::string::npos;
+    const auto is_copy = [](const Outline::Step& step) {
+      return step.products == 0 && step.kernel.find("binary") == std::string::npos;
     };
-    EXPECT_EQ(std::ranges::count_if(schedule().steps, is_copy), copies) << describe(test);
+    EXPECT_EQ(std::ranges::count_if(outline().steps, is_copy), copies) << describe(test);
     EXPECT_TRUE(matches_reference(test));
   }
 
@@ -89,8 +86,8 @@ TEST(DepthFirst, ChainsMatchTheReference) {
       x = net.test.add(Binary{}, {net.conv(x, 20), net.input(net.shape(net.conv(x, 20)))});
     net.test.output(x);
     ASSERT_TRUE(matches_reference(net.test)) << "seed " << seed;
-    for (const runtime::BoundStep& bound : net.schedule(4).steps) {
-      chains += bound.step.kernel.find(" > ") != std::string::npos;
+    for (const Outline::Step& step : net.outline(4).steps) {
+      chains += step.kernel.find(" > ") != std::string::npos;
     }
   }
   EXPECT_GT(chains, 10);
@@ -101,7 +98,7 @@ TEST(DepthFirst, KeepsALargeExpansionOutOfTheArena) {
   const ir::ValueId x = net.input({1, 256, 48, 4});
   const ir::ValueId wide = net.conv(net.conv(x, 96), 96, 3, {.groups = 96});
   net.test.output(net.test.add(Binary{}, {net.conv(wide, 4), x}));
-  EXPECT_LT(net.schedule().arena_bytes, net.test.graph.type(wide).bytes() / 3);
+  EXPECT_LT(net.outline().arena_bytes, net.test.graph.type(wide).bytes() / 3);
   EXPECT_TRUE(matches_reference(net.test));
 }
 
@@ -111,7 +108,7 @@ TEST(DepthFirst, ChainsLinesThatAreTooLongForLevel2) {
   const ir::ValueId x = net.input({1, 20, line_floats / 32, 1});
   const ir::ValueId wide = net.conv(net.conv(x, 32), 32, 3, {.groups = 32});
   net.test.output(net.conv(wide, 1));
-  EXPECT_EQ(net.schedule().steps.size(), 1);
+  EXPECT_EQ(net.outline().steps.size(), 1);
   EXPECT_TRUE(matches_reference(net.test));
 }
 
@@ -120,7 +117,7 @@ TEST(DepthFirst, StoresAValueWithASecondUser) {
   const ir::ValueId middle = net.conv(net.input({1, 40, 40, 16}), 32);
   net.test.output(net.conv(middle, 32, 3, {.groups = 32}));
   net.test.output(middle);
-  EXPECT_EQ(net.schedule(4).steps.size(), 2U);
+  EXPECT_EQ(net.outline(4).steps.size(), 2U);
   EXPECT_TRUE(matches_reference(net.test));
 }
 

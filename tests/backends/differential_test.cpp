@@ -21,7 +21,7 @@ TEST_P(Differential, LargeCasesRunInParallelAndMatchTheReference) {
   for (int i = 0; i < GetParam().large_cases; ++i) {
     const Case test = GetParam().case_at(Size::large, i);
     ASSERT_TRUE(matches_reference(test)) << "case " << i;
-    is_parallel = is_parallel || schedule_of(test, {.threads = 4}).threads > 1;
+    is_parallel = is_parallel || outline_of(test, {.threads = 4}).threads > 1;
   }
   EXPECT_TRUE(is_parallel);
 }
@@ -39,9 +39,8 @@ TEST(KernelTable, EveryKernelIsInSomeCase) {
   ASSERT_FALSE(unused.empty());
 
   const auto strike_off = [&](const Case& test, const std::string& isa, int threads) {
-    for (const runtime::BoundStep& bound :
-         schedule_of(test, {.threads = threads, .isa = isa}).steps) {
-      std::istringstream names(bound.step.kernel);
+    for (const Outline::Step& step : outline_of(test, {.threads = threads, .isa = isa}).steps) {
+      std::istringstream names(step.kernel);
       for (std::string name; names >> name;) unused.erase(name);
     }
   };

@@ -8,7 +8,7 @@
 namespace junco::test {
 namespace {
 
-std::size_t steps_in(const Case& test) { return schedule_of(test, {.strict = true}).steps.size(); }
+std::size_t steps_in(const Case& test) { return outline_of(test, {.strict = true}).steps.size(); }
 
 class Fusion : public testing::Test {
  protected:
@@ -128,7 +128,7 @@ TEST(Windows, NeedNoScratchForAStrideThatIsNeverTaken) {
 
   const Case column =
       conv_of({.strides = {10000, 1}, .pads_before = {1, 0}}, {1, 2, 1, 512}, {512, 3, 1, 512});
-  EXPECT_LT(schedule_of(column, {.threads = 4, .strict = true}).arena_bytes, 1U << 20);
+  EXPECT_LT(outline_of(column, {.threads = 4, .strict = true}).arena_bytes, 1U << 20);
 }
 
 TEST(Kernels, LeaveToTheReferenceWhatTheyCannotDo) {

@@ -12,7 +12,7 @@ Case convolution(const Tensor& x, const Tensor& weights, double tolerance) {
 }
 
 std::string kernels_of(const Case& test, const std::string& isa, int threads = 1) {
-  return schedule_of(test, {.threads = threads, .isa = isa}).steps.at(0).step.kernel;
+  return outline_of(test, {.threads = threads, .isa = isa}).steps.at(0).kernel;
 }
 
 struct Variant {

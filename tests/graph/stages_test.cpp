@@ -1,6 +1,4 @@
-#include "graph/stages.hpp"
-
-#include "graph/specialize.hpp"
+#include "graph/symbolic/trace.hpp"
 #include "support/tensors.hpp"
 
 namespace junco::test {
@@ -113,7 +111,7 @@ TEST(Stages, TakeAShapeFromAnEarlierStagesResult) {
                       {{floats({2}, {7, 0})}, {floats({4}, {0, 7, 0, 0})}}});
 }
 
-TEST(Specialize, ServesInputsOfAnyRank) {
+TEST(Trace, ServesInputsOfAnyRank) {
   Graph graph;
   const Value x = graph.input("x", {DType::f32, Shape::unranked()});
   graph.output("y", graph.add(Transpose{}, {graph.add(Binary{}, {x, x})}));
@@ -124,7 +122,7 @@ TEST(Specialize, ServesInputsOfAnyRank) {
                        {floats({2, 2}, {2, 6, 4, 8}), longs({2}, {2, 2})}}});
 }
 
-TEST(Specialize, FoldsShapeArithmeticIntoOneStage) {
+TEST(Trace, FoldsShapeArithmeticIntoOneStage) {
   ir::Graph graph;
   const ir::ValueId x = graph.add_input("x", {DType::i32, {any, any}});
   const ir::ValueId shape = graph.add_node(ShapeOf{}, {graph.add_node(Binary{}, {x, x})});
@@ -133,29 +131,47 @@ TEST(Specialize, FoldsShapeArithmeticIntoOneStage) {
   const ir::ValueId y = graph.add_node(Reshape{}, {x, graph.add_node(Concat{}, {count, rest})});
   graph.outputs = {{"y", y}};
 
-  const std::vector<ir::Keyed> keyed = ir::find_keyed_inputs(graph);
-  EXPECT_EQ(keyed, std::vector{ir::Keyed::never});
-  ir::Graph special = ir::specialize(graph, Tensors{Tensor({DType::i32, {2, 5}})}, keyed);
-  EXPECT_EQ(special.type(y).shape, Shape({5, 2}));
-  EXPECT_EQ(special.nodes.size(), 2);
-  EXPECT_FALSE(ir::split_first_stage(special));
+  const Tensors example = {Tensor({DType::i32, {2, 5}})};
+  ir::Symbols symbols(example);
+  const ir::Inputs inputs = ir::read_inputs(graph, example, symbols, ir::Generality::open);
+  EXPECT_TRUE(inputs.read.empty());
+  EXPECT_TRUE(ir::trace(graph, inputs, symbols, ir::Folding::all).empty());
+  EXPECT_EQ(ir::type_at(graph.values[y], symbols.example()).shape, Shape({5, 2}));
+  EXPECT_EQ(graph.nodes.size(), 2);
 }
 
-TEST(Specialize, KeysPlansByShortListsOfIntegersThatReachAShape) {
-  using enum ir::Keyed;
+TEST(Trace, ReadsShapeOperandsAndShortListsOfIntegersThatReachOne) {
   ir::Graph graph;
   const ir::ValueId x = graph.add_input("x", {DType::i32, {any}});
   graph.add_node(Reshape{}, {x, graph.add_input("direct", {DType::i64, {any}})});
-  for (const DType dtype : {DType::i32, DType::f32}) {
-    graph.add_node(Reshape{},
-                   {x, graph.add_node(Cast{DType::i64}, {graph.add_input("", {dtype})})});
+  for (const TensorType& type :
+       {TensorType{DType::i32, {16}}, {DType::i32, {17}}, {DType::f32, {1}}}) {
+    const ir::ValueId sum = graph.add_node(Reduce{.axes = {0}}, {graph.add_input("", type)});
+    graph.add_node(Reshape{}, {x, graph.add_node(Cast{DType::i64}, {sum})});
   }
-  EXPECT_EQ(ir::find_keyed_inputs(graph), (std::vector{never, always, if_small, never}));
-  EXPECT_TRUE(ir::is_keyed(if_small, Tensor({DType::i32, {16}})));
-  EXPECT_FALSE(ir::is_keyed(if_small, Tensor({DType::i32, {17}})));
+  EXPECT_THAT(ir::find_read_inputs(graph), testing::ElementsAre(1, 2));
 }
 
-TEST(Specialize, RefusesStoredValuesThatThePortsScalesDoNotFit) {
+TEST(Stages, RunInPartsOnceThereAreMany) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::i64, {any}});
+  const Value one = graph.constant(longs({}, {1}));
+  Value y = x;
+  Value total = graph.add(Reduce{.axes = {0}}, {x});
+  constexpr int stages = 80;
+  for (int i = 0; i < stages; ++i) {
+    y = graph.add(Binary{}, {graph.add(Reshape{{-1}}, {graph.add(NonZero{}, {y})}), one});
+    total = graph.add(Binary{}, {total, graph.add(Reduce{.axes = {0}}, {y})});
+  }
+  graph.output("total", total);
+  graph.output("x", x);
+  // From the second stage on, y is 1, 2, ... for each element that is not zero.
+  expect_runs(graph,
+              {{{longs({3}, {5, 6, 7})}, {longs({}, {18 + 6 * stages}), longs({3}, {5, 6, 7})}},
+               {{longs({3}, {0, 6, 7})}, {longs({}, {15 + 3 * stages}), longs({3}, {0, 6, 7})}}});
+}
+
+TEST(Trace, RefusesStoredValuesThatThePortsScalesDoNotFit) {
   Graph graph;
   const Value x = graph.input("x", {DType::i8, {any}, Quantization::per_axis(0, {1, 2})});
   graph.output("y", graph.add(Dequantize{}, {x}));

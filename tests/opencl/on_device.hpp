@@ -48,8 +48,8 @@ inline testing::AssertionResult matches_on_device(const Case& test,
 /// Of the steps, with "host" for the host's.
 inline std::vector<std::string> device_kernels(const Case& test, const Options& options) {
   std::vector<std::string> names;
-  for (const runtime::BoundStep& bound : schedule_of(test, options).steps) {
-    names.push_back(bound.step.place == backends::Place::host ? "host" : bound.step.kernel);
+  for (const Outline::Step& step : outline_of(test, options).steps) {
+    names.push_back(step.place == backends::Place::host ? "host" : step.kernel);
   }
   return names;
 }

@@ -33,7 +33,7 @@ TEST_F(Plans, KeepTensorsOnTheDevice) {
   test_.output(test_.add(Binary{}, {product(product(x)), x}));
   EXPECT_THAT(device_kernels(test_, on_device()),
               ElementsAre("upload", "convolve", "convolve", "download"));
-  EXPECT_EQ(schedule_of(test_, on_device()).arena_bytes, 0);
+  EXPECT_EQ(outline_of(test_, on_device()).arena_bytes, 0);
   EXPECT_TRUE(matches_on_device(test_));
 }
 
@@ -46,7 +46,7 @@ TEST_F(Plans, GiveEachSideLongTurns) {
               ElementsAre("upload", "convolve", "convolve", "download", "download", "host", "host",
                           "upload", "convolve", "upload", "convolve", "move", "download"));
   EXPECT_TRUE(matches_on_device(test_, mixed));
-  EXPECT_THAT([&] { schedule_of(test_, on_device()); }, throws<Unsupported>("strict forbids"));
+  EXPECT_THAT([&] { outline_of(test_, on_device()); }, throws<Unsupported>("strict forbids"));
 }
 
 TEST_F(Plans, LeaveALightTurnToTheHostOnlyIfItIsNamed) {
@@ -64,10 +64,9 @@ TEST_F(Plans, StoreOnlyInnerTensorsAsHalves) {
   Options halves = on_device();
   halves.precision = "f16";
   std::vector<DType> results;
-  const runtime::Schedule schedule = schedule_of(test_, halves);
-  for (const runtime::BoundStep& bound : schedule.steps) {
-    if (bound.step.place != backends::Place::device) continue;
-    results.push_back(schedule.types[bound.first_operand + bound.step.inputs.size()].dtype);
+  for (const Outline::Step& step : outline_of(test_, halves).steps) {
+    if (step.place != backends::Place::device) continue;
+    results.push_back(step.result);
   }
   EXPECT_THAT(results, ElementsAre(DType::f16, DType::f32, DType::f16, DType::f32));
   EXPECT_FALSE(matches_on_device(test_, halves));

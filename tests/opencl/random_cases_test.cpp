@@ -46,8 +46,7 @@ TEST_P(RandomCases, ReachTheDevice) {
   const Size size = GetParam().small_cases > 0 ? Size::small : Size::large;
   bool is_reached = false;
   for (int i = 0; i < GetParam().count(size) && !is_reached; ++i) {
-    is_reached =
-        schedule_of(GetParam().case_at(size, i), {.backends = {"opencl"}}).device != nullptr;
+    is_reached = outline_of(GetParam().case_at(size, i), {.backends = {"opencl"}}).uses_device;
   }
   EXPECT_TRUE(is_reached);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/fuse/fusion.hpp"
 #include "passes/passes.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
@@ -10,6 +11,12 @@ namespace junco::test {
 
 inline const Transpose to_last{{0, 2, 3, 1}};
 inline const Transpose to_first{{0, 3, 1, 2}};
+
+/// For a graph whose shapes are all static.
+inline void make_views(ir::Graph& graph) {
+  ir::Symbols none({});
+  passes::make_dense_views(graph, none);
+}
 
 /// A graph with seeded inputs, and the check that a rewrite keeps its results.
 struct Rewriting {

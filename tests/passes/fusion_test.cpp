@@ -1,4 +1,5 @@
 
+#include "graph/view.hpp"
 #include "passes/passes.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
@@ -164,10 +165,9 @@ TEST(FoldActivations, LeavesWhatOneActivationCannotSay) {
 }
 
 /// Whether the node becomes a view; if so, its reference must agree.
-bool is_view(const Op& op, const Encoding& encoding = bytes, int operands = 1,
-             const Shape& declared = {1, 3, 1, 2}) {
-  Fixture f(encoding, {1, 3, 1, 2}, declared);
-  f.rewrite(passes::make_views, {f.add(op, std::vector(operands, f.x))});
+bool is_view(const Op& op, const Encoding& encoding = bytes, int operands = 1) {
+  Fixture f(encoding, {1, 3, 1, 2});
+  f.rewrite(make_views, {f.add(op, std::vector(operands, f.x))});
   if (!f.graph.nodes[0].is_view) return false;
   const Tensor y = interpret(f.graph, {f.input})[0];
   EXPECT_TRUE(same(y, f.input.reinterpret(y.type())));
@@ -189,9 +189,10 @@ TEST(MakeViews, MarksNodesThatChangeNoByte) {
 /// Where a slice of float32[4,3,2] starts, in bytes, if it becomes a view.
 std::optional<std::size_t> view_offset(const Op& op) {
   Fixture f(floats, {4, 3, 2});
-  f.rewrite(passes::make_views, {f.add(op, {f.x})});
-  const ir::Node& node = f.graph.nodes[0];
-  return node.is_view ? std::optional(node.view_offset) : std::nullopt;
+  const ir::ValueId y = f.add(op, {f.x});
+  make_views(f.graph);
+  if (!f.graph.nodes[0].is_view) return {};
+  return ir::home_of(f.graph, y).offset.value() * sizeof(float);
 }
 
 TEST(MakeViews, MarksSlicesThatAreOneRun) {
@@ -204,17 +205,8 @@ TEST(MakeViews, MarksSlicesThatAreOneRun) {
   EXPECT_EQ(view_offset(Slice{{1, 1, 1}, {2, 2, -3}, {1, 1, -1}}), std::nullopt);
 }
 
-TEST(MakeViews, LeavesASliceWhoseIndexIsUnknown) {
-  Fixture f(floats);
-  f.add(StridedSlice{.end = {0}, .shrink_mask = 1},
-        {f.x, f.graph.add_input("i", {DType::i32, {1}})});
-  passes::make_views(f.graph);
-  EXPECT_FALSE(f.graph.nodes[0].is_view);
-}
-
 TEST(MakeViews, LeavesTheRest) {
   const Encoding wide = {DType::i32, {1, 0}};
-  EXPECT_FALSE(is_view(Reshape{{-1}}, bytes, 1, {-1, 3, 1, 2}));
   EXPECT_FALSE(is_view(Transpose{{0, 3, 2, 1}}));
   EXPECT_FALSE(is_view(Cast{DType::i32}, floats));
   EXPECT_FALSE(is_view(Quantize{{DType::i8, {0.05F, 0}}}));

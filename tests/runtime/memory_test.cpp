@@ -1,6 +1,6 @@
 #include "core/buffer.hpp"
 #include "core/type.hpp"
-#include "runtime/arena.hpp"
+#include "plan/arena.hpp"
 #include "runtime/executor.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
@@ -14,13 +14,13 @@ TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
   Random random(1);
   for (int round = 0; round < 200; ++round) {
     const bool is_swept = round == 0;  // too many to place each with care
-    std::vector<runtime::Block> blocks(is_swept ? 5000 : pick(random, 0, 30));
-    for (runtime::Block& block : blocks) {
+    std::vector<plan::Block> blocks(is_swept ? 5000 : pick(random, 0, 30));
+    for (plan::Block& block : blocks) {
       block.bytes = pick(random, is_swept ? 1 : 0, pick(random, {1, 200, 5000}));
       block.first = static_cast<int>(pick(random, 0, is_swept ? 500 : 15));
       block.last = block.first + static_cast<int>(pick(random, 0, 5));
     }
-    const auto [offsets, bytes, live_bytes] = runtime::lay_out_arena(blocks);
+    const auto [offsets, bytes] = plan::lay_out_arena(blocks);
     for (std::size_t a = 0; a < blocks.size(); ++a) {
       ASSERT_EQ(offsets[a] % buffer_alignment, 0);
       ASSERT_LE(offsets[a] + blocks[a].bytes, bytes);
@@ -33,6 +33,30 @@ TEST(Arena, KeepsBlocksThatAreAliveTogetherApart) {
   }
 }
 
+TEST(Arena, KeepsThemApartWhenTheyAreStackedWithOtherSizes) {
+  Random random(3);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<plan::Block> blocks(pick(random, 1, 40));
+    std::vector<std::size_t> sizes;
+    for (plan::Block& block : blocks) {
+      block = {static_cast<std::size_t>(pick(random, 1, 5000)),
+               static_cast<int>(pick(random, 0, 15)), 0};
+      block.last = block.first + static_cast<int>(pick(random, 0, 5));
+      sizes.push_back(aligned_size(pick(random, 0, pick(random, {1, 50000}))));
+    }
+    std::vector<std::size_t> offsets(blocks.size());
+    const std::size_t bytes = plan::stack_blocks(
+        plan::find_stackings(blocks, plan::lay_out_arena(blocks)), sizes, offsets);
+    for (std::size_t a = 0; a < blocks.size(); ++a) {
+      ASSERT_LE(offsets[a] + sizes[a], bytes);
+      for (std::size_t b = 0; b < a; ++b) {
+        if (blocks[a].last < blocks[b].first || blocks[b].last < blocks[a].first) continue;
+        ASSERT_TRUE(offsets[a] + sizes[a] <= offsets[b] || offsets[b] + sizes[b] <= offsets[a]);
+      }
+    }
+  }
+}
+
 TEST(Arena, IsWithinATenthOfWhatIsAliveAtOnce) {
   Random random(2);
   for (int round = 0; round < 500; ++round) {
@@ -40,7 +64,7 @@ TEST(Arena, IsWithinATenthOfWhatIsAliveAtOnce) {
     const auto steps = static_cast<int>(pick(random, 5, 120));
     const std::int64_t longest_skip = pick(random, {4, 20});
     const int halvings = pick(random, {0, 4});
-    std::vector<runtime::Block> blocks;
+    std::vector<plan::Block> blocks;
     for (int step = 0; step < steps; ++step) {
       const std::size_t bytes = pick(random, 1, 12) << 16 >> (step * halvings / steps);
       const std::int64_t life = pick(random, 0, 3) > 0 ? 1 : pick(random, 2, longest_skip);
@@ -51,9 +75,10 @@ TEST(Arena, IsWithinATenthOfWhatIsAliveAtOnce) {
     for (const auto& [bytes, first, last] : blocks) {
       for (int step = first; step <= last; ++step) alive[step] += bytes;
     }
-    const runtime::ArenaLayout layout = runtime::lay_out_arena(blocks);
-    ASSERT_EQ(layout.live_bytes, std::ranges::max(alive));
-    ASSERT_LE(layout.bytes, layout.live_bytes + layout.live_bytes / 10) << round;
+    const plan::ArenaLayout layout = plan::lay_out_arena(blocks);
+    const std::size_t live_bytes = std::ranges::max(alive);
+    ASSERT_EQ(plan::most_alive(blocks), live_bytes);
+    ASSERT_LE(layout.bytes, live_bytes + live_bytes / 10) << round;
   }
 }
 
@@ -68,7 +93,7 @@ TEST(Arena, ServesAChainWithOneBlockInPlaceAndTwoOtherwise) {
     graph.output("y", value);
     Session session(Model(graph, {.backends = {backend}}));
     session.run({x});
-    EXPECT_EQ(session.arena_bytes(), blocks * (x.bytes() + runtime::guard_bytes)) << backend;
+    EXPECT_EQ(session.arena_bytes(), blocks * (x.bytes() + plan::guard_bytes)) << backend;
   }
 }
 
@@ -159,27 +184,28 @@ TEST(PlanCache, DropsTheLeastRecentlyUsedPlanButNotFromUnderASession) {
   const ValueId x = graph.add_input("x", {DType::f32, {Shape::unknown}});
   graph.outputs = {{"y", graph.add_node(Binary{}, {x, x})}};
   const auto engine = runtime::Engine::for_graph(graph, Options{.max_plans = 2});
-  const auto plan_for = [&](std::int64_t length) -> std::weak_ptr<const runtime::Plan> {
-    const std::vector inputs = {Tensor({DType::f32, {length}})};
-    std::string key;
-    runtime::write_plan_key(engine->program(), inputs, key);
-    return engine->plan_for(engine->program(), inputs, key);
+  const auto plan_for = [&](std::int64_t length) -> std::weak_ptr<const plan::Plan> {
+    runtime::Binding binding;
+    engine->update(binding, engine->stage(), std::vector{Tensor({DType::f32, {length}})});
+    return binding.plan;
   };
 
-  const auto one = plan_for(1);
-  const auto two = plan_for(2);
-  EXPECT_EQ(plan_for(1).lock(), one.lock());
-  plan_for(3);
+  const auto first = plan_for(9);  // which stays with its program
+  const auto one = plan_for(2);
+  const auto two = plan_for(3);
+  EXPECT_EQ(plan_for(2).lock(), one.lock());
+  plan_for(4);
   EXPECT_FALSE(one.expired());
   EXPECT_TRUE(two.expired());
+  EXPECT_FALSE(first.expired());
 
   std::optional<runtime::Executor> executor(engine);
-  executor->run(std::vector{Tensor::of<float>({1}, {1})});
-  plan_for(4);
+  executor->run(std::vector{Tensor::of<float>({2}, {1, 1})});
   plan_for(5);
+  plan_for(6);
   EXPECT_EQ(one.use_count(), 1);
-  EXPECT_TRUE(same(executor->run(std::vector{Tensor::of<float>({1}, {4})})[0],
-                   Tensor::of<float>({1}, {8})));
+  EXPECT_TRUE(same(executor->run(std::vector{Tensor::of<float>({2}, {4, 5})})[0],
+                   Tensor::of<float>({2}, {8, 10})));
   executor.reset();
   EXPECT_TRUE(one.expired());
 }

@@ -71,7 +71,7 @@ ir::Graph graph_for(const Layer& layer, const Tensor& weights, std::int64_t batc
 
 /// The graph's deferred constant, with elements of its own.
 Tensor recovered_from(const runtime::Engine& engine) {
-  for (const ir::Value& value : engine.program().graph.values) {
+  for (const ir::Value& value : engine.graph().values) {
     if (const auto weights = Weights::behind(value.constant)) return weights->fetch()->clone();
   }
   return {};

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <sstream>
 
 #include "core/buffer.hpp"
 #include "core/check.hpp"
 #include "kernels/simd/control.hpp"
+#include "plan/describe.hpp"
 #include "runtime/executor.hpp"
 #include "support/guarded.hpp"
 #include "support/interpret.hpp"
@@ -67,10 +69,21 @@ Options with_precision_of(const Case& test, Options options) {
   return options;
 }
 
-runtime::Schedule schedule_from(const runtime::Engine& engine, const Tensors& inputs) {
-  std::string key;
-  runtime::write_plan_key(engine.program(), inputs, key);
-  return engine.plan_for(engine.program(), inputs, key)->schedule;
+runtime::Binding binding_for(const runtime::Engine& engine, const Tensors& inputs) {
+  runtime::Binding binding;
+  engine.update(binding, engine.stage(), inputs);
+  return binding;
+}
+
+void run_isolated(runtime::Binding binding, const Buffers& buffers) {
+  const auto plan = std::make_shared<plan::Plan>(*binding.plan);
+  std::deque<backends::Step> steps;
+  for (const backends::Step*& step : plan->steps) {
+    isolate_tasks(steps.emplace_back(*step));
+    step = &steps.back();
+  }
+  binding.plan = plan;
+  runtime::Workspace().run(binding, buffers.inputs, buffers.outputs);
 }
 
 /// `on_one_thread` holds the results of the instruction set's first run, which sets it.
@@ -80,14 +93,15 @@ testing::AssertionResult check_run(const Case& test, const Options& options,
   const Buffers usual(test, expected, Guard::after);
   runtime::Executor(engine).run(usual.inputs, usual.outputs);
 
-  runtime::Schedule schedule = schedule_from(*engine, test.inputs);
-  for (runtime::BoundStep& bound : schedule.steps) isolate_tasks(bound.step);
+  const runtime::Binding binding = binding_for(*engine, test.inputs);
   const Buffers isolated(test, expected, Guard::before);
-  runtime::Workspace().run(schedule, isolated.inputs, isolated.outputs);
+  run_isolated(binding, isolated);
 
   const auto explain = [&](testing::AssertionResult& result, const char* what) {
     result << "\n" << what << " on " << options.isa << " with " << options.threads << " threads\n";
-    for (const runtime::BoundStep& bound : schedule.steps) result << bound.step.kernel << "\n";
+    for (std::size_t i = 0; i < binding.plan->steps.size(); ++i) {
+      result << plan::kernels_of(*binding.plan, i) << "\n";
+    }
     return result << describe(test);
   };
   if (on_one_thread.empty()) {
@@ -163,9 +177,16 @@ testing::AssertionResult matches_reference(const Case& test, Options options) {
   return testing::AssertionSuccess();
 }
 
-runtime::Schedule schedule_of(const Case& test, const Options& options) {
-  return schedule_from(*runtime::Engine::for_graph(test.graph, with_precision_of(test, options)),
-                       test.inputs);
+Outline outline_of(const Case& test, const Options& options) {
+  const auto engine = runtime::Engine::for_graph(test.graph, with_precision_of(test, options));
+  const std::shared_ptr<const plan::Plan> plan = binding_for(*engine, test.inputs).plan;
+  Outline outline{{}, plan->arena_bytes, plan->threads, plan->schedule->device != nullptr};
+  for (std::size_t i = 0; i < plan->steps.size(); ++i) {
+    outline.steps.push_back(
+        {plan::kernels_of(*plan, i), plan->steps[i]->place, plan->steps[i]->effort.products,
+         plan::operand_type(*plan, plan->schedule->steps[i].first_output).dtype});
+  }
+  return outline;
 }
 
 }  // namespace junco::test

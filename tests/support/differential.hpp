@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "backends/step.hpp"
 #include "graph/ir.hpp"
-#include "runtime/schedule.hpp"
 #include "support/tensors.hpp"
 
 // Compares a backend with the operators' references.
@@ -39,7 +39,21 @@ std::vector<std::string> tested_isas();
 /// order of a step's tasks must not matter.
 testing::AssertionResult matches_reference(const Case& test, Options options = {.strict = true});
 
-/// The steps that the case becomes.
-runtime::Schedule schedule_of(const Case& test, const Options& options);
+/// What a case's plan comes to.
+struct Outline {
+  struct Step {
+    std::string kernel;
+    backends::Place place;
+    std::int64_t products;
+    DType result;
+  };
+
+  std::vector<Step> steps;
+  std::size_t arena_bytes;
+  int threads;
+  bool uses_device;
+};
+
+Outline outline_of(const Case& test, const Options& options);
 
 }  // namespace junco::test

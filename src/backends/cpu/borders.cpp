@@ -89,7 +89,7 @@ void lower_axis_by_axis(const Ints& pads, Border border, Lowering& lowering) {
         lowering.add_constant(Tensor::of<std::int64_t>({result[axis]}, starts));
     type.shape[axis] = result[axis];
     const ir::ValueId output =
-        type.shape == result ? lowering.job().output : lowering.add_temporary(type);
+        type.shape == result ? lowering.output() : lowering.add_temporary(type);
     const std::int64_t lines = ops::extents_between(type.shape, 0, axis).elements();
     lower_picks({.inputs = {input, list}, .outputs = {output}},
                 {lines, extent * run_bytes, lines, result[axis], run_bytes}, lowering);

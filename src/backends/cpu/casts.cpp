@@ -19,7 +19,7 @@ void lower_in_float32(
     const std::function<void(const std::vector<ir::ValueId>&, ir::ValueId)>& body) {
   const Site site = lowering.site();
   std::vector<ir::ValueId> inputs = site.node.inputs;
-  if (!is_half(site.output().dtype)) return body(inputs, lowering.job().output);
+  if (!is_half(site.output().dtype)) return body(inputs, lowering.output());
   for (ir::ValueId& input : inputs) {
     if (input == ir::no_value || !is_half(site.graph.type(input).dtype)) continue;
     const ir::ValueId widened = lowering.add_temporary({DType::f32, site.graph.type(input).shape});
@@ -28,7 +28,7 @@ void lower_in_float32(
   }
   const ir::ValueId result = lowering.add_temporary({DType::f32, site.output().shape});
   body(inputs, result);
-  lower_cast(result, lowering.job().output, lowering);
+  lower_cast(result, lowering.output(), lowering);
 }
 
 }  // namespace junco::backends::cpu

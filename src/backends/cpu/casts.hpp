@@ -14,7 +14,7 @@ constexpr bool computes_in_float32(DType dtype) {
   return dtype == DType::f32 || dtype == DType::f16 || dtype == DType::bf16;
 }
 
-/// Lets `body(inputs, output)` add the job's steps, with float32 copies in the place of any 16-bit
+/// Lets `body(inputs, output)` add the node's steps, with float32 copies in the place of any 16-bit
 /// floats. It invalidates references to types.
 void lower_in_float32(
     Lowering& lowering,

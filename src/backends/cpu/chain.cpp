@@ -9,12 +9,6 @@
 namespace junco::backends::cpu {
 namespace {
 
-/// Calls `body` with the operator's struct, if that is one of `Ts`.
-template <class... Ts, class Body>
-bool visit(const Op& op, TypeList<Ts...>, const Body& body) {
-  return ((op.as<Ts>() != nullptr && (body(*op.as<Ts>()), true)) || ...);
-}
-
 /// Works back from the result, so a node that a table has replaced makes no call.
 class Builder {
  public:
@@ -62,16 +56,11 @@ class Builder {
     ArrayIds operands = {no_array, no_array, no_array};
     for (std::size_t i = 0; i < node.inputs.size(); ++i) operands[i] = array_of({index, i});
 
-    const TensorType& type = graph_.type(node.outputs[0]);
-    const Activation activation = activation_of(node.op);
-    const bool is_built_in = kernels_end_in(activation, type);
-    Job job{{&node, node.outputs[0]}};
-    if (is_built_in) job.activation = activation;
-    const Lowering alone = lowering_.for_job(std::move(job));
+    const Lowering alone = lowering_.for_node(node);
     ArrayId result = no_array;
-    visit(node.op, Elementwise(),
-          [&](const auto& op) { result = append(op, operands, alone, chain_); });
-    return is_built_in ? result : append_function(activation, result, type, alone, chain_);
+    ir::visit(node.op, ir::ElementwiseOperators(),
+              [&](const auto& op) { result = append(op, operands, alone, chain_); });
+    return result;
   }
 
   std::span<const ir::Node> nodes_;
@@ -114,10 +103,6 @@ double Chain::cycles_per_element() const {
   double cycles = 0;
   for (const Call& call : calls) cycles += call.cycles;
   return cycles;
-}
-
-bool is_elementwise(const Op& op) {
-  return visit(op, Elementwise(), [](const auto&) {});
 }
 
 Chain make_chain(std::span<const ir::Node> nodes, Lowering& lowering) {

@@ -25,9 +25,9 @@ using ArrayId = int;
 /// The arrays that stand for a node's operands.
 using ArrayIds = std::array<ArrayId, 3>;
 
-constexpr int most_chain_nodes = 16;
+constexpr int most_chain_nodes = ir::Elementwise::most_nodes;
 constexpr int most_sources = 2 * most_chain_nodes + 1;
-/// A node converts two operands, combines them, and converts around the activation.
+/// A node converts two operands, combines them, and converts the result.
 constexpr int most_calls = 7 * most_chain_nodes;
 constexpr ArrayId no_array = most_sources + most_calls;
 
@@ -69,20 +69,15 @@ struct Chain {
   double cycles_per_element() const;
 };
 
-/// The operators that chains compute, wherever the backend supports them.
-using Elementwise = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Quantize, Dequantize>;
-
-bool is_elementwise(const Op& op);
-
 /// Of elementwise nodes whose results have the same `long_axes`, and views between them. The last
-/// node gives the result. A node may write the value that it reads.
+/// node gives the result.
 Chain make_chain(std::span<const ir::Node> nodes, Lowering& lowering);
 
 /// Adds the step that computes such nodes.
 void lower_chain(std::span<const ir::Node> nodes, Lowering& lowering);
 
 /// How an elementwise operator joins a chain: a file in ops/ specializes this instead of `lower`.
-/// The job is the node alone, and its activation is identity or a clamp. Returns the result.
+/// Returns the result.
 template <class T>
 ArrayId append(const T& op, const ArrayIds& operands, const Lowering& lowering, Chain& chain);
 

@@ -7,7 +7,7 @@
 #include "backends/plane.hpp"
 #include "backends/step.hpp"
 
-// Steps that can work a few lines at a time, and so be chained depth-first.
+// Steps that can work a few lines at a time, and so be layers of a row pipeline.
 
 namespace junco::backends::cpu {
 
@@ -60,14 +60,11 @@ void for_each_band(LineRange lines, std::int64_t height, std::int64_t most, cons
   }
 }
 
-/// As a step's `run`, this offers the step to `chain_depth_first`.
+/// How a step offers to be a layer of a row pipeline.
 struct LineWork {
-  std::function<void(const Task&)> run_task;
   /// Needs no more than the step's scratch, and ignores the task's index.
   std::function<void(const Task&, const Band&)> run_band;
   LineShape shape;
-
-  void operator()(const Task& task) const { run_task(task); }
 };
 
 }  // namespace junco::backends::cpu

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "backends/cpu/job.hpp"
+#include "backends/cpu/lines.hpp"
 #include "backends/cpu/split.hpp"
 #include "backends/cpu/weight_cache.hpp"
 #include "backends/site.hpp"
@@ -15,55 +17,73 @@
 
 namespace junco::backends::cpu {
 
-/// Collects the steps of one job.
+/// Collects the steps of one node.
 class Lowering {
  public:
-  Lowering(ir::Graph& graph, Job job, const Settings& settings, WeightCache& weights,
-           std::vector<Step>& steps)
-      : graph_(graph),
-        job_(std::move(job)),
-        settings_(settings),
-        weights_(weights),
-        steps_(steps) {}
+  /// What the parts of a composite share.
+  struct Context {
+    ir::Graph& graph;
+    ir::SymbolValues symbols;
+    const Settings& settings;
+    WeightCache& weights;
+    std::vector<Step> steps = {};
+    /// Not null for a layer of a RowPipeline, whose last step may offer to work by lines.
+    std::optional<LineWork>* lines = nullptr;
+  };
 
-  Site site() const { return {graph_, *job_.node}; }
-  const Job& job() const { return job_; }
-  int threads() const { return settings_.threads; }
-  DType precision() const { return settings_.precision; }
-  WeightCache& weights() { return weights_; }
+  Lowering(Context& context, const ir::Node& node)
+      : context_(context), node_(node), epilogue_(ir::epilogue_of(node)) {}
+  /// For a part of this node's work.
+  Lowering for_node(const ir::Node& node) const { return {context_, node}; }
 
-  /// For a node that stands in for the job's, and is not among the graph's nodes.
-  Lowering for_job(Job job) { return {graph_, std::move(job), settings_, weights_, steps_}; }
-  ir::Graph& graph() { return graph_; }
+  /// For a Product, that of its Conv or MatMul.
+  Site site() const { return {context_.graph, ir::core_of(node_)}; }
+  /// The node's result. For a Product it may have another type than the site's.
+  ir::ValueId output() const { return node_.outputs[0]; }
+  const ir::Epilogue& epilogue() const { return epilogue_; }
+  /// Identity or a clamp.
+  const Activation& activation() const { return epilogue_.activation; }
+  /// Empty unless the node is a Product.
+  std::span<const ir::Node> post_ops() const;
+  /// The value that the post-ops know the epilogue's result as.
+  ir::ValueId post_op_input() const { return (post_ops().data() - 1)->outputs[0]; }
+
+  Context& context() const { return context_; }
+  ir::Graph& graph() { return context_.graph; }
+  std::int64_t number(const ir::Dim& dim) const { return dim.at(context_.symbols); }
+  int threads() const { return context_.settings.threads; }
+  DType precision() const { return context_.settings.precision; }
+  WeightCache& weights() { return context_.weights; }
 
   template <class Args>
   kernels::Kernel<Args> find(std::string_view variant, DType dtype,
                              std::int64_t max_lanes = INT64_MAX) const {
-    return kernels::find_kernel<Args>(settings_.isa, variant, dtype, max_lanes);
+    return kernels::find_kernel<Args>(context_.settings.isa, variant, dtype, max_lanes);
   }
 
-  // Values of the job's own. Adding one invalidates references to types and constants.
-  ir::ValueId add_temporary(TensorType type) { return graph_.add_value(std::move(type)); }
-  ir::ValueId add_constant(Tensor tensor) { return graph_.add_constant(std::move(tensor)); }
+  // Values of the node's own. Adding one invalidates references to types and constants.
+  ir::ValueId add_temporary(TensorType type) { return graph().add_value(std::move(type)); }
+  ir::ValueId add_constant(Tensor tensor) { return graph().add_constant(std::move(tensor)); }
 
-  /// Adds a step with the split's tasks, and names it after the kernels that are not null. With no
-  /// outputs of its own, it writes the job's.
+  /// Adds a step with the split's tasks, which calls the kernels that are not null. With no outputs
+  /// of its own, it writes the node's.
   void emit(Step step, const Split& split, List<const kernels::Entry*> kernels);
 
  private:
-  ir::Graph& graph_;
-  Job job_;
-  const Settings& settings_;
-  WeightCache& weights_;
-  std::vector<Step>& steps_;
+  Context& context_;
+  const ir::Node& node_;
+  ir::Epilogue epilogue_;
 };
 
-/// Asked only of nodes whose shapes are static and whose result has elements.
+/// Asked only of nodes whose result has elements.
 template <class T>
 bool supports(const T& op, const Site& site);
 
-/// The job's activation is identity or a clamp, and replaces the operator's own.
+/// `Lowering::activation` replaces the operator's own.
 template <class T>
 void lower(const T& op, Lowering& lowering);
+
+/// Calls `lower` for the node's operator or composite.
+void lower_node(const ir::Node& node, Lowering::Context& context);
 
 }  // namespace junco::backends::cpu

@@ -30,7 +30,9 @@ struct Route {
   kernels::ShufflePattern pattern = {};
   Offsets start = {};
   std::size_t input = 0;
-  std::ptrdiff_t input_bytes = 0;
+  // The bytes that it reads lie among these, which a kernel may read more of.
+  std::ptrdiff_t lowest_read = 0;
+  std::ptrdiff_t read_span = 0;
 };
 
 /// If the input is dense along an outer loop, pairs that with the innermost.
@@ -153,7 +155,7 @@ struct MovesStep {
       case Method::units: return copy(as_units);
       case Method::transpose: return transpose(as_units);
       case Method::shuffle:
-        return shuffle({&route.pattern, input, route.input_bytes, first, down[1], to, down[0], rows,
+        return shuffle({&route.pattern, input + route.lowest_read, route.read_span, first - route.lowest_read, down[1], to, down[0], rows,
                         count * unit});
     }
   }
@@ -184,8 +186,13 @@ void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t eleme
     Route route = route_for(move.nest, element_bytes, static_cast<bool>(run.shuffle));
     route.start = move.start;
     route.input = move.input;
-    route.input_bytes =
-        static_cast<std::ptrdiff_t>(lowering.site().graph.type(step.inputs[move.input]).bytes());
+    route.lowest_read = move.start[1];
+    route.read_span = element_bytes;
+    for (const Loop& loop : move.nest.loops()) {
+      const std::ptrdiff_t reach = (loop.extent - 1) * loop.strides[1];
+      route.lowest_read += std::min<std::ptrdiff_t>(reach, 0);
+      route.read_span += std::abs(reach);
+    }
     const Split split = split_route(route, lowering.threads(), bands);
     for (std::int64_t task = 0; task < split.tasks; ++task) {
       run.pieces.push_back({run.routes.size(), split.begin(task), split.end(task)});

@@ -15,7 +15,7 @@ struct Move {
 };
 
 /// Adds a step that makes the moves, whose regions of the output are disjoint. `step` names the
-/// inputs, and the output unless that is the job's.
+/// inputs, and the output unless that is the node's.
 void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t element_bytes,
                  Lowering& lowering);
 

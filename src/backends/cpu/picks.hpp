@@ -17,8 +17,12 @@ struct Picks {
   std::int64_t run_bytes;
 };
 
-/// Adds the step. Its inputs are the lines and the list, and its output is the job's unless `step`
+/// Adds the step. Its inputs are the lines and the list, and its output is the node's unless `step`
 /// names another.
 void lower_picks(Step step, const Picks& picks, Lowering& lowering);
+
+/// Likewise, where each line is the same line of each of the parts, one after the other.
+void lower_picks_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
+                            const Picks& picks, Lowering& lowering);
 
 }  // namespace junco::backends::cpu

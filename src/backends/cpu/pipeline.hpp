@@ -34,7 +34,7 @@ struct Conversion {
 /// To or from `stored`, with its quantization and its whole range.
 Conversion conversion(const Lowering& lowering, std::string_view variant, const TensorType& stored);
 
-/// How the job's two operands become its result.
+/// How the node's two operands become its result.
 struct Pipeline {
   kernels::Kernel<kernels::BinaryArgs> kernel = {};
   kernels::Arithmetic arithmetic = {};

@@ -36,18 +36,20 @@ struct Tail::Program {
 };
 
 Tail::Tail(Lowering& lowering) {
-  const Job& job = lowering.job();
-  if (job.tail.empty()) return;
-  Chain chain = make_chain(job.tail, lowering);
+  if (lowering.post_ops().empty()) return;
+  Chain chain = make_chain(lowering.post_ops(), lowering);
   if (chain.calls.empty()) return;
 
   const Shape& shape = lowering.site().output().shape;
   const std::int64_t channels = shape[shape.rank() - 1];
+  // Blocks that suit many rows serve any number of them.
+  constexpr std::int64_t many_rows = 1 << 16;
+  if (has_open_rows(lowering.site())) chain.extents[0] = std::max(chain.extents[0], many_rows);
   using Kind = Program::Kind;
   std::vector<Kind> kinds;
   kinds.reserve(chain.sources.size());
   for (const Source& source : chain.sources) {
-    if (source.value == job.tail_input) {
+    if (source.value == lowering.post_op_input()) {
       kinds.push_back(Kind::product);
     } else if (chain.is_full(source)) {
       kinds.push_back(Kind::element);

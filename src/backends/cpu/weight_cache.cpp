@@ -1,5 +1,6 @@
 #include "backends/cpu/weight_cache.hpp"
 
+#include "core/fork.hpp"
 #include "core/weights.hpp"
 
 namespace junco::backends::cpu {
@@ -8,6 +9,7 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
                                                       const std::string& layout,
                                                       const std::function<PackedWeights()>& pack) {
   const void* identity = Weights::identity_of(weights);
+  const ForkSafeLock lock(mutex_);
   for (auto [it, end] = entries_.equal_range(identity); it != end; ++it) {
     auto packed = it->second.packed.lock();
     if (packed && it->second.layout == layout && it->second.type == weights.type()) {
@@ -19,6 +21,7 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
     sweep_at_ = 2 * entries_.size() + 1;
   }
   const auto packed = std::make_shared<PackedWeights>();
+  has_packed_ = true;
   Weights::lend(weights, [&] { *packed = pack(); });
   const std::shared_ptr<Weights> deferred = Weights::behind(weights);
   if (deferred) packed->source = {};
@@ -27,6 +30,13 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
   }
   entries_.emplace(identity, Entry{layout, weights.type(), deferred, packed});
   return packed;
+}
+
+void WeightCache::finish_plan() {
+  if (!has_packed_) return;
+  const ForkSafeLock lock(mutex_);
+  has_packed_ = false;
+  memory_.finish();
 }
 
 }  // namespace junco::backends::cpu

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -23,7 +25,7 @@ struct PackedWeights {
   std::function<void(const std::byte* words, void* elements)> unpack = {};
 };
 
-/// Lets all of a model's plans share packed weights, for as long as any of them lives.
+/// Lets all of a model's plans share packed weights, for as long as any of them lives. Thread-safe.
 class WeightCache {
  public:
   /// `layout` tells apart the ways in which one tensor is packed. Only `pack` should read the
@@ -33,6 +35,8 @@ class WeightCache {
 
   /// Where `pack` best allocates the words.
   Slabs& memory() { return memory_; }
+  /// Gives back the memory that was set aside for more weights.
+  void finish_plan();
 
  private:
   struct Entry {
@@ -42,6 +46,8 @@ class WeightCache {
     std::weak_ptr<const PackedWeights> packed;
   };
 
+  std::mutex mutex_;
+  std::atomic<bool> has_packed_ = false;
   std::unordered_multimap<const void*, Entry> entries_;
   std::size_t sweep_at_ = 0;
   Slabs memory_;

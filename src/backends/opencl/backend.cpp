@@ -12,11 +12,10 @@ using Lowered = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Quantiz
                          Resize, Transpose, Slice, StridedSlice, Concat, Pad, Broadcast, Gather,
                          GatherNd, GatherElements, ScatterNd, ScatterElements>;
 
-bool ends_in_activation(const Fused& job, const TensorType& result) {
-  const Op& op = job.node->op;
-  if (job.activation.kind == UnaryKind::identity) return true;
-  if (ops::has_subnormal_bound(job.activation)) return false;
-  if (job.activation.kind == UnaryKind::clamp) return is_float(result.dtype) || result.quantization;
+bool ends_in(const Activation& activation, const Op& op, const TensorType& result) {
+  if (activation.kind == UnaryKind::identity) return true;
+  if (ops::has_subnormal_bound(activation)) return false;
+  if (activation.kind == UnaryKind::clamp) return is_float(result.dtype) || result.quantization;
   return result.dtype == DType::f32 && (op.as<Conv>() || op.as<ConvTranspose>() || op.as<MatMul>());
 }
 
@@ -29,31 +28,39 @@ class OpenclBackend final : public Backend {
   Device* device() const override { return &resources_.context; }
 
   bool supports(const ir::Graph& graph, const ir::Node& node) const override {
-    const Site site{graph, node};
-    const Fused job{.node = &node, .activation = activation_of(node.op)};
+    const Site site{graph, ir::core_of(node)};
     bool is_supported = false;
-    visit(node.op, Lowered(), [&](const auto& op) {
+    ir::visit(site.node.op, Lowered(), [&](const auto& op) {
       is_supported = opencl::supports(op, site, resources_.context.traits());
     });
-    return is_supported && (ends_in_activation(job, site.output()) || has_functions(site.output()));
+    return is_supported && (ends_in(ir::activation_of(node.op), site.node.op, site.output()) ||
+                            has_functions(site.output()));
   }
 
-  std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes,
-                          ir::Usage& usage) override {
-    Storage storage(graph, usage.homes);
-    if (resources_.stores_halves) storage.halve_inner_values(graph, nodes, usage.counts);
-    std::vector<Step> steps;
-    for (Fused& job : fuse_epilogues(graph, nodes, usage.counts)) {
-      Activation afterwards;
-      if (!ends_in_activation(job, graph.type(job.output))) std::swap(afterwards, job.activation);
-      Lowering lowering(graph, storage, job, resources_);
-      visit(job.node->op, Lowered(), [&](const auto& op) { opencl::lower(op, lowering); });
-      if (afterwards.kind != UnaryKind::identity) {
-        apply_function(lowering, lowering.output(), lowering.output(), afterwards);
-      }
-      steps.push_back(std::move(lowering).finish());
+  bool takes(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node) const override {
+    const Site site{graph, ir::core_of(node)};
+    return fusion == passes::Fusion::activation ||
+           (fusion == passes::Fusion::epilogue && ops::is_one_of<Conv, MatMul>(site.node.op) &&
+            site.output().dtype == DType::f32);
+  }
+
+  void choose_storage(ir::Graph& graph, int position) const override {
+    if (resources_.stores_halves) halve_inner_values(graph, position);
+  }
+
+  std::vector<Step> lower(ir::Graph& graph, const ir::Node& node, ir::SymbolValues) override {
+    const Op& op = ir::core_of(node).op;
+    ir::Epilogue epilogue = ir::epilogue_of(node);
+    Activation afterwards;
+    if (!ends_in(epilogue.activation, op, graph.type(node.outputs[0]))) {
+      std::swap(afterwards, epilogue.activation);
     }
-    return steps;
+    Lowering lowering(graph, node, epilogue, resources_);
+    ir::visit(op, Lowered(), [&](const auto& own) { opencl::lower(own, lowering); });
+    if (afterwards.kind != UnaryKind::identity) {
+      apply_function(lowering, lowering.output(), lowering.output(), afterwards);
+    }
+    return {std::move(lowering).finish()};
   }
 
  private:

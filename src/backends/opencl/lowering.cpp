@@ -21,10 +21,10 @@ Operand Operand::from(std::int64_t element) const {
   return rest;
 }
 
-Lowering::Lowering(const ir::Graph& graph, const Storage& storage, const Fused& job,
+Lowering::Lowering(const ir::Graph& graph, const ir::Node& node, const ir::Epilogue& epilogue,
                    Resources& resources)
-    : graph_(graph), storage_(storage), job_(job), resources_(resources) {
-  const Stored stored = storage.find(job.output);
+    : graph_(graph), node_(node), epilogue_(epilogue), resources_(resources) {
+  const Stored stored = find_stored(graph, node.outputs[0]);
   check_size(stored.type);
   step_.outputs = {stored.value};
   output_ = {{Address::Base::output}, stored.type};
@@ -32,13 +32,13 @@ Lowering::Lowering(const ir::Graph& graph, const Storage& storage, const Fused& 
 
 void Lowering::check_size(const TensorType& type) const {
   if (type.shape.elements() <= most_elements) return;
-  fail_device("{}: {} has more than the {} elements that a kernel can count", job_.source, type,
+  fail_device("{}: {} has more than the {} elements that a kernel can count", ir::describe(node_), type,
               most_elements);
 }
 
 Operand Lowering::operand(ir::ValueId id) {
   if (id == ir::no_value) return {};
-  const Stored stored = storage_.find(id);
+  const Stored stored = find_stored(graph_, id);
   check_size(stored.type);
   if (const Tensor* constant = graph_.constant(stored.value)) {
     const auto copy = [&] {
@@ -108,7 +108,7 @@ void Lowering::launch_teams(KernelSpec spec, List<Operand> tensors, std::string_
 Operand Lowering::expect_fault(const Refusal& refuse) {
   Operand fault = scratch({DType::u8, {sizeof(Fault)}});
   work_.fault = fault.address;
-  work_.refuse = [refuse, source = job_.source](const Fault& found) {
+  work_.refuse = [refuse, source = ir::describe(node_)](const Fault& found) {
     with_context([&] { return source; }, [&] { refuse(found); });
   };
   return fault;
@@ -116,7 +116,6 @@ Operand Lowering::expect_fault(const Refusal& refuse) {
 
 Step Lowering::finish() && {
   step_.place = Place::device;
-  step_.source = job_.source;
   step_.enqueue = [work = std::move(work_)](const DeviceTask& task) {
     static_cast<CommandQueue&>(task.queue).enqueue(work, task);
   };

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "backends/fusion.hpp"
 #include "backends/opencl/constants.hpp"
 #include "backends/opencl/queue.hpp"
 #include "backends/opencl/storage.hpp"
@@ -40,13 +39,14 @@ std::string_view bytes_of(const Parameters& parameters) {
   return {reinterpret_cast<const char*>(&parameters), sizeof parameters};
 }
 
-/// Collects the launches of one job. Its functions throw DeviceFailure.
+/// Collects the launches of one node. Its functions throw DeviceFailure.
 class Lowering {
  public:
-  Lowering(const ir::Graph& graph, const Storage& storage, const Fused& job, Resources& resources);
+  Lowering(const ir::Graph& graph, const ir::Node& node, const ir::Epilogue& epilogue, Resources& resources);
 
-  Site site() const { return {graph_, *job_.node}; }
-  const Fused& job() const { return job_; }
+  Site site() const { return {graph_, ir::core_of(node_)}; }
+  const ir::Epilogue& epilogue() const { return epilogue_; }
+  const Activation& activation() const { return epilogue_.activation; }
   Resources& resources() { return resources_; }
   const Traits& traits() const { return resources_.context.traits(); }
 
@@ -87,8 +87,8 @@ class Lowering {
                     std::int64_t items);
 
   const ir::Graph& graph_;
-  const Storage& storage_;
-  const Fused& job_;
+  const ir::Node& node_;
+  const ir::Epilogue& epilogue_;
   Resources& resources_;
   Step step_;
   Work work_;
@@ -99,7 +99,7 @@ class Lowering {
 template <class T>
 bool supports(const T& op, const Site& site, const Traits& traits);
 
-/// The job's activation is identity, a clamp of floats or quantized numbers, or for a float32
+/// The node's activation is identity, a clamp of floats or quantized numbers, or for a float32
 /// product any function.
 template <class T>
 void lower(const T& op, Lowering& lowering);

@@ -1,6 +1,6 @@
 #include "backends/opencl/storage.hpp"
 
-#include <algorithm>
+#include "graph/view.hpp"
 
 namespace junco::backends::opencl {
 namespace {
@@ -10,40 +10,38 @@ constexpr std::int64_t least_halved_elements = 16;
 
 }  // namespace
 
-void Storage::halve_inner_values(ir::Graph& graph, std::span<const ir::Node> nodes,
-                                 std::vector<int> uses) {
-  const auto forget_uses = [&](const ir::Node& node) {
-    for (const ir::ValueId id : node.inputs) {
-      if (id != ir::no_value) --uses[id];
-    }
-  };
-  std::ranges::for_each(nodes, forget_uses);
-  // The host would read a view of another type as float32's bytes.
+void halve_inner_values(ir::Graph& graph, int backend) {
+  std::vector<bool> needs_float32(graph.values.size());
+  for (const ir::Port& output : graph.outputs) {
+    needs_float32[ir::home_of(graph, output.value).buffer] = true;
+  }
   for (const ir::Node& node : graph.nodes) {
-    if (node.is_view && graph.type(node.outputs[0]).dtype == DType::f32) forget_uses(node);
+    for (const ir::ValueId id : node.inputs) {
+      // A view of another type reads float32's bytes.
+      if (id != ir::no_value && (node.backend != backend || graph.type(id).dtype != DType::f32)) {
+        needs_float32[ir::home_of(graph, id).buffer] = true;
+      }
+    }
   }
-  std::vector<bool> is_used_elsewhere(homes_.size());
-  for (std::size_t id = 0; id < uses.size(); ++id) {
-    if (uses[id] > 0) is_used_elsewhere[homes_[id].owner] = true;
-  }
-
-  twins_.assign(homes_.size(), ir::no_value);
-  for (const ir::Node& node : nodes) {
+  for (const ir::Node& node : graph.nodes) {
     const ir::ValueId id = node.outputs[0];
     const TensorType type = graph.type(id);
-    if (type.dtype == DType::f32 && !is_used_elsewhere[id] &&
+    if (node.backend == backend && type.dtype == DType::f32 && !needs_float32[id] &&
         type.shape.elements() >= least_halved_elements) {
-      twins_[id] = graph.add_value({DType::f16, type.shape});
+      const ir::ValueId halves = graph.add_value({DType::f16, type.shape});
+      graph.values[id].view = std::make_shared<const ir::View>(ir::View{halves});
     }
   }
 }
 
-Stored Storage::find(ir::ValueId id) const {
-  const auto [owner, offset] = homes_[id];
-  const TensorType& type = graph_.type(id);
-  if (graph_.constant(owner) != nullptr) return {owner, offset, type};
-  if (twins_.empty() || twins_[owner] == ir::no_value) return {id, 0, type};
-  return {twins_[owner], offset / 2, {DType::f16, type.shape}};
+Stored find_stored(const ir::Graph& graph, ir::ValueId id) {
+  const ir::View home = ir::home_of(graph, id);
+  const DType stored = graph.type(home.buffer).dtype;
+  const std::size_t offset = home.offset.value() * size_of(stored);
+  const TensorType& type = graph.type(id);
+  if (graph.constant(home.buffer) != nullptr) return {home.buffer, offset, type};
+  if (size_of(stored) == size_of(type.dtype)) return {id, 0, type};
+  return {home.buffer, offset, {DType::f16, type.shape}};
 }
 
 }  // namespace junco::backends::opencl

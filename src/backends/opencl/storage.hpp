@@ -1,9 +1,6 @@
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "graph/views.hpp"
+#include "graph/ir.hpp"
 
 namespace junco::backends::opencl {
 
@@ -14,21 +11,9 @@ struct Stored {
   TensorType type;
 };
 
-/// Says how the values of a run of nodes are stored.
-class Storage {
- public:
-  Storage(const ir::Graph& graph, std::span<const ir::Home> homes) : graph_(graph), homes_(homes) {}
+/// Makes each float32 result that only this backend's nodes use a view of a float16 value.
+void halve_inner_values(ir::Graph& graph, int backend);
 
-  /// Gives a float16 twin to each float32 result that only these nodes use. `graph` is the
-  /// constructor's, and `uses` is `ir::count_uses` of it.
-  void halve_inner_values(ir::Graph& graph, std::span<const ir::Node> nodes, std::vector<int> uses);
-
-  Stored find(ir::ValueId id) const;
-
- private:
-  const ir::Graph& graph_;
-  std::span<const ir::Home> homes_;
-  std::vector<ir::ValueId> twins_;  // by owner; empty if there are none
-};
+Stored find_stored(const ir::Graph& graph, ir::ValueId id);
 
 }  // namespace junco::backends::opencl

@@ -34,8 +34,7 @@ Step lower_node(const ir::Graph& graph, const ir::Node& node) {
               [op = node.op, in = slots_of(graph, node.inputs),
                out = slots_of(graph, node.outputs)](const Task& task) {
                 ops::reference(op, views_of(in, task.inputs), views_of(out, task.outputs));
-              },
-          .source = ir::describe(node)};
+              }};
 }
 
 class ReferenceBackend final : public Backend {
@@ -44,10 +43,12 @@ class ReferenceBackend final : public Backend {
 
   bool supports(const ir::Graph&, const ir::Node&) const override { return true; }
 
-  std::vector<Step> lower(ir::Graph& graph, std::span<const ir::Node> nodes, ir::Usage&) override {
-    std::vector<Step> steps;
-    for (const ir::Node& node : nodes) steps.push_back(lower_node(graph, node));
-    return steps;
+  bool takes(passes::Fusion fusion, const ir::Graph&, const ir::Node&) const override {
+    return fusion == passes::Fusion::activation;
+  }
+
+  std::vector<Step> lower(ir::Graph& graph, const ir::Node& node, ir::SymbolValues) override {
+    return {lower_node(graph, node)};
   }
 };
 

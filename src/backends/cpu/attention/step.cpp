@@ -90,11 +90,8 @@ void lower(const Attention& attention, Lowering& lowering) {
   const std::int64_t floats =
       step.scores_start + std::min<std::int64_t>(args.rows, kernel.tile_rows) * args.score_stride;
 
-  std::vector<ir::ValueId> inputs = {attention.query.value, attention.key.value,
-                                     attention.value.value};
-  for (const Matrices& mask : attention.masks) inputs.push_back(mask.value);
   const std::int64_t scores = attention.heads * args.rows * args.keys;
-  lowering.emit({.inputs = std::move(inputs),
+  lowering.emit({.inputs = lowering.site().node.inputs,
                  .run = step,
                  .scratch_bytes = floats * sizeof(float),
                  .effort = {.products = scores * (args.depth + args.width)}},

@@ -127,7 +127,7 @@ void emit_requantizer(const Convolution& convolution, std::vector<ir::ValueId> i
                                                    scales[channel % scales.size()], to.scale);
   }
   const auto bound = [&](std::int64_t extreme) {
-    return static_cast<float>(ops::apply_quantized(lowering.job().activation, extreme, to, to) -
+    return static_cast<float>(ops::apply_quantized(lowering.activation(), extreme, to, to) -
                               to.zero_point);
   };
   const std::int64_t channels = convolution.output_channels();
@@ -154,7 +154,7 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
   convolution.late.bias = widened(convolution.late.bias, lowering);
   convolution.output = floats;
   lower_convolution(convolution, lowering);
-  emit_conversion("from_float32", output, floats, lowering.job().output, lowering);
+  emit_conversion("from_float32", output, floats, lowering.output(), lowering);
 }
 
 void lower_wide_convolution(const Convolution& convolution, Lowering& lowering) {

@@ -48,8 +48,10 @@ struct Convolution {
   std::vector<Pairing> pairings = {};
   /// Whether the results are the int32 sums themselves.
   bool gives_sums = false;
-  ir::ValueId output = ir::no_value;  ///< in place of the job's
+  ir::ValueId output = ir::no_value;  ///< in place of the node's
   Skipped skipped_inputs = {};        ///< only for a GEMM
+  /// The pixels of the result, where nothing else differs from one plan to another.
+  std::optional<ir::Dim> open_pixels = {};
 
   std::int64_t input_channels() const { return groups * group_inputs; }
   std::int64_t output_channels() const { return groups * group_outputs; }

@@ -237,7 +237,8 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
     for_each_band({split.begin(task.index), split.end(task.index) - split.begin(task.index)},
                   shape.y.output, band_lines, [&](const Band& band) { run_band(task, band); });
   };
-  step.run = LineWork{run_task, run_band, shape};
+  step.run = run_task;
+  if (auto* lines = lowering.context().lines) *lines = LineWork{run_band, shape};
   lowering.emit(std::move(step), split, kernels);
 }
 

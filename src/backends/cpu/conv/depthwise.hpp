@@ -9,7 +9,7 @@
 
 namespace junco::backends::cpu {
 
-/// A convolution that `suits_depthwise`, with the epilogue of the lowering's job but not its tail.
+/// A convolution that `suits_depthwise`, with the epilogue of the lowering's node but not its post-ops.
 /// Its input has as many channels as its output: a depth multiplier is the caller's to repeat.
 class Depthwise {
  public:

@@ -6,6 +6,7 @@
 
 #include "core/caches.hpp"
 #include "ops/quantized.hpp"
+#include "graph/view.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -70,7 +71,7 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
   constexpr std::int64_t most_merged_channels = 256;
   const ops::WindowAxis& x = convolution.plane.x;
   // Merged pixels reach a slice of channels only through a copy.
-  const bool is_sliced = lowering.job().output_slice.whole != ir::no_value;
+  const bool is_sliced = ir::strided_view(lowering.site().graph, lowering.output()) != nullptr;
   for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
     const std::string fixed = fixed_variant(convolution, merged);
     if (convolution.is_quantized()) {
@@ -188,7 +189,7 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
     scratch.factors = reserve(merged * channels * 4);
     const std::int64_t line_bytes = x.output * channels * plan.output_element_bytes;
     scratch.output_line = reserve(line_bytes);
-    scratch.residual_line = reserve(lowering.job().residual != ir::no_value ? line_bytes : 0);
+    scratch.residual_line = reserve(lowering.epilogue().residual != ir::no_value ? line_bytes : 0);
   }
   return plan;
 }

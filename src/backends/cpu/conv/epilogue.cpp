@@ -41,9 +41,9 @@ OwnedEpilogue make_epilogue(const Convolution& convolution, const Lowering& lowe
   }
   if (convolution.gives_sums) return epilogue;
 
-  const Job& job = lowering.job();
+  const std::vector<float>& slopes = lowering.epilogue().slopes;
   const TensorType& output = lowering.site().output();
-  epilogue.view.format = output_format(output, job.activation);
+  epilogue.view.format = output_format(output, lowering.activation());
   if (convolution.is_quantized()) {
     const float input_scale = convolution.input_type.quantization.scale();
     const float output_scale = output.quantization.scale();
@@ -53,8 +53,8 @@ OwnedEpilogue make_epilogue(const Convolution& convolution, const Lowering& lowe
       factors[channel] = ops::product_multiplier(input_scale, scale, output_scale);
     }
     epilogue.view.multipliers = factors;
-  } else if (!job.slopes.empty()) {
-    std::ranges::copy(job.slopes, factors);
+  } else if (!slopes.empty()) {
+    std::ranges::copy(slopes, factors);
     epilogue.view.slopes = factors;
   }
   return epilogue;

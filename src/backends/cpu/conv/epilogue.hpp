@@ -14,7 +14,7 @@ struct OwnedEpilogue {
 /// The elements in an array of an epilogue. A group's vectors may start anywhere.
 std::int64_t padded_channels(const Convolution& convolution);
 
-/// With the convolution's constant bias, if any, and the job's activation.
+/// With the convolution's constant bias, if any, and the node's activation.
 OwnedEpilogue make_epilogue(const Convolution& convolution, const Lowering& lowering);
 
 /// Leaves sums as they are.

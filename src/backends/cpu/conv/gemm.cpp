@@ -49,6 +49,28 @@ Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs
   return {convolution, packer, layout, is_8_bit(packer.word()), lowering};
 }
 
+/// For a GEMM that will be asked for any number of lines.
+Convolution with_endless_lines(Convolution convolution) {
+  convolution.plane.y.input = convolution.plane.y.output = INT64_MAX / 2;
+  return convolution;
+}
+
+/// Only a pointwise one has nothing but its lines to depend on the shape.
+bool serves_any_lines(const Convolution& convolution) {
+  return convolution.open_pixels && convolution.is_flat() && is_pointwise(convolution.plane);
+}
+
+/// How a GEMM's work is cut up: all of it that depends on the number of lines.
+struct GemmTasks {
+  Split parts;   ///< of a plane's lines
+  Split shares;  ///< of the panels
+  Split all;
+  std::int64_t band_lines;
+  std::ptrdiff_t plane_bytes;
+  std::size_t terms_offset;
+  std::size_t scratch_bytes;
+};
+
 /// A band of output lines meets each panel of weights in turn. A task is a band of one plane, and
 /// a share of the panels.
 class Gemm {
@@ -58,18 +80,18 @@ class Gemm {
         shape_(with_pixels_as_lines(convolution)),
         runs_(runs_of(shape_)),
         word_(choose_word(shape_, runs_, lowering)),
-        stager_(shape_, word_, runs_, lowering),
+        stager_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_, runs_, lowering),
         tiles_(word_, lowering),
         packer_(make_packer(shape_, runs_, tiles_, lowering)),
         prepared_(prepare(shape_, packer_, runs_, lowering)),
         tail_(lowering),
-        planes_(shape_.images * shape_.z.output) {
+        planes_(shape_.images * shape_.z.output),
+        threads_(lowering.threads()) {
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
     if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
-    share_out(lowering.threads());
-    plane_bytes_ = stager_.plane_bytes(band_lines_);
-    terms_offset_ = checked_multiply(plane_bytes_, shape_.z.size);
-    run_offsets_ = run_offsets(shape_, runs_, stager_, plane_bytes_);
+    streams_weights_ = std::cmp_greater(packer_.bytes(), host_caches().level2_bytes / 4);
+    cycles_per_pixel_ = cycles_per_pixel();
+    lines_in_cache_ = lines_in_cache();
   }
 
   static void emit(const Convolution& convolution, Lowering& lowering) {
@@ -79,19 +101,27 @@ class Gemm {
       const kernels::Entry* tile = gemm->tiles_[panel].entry;
       if (std::ranges::count(kernels, tile) == 0) kernels.push_back(tile);
     }
-    const std::int64_t terms = gemm->row_sum_ ? gemm->band_lines_ * gemm->shape_.plane.x.output : 0;
+    const GemmTasks tasks = gemm->share_out(gemm->shape_.plane.y.output);
+    gemm->run_offsets_ = run_offsets(gemm->shape_, gemm->runs_, gemm->stager_, tasks.plane_bytes);
+
     Step step = gemm->prepared_.step_for(convolution.input, lowering);
-    step.scratch_bytes = gemm->terms_offset_ + terms * sizeof(std::int32_t);
-    step.in_place_inputs = gemm->prepared_.place().may_overwrite_residual() ? 0b10 : 0;
+    step.in_place_inputs = gemm->prepared_.place().may_overwrite_residual() ? residual_bit : 0;
+    // The tail's scratch comes first, since the rest has another size for other lines.
     gemm->tail_.attach(step, kernels);
-    step.run = [gemm](const Task& task) { gemm->run_task(task); };
-    if (has_image_lines(convolution)) {
-      const auto run_band = [gemm](const Task& task, const Band& band) {
-        gemm->run_band(task, band);
-      };
-      step.run = LineWork{step.run, run_band, gemm->line_shape(convolution)};
+    gemm->scratch_offset_ = aligned_size(step.scratch_bytes);
+    step.scratch_bytes = gemm->scratch_offset_ + tasks.scratch_bytes;
+    step.run = [gemm, tasks](const Task& task) { gemm->run_task(task, tasks); };
+    if (serves_any_lines(convolution)) {
+      step.rebind = [gemm, pixels = *convolution.open_pixels, effort = step.effort](
+                        ir::SymbolValues symbols) { return gemm->step_for(pixels.at(symbols), effort); };
     }
-    lowering.emit(std::move(step), gemm->split_, kernels);
+    if (auto* lines = lowering.context().lines; lines != nullptr && has_image_lines(convolution)) {
+      const auto run_band = [gemm, tasks](const Task& task, const Band& band) {
+        gemm->run_band(task, tasks, band);
+      };
+      *lines = LineWork{run_band, gemm->line_shape(convolution)};
+    }
+    lowering.emit(std::move(step), tasks.all, kernels);
   }
 
  private:
@@ -106,6 +136,17 @@ class Gemm {
     std::int64_t end_panel;
   };
 
+  /// It must not outlive the step that it was made from, which owns the GEMM.
+  Step step_for(std::int64_t lines, Effort effort) const {
+    const GemmTasks tasks = share_out(lines);
+    effort.products = lines * shape_.output_channels() * shape_.depth();
+    return {.run = [this, tasks](const Task& task) { run_task(task, tasks); },
+            .tasks = tasks.all.tasks,
+            .is_parallel = tasks.all.is_parallel,
+            .scratch_bytes = scratch_offset_ + tasks.scratch_bytes,
+            .effort = effort};
+  }
+
   const std::byte* image_for(const Task& task, std::int64_t plane) const {
     const auto& [y, x] = shape_.plane;
     const std::int64_t image =
@@ -113,16 +154,16 @@ class Gemm {
     return task.input(0) + image * shape_.z.input * y.input * x.input * shape_.input_pixel_bytes();
   }
 
-  void run_task(const Task& task) const {
-    const std::int64_t part = task.index % parts_.tasks;
-    const std::int64_t plane = task.index / parts_.tasks % planes_;
-    const std::int64_t share = task.index / parts_.tasks / planes_;
-    const LineRange lines = {parts_.begin(part), parts_.end(part) - parts_.begin(part)};
-    run_in_bands(task, {plane, lines, image_for(task, plane), 0, nullptr, shares_.begin(share),
-                        shares_.end(share)});
+  void run_task(const Task& task, const GemmTasks& tasks) const {
+    const std::int64_t part = task.index % tasks.parts.tasks;
+    const std::int64_t plane = task.index / tasks.parts.tasks % planes_;
+    const std::int64_t share = task.index / tasks.parts.tasks / planes_;
+    const LineRange lines = {tasks.parts.begin(part), tasks.parts.end(part) - tasks.parts.begin(part)};
+    run_in_bands(task, tasks, {plane, lines, image_for(task, plane), 0, nullptr, tasks.shares.begin(share),
+                        tasks.shares.end(share)});
   }
 
-  void run_band(const Task& task, const Band& band) const {
+  void run_band(const Task& task, const GemmTasks& tasks, const Band& band) const {
     Piece piece{band.image,
                 band.lines,
                 band.input,
@@ -142,31 +183,32 @@ class Gemm {
       piece.input = image_for(task, piece.plane);
       piece.input_line = 0;
     }
-    run_in_bands(task, piece);
+    run_in_bands(task, tasks, piece);
   }
 
-  void run_in_bands(const Task& task, Piece piece) const {
+  void run_in_bands(const Task& task, const GemmTasks& tasks, Piece piece) const {
     const std::int64_t end = piece.lines.end();
     const std::ptrdiff_t line_bytes = shape_.plane.x.output * shape_.output_pixel_bytes();
     for (bool is_first = true; piece.lines.first < end; is_first = false) {
-      piece.lines.count = std::min(end - piece.lines.first, band_lines_);
-      multiply(task, piece, is_first || streams_weights_);
+      piece.lines.count = std::min(end - piece.lines.first, tasks.band_lines);
+      multiply(task, tasks, piece, is_first || streams_weights_);
       piece.lines.first += piece.lines.count;
       if (piece.output != nullptr) piece.output += piece.lines.count * line_bytes;
     }
   }
 
-  void multiply(const Task& task, const Piece& piece, bool are_weights_far) const {
+  void multiply(const Task& task, const GemmTasks& tasks, const Piece& piece, bool are_weights_far) const {
     const auto& [y, x] = shape_.plane;
+    std::byte* scratch = task.scratch + scratch_offset_;
     const std::byte* staged =
         stager_.stage({piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
-                      prepared_.input_format(task), task.scratch, plane_bytes_);
+                      prepared_.input_format(task), scratch, tasks.plane_bytes);
     const std::int64_t set = shape_.pairings.empty() ? 0 : shape_.pairings[piece.plane].weights;
     const std::int64_t first_row = (piece.plane * y.output + piece.lines.first) * x.output;
     const kernels::Destination to = prepared_.place().destination(task, first_row, piece.output);
     const std::ptrdiff_t element_bytes = shape_.output_element_bytes();
     auto* terms =
-        row_sum_ ? reinterpret_cast<std::int32_t*>(task.scratch + terms_offset_) : nullptr;
+        row_sum_ ? reinterpret_cast<std::int32_t*>(scratch + tasks.terms_offset) : nullptr;
     const std::byte* words = prepared_.words(task, set);
     const std::vector<Panel>& panels = packer_.panels();
 
@@ -252,31 +294,37 @@ class Gemm {
     return std::max({lines, ceil_div(2 * tile_multiple, x.output), y.size - 1});
   }
 
-  void share_out(int threads) {
+  /// For planes of so many lines.
+  GemmTasks share_out(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
-    const auto weight_bytes = static_cast<std::int64_t>(packer_.bytes());
-    streams_weights_ = weight_bytes > host_caches().level2_bytes / 4;
-
     // Reading the weights takes as long as a few rows do.
-    const auto rows = static_cast<double>(shape_.pixels() + 3);
-    const std::int64_t tasks = tasks_worth(rows * cycles_per_pixel(), threads);
-    const std::int64_t each = ceil_div(tasks, planes_);
+    const auto rows = static_cast<double>(planes_ * lines * x.output + 3);
+    const std::int64_t worth = tasks_worth(rows * cycles_per_pixel_, threads_);
+    const std::int64_t each = ceil_div(worth, planes_);
+
     // Threads take lines where the input and output outweigh the weights, and else panels.
     const std::int64_t panels = std::ssize(packer_.panels());
     const std::int64_t moved_bytes =
-        y.output * (y.stride * stager_.line_bytes() + x.output * shape_.output_pixel_bytes());
-    const bool shares_lines = moved_bytes > weight_bytes || panels < std::min<int>(threads, each);
-    shares_ = split_into(panels, shares_lines ? 1 : each);
+        lines * (y.stride * stager_.line_bytes() + x.output * shape_.output_pixel_bytes());
+    const bool shares_lines = worth == 1 || std::cmp_greater(moved_bytes, packer_.bytes()) ||
+                              panels < std::min<int>(threads_, each);
+    GemmTasks tasks{};
+    tasks.shares = split_into(panels, shares_lines ? 1 : each);
     const std::int64_t parts =
-        shares_.tasks < fewest_level_tasks(threads) ? ceil_div(each, shares_.tasks) : 1;
-    const bool has_many_rows = x.output == 1 && y.output >= 4 * tile_multiple * parts;
-    parts_ = split_into(y.output, parts, has_many_rows ? tile_multiple : 1);
-    split_ = {.tasks = planes_ * parts_.tasks * shares_.tasks, .is_parallel = tasks > 1};
+        tasks.shares.tasks < fewest_level_tasks(threads_) ? ceil_div(each, tasks.shares.tasks) : 1;
+    const bool has_many_rows = x.output == 1 && lines >= 4 * tile_multiple * parts;
+    tasks.parts = split_into(lines, parts, has_many_rows ? tile_multiple : 1);
+    tasks.all = {.tasks = planes_ * tasks.parts.tasks * tasks.shares.tasks, .is_parallel = worth > 1};
 
-    const std::int64_t lines = std::min(parts_.items_per_task, y.output);
-    const std::int64_t bands = ceil_div(lines, lines_in_cache());
-    band_lines_ =
-        split_into(lines, bands, x.output == 1 && bands > 1 ? tile_multiple : 1).items_per_task;
+    const std::int64_t own_lines = std::min(tasks.parts.items_per_task, lines);
+    const std::int64_t bands = ceil_div(own_lines, lines_in_cache_);
+    tasks.band_lines =
+        split_into(own_lines, bands, x.output == 1 && bands > 1 ? tile_multiple : 1).items_per_task;
+    tasks.plane_bytes = stager_.plane_bytes(tasks.band_lines);
+    tasks.terms_offset = checked_multiply(tasks.plane_bytes, shape_.z.size);
+    const std::int64_t terms = row_sum_ ? tasks.band_lines * x.output : 0;
+    tasks.scratch_bytes = tasks.terms_offset + terms * sizeof(std::int32_t);
+    return tasks;
   }
 
   Plane given_;
@@ -290,15 +338,13 @@ class Gemm {
   Prepared prepared_;
   Tail tail_;
   std::int64_t planes_;  // of the output, in all its images
+  int threads_;
   std::int32_t row_factor_ = 0;
   kernels::Kernel<kernels::RowSumArgs> row_sum_;
   bool streams_weights_ = false;
-  Split parts_;   // of a plane's lines
-  Split shares_;  // of the panels
-  Split split_;
-  std::int64_t band_lines_ = 0;
-  std::ptrdiff_t plane_bytes_ = 0;
-  std::size_t terms_offset_ = 0;
+  double cycles_per_pixel_ = 0;
+  std::int64_t lines_in_cache_ = 0;
+  std::size_t scratch_offset_ = 0;
 };
 
 }  // namespace

@@ -53,7 +53,7 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
 }
 
 Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
-  Step step{.inputs = {input, lowering.job().residual, late_, input_zero_point_}};
+  Step step{.inputs = {input, lowering.epilogue().residual, late_, input_zero_point_}};
   step.outputs = {place_.value()};
   step.effort = effort_;
   return step;

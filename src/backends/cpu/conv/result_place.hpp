@@ -5,7 +5,10 @@
 
 namespace junco::backends::cpu {
 
-/// Where a convolution's step, whose input 1 is the residual, writes its pixels.
+/// A convolution's step has the residual as its second input. This is its bit in `in_place_inputs`.
+constexpr std::uint32_t residual_bit = 0b10;
+
+/// Where a convolution's step writes its pixels.
 class ResultPlace {
  public:
   ResultPlace(const Convolution& convolution, const Lowering& lowering);
@@ -22,14 +25,13 @@ class ResultPlace {
     const std::byte* residual = task.input(1);
     if (residual != nullptr) residual += pixel * residual_channels_ * 4;
     if (dense != nullptr) return {dense, residual, pixel_bytes_};
-    return {task.output() + offset_ + pixel * pixel_stride_, residual, pixel_stride_};
+    return {task.output() + pixel * pixel_stride_, residual, pixel_stride_};
   }
 
  private:
   ir::ValueId value_;
   std::ptrdiff_t pixel_bytes_;
   std::ptrdiff_t pixel_stride_;
-  std::ptrdiff_t offset_ = 0;
   std::int64_t residual_channels_ = 0;
 };
 

@@ -62,9 +62,9 @@ class WinogradStep {
     fetches_inputs_ = !tiling_.has_distant_weights() &&
                       std::cmp_greater(shape_.input_type.bytes(), host_caches().level2_bytes);
 
-    Step step{.inputs = {shape_.input, lowering.job().residual}, .outputs = {place_.value()}};
+    Step step{.inputs = {shape_.input, lowering.epilogue().residual}, .outputs = {place_.value()}};
     step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_) + block;
-    step.in_place_inputs = place_.may_overwrite_residual() ? 0b10 : 0;
+    step.in_place_inputs = place_.may_overwrite_residual() ? residual_bit : 0;
     step.effort = {shape_.products(), shape_.is_quantized(), weights_.bytes()};
     std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
                                                   gemms_[panels.back()].entry,
@@ -286,7 +286,7 @@ bool has_suitable_operands(const Convolution& convolution, const Lowering& lower
   if (convolution.is_quantized())
     return !convolution.gives_sums && convolution.group_inputs % 2 == 0;
   return convolution.weights.dtype() == DType::f32 &&
-         (lowering.job().residual == ir::no_value ||
+         (lowering.epilogue().residual == ir::no_value ||
           ResultPlace(convolution, lowering).residual_channels() == convolution.group_outputs);
 }
 

@@ -124,7 +124,7 @@ void lower_search(const Args& whole, Lowering& lowering) {
   const Cuts cuts = cut(whole, lowering.threads(), kernel.entry->tile_rows);
   const bool has_parts = cuts.parts.tasks > 1;
   Args search = whole;
-  ir::ValueId output = lowering.job().output;
+  ir::ValueId output = lowering.output();
   if (has_parts) {
     output = lowering.add_temporary({DType::i64, {cuts.parts.tasks, whole.blocks, whole.stride}});
     search.index_bytes = sizeof(std::int64_t);

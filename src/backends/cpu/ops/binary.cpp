@@ -35,7 +35,7 @@ Pipeline float_pipeline(std::string_view variant, const Lowering& lowering) {
   const Site site = lowering.site();
   const DType dtype = site.output().dtype == DType::f64 ? DType::f64 : DType::f32;
   return {.kernel = lowering.find<BinaryArgs>(variant, dtype),
-          .arithmetic = {.format = output_format({dtype}, lowering.job().activation)},
+          .arithmetic = {.format = output_format({dtype}, lowering.activation())},
           .widen = {conversion(lowering, "to_float32", site.input(0)),
                     conversion(lowering, "to_float32", site.input(1))},
           .narrow = conversion(lowering, "from_float32", site.output()),
@@ -52,7 +52,7 @@ Pipeline dequantized_pipeline(std::string_view variant, const Scales& scales,
   pipeline.cycles = 1;
   kernels::ConvertArgs& narrow = pipeline.narrow.constants;
   narrow.scale = scales.result;
-  if (const Activation& clamp = lowering.job().activation; clamp.kind == UnaryKind::clamp) {
+  if (const Activation& clamp = lowering.activation(); clamp.kind == UnaryKind::clamp) {
     const kernels::OutputFormat format = output_format(lowering.site().output(), clamp);
     narrow.low = static_cast<std::int32_t>(format.low) - format.flip;
     narrow.high = static_cast<std::int32_t>(format.high) - format.flip;
@@ -65,7 +65,7 @@ Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Low
   return {.kernel = lowering.find<BinaryArgs>("quantized_" + std::string(variant), DType::u8),
           .arithmetic = {scales.a, scales.b, scales.result, input_format(site.input(0)),
                          input_format(site.input(1)),
-                         output_format(site.output(), lowering.job().activation)}};
+                         output_format(site.output(), lowering.activation())}};
 }
 
 Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {

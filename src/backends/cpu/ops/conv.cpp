@@ -6,6 +6,7 @@
 #include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
+#include "graph/view.hpp"
 #include "ops/elements.hpp"
 #include "ops/indexing.hpp"
 #include "ops/integer_sums.hpp"
@@ -89,12 +90,18 @@ void lower_product(Convolution convolution, int channel_axis, Lowering& lowering
     convolution.weights = tensor_without_elements(of_weights);
     late.weights = site.id(operand::weights);
   }
-  const ir::ValueId addend =
-      lowering.job().bias != ir::no_value ? lowering.job().bias : site.id(operand::bias);
+  const ir::ValueId addend = site.id(operand::bias);
   if (const Tensor* known = site.graph.constant(addend)) {
     convolution.bias = *known;
   } else {
     late.bias = addend;
+  }
+
+  // A temporary, or a slice of channels, is laid out for one shape.
+  if (has_open_rows(site) && !convolution.has_late_weights() && convolution.input == site.id(0) &&
+      !ir::strided_view(site.graph, lowering.output())) {
+    const ir::Dims dims = ir::dims_of(site.graph, site.node.outputs[0]);
+    convolution.open_pixels = ir::product_of({dims.begin(), dims.end() - 1});
   }
 
   const bool is_quantized = static_cast<bool>(site.input(operand::input).quantization);
@@ -187,9 +194,10 @@ void lower(const Conv& conv, Lowering& lowering) {
                           .is_depth_first = false,
                           .bias = {},
                           .z = z};
-  if (const auto [whole, first] = lowering.job().input_slice; whole != ir::no_value) {
-    const Shape& shape = site.graph.type(whole).shape;
-    convolution.input = whole;
+  if (const ir::View* slice = ir::strided_view(site.graph, convolution.input)) {
+    const Shape& shape = site.graph.type(slice->buffer).shape;
+    const std::int64_t first = slice->offset.value();
+    convolution.input = slice->buffer;
     convolution.skipped_inputs = {first,
                                   shape[shape.rank() - 1] - first - convolution.group_inputs};
   }

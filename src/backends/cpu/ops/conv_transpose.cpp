@@ -151,12 +151,10 @@ ir::ValueId lower_part(const Part& part, const ConvTranspose& op, Lowering& lowe
   const Site site = lowering.site();
   const Phased phased = phased_form(part, op, site);
   Tensor weights = phased_weights(part, phased, lowering);
-  const ir::Node node =
+  ir::Node node =
       add_conv(lowering.graph(), phased, site.id(0), std::move(weights), site.constant(2));
-  Job job = lowering.job();
-  job.node = &node;
-  job.output = node.outputs[0];
-  Lowering inner = lowering.for_job(std::move(job));
+  node.op = ir::with_activation(node.op, lowering.activation());
+  Lowering inner = lowering.for_node(node);
   lower(phased.conv, inner);
   return node.outputs[0];
 }
@@ -171,7 +169,7 @@ Tensor untouched_pixel(const ConvTranspose& op, const Lowering& lowering) {
   std::vector operands = {zero,
                           Tensor({weights.dtype, {weights.shape[0], 1, 1}, weights.quantization})};
   if (const Tensor* bias = site.constant(2)) operands.push_back(*bias);
-  return ops::evaluate(Conv{.activation = lowering.job().activation, .output = op.output},
+  return ops::evaluate(Conv{.activation = lowering.activation(), .output = op.output},
                        operands)[0];
 }
 

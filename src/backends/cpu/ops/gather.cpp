@@ -91,7 +91,8 @@ Tensor known_offsets(const Step& locate, const Split& split, const Tensor* indic
   return offsets;
 }
 
-void lower_gather(const Indexing& indexing, const Picks& picks, Lowering& lowering) {
+/// Returns the offsets.
+ir::ValueId lower_locate(const Indexing& indexing, Lowering& lowering) {
   const std::int64_t count = indexing.runs.elements();
   const Site site = lowering.site();
   const Split split = split_work(
@@ -107,11 +108,12 @@ void lower_gather(const Indexing& indexing, const Picks& picks, Lowering& loweri
       known ? lowering.add_constant(known) : lowering.add_temporary({DType::i64, {count}});
   step.outputs = {offsets};
   if (!known) lowering.emit(std::move(step), split, {});
-  lower_picks({.inputs = {site.id(0), offsets}}, picks, lowering);
+  return offsets;
 }
 
 /// For the gathers whose indices pick whole slices along the axes `[first, end)` of the input.
-void lower_slices(int batch_axes, int first, int end, bool negative_from_end, Lowering& lowering) {
+/// Returns the offsets, and what is left to do with them.
+std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end, bool negative_from_end, Lowering& lowering) {
   const Site site = lowering.site();
   const TensorType& x = site.input(0);
   const auto elements = [&](int from, int to) {
@@ -126,10 +128,14 @@ void lower_slices(int batch_axes, int first, int end, bool negative_from_end, Lo
   const std::int64_t run_bytes = run_elements * static_cast<std::int64_t>(size_of(x.dtype));
   const std::int64_t runs_per_line = site.output().shape.elements() / lines / run_elements;
   const Loop runs{elements(0, batch_axes) * runs_per_line, {1}};
-  lower_gather({axes, negative_from_end, Nest(std::vector{runs})},
-               {lines, elements(first, end) * run_bytes, elements(batch_axes, first), runs_per_line,
-                run_bytes},
-               lowering);
+  const Picks picks{lines, elements(first, end) * run_bytes, elements(batch_axes, first),
+                    runs_per_line, run_bytes};
+  return {lower_locate({axes, negative_from_end, Nest(std::vector{runs})}, lowering), picks};
+}
+
+std::pair<ir::ValueId, Picks> locate_slices(const Gather& op, Lowering& lowering) {
+  const int axis = ops::resolve_axis(op.axis, lowering.site().input(0).shape.rank());
+  return locate_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end, lowering);
 }
 
 }  // namespace
@@ -141,8 +147,16 @@ bool supports(const Gather&, const Site&) {
 
 template <>
 void lower(const Gather& op, Lowering& lowering) {
-  const int axis = ops::resolve_axis(op.axis, lowering.site().input(0).shape.rank());
-  lower_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end, lowering);
+  const auto [offsets, picks] = locate_slices(op, lowering);
+  lower_picks({.inputs = {lowering.site().id(0), offsets}}, picks, lowering);
+}
+
+template <>
+void lower(const ir::CacheUpdate&, Lowering& lowering) {
+  const std::vector<ir::Node>& body = lowering.site().node.body;
+  Lowering gather = lowering.for_node(body.back());
+  const auto [offsets, picks] = locate_slices(*body.back().op.as<Gather>(), gather);
+  lower_picks_from_parts(body.front().inputs, offsets, picks, gather);
 }
 
 template <>
@@ -155,7 +169,8 @@ void lower(const GatherNd& op, Lowering& lowering) {
   const Shape indices = lowering.site().input(1).shape;
   const auto first = static_cast<int>(op.batch_axes);
   const auto depth = static_cast<int>(indices[indices.rank() - 1]);
-  lower_slices(first, first, first + depth, op.negative_from_end, lowering);
+  const auto [offsets, picks] = locate_slices(first, first, first + depth, op.negative_from_end, lowering);
+  lower_picks({.inputs = {lowering.site().id(0), offsets}}, picks, lowering);
 }
 
 template <>
@@ -174,7 +189,9 @@ void lower(const GatherElements& op, Lowering& lowering) {
   for (int axis = 0; axis < shape.rank(); ++axis) {
     loops[axis] = {shape[axis], {numbers[axis], axis == picked ? 0 : strides[axis]}};
   }
-  lower_gather({{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)},
+  const ir::ValueId offsets =
+      lower_locate({{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)}, lowering);
+  lower_picks({.inputs = {lowering.site().id(0), offsets}},
                {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
 }
 

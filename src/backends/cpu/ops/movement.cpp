@@ -5,8 +5,8 @@
 #include "backends/cpu/borders.hpp"
 #include "backends/cpu/moves.hpp"
 #include "core/dtype.hpp"
+#include "graph/view.hpp"
 #include "ops/arguments.hpp"
-#include "ops/slice.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -28,60 +28,31 @@ void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<Move>& mov
   lower_moves({.inputs = std::move(inputs)}, moves, element_bytes, lowering);
 }
 
-/// Of a region, to an output that has these strides.
-Move move_of(const ops::Region& region, DType dtype, const Strides& output) {
-  const auto size = static_cast<std::ptrdiff_t>(size_of(dtype));
+/// In bytes, of a dense value or of a view that has one stride along each axis.
+Strides strides_in_memory(ir::ValueId id, const Lowering& lowering) {
+  const ir::Graph& graph = lowering.site().graph;
+  const ir::View* view = ir::strided_view(graph, id);
+  if (view == nullptr) return strides_of(graph.type(id));
+  const auto size = static_cast<std::ptrdiff_t>(size_of(graph.type(id).dtype));
   Strides strides;
-  for (const std::int64_t stride : region.strides) strides.push_back(stride * size);
-  return {nest_over(region.extents, output, strides), {0, region.first * size}};
-}
-
-void lower_region(const ops::Region& region, Lowering& lowering) {
-  const Site site = lowering.site();
-  const DType dtype = site.output().dtype;
-  lower_node_as({site.id(0)}, {move_of(region, dtype, strides_of({dtype, region.extents}))},
-                lowering);
-}
-
-/// The job's companion that gives a value, or null.
-const ir::Node* companion_for(ir::ValueId value, const Job& job) {
-  const auto found = std::ranges::find(job.companions, value,
-                                       [](const ir::Node* node) { return node->outputs[0]; });
-  return found == job.companions.end() ? nullptr : *found;
-}
-
-/// Writes the job's output, whose axis `i` is axis `order[i]` of the Concat's result.
-void lower_concat(const ir::Node& concat, const std::vector<int>& order, Lowering& lowering) {
-  const Site site = lowering.site();
-  const int joined = ops::resolve_axis(concat.op.as<Concat>()->axis, site.output().shape.rank());
-  const Strides strides = strides_of(site.output());
-  const std::ptrdiff_t joined_stride = strides[std::ranges::find(order, joined) - order.begin()];
-  std::vector<Move> moves;
-  std::vector<ir::ValueId> inputs = concat.inputs;
-  std::ptrdiff_t start = 0;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const TensorType& part = site.graph.type(inputs[i]);
-    const std::ptrdiff_t part_start =
-        std::exchange(start, start + part.shape[joined] * joined_stride);
-    if (std::ranges::count(lowering.job().placed_operands, inputs[i]) > 0) {
-      inputs[i] = ir::no_value;
-      continue;
-    }
-    ops::Region region{0, part.shape, ops::strides_of(part.shape)};
-    if (const ir::Node* slice = companion_for(inputs[i], lowering.job())) {
-      region = ops::region_of(*slice->op.as<Slice>(), ir::operands_of(site.graph, *slice));
-      inputs[i] = slice->inputs[0];
-    }
-    ops::Region turned = region;
-    for (int axis = 0; axis < part.shape.rank(); ++axis) {
-      turned.extents[axis] = region.extents[order[axis]];
-      turned.strides[axis] = region.strides[order[axis]];
-    }
-    Move& move = moves.emplace_back(move_of(turned, part.dtype, strides));
-    move.start[0] = part_start;
-    move.input = i;
+  strides.reserve(view->axes.size());
+  for (const ir::Walk& axis : view->axes) {
+    strides.push_back(axis.empty() ? 0 : lowering.number(axis[0].stride) * size);
   }
-  lower_node_as(std::move(inputs), moves, lowering);
+  return strides;
+}
+
+/// All of a value, to an output that has these strides. Its loops follow the output's memory.
+Move move_of(ir::ValueId from, const Strides& output, const Lowering& lowering) {
+  const Shape& extents = lowering.site().graph.type(from).shape;
+  const Strides input = strides_in_memory(from, lowering);
+  std::vector<Loop> loops;
+  loops.reserve(extents.rank());
+  for (int axis = 0; axis < extents.rank(); ++axis) {
+    loops.push_back({extents[axis], {output[axis], input[axis]}});
+  }
+  std::ranges::sort(loops, std::greater(), [](const Loop& loop) { return loop.strides[0]; });
+  return {Nest(loops)};
 }
 
 /// One element of the type, whose real value is zero.
@@ -97,43 +68,15 @@ Tensor real_zero(const TensorType& type) {
 }  // namespace
 
 template <>
-bool supports(const Transpose&, const Site&) {
-  return true;
-}
-
-template <>
-void lower(const Transpose& transpose, Lowering& lowering) {
+void lower(const ir::Copy&, Lowering& lowering) {
   const Site site = lowering.site();
-  const std::vector<int> order = ops::transposed_axes(transpose, site.operands());
-  if (const ir::Node* concat = companion_for(site.id(0), lowering.job())) {
-    return lower_concat(*concat, order, lowering);
+  const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(site.output().dtype));
+  for (std::size_t i = 0; i < site.node.inputs.size(); ++i) {
+    const ir::ValueId to = site.node.outputs[i];
+    lower_moves({.inputs = {site.id(i)}, .outputs = {to}},
+                {move_of(site.id(i), strides_in_memory(to, lowering), lowering)}, element_bytes,
+                lowering);
   }
-  const Strides dense = strides_of(site.input(0));
-  Strides permuted;
-  permuted.reserve(order.size());
-  for (const int axis : order) permuted.push_back(dense[axis]);
-  lower_node_as({site.id(0)},
-                {{nest_over(site.output().shape, strides_of(site.output()), permuted)}}, lowering);
-}
-
-template <>
-bool supports(const Slice&, const Site&) {
-  return true;
-}
-
-template <>
-void lower(const Slice& slice, Lowering& lowering) {
-  lower_region(ops::region_of(slice, lowering.site().operands()), lowering);
-}
-
-template <>
-bool supports(const StridedSlice&, const Site&) {
-  return true;
-}
-
-template <>
-void lower(const StridedSlice& slice, Lowering& lowering) {
-  lower_region(ops::region_of(slice, lowering.site().operands()), lowering);
 }
 
 template <>
@@ -142,28 +85,26 @@ bool supports(const Concat&, const Site&) {
 }
 
 template <>
-void lower(const Concat&, Lowering& lowering) {
-  std::vector<int> order(lowering.site().output().shape.rank());
-  std::iota(order.begin(), order.end(), 0);
-  lower_concat(lowering.site().node, order, lowering);
-}
-
-template <>
-bool supports(const Broadcast&, const Site&) {
-  return true;
-}
-
-template <>
-void lower(const Broadcast&, Lowering& lowering) {
+void lower(const Concat& concat, Lowering& lowering) {
   const Site site = lowering.site();
-  const Shape& from = site.input(0).shape;
-  const Shape& to = site.output().shape;
-  const Strides dense = strides_of(site.input(0));
-  Strides strides(to.rank());
-  for (int axis = 0; axis < from.rank(); ++axis) {
-    if (from[axis] != 1) strides[axis + to.rank() - from.rank()] = dense[axis];
+  const int joined = ops::resolve_axis(concat.axis, site.output().shape.rank());
+  const Strides strides = strides_in_memory(lowering.output(), lowering);
+  std::vector<Move> moves;
+  std::vector<ir::ValueId> inputs = site.node.inputs;
+  std::ptrdiff_t start = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::ptrdiff_t first =
+        std::exchange(start, start + site.input(i).shape[joined] * strides[joined]);
+    const ir::View* view = ir::strided_view(site.graph, inputs[i]);
+    if (view != nullptr && view->buffer == lowering.output()) {
+      inputs[i] = ir::no_value;  // it has been written in its place
+      continue;
+    }
+    Move& move = moves.emplace_back(move_of(inputs[i], strides, lowering));
+    move.start[0] = first;
+    move.input = i;
   }
-  lower_node_as({site.id(0)}, {{nest_over(to, strides_of(site.output()), strides)}}, lowering);
+  lower_node_as(std::move(inputs), moves, lowering);
 }
 
 template <>

@@ -198,7 +198,7 @@ void lower(const Pool& pool, Lowering& lowering) {
     lower_pooling(pool, poolings[0], {}, {.inputs = {input}, .outputs = {planes}}, lowering);
     input = planes;
   }
-  lower_pooling(pool, poolings.back(), lowering.job().activation, {.inputs = {input}}, lowering);
+  lower_pooling(pool, poolings.back(), lowering.activation(), {.inputs = {input}}, lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -123,19 +123,6 @@ void lower_passes(ReduceKind kind, const std::vector<Pass>& passes, ir::ValueId 
   }
 }
 
-/// For a job whose companion finds the other extreme.
-void lower_extremes(ReduceKind kind, Lowering& lowering) {
-  const Job& job = lowering.job();
-  const auto kernel = lowering.find<kernels::ExtremesArgs>("both", DType::f32);
-  Step step{.inputs = {job.node->inputs[0]},
-            .outputs = {job.output, job.companions[0]->outputs[0]}};
-  if (kind == ReduceKind::max) std::swap(step.outputs[0], step.outputs[1]);
-  step.run = [kernel, count = lowering.site().input(0).shape.elements()](const Task& task) {
-    kernel({task.input(0), count, task.output<float>(0), task.output<float>(1)});
-  };
-  lowering.emit(std::move(step), split_into(1, 1), {kernel.entry});
-}
-
 /// Bytes take only one pass, since each pass rounds.
 bool has_kernels(const std::vector<Pass>& passes, const Site& site) {
   return computes_in_float32(site.input(0).dtype) ||
@@ -152,7 +139,6 @@ bool supports(const Reduce& reduce, const Site& site) {
 
 template <>
 void lower(const Reduce& reduce, Lowering& lowering) {
-  if (!lowering.job().companions.empty()) return lower_extremes(reduce.kind, lowering);
   const Site site = lowering.site();
   const std::vector<bool> is_reduced = ops::reduced_axes(reduce, site.operands());
   if (reduce.kind == ReduceKind::product || site.input(0).shape.elements() == 0) {
@@ -163,6 +149,17 @@ void lower(const Reduce& reduce, Lowering& lowering) {
   lower_in_float32(lowering, [&](const std::vector<ir::ValueId>& inputs, ir::ValueId output) {
     lower_passes(reduce.kind, passes, inputs[0], output, lowering);
   });
+}
+
+template <>
+void lower(const ir::Extremes&, Lowering& lowering) {
+  const Site site = lowering.site();
+  const auto kernel = lowering.find<kernels::ExtremesArgs>("both", DType::f32);
+  const auto run = [kernel, count = site.input(0).shape.elements()](const Task& task) {
+    kernel({task.input(0), count, task.output<float>(0), task.output<float>(1)});
+  };
+  lowering.emit({.inputs = site.node.inputs, .outputs = site.node.outputs, .run = run},
+                split_into(1, 1), {kernel.entry});
 }
 
 template <>

@@ -179,7 +179,7 @@ void lower(const Resize& resize, Lowering& lowering) {
   ir::ValueId input = site.id(0);
   for (const ResizePass& pass : passes) {
     const ir::ValueId output =
-        &pass == &passes.back() ? lowering.job().output : lowering.add_temporary(pass.to);
+        &pass == &passes.back() ? lowering.output() : lowering.add_temporary(pass.to);
     const auto lower_pass = ops::uses_filters(resize) ? lower_filters : lower_samples;
     lower_pass(resize, pass, {.inputs = {input}, .outputs = {output}}, lowering);
     input = output;

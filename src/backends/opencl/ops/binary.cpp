@@ -39,7 +39,7 @@ void combine(Lowering& lowering, int kind, const Multiply& how) {
   const TensorType& y = lowering.output().type;
   const bool takes_runs = y.quantization || is_narrow_float(y);
   params::Elementwise parameters =
-      elementwise(tensors, takes_runs ? run_length : 1, lowering.job().activation);
+      elementwise(tensors, takes_runs ? run_length : 1, lowering.activation());
   parameters.kind = kind;
   parameters.scale = how.scale;
   if (!is_float(y.dtype) && !y.quantization) {

@@ -32,7 +32,7 @@ void lower(const Pool& pool, Lowering& lowering) {
       .is_max = pool.kind == PoolKind::max,
       .counts_padding = pool.count_padding,
       .input = format_of(x.type),
-      .result = format_of(y.type, lowering.job().activation)};
+      .result = format_of(y.type, lowering.activation())};
   lowering.launch({"pool", "pool", {{"INTEGERS", !is_float(x.type.dtype)}}}, {y, x}, parameters,
                   parameters.items);
 }

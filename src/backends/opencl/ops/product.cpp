@@ -42,10 +42,9 @@ class ProductLowering {
         packing_(choose_packing()) {}
 
   void lower() {
-    const Fused& job = lowering_.job();
     const Operand& y = lowering_.output();
-    const Operand addend = lowering_.operand(job.bias != ir::no_value ? job.bias : site_.id(bias));
-    const Operand residual = lowering_.operand(job.residual);
+    const Operand addend = lowering_.operand(site_.id(bias));
+    const Operand residual = lowering_.operand(lowering_.epilogue().residual);
     const Operand zero_point = zero_point_of(input, input_zero_point);
     const Operand zero_points = zero_point_of(weights, weights_zero_point);
     packing_.zero_point_step = zero_points.type.shape.elements() > 1 ? 1 : 0;
@@ -58,11 +57,11 @@ class ProductLowering {
                                          .row_step = row_step(),
                                          .bias_type = type_of(addend),
                                          .residual_type = type_of(residual),
-                                         .has_slopes = !job.slopes.empty(),
+                                         .has_slopes = !lowering_.epilogue().slopes.empty(),
                                          .has_pairings = !product_.pairings.empty(),
                                          .input = format_of(product_.x.type),
-                                         .result = format_of(y.type, job.activation),
-                                         .function = {job.activation.alpha, job.activation.beta}};
+                                         .result = format_of(y.type, lowering_.activation()),
+                                         .function = {lowering_.activation().alpha, lowering_.activation().beta}};
     std::vector<Operand> tensors = {y, addend, factors(), residual, product_.x, packed, zero_point};
     if (!is_depthwise_) {
       const Operand pairings =
@@ -190,7 +189,7 @@ class ProductLowering {
 
   /// The multipliers or the slopes, if there are any.
   Operand factors() {
-    std::vector<float> values = lowering_.job().slopes;
+    std::vector<float> values = lowering_.epilogue().slopes;
     if (const Quantization& result = site_.output().quantization) {
       const std::span<const float> scales = site_.input(weights).quantization.scales();
       for (std::int64_t channel = 0; channel < product_.groups * product_.group_outputs;
@@ -232,7 +231,7 @@ class ProductLowering {
   }
 
   KernelSpec spec() const {
-    const UnaryKind function = lowering_.job().activation.kind;
+    const UnaryKind function = lowering_.activation().kind;
     const char* name = is_depthwise_ ? "depthwise" : "convolve";
     KernelSpec spec{name,
                     name,

@@ -5,7 +5,7 @@
 
 namespace junco::backends::opencl {
 
-/// What Conv, ConvTranspose and MatMul come down to. The job's operands from 1 on are the weights,
+/// What Conv, ConvTranspose and MatMul come down to. The node's operands from 1 on are the weights,
 /// the bias and any zero points.
 struct Product {
   Operand x;
