@@ -2,28 +2,29 @@ junco_require(CLI11 https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.1.2.t
 junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz 3)
 
 # What reads a user's files, for both programs.
-set(input_sources file_flags.cpp inputs.cpp messages.cpp model_file.cpp own_files.cpp ports.cpp
-  random_input.cpp sources.cpp suggestion.cpp)
-add_library(junco_cli_inputs STATIC ${input_sources})
+junco_glob(sources input/*.cpp)
+add_library(junco_cli_inputs STATIC ${sources} messages.cpp suggestion.cpp)
 target_include_directories(junco_cli_inputs PUBLIC .)
 target_link_libraries(junco_cli_inputs PUBLIC junco_io PRIVATE CLI11::CLI11)
 
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile_page.html)
-file(READ profile_page.html page)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/json/profile_page.html)
+file(READ report/json/profile_page.html page)
 file(CONFIGURE OUTPUT generated/profile_page.inc CONTENT "R\"html(@page@)html\"\n" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(REMOVE_ITEM sources ${input_sources})
-add_executable(junco_cli ${sources})
-target_include_directories(junco_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
-target_link_libraries(junco_cli PRIVATE
-  junco_cli_inputs junco_inspect CLI11::CLI11 nlohmann_json::nlohmann_json)
+junco_glob(sources report/json/*.cpp)
+add_library(junco_cli_json OBJECT ${sources})
+target_include_directories(junco_cli_json PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(junco_cli_json PRIVATE junco_cli_inputs nlohmann_json::nlohmann_json)
+
+file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp report/*.cpp)
+add_executable(junco_cli arguments.cpp main.cpp ${sources})
+target_link_libraries(junco_cli PRIVATE junco_cli_json junco_cli_inputs junco_inspect CLI11::CLI11)
 set_target_properties(junco_cli PROPERTIES
   OUTPUT_NAME junco RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The only files that include those two large headers. Optimizing them would only slow the build.
-list(FILTER sources INCLUDE REGEX "^arguments|_json")
-set_source_files_properties(${sources} file_flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
-junco_batch(junco_cli_inputs junco_cli)
+target_compile_options(junco_cli_json PRIVATE -O0)
+set_source_files_properties(arguments.cpp input/file_flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+junco_batch(junco_cli_inputs junco_cli_json junco_cli)
 
 if(JUNCO_BUILD_COMPAT)
   junco_glob(sources execute_network/*.cpp)

@@ -3,9 +3,9 @@
 #include <map>
 #include <memory>
 
-#include "commands.hpp"
-#include "file_flags.hpp"
+#include "commands/commands.hpp"
 #include "flag_types.hpp"
+#include "input/file_flags.hpp"
 #include "messages.hpp"
 #include "suggestion.hpp"
 

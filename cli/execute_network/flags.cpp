@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
-#include "file_flags.hpp"
+#include "input/file_flags.hpp"
 #include "messages.hpp"
 
 namespace junco::cli::execute_network {

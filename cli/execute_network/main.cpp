@@ -7,10 +7,10 @@
 
 #include "armnn/Logging.hpp"
 #include "execute_network/network.hpp"
+#include "input/own_files.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "messages.hpp"
-#include "own_files.hpp"
 
 namespace junco::cli::execute_network {
 namespace {

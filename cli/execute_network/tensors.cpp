@@ -4,7 +4,7 @@
 
 #include "armnn/src/types.hpp"
 #include "common/src/formula.hpp"
-#include "inputs.hpp"
+#include "input/inputs.hpp"
 
 namespace junco::cli::execute_network {
 
