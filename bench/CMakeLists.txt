@@ -1,9 +1,10 @@
 set(BENCHMARK_ENABLE_TESTING OFF)
 set(BENCHMARK_ENABLE_INSTALL OFF)
-junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz CONFIG)
+junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz
+  6430e4092653380d9dc4ccb45a1e2dc9259d581f4866dc0759713126056bc1d7 CONFIG)
 
 junco_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(plans|facade|clblast).cpp$")
+list(FILTER sources EXCLUDE REGEX "/(plans|facade|clblast|avx2_only).cpp$")
 add_executable(junco_bench ${sources})
 target_link_libraries(junco_bench PRIVATE junco_engine benchmark::benchmark)
 set_target_properties(junco_bench PROPERTIES
@@ -14,7 +15,7 @@ target_link_libraries(junco-plans PRIVATE junco_engine)
 set_target_properties(junco-plans PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
-  add_library(avx2_only MODULE ../src/kernels/avx2_only.cpp)
+  add_library(avx2_only MODULE avx2_only.cpp)
   target_link_libraries(avx2_only PRIVATE junco_settings)
   set_target_properties(avx2_only PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endif()

@@ -11,7 +11,8 @@ export POCL_WORK_GROUP_SPECIALIZATION=0
 declare -A debian_packages=(
   [build]="g++ cmake ninja-build ccache pkg-config libfmt-dev libflatbuffers-dev
     flatbuffers-compiler flatbuffers-compiler-dev libcli11-dev nlohmann-json3-dev libzip-dev
-    libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev opencl-c-headers"
+    libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev libsndfile1-dev libspeexdsp-dev
+    libutfcpp-dev opencl-c-headers"
   [python]="python3-venv python3-dev"
   [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils graphviz dpkg-dev file git"
   [integrations]="chromium iproute2 pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
@@ -20,7 +21,7 @@ declare -A debian_packages=(
     genisoimage cpio"
   [arm64]="g++-aarch64-linux-gnu qemu-user llvm-19 libstdc++6:arm64 libfmt-dev:arm64
     libflatbuffers-dev:arm64 libzip-dev:arm64 libpng-dev:arm64 libjpeg62-turbo-dev:arm64
-    libexif-dev:arm64 libgtest-dev:arm64 libgmock-dev:arm64"
+    libexif-dev:arm64 libsndfile1-dev:arm64 libspeexdsp-dev:arm64 libgtest-dev:arm64 libgmock-dev:arm64"
   [armnn]="libarmnn-dev libarmnn-cpuref-backend22"
   [clang]="clang-16 libclang-rt-16-dev llvm-16"
 )

@@ -1,3 +1,4 @@
+add_subdirectory(platform)
 add_subdirectory(kernels)
 # One $<TARGET_OBJECTS:...> for each instruction set, the portable one first.
 get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
@@ -9,7 +10,8 @@ target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
 
 add_subdirectory(backends/opencl)
-set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
+set(objects $<TARGET_OBJECTS:junco_platform> $<TARGET_OBJECTS:junco_loading>
+  $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
@@ -17,6 +19,7 @@ junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
 list(FILTER sources EXCLUDE REGEX "/ops/print\\.cpp$")
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(junco_engine SYSTEM PRIVATE ${JUNCO_UTFCPP_INCLUDE_DIR})
 set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 # It calls every operator's specializations, which C++ then forbids it to see afterwards.

@@ -1,6 +1,6 @@
 set(INSTALL_GTEST OFF)
 junco_require(GTest https://github.com/google/googletest/archive/refs/tags/release-1.12.1.tar.gz
-  CONFIG)
+  81964fe578e9bd7c94dfdb09c8e4d6e6759e19967e397dbea48d1c10e45d0df2 CONFIG)
 
 junco_glob(sources support/*.cpp)
 add_library(junco_test_support STATIC ${sources})

@@ -1,22 +1,18 @@
-#include <fstream>
-
 #include <fmt/format.h>
 
 #include "commands/commands.hpp"
 #include "inspect/inspect.hpp"
 #include "junco/junco.hpp"
 #include "messages.hpp"
+#include "platform/platform.hpp"
 #include "report/text_table.hpp"
 
 namespace junco::cli {
 namespace {
 
 std::string processor_name() {
-  std::ifstream info("/proc/cpuinfo");
-  for (std::string line; std::getline(info, line);) {
-    if (line.starts_with("model name")) return line.substr(line.find(": ") + 2);
-  }
-  return "processor";
+  const std::string name = platform::processor_name();
+  return name.empty() ? "processor" : name;
 }
 
 /// From -1 to 1, in no simple order.

@@ -10,6 +10,7 @@
 #include "io/row_file.hpp"
 #include "io/text.hpp"
 #include "junco/session.hpp"
+#include "platform/platform.hpp"
 #include "report/progress.hpp"
 #include "report/results.hpp"
 
@@ -27,7 +28,7 @@ bool is_clutter(const fs::path& path) {
 
 /// A table of this run or an earlier one may lie among the inputs. This run's is still empty.
 bool holds_results(const fs::path& path) {
-  return io::is_standard_output(path) || is_result_table(path);
+  return platform::is_standard_output(path) || is_result_table(path);
 }
 
 /// A folder that cannot be read is listed like a file, so that it is reported as one.

@@ -5,8 +5,8 @@
 #include "input/sources.hpp"
 #include "inspect/inspect.hpp"
 #include "io/npz.hpp"
-#include "io/output_file.hpp"
 #include "io/text.hpp"
+#include "platform/platform.hpp"
 
 namespace junco::cli {
 namespace {
@@ -72,7 +72,7 @@ void save(const inspect::Difference& difference, const std::string& stem) {
   for (const Port& port : difference.excerpt.inputs()) {
     arrays.push_back({port.name, difference.inputs[arrays.size()]});
   }
-  io::without_interruption([&] { difference.excerpt.save(stem + ".onnx"); });
+  platform::without_interruption([&] { difference.excerpt.save(stem + ".onnx"); });
   io::write_npz(stem + ".npz", arrays);
   fmt::print(
       "saved an excerpt; with the other flags as they were, this repeats the difference:\n"

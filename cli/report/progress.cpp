@@ -3,7 +3,8 @@
 #include <cstdio>
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include "platform/platform.hpp"
 
 namespace junco::cli {
 namespace {
@@ -12,7 +13,8 @@ constexpr const char* erase_line = "\r\x1b[K";
 
 }  // namespace
 
-Progress::Progress(std::size_t total) : total_(total), is_terminal_(isatty(STDERR_FILENO) == 1) {}
+Progress::Progress(std::size_t total)
+    : total_(total), is_terminal_(platform::is_standard_error_a_terminal()) {}
 
 void Progress::show(std::size_t done) {
   constexpr std::size_t width = 30;

@@ -1,12 +1,11 @@
 #include "threads.hpp"
 
 #include <chrono>
-#include <csignal>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include <pthread.h>
+#include "platform/platform.hpp"
 
 namespace junco::python {
 namespace {
@@ -23,35 +22,13 @@ unsigned long main_thread = 0;
 // put in front of it.
 
 std::atomic<Work::Switch*> listener = nullptr;
-std::atomic<bool> is_in_handler = false;
-struct sigaction next_handler {};
-
-void on_sigint(int number, siginfo_t* info, void* context) {
-  if (is_in_handler.exchange(true)) {
-    // Another library's handler stood in front of ours before it came behind it, and leads back.
-    return PyErr_SetInterrupt();
-  }
-  if ((next_handler.sa_flags & SA_SIGINFO) != 0) {
-    next_handler.sa_sigaction(number, info, context);
-  } else {
-    next_handler.sa_handler(number);
-  }
-  if (Work::Switch* ends_it = listener) ends_it->cancel();
-  is_in_handler = false;
-}
 
 /// Each `signal.signal` removes our handler, and notebooks and asyncio call that all the time.
 void put_handler_in_front() {
-  struct sigaction action {};
-  sigaction(SIGINT, nullptr, &action);
-  if (action.sa_sigaction == on_sigint || action.sa_handler == SIG_DFL ||
-      action.sa_handler == SIG_IGN) {
-    return;
-  }
-  next_handler = action;
-  action.sa_sigaction = on_sigint;
-  action.sa_flags |= SA_SIGINFO;
-  sigaction(SIGINT, &action, nullptr);
+  const auto cancel = [] {
+    if (Work::Switch* ends_it = listener) ends_it->cancel();
+  };
+  platform::listen_to_interrupts(cancel, PyErr_SetInterrupt);
 }
 
 /// Looking takes a system call, so a tight loop of small runs looks only at some of them.
@@ -79,12 +56,11 @@ void wait_for_work() {
 void watch_threads() {
   main_thread = nb::cast<unsigned long>(
       nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  pthread_atfork(nullptr, nullptr, [] {
+  platform::on_fork(nullptr, nullptr, [] {
     main_thread = PyThread_get_thread_ident();
     std::erase_if(all_work, [](const Work* work) { return work->thread_ != main_thread; });
     threads_at_work = current_work != nullptr ? 1 : 0;
     listener = nullptr;
-    is_in_handler = false;
   });
   Py_AtExit([] {
     for (Work* work : all_work) work->switch_.cancel();
@@ -144,7 +120,7 @@ CtrlC::CtrlC(Work::Switch& ends_it) : is_main_thread_(PyThread_get_thread_ident(
 CtrlC::~CtrlC() {
   if (!is_main_thread_) return;
   listener = outer_;
-  while (is_in_handler) std::this_thread::yield();  // on another thread, it may hold the switch
+  platform::wait_for_interrupt_listener();  // on another thread, it may hold the switch
 }
 
 }  // namespace junco::python

@@ -7,6 +7,7 @@
 
 #include "core/check.hpp"
 #include "core/resources.hpp"
+#include "core/spare_pages.hpp"
 
 namespace junco {
 namespace {
@@ -60,7 +61,10 @@ Budget::Budget(MemoryAccount* account, double timeout_seconds,
   if (timeout_seconds > 0) start_ = seconds_now();
 }
 
-Budget::~Budget() { innermost = outer_; }
+Budget::~Budget() {
+  innermost = outer_;
+  if (file_bytes_ > 0) release_spare_pages();  // a load is over
+}
 
 Budget* Budget::current() { return innermost; }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 
 namespace junco {
 
@@ -10,9 +9,6 @@ struct Caches {
   std::int64_t level1_bytes;
   std::int64_t level2_bytes;
 };
-
-/// One core's share of each cache in its folder of sysfs, or 0 where that does not say.
-Caches read_caches(const std::string& folder);
 
 /// Common sizes, where the system does not say.
 const Caches& host_caches();

@@ -1,36 +1,12 @@
 #include "core/cores.hpp"
 
 #include <algorithm>
-#include <fstream>
+#include <functional>
 #include <numeric>
-#include <string>
-#include <thread>
 
-#include <sched.h>
+#include "platform/platform.hpp"
 
 namespace junco {
-namespace {
-
-namespace fs = std::filesystem;
-
-Speeds read_each(const fs::path& cpus, const char* file) {
-  Speeds speeds;
-  std::error_code ignored;
-  for (fs::path cpu; fs::exists(cpu = cpus / ("cpu" + std::to_string(speeds.size())), ignored);) {
-    std::int32_t speed = 0;
-    speeds.push_back(std::ifstream(cpu / file) >> speed ? std::max(speed, 0) : 0);
-  }
-  return speeds;
-}
-
-}  // namespace
-
-Speeds read_core_speeds(const fs::path& root) {
-  const fs::path cpus = root / "sys/devices/system/cpu";
-  Speeds capacities = read_each(cpus, "cpu_capacity");
-  if (std::ranges::count(capacities, 0) < std::ssize(capacities)) return capacities;
-  return read_each(cpus, "cpufreq/cpuinfo_max_freq");
-}
 
 Speeds speeds_of(std::span<const int> cpus, const Speeds& by_number) {
   Speeds speeds;
@@ -40,21 +16,10 @@ Speeds speeds_of(std::span<const int> cpus, const Speeds& by_number) {
   return speeds;
 }
 
-std::vector<int> allowed_cpus() {
-  std::vector<int> cpus;
-  if (cpu_set_t mask; sched_getaffinity(0, sizeof mask, &mask) == 0) {
-    for (int cpu = 0, count = CPU_COUNT(&mask); std::ssize(cpus) < count; ++cpu) {
-      if (CPU_ISSET(cpu, &mask)) cpus.push_back(cpu);
-    }
-  } else {
-    cpus.resize(std::max(std::thread::hardware_concurrency(), 1U));
-    std::iota(cpus.begin(), cpus.end(), 0);
-  }
-  return cpus;
-}
+std::vector<int> allowed_cpus() { return platform::allowed_cpus(); }
 
 const Speeds& host_core_speeds() {
-  static const Speeds speeds = read_core_speeds("/");
+  static const Speeds speeds = platform::core_speeds();
   return speeds;
 }
 

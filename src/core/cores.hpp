@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <span>
 #include <vector>
 
@@ -12,15 +11,12 @@ namespace junco {
 /// Of some cores, in any one unit.
 using Speeds = std::vector<std::int64_t>;
 
-/// By CPU number: the scheduler's capacity or, without that, the highest frequency. 0 is unknown.
-/// `root` is where the file system starts.
-Speeds read_core_speeds(const std::filesystem::path& root);
-
 /// Of those CPUs, from the fastest. They count as equal unless all are known.
 Speeds speeds_of(std::span<const int> cpus, const Speeds& by_number);
 
 /// The CPUs in the calling thread's affinity mask.
 std::vector<int> allowed_cpus();
+/// By CPU number. 0 is unknown.
 const Speeds& host_core_speeds();
 
 /// Cores of less than half the best speed hold up the end of every step, so they count only if

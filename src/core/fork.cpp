@@ -4,7 +4,7 @@
 #include <chrono>
 #include <thread>
 
-#include <pthread.h>
+#include "platform/platform.hpp"
 
 namespace junco {
 namespace {
@@ -31,7 +31,8 @@ void in_child() {
   ++generation;
 }
 
-[[maybe_unused]] const int has_handlers = pthread_atfork(before_fork, in_parent, in_child);
+[[maybe_unused]] const bool has_handlers =
+    (platform::on_fork(before_fork, in_parent, in_child), true);
 
 }  // namespace
 

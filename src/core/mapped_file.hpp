@@ -7,9 +7,12 @@
 
 namespace junco {
 
-/// A file's bytes, as `read_file` gives them, but without a copy where that is safe: on Linux, for
-/// a large file that the process owns and nobody is writing. A lease then makes writers wait, so
-/// the bytes cannot change or vanish under a reader.
+namespace platform {
+class FileMapping;
+}
+
+/// A file's bytes, as `read_file` gives them, but without a copy if it is large and the system
+/// can keep writers out: on Linux, for a file that the process owns and nobody is writing.
 class MappedFile {
  public:
   /// Throws FileError.
@@ -22,8 +25,7 @@ class MappedFile {
   void close();
 
  private:
-  struct Mapping;
-  std::shared_ptr<Mapping> mapping_;  // null if the file was read
+  std::shared_ptr<platform::FileMapping> mapping_;  // null if the file was read
   Tensor bytes_;
 };
 

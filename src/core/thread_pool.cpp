@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
-#include <csignal>
 #include <utility>
 
 #include "core/arithmetic.hpp"
+#include "platform/platform.hpp"
 
 namespace junco {
 namespace {
@@ -26,23 +26,6 @@ struct Claims {
 
 constexpr std::int64_t max_claims = 0xffff;
 
-/// Threads that start in its scope leave the process's signals to the program's own.
-class BlockedSignals {
- public:
-  BlockedSignals() {
-    sigset_t all;
-    sigfillset(&all);
-    for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGPROF}) sigdelset(&all, own);
-    pthread_sigmask(SIG_BLOCK, &all, &previous_);
-  }
-  BlockedSignals(const BlockedSignals&) = delete;
-  BlockedSignals& operator=(const BlockedSignals&) = delete;
-  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
-
 }  // namespace
 
 ThreadPool::~ThreadPool() {
@@ -58,8 +41,9 @@ int ThreadPool::grow(int threads) {
   threads = std::min(threads, max_threads);
   try {
     while (std::ssize(workers_) + 1 < threads) {
-      const BlockedSignals blocked;
-      workers_.emplace_back(&ThreadPool::serve, this, static_cast<int>(workers_.size()) + 1);
+      platform::start_without_signals([this] {
+        workers_.emplace_back(&ThreadPool::serve, this, static_cast<int>(workers_.size()) + 1);
+      });
     }
   } catch (const std::exception&) {
     return static_cast<int>(workers_.size()) + 1;

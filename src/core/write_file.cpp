@@ -1,50 +1,31 @@
 #include "core/write_file.hpp"
 
-#include <cerrno>
-#include <cstdio>
-#include <memory>
 #include <random>
 #include <system_error>
 
-#include <unistd.h>
-
 #include "core/check.hpp"
+#include "platform/platform.hpp"
 
 namespace junco {
 namespace {
 
 namespace fs = std::filesystem;
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
-void require(bool succeeded) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category());
-}
-
-File open_file(const fs::path& path, const char* mode) {
-  File file(std::fopen(path.c_str(), mode), &std::fclose);
-  require(file != nullptr);
-  return file;
-}
-
-void write_all(const File& file, List<std::string_view> pieces) {
-  for (const std::string_view bytes : pieces) {
-    require(bytes.empty() ||
-            std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
-  }
-  require(std::fflush(file.get()) == 0);
+void write_all(const platform::File& file, List<std::string_view> pieces) {
+  for (const std::string_view bytes : pieces) file.write(bytes);
 }
 
 void replace(const fs::path& path, List<std::string_view> pieces) {
   const bool exists = fs::exists(path);
   // Renaming would get around the protection of a read-only file.
-  require(!exists || access(path.c_str(), W_OK) == 0);
+  if (exists) platform::require_writable(path);
   const fs::path temporary =
       path.parent_path() / fmt::format(".junco-{:08x}.tmp", std::random_device()());
-  const File file = open_file(temporary, "wbxe");
+  const auto file = platform::File::create(temporary);
   try {
     if (exists) fs::permissions(temporary, fs::status(path).permissions());
     write_all(file, pieces);
-    require(fsync(fileno(file.get())) == 0);
+    file.sync();
     fs::rename(temporary, path);
   } catch (...) {
     std::error_code ignored;
@@ -70,7 +51,7 @@ fs::path follow_links(fs::path path) {
 void write_file(const fs::path& path, List<std::string_view> pieces) {
   try {
     if (is_special(path)) {
-      write_all(open_file(path, "wbe"), pieces);
+      write_all(platform::File::for_writing(path), pieces);
     } else {
       replace(follow_links(path), pieces);
     }
@@ -81,11 +62,11 @@ void write_file(const fs::path& path, List<std::string_view> pieces) {
 
 void check_writable(const fs::path& path) {
   try {
-    if (fs::is_directory(path)) throw std::system_error(EISDIR, std::generic_category());
-    require(!fs::exists(path) || access(path.c_str(), W_OK) == 0);
+    if (fs::is_directory(path)) throw std::system_error(make_error_code(std::errc::is_a_directory));
+    if (fs::exists(path)) platform::require_writable(path);
     if (is_special(path)) return;
     const fs::path folder = fs::absolute(follow_links(path)).parent_path() / ".";
-    require(access(folder.c_str(), W_OK | X_OK) == 0);
+    platform::require_writable(folder);
   } catch (const std::system_error& error) {
     refuse(path, error);
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/check.hpp"
+#include "core/printable.hpp"
 #include "formats/onnx/read.hpp"
 #include "formats/onnx/saved/read.hpp"
 #include "formats/tflite/read.hpp"
@@ -36,15 +37,6 @@ constexpr Signature foreign_files[] = {
 /// A FlatBuffer has its identifier after the offset of its root.
 bool is_ort_format(std::string_view bytes) {
   return bytes.size() >= 8 && bytes.substr(4, 4) == "ORTM";
-}
-
-std::string printable(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) {
-    const bool is_plain = byte >= ' ' && byte <= '~';
-    text += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
-  }
-  return text;
 }
 
 [[noreturn]] void refuse(std::string_view bytes) {

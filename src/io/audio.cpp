@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
+#include <memory>
+#include <new>
+
+#include <speex/speex_resampler.h>
 
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
@@ -45,25 +48,32 @@ std::vector<float> mean_of(const std::vector<std::vector<float>>& channels) {
   return mean;
 }
 
-/// The first `count` samples at `step` times the spacing, through a sinc in a Hann window.
-std::vector<float> resampled(const std::vector<float>& samples, double step, std::int64_t count) {
-  constexpr double pi = std::numbers::pi;
-  constexpr double zero_crossings = 32;
-  constexpr double passed_part = 0.95;  // of the lower rate's band; the rest is the filter's slope
-  const double cutoff = passed_part / std::max(step, 1.0);
-  const double reach = zero_crossings / cutoff;
+/// Bounds what a damaged header can make of a small file. No real change of rate comes near.
+bool can_resample(std::int64_t from, std::int64_t to) {
+  constexpr std::int64_t most_growth = 64;
+  constexpr std::int64_t most_shrinkage = 4096;   // the filter's length grows with it
+  constexpr std::int64_t highest_rate = 1 << 26;  // SpeexDSP's positions overflow above it
+  return to <= from * most_growth && from <= to * most_shrinkage &&
+         std::max(from, to) <= highest_rate;
+}
+
+/// The first `count` samples at the rate `to`. Silence follows the recording.
+std::vector<float> resampled(std::span<const float> samples, std::int64_t from, std::int64_t to,
+                             std::int64_t count) {
+  constexpr int quality = 7;  // of 10: 128 taps. Longer filters ring for longer after an onset
+  const std::unique_ptr<SpeexResamplerState, decltype(&speex_resampler_destroy)> resampler(
+      speex_resampler_init(1, from, to, quality, nullptr), &speex_resampler_destroy);
+  if (!resampler) throw std::bad_alloc();
+  speex_resampler_skip_zeros(resampler.get());  // so that the filter delays nothing
   std::vector<float> result(count);
-  for (std::int64_t i = 0; i < count; ++i) {
-    const double centre = static_cast<double>(i) * step;
-    const auto first = static_cast<std::int64_t>(std::max(std::ceil(centre - reach), 0.0));
-    const auto end = std::min(static_cast<std::int64_t>(centre + reach) + 1, std::ssize(samples));
-    double sum = 0;
-    for (std::int64_t j = first; j < end; ++j) {
-      const double angle = pi * (static_cast<double>(j) - centre) * cutoff;
-      const double window = (1 + std::cos(angle / zero_crossings)) / 2;
-      sum += samples[j] * window * (angle == 0 ? 1 : std::sin(angle) / angle);
-    }
-    result[i] = static_cast<float>(sum * cutoff);
+  for (std::span<float> rest = result; !rest.empty();) {
+    constexpr std::size_t block = 1 << 16;
+    spx_uint32_t taken = samples.empty() ? block : std::min(samples.size(), block);
+    spx_uint32_t given = std::min(rest.size(), block);
+    speex_resampler_process_float(resampler.get(), 0, samples.empty() ? nullptr : samples.data(),
+                                  &taken, rest.data(), &given);
+    if (!samples.empty()) samples = samples.subspan(taken);
+    rest = rest.subspan(given);
   }
   return result;
 }
@@ -117,8 +127,6 @@ void drop_start(Audio& audio, double seconds) {
 
 Tensor fit_audio(Audio audio, const TensorType& input, const SoundOptions& options,
                  Guessing guessing, Notices& notices) {
-  // Above any real change of rate, and bounds what a damaged header can make of a small file.
-  constexpr std::int64_t most_growth = 64;
   Shape shape = input.shape.has_rank() ? input.shape : Shape{1, Shape::unknown};
   const Axes axes = find_axes(shape, std::ssize(audio.channels));
   const bool may_guess = guessing == Guessing::is_harmless;
@@ -135,7 +143,8 @@ Tensor fit_audio(Audio audio, const TensorType& input, const SoundOptions& optio
   }
 
   const std::int64_t rate = options.rate > 0 ? options.rate : audio.rate;
-  check(rate <= audio.rate * most_growth, "cannot resample from {} Hz to {} Hz", audio.rate, rate);
+  check(rate == audio.rate || can_resample(audio.rate, rate), "cannot resample from {} Hz to {} Hz",
+        audio.rate, rate);
   const std::int64_t scaled = checked_multiply(std::ssize(audio.channels[0]), rate);
   const std::int64_t length = ceil_div(scaled, audio.rate);
   if (shape[axes.time] == Shape::unknown) shape[axes.time] = length;
@@ -147,9 +156,9 @@ Tensor fit_audio(Audio audio, const TensorType& input, const SoundOptions& optio
         seconds_of(length, rate), seconds_of(wanted, rate), wanted);
   if (rate != audio.rate) {
     notices.push_back(fmt::format("resampled to {} Hz", rate));
-    const double step = static_cast<double>(audio.rate) / static_cast<double>(rate);
-    for (auto& channel : audio.channels)
-      channel = resampled(channel, step, std::min(length, wanted));
+    for (std::vector<float>& channel : audio.channels) {
+      channel = resampled(channel, audio.rate, rate, std::min(length, wanted));
+    }
   }
   if (length > wanted) notices.push_back(fmt::format("cut after the first {} samples", wanted));
   if (length < wanted) notices.push_back(fmt::format("padded with silence to {} samples", wanted));

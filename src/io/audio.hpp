@@ -16,7 +16,7 @@ struct Audio {
 };
 
 bool is_wav(Bytes file);
-/// Reads integers of 8 to 32 bits, and floats.
+/// Reads PCM, floats, A-law, mu-law and ADPCM.
 Audio read_wav(Bytes file);
 
 struct SoundOptions {

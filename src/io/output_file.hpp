@@ -1,17 +1,9 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string_view>
 
 namespace junco::io {
-
-/// Holds back the signals that end a program, such as Ctrl-C's, until `write` is over, so that it
-/// leaves no temporary file. They still interrupt a wait for a pipe.
-void without_interruption(const std::function<void()>& write);
-
-/// Whether it is the file that standard output was redirected to, as "/dev/stdout" may be.
-bool is_standard_output(const std::filesystem::path& path);
 
 /// Whether writing one would replace the other, by any spelling or link. Neither need exist.
 /// A pipe or a device is never replaced.

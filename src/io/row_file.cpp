@@ -1,17 +1,10 @@
 #include "io/row_file.hpp"
 
-#include <cerrno>
-#include <cstdio>
 #include <system_error>
-#include <tuple>
 #include <utility>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #include "core/check.hpp"
 #include "core/write_file.hpp"
-#include "io/output_file.hpp"
 
 namespace junco::io {
 namespace {
@@ -30,8 +23,8 @@ fs::path unused_partial_path(const fs::path& file) {
 }  // namespace
 
 RowFile::RowFile(fs::path path) : path_(std::move(path)) {
-  if (path_.empty() || is_standard_output(path_)) {
-    descriptor_ = STDOUT_FILENO;
+  if (path_.empty() || platform::is_standard_output(path_)) {
+    attempt([&] { file_ = platform::File::standard_output(); });
     return;
   }
   check_writable(path_);
@@ -40,57 +33,50 @@ RowFile::RowFile(fs::path path) : path_(std::move(path)) {
   }
 }
 
-RowFile::~RowFile() {
-  if (descriptor_ >= 0 && descriptor_ != STDOUT_FILENO) close(descriptor_);
-}
-
-void RowFile::require(bool succeeded) const {
-  if (succeeded) return;
-  fail<FileError>("{}: cannot write the file: {}",
-                  path_.empty() ? "standard output" : path_.string(),
-                  std::generic_category().message(errno));
+void RowFile::attempt(const std::function<void()>& body) const {
+  try {
+    body();
+  } catch (const std::system_error& error) {
+    fail<FileError>("{}: cannot write the file: {}",
+                    path_.empty() ? "standard output" : path_.string(), error.code().message());
+  }
 }
 
 void RowFile::open() {
-  const bool is_new = !partial_.empty() || !fs::exists(path_);
-  const fs::path file = !partial_.empty() ? partial_ : is_new ? follow_links(path_) : path_;
-  const auto mode = partial_.empty() ? 0666 : static_cast<mode_t>(fs::status(path_).permissions());
-  descriptor_ = ::open(file.c_str(), O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), mode);
-  require(descriptor_ >= 0);
-  if (is_new) unused_ = file;
+  if (!partial_.empty()) {
+    file_ = platform::File::create(partial_, fs::status(path_).permissions());
+    unused_ = partial_;
+  } else if (fs::exists(path_)) {
+    file_ = platform::File::for_writing(path_);
+  } else {
+    const fs::path target = follow_links(path_);
+    file_ = platform::File::create(target);
+    unused_ = target;
+  }
 }
 
-void RowFile::write_or_undo(std::string_view rows) {
-  for (std::size_t done = 0; done < rows.size();) {
-    const ssize_t count = write(descriptor_, rows.data() + done, rows.size() - done);
-    if (count >= 0) {
-      done += count;
-      continue;
-    }
-    const int cause = errno;
-    // What a pipe has taken cannot be called back.
-    const off_t start = lseek(descriptor_, -static_cast<off_t>(done), SEEK_CUR);
-    if (done > 0 && start >= 0) std::ignore = ftruncate(descriptor_, start);
-    if (!unused_.empty()) unlink(unused_.c_str());
-    errno = cause;
-    require(false);
+void RowFile::write(std::string_view rows) {
+  if (!file_) open();
+  try {
+    file_->write(rows);
+  } catch (const std::system_error&) {
+    if (std::error_code ignored; !unused_.empty()) fs::remove(unused_, ignored);
+    throw;
   }
   unused_.clear();
 }
 
 void RowFile::append(std::string_view rows) {
-  if (rows.empty()) return;
-  without_interruption([&] {
-    if (descriptor_ < 0) open();
-    write_or_undo(rows);
-  });
+  if (!rows.empty()) platform::without_interruption([&] { attempt([&] { write(rows); }); });
 }
 
 void RowFile::finish() {
-  if (partial_.empty() || descriptor_ < 0) return;
-  require(fsync(descriptor_) == 0);
-  fs::permissions(partial_, fs::status(path_).permissions());
-  require(std::rename(partial_.c_str(), follow_links(path_).c_str()) == 0);
+  if (partial_.empty() || !file_) return;
+  attempt([&] {
+    file_->sync();
+    fs::permissions(partial_, fs::status(path_).permissions());
+    fs::rename(partial_, follow_links(path_));
+  });
 }
 
 }  // namespace junco::io

@@ -1,7 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
+#include <optional>
 #include <string_view>
+
+#include "platform/platform.hpp"
 
 namespace junco::io {
 
@@ -12,9 +16,6 @@ class RowFile {
  public:
   /// An empty path is standard output. No file is made before the first row.
   explicit RowFile(std::filesystem::path path);
-  RowFile(const RowFile&) = delete;
-  RowFile& operator=(const RowFile&) = delete;
-  ~RowFile();
 
   /// Where the rows go for now, if that is not the path itself.
   const std::filesystem::path& partial_path() const { return partial_; }
@@ -24,14 +25,15 @@ class RowFile {
 
  private:
   void open();
-  void write_or_undo(std::string_view rows);
-  void require(bool succeeded) const;
+  void write(std::string_view rows);
+  /// Makes a FileError of what `body` throws.
+  void attempt(const std::function<void()>& body) const;
 
   std::filesystem::path path_;
   std::filesystem::path partial_;
   /// The file that this made, until it has a row.
   std::filesystem::path unused_;
-  int descriptor_ = -1;
+  std::optional<platform::File> file_;
 };
 
 }  // namespace junco::io

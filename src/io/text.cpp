@@ -1,10 +1,9 @@
 #include "io/text.hpp"
 
 #include <algorithm>
-#include <array>
-#include <bit>
+#include <iterator>
 
-#include <iconv.h>
+#include <utf8.h>
 
 #include "core/check.hpp"
 #include "io/bytes.hpp"
@@ -12,42 +11,21 @@
 namespace junco::io {
 namespace {
 
-std::string from_utf16(std::string source) {
-  std::string text(source.size() * 2, '\0');
-  char* in = source.data();
-  char* out = text.data();
-  std::size_t in_left = source.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  check<Unsupported>(reinterpret_cast<std::intptr_t>(converter) != -1,
-                     "this system cannot read UTF-16; save the file as UTF-8");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  check(in_left == 0, "invalid UTF-16 at byte {}", source.size() - in_left);
-  text.resize(text.size() - out_left);
-  return text;
-}
-
-bool is_shown_as_is(char32_t code) {
-  const auto within = [&](char32_t first, char32_t last) { return code >= first && code <= last; };
-  const bool is_control = code < 0x20 || within(0x7f, 0x9f);
-  const bool moves_text = within(0x2028, 0x202e) || within(0x2066, 0x2069);
-  const bool is_character = code <= 0x10ffff && !within(0xd800, 0xdfff);
-  return is_character && !is_control && !moves_text;
-}
-
-// The size of the printable UTF-8 character that starts `text`, or 0 if there is none.
-std::size_t printable_size(Bytes text) {
-  const auto size = static_cast<std::size_t>(std::countl_one(text[0]));
-  if (size == 0) return is_shown_as_is(text[0]) ? 1 : 0;
-  if (size == 1 || size > 4 || size > text.size()) return 0;
-  char32_t code = text[0] & (0x7fU >> size);
-  for (const std::uint8_t byte : text.subspan(1, size - 1)) {
-    if (std::countl_one(byte) != 1) return 0;
-    code = code << 6 | (byte & 0x3fU);
+/// The file starts with its byte-order mark.
+std::string from_utf16(Bytes file) {
+  const std::size_t high = file[0] == 0xff ? 1 : 0;
+  std::u16string units;
+  for (std::size_t at = 2; at + 1 < file.size(); at += 2) {
+    units += static_cast<char16_t>(file[at + high] << 8 | file[at + 1 - high]);
   }
-  constexpr std::array<char32_t, 5> least_code_by_size = {0, 0, 0x80, 0x800, 0x10000};
-  return code >= least_code_by_size[size] && is_shown_as_is(code) ? size : 0;
+  std::string text;
+  try {
+    utf8::utf16to8(units.begin(), units.end(), std::back_inserter(text));
+  } catch (const utf8::invalid_utf16&) {
+    fail("invalid UTF-16 at byte {}", 2 + 2 * utf8::utf8to16(text).size());
+  }
+  check(file.size() % 2 == 0, "invalid UTF-16 at byte {}", file.size() - 1);
+  return text;
 }
 
 }  // namespace
@@ -58,8 +36,7 @@ bool is_utf16(Bytes file) {
 
 std::string decode_text(Bytes file) {
   if (as_text(file).starts_with("\xef\xbb\xbf")) file = file.subspan(3);
-  std::string text(as_text(file));
-  if (is_utf16(file)) text = from_utf16(text);
+  std::string text = is_utf16(file) ? from_utf16(file) : std::string(as_text(file));
   check(text.find('\0') == std::string::npos,
         "expected UTF-8 text, or UTF-16 with a byte-order mark, but found zero bytes");
   return text;
@@ -91,20 +68,6 @@ std::string lower_case(std::string_view text) {
 
 std::string extension_of(const std::filesystem::path& path) {
   return lower_case(path.extension().string());
-}
-
-std::string printable(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const std::size_t size = printable_size(as_bytes(text));
-    if (size > 0) {
-      result += text.substr(0, size);
-    } else {
-      result += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(text[0]));
-    }
-    text.remove_prefix(std::max<std::size_t>(size, 1));
-  }
-  return result;
 }
 
 std::string quoted_list(const std::vector<std::string>& names) {

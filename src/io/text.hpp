@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/printable.hpp"
+
 namespace junco::io {
 
 constexpr std::size_t nowhere = std::string_view::npos;
@@ -31,9 +33,7 @@ std::string lower_case(std::string_view text);
 /// In lower case, such as ".csv".
 std::string extension_of(const std::filesystem::path& path);
 
-/// `text` made safe for a terminal: each byte of a control character, of a mark that reorders
-/// text, or of invalid UTF-8 becomes an escape such as `\x1b`.
-std::string printable(std::string_view text);
+using junco::printable;
 
 /// Such as `"a", "b"`, or `none`. A long list is cut short.
 std::string quoted_list(const std::vector<std::string>& names);

@@ -1,65 +1,58 @@
-#include <bit>
-#include <cmath>
-#include <optional>
+#include <algorithm>
+#include <cstdio>
+#include <memory>
+
+#include <sndfile.h>
 
 #include "io/audio.hpp"
-
-// libsndfile would bring six codecs' libraries, which every start of the command would load.
 
 namespace junco::io {
 namespace {
 
-constexpr std::uint32_t integer_code = 1;
-constexpr std::uint32_t float_code = 3;
-constexpr std::uint32_t extensible_code = 0xfffe;
+/// A file in memory, as libsndfile reads it.
+struct SoundStream {
+  Bytes file;
+  sf_count_t position = 0;
+  sf_count_t last_read = 0;  ///< where it began
 
-struct Format {
-  std::uint32_t code;
-  std::size_t channels;
-  std::int64_t rate;
-  std::size_t sample_size;
+  static SoundStream& of(void* stream) { return *static_cast<SoundStream*>(stream); }
+
+  static sf_count_t size(void* stream) { return std::ssize(of(stream).file); }
+  static sf_count_t tell(void* stream) { return of(stream).position; }
+
+  static sf_count_t seek(sf_count_t offset, int whence, void* stream) {
+    const sf_count_t base = whence == SEEK_CUR   ? tell(stream)
+                            : whence == SEEK_END ? size(stream)
+                                                 : 0;
+    return base + offset < 0 ? -1 : of(stream).position = base + offset;
+  }
+
+  static sf_count_t read(void* to, sf_count_t count, void* stream) {
+    SoundStream& self = of(stream);
+    self.last_read = self.position;
+    const Bytes rest = self.file.subspan(std::min(self.position, size(stream)));
+    count = std::clamp<sf_count_t>(count, 0, std::ssize(rest));
+    std::copy_n(rest.begin(), count, static_cast<std::uint8_t*>(to));
+    self.position += count;
+    return count;
+  }
 };
 
-Format read_format(Bytes chunk) {
-  const auto field = [&](std::size_t offset, std::size_t size) {
-    return little_endian(part_of(chunk, offset, size, "the format"));
-  };
-  const Format format{.code = field(field(0, 2) == extensible_code ? 24 : 0, 2),
-                      .channels = field(2, 2),
-                      .rate = field(4, 4),
-                      .sample_size = (field(14, 2) + 7) / 8};
-  const std::size_t size = format.sample_size;
-  check<Unsupported>((format.code == integer_code && size >= 1 && size <= 4) ||
-                         (format.code == float_code && (size == 4 || size == 8)),
-                     "expected a WAV file of PCM or float samples, found format {} with {} bits",
-                     format.code, field(14, 2));
-  check(format.channels > 0 && format.rate > 0 && field(12, 2) == format.channels * size,
-        "the WAV format is damaged: {} channels at {} Hz, in frames of {} bytes", format.channels,
-        format.rate, field(12, 2));
-  return format;
-}
-
-float read_sample(Bytes bytes, std::uint32_t code) {
-  if (bytes.size() == 8) {
-    const std::uint64_t high = little_endian(bytes.last(4));
-    return static_cast<float>(std::bit_cast<double>(high << 32 | little_endian(bytes.first(4))));
-  }
-  std::uint32_t bits = little_endian(bytes) << (32 - 8 * bytes.size());
-  if (code == float_code) return std::bit_cast<float>(bits);
-  if (bytes.size() == 1) bits ^= 1U << 31;  // the only unsigned size
-  return std::ldexp(static_cast<float>(std::bit_cast<std::int32_t>(bits)), -31);
-}
-
-Audio read_samples(Bytes data, const Format& format) {
-  Audio audio{std::vector<std::vector<float>>(format.channels), format.rate};
-  while (data.size() >= format.channels * format.sample_size) {
-    for (std::vector<float>& channel : audio.channels) {
-      channel.push_back(read_sample(data.first(format.sample_size), format.code));
-      data = data.subspan(format.sample_size);
-    }
-  }
-  check(!audio.channels[0].empty(), "the WAV file has no samples");
-  return audio;
+/// libsndfile would read a file that is cut short as a shorter recording.
+void check_whole(SNDFILE* sound, const SoundStream& stream) {
+  // A program that writes to a pipe cannot know the size, and gives one at least this large.
+  constexpr std::uint32_t unknown_size = 0x7fff0000;
+  SF_CHUNK_INFO chunk{.id = "data", .id_size = 4, .datalen = 0, .data = nullptr};
+  const SF_CHUNK_ITERATOR* found = sf_get_chunk_iterator(sound, &chunk);
+  if (found == nullptr || sf_get_chunk_size(found, &chunk) != 0) return;
+  const std::uint32_t size = chunk.datalen;
+  if (size == 0 || size >= unknown_size) return;
+  // Reading the chunk's first byte shows where it lies.
+  std::uint8_t first = 0;
+  chunk.data = &first;
+  chunk.datalen = 1;
+  sf_get_chunk_data(found, &chunk);
+  part_of(stream.file, stream.last_read, size, "samples");
 }
 
 }  // namespace
@@ -70,23 +63,26 @@ bool is_wav(Bytes file) {
 }
 
 Audio read_wav(Bytes file) {
-  // A program that writes to a pipe cannot know the size, and gives one at least this large.
-  constexpr std::uint64_t unknown_size = 0x7fff0000;
-  std::optional<Format> format;
-  for (std::uint64_t at = 12;;) {
-    const Bytes header = part_of(file, at, 8, "a chunk's header");
-    const std::string_view name = as_text(header.first(4));
-    std::uint64_t size = little_endian(header.last(4));
-    at += header.size();
-    if (name == "data" && size >= unknown_size) size = std::min(size, file.size() - at);
-    const Bytes chunk = part_of(file, at, size, name == "data" ? "samples" : "a chunk");
-    if (name == "fmt ") format = read_format(chunk);
-    if (name == "data") {
-      check(format.has_value(), "the WAV file's samples come before their format");
-      return read_samples(chunk, *format);
+  SoundStream stream{file};
+  SF_VIRTUAL_IO calls{SoundStream::size, SoundStream::seek, SoundStream::read, nullptr,
+                      SoundStream::tell};
+  SF_INFO info{};
+  const std::unique_ptr<SNDFILE, decltype(&sf_close)> sound(
+      sf_open_virtual(&calls, SFM_READ, &info, &stream), &sf_close);
+  if (!sound) fail("cannot read the WAV file: {}", sf_strerror(nullptr));
+  check_whole(sound.get(), stream);
+
+  // In blocks, since a damaged header may claim any length.
+  constexpr sf_count_t block_frames = 1024;
+  std::vector<float> block(block_frames * info.channels);
+  Audio audio{std::vector<std::vector<float>>(info.channels), info.samplerate};
+  while (const sf_count_t frames = sf_readf_float(sound.get(), block.data(), block_frames)) {
+    for (sf_count_t i = 0; i < frames * info.channels; ++i) {
+      audio.channels[i % info.channels].push_back(block[i]);
     }
-    at += size + size % 2;
   }
+  check(!audio.channels[0].empty(), "the WAV file has no samples");
+  return audio;
 }
 
 }  // namespace junco::io

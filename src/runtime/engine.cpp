@@ -4,7 +4,6 @@
 #include <unordered_set>
 
 #include "core/check.hpp"
-#include "core/pages.hpp"
 #include "core/tensor.hpp"
 #include "kernels/simd/control.hpp"
 #include "passes/passes.hpp"
@@ -12,9 +11,6 @@
 
 namespace junco::runtime {
 namespace {
-
-/// Freeing fewer bytes than this is not worth a walk over the whole process's heap.
-constexpr std::size_t least_trimmed_bytes = 256 << 10;
 
 /// Before any input is given, what the rules refuse is the model's fault.
 template <class Body>
@@ -159,8 +155,7 @@ std::shared_ptr<const Plan> Engine::plan_for(const Program& program, ops::Tensor
       lower_stage(std::move(stage), shared_->backends, options_, shared_->graphs));
   plan->key = key;
   if (!plan->warning.empty()) add_warning(plan->warning);
-  // A lone operator may be called in a loop, and would then fault its pages in again each time.
-  if (shared_->weights.settle() >= least_trimmed_bytes && subject_.empty()) trim_heap();
+  shared_->weights.settle();
   const ForkSafeLock caching(caching_);
   plans_.insert(key, plan);
   return plan;

@@ -1,6 +1,5 @@
 #include "junco/model.hpp"
 
-#include "core/pages.hpp"
 #include "junco/metadata.hpp"
 #include "runtime/engine.hpp"
 #include "runtime/loading.hpp"
@@ -57,15 +56,11 @@ Model::Model(const Graph& graph, const Options& options)
                                           options)} {}
 
 Model Model::load(const std::filesystem::path& path, const Options& options) {
-  Model model(engines_from(path, options));
-  trim_heap();
-  return model;
+  return Model(engines_from(path, options));
 }
 
 Model Model::from_bytes(std::span<const std::byte> bytes, const Options& options) {
-  Model model(engines_from(bytes, options));
-  trim_heap();
-  return model;
+  return Model(engines_from(bytes, options));
 }
 
 std::span<const Port> Model::inputs() const { return engines_[current_]->inputs(); }

@@ -2,8 +2,8 @@
 #include <numeric>
 
 #include "backends/cpu/split.hpp"
-#include "core/caches.hpp"
 #include "core/cores.hpp"
+#include "platform/linux/system_files.hpp"
 #include "support/fake_root.hpp"
 #include "support/tensors.hpp"
 
@@ -12,6 +12,8 @@ namespace {
 
 using backends::cpu::fewest_level_tasks;
 using backends::cpu::tasks_worth;
+using platform::read_caches;
+using platform::read_core_speeds;
 using testing::ElementsAre;
 
 struct Cluster {

@@ -1,6 +1,7 @@
 """WAV files."""
 
 import struct
+import uuid
 import wave
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 from harness import Port, assert_same, feed, junco, refusal
 
 SAMPLES = np.float32([0, 0.5, -1, 0.25, -0.125, 0.75])
+FLOAT_GUID = uuid.UUID("00000003-0000-0010-8000-00aa00389b71")
 
 
 def recording(samples, size=2, rate=16000):
@@ -43,10 +45,17 @@ def test_every_size_of_sample_gives_one_tensor(size, shape):
 @pytest.mark.parametrize("is_extensible", [False, True])
 def test_floats_after_a_chunk_of_odd_size(dtype, is_extensible):
     data = SAMPLES.astype(dtype)
-    extension = struct.pack("<HHIH14x", 22, 8 * data.itemsize, 4, 3) * is_extensible
+    extension = (
+        struct.pack("<HHI", 22, 8 * data.itemsize, 4) + FLOAT_GUID.bytes_le
+    ) * is_extensible
     described = format_chunk(0xFFFE if is_extensible else 3, data.itemsize, extension)
     file = chunks(described, (b"LIST", b"odd"), (b"data", data.tobytes()))
     assert_same(feed(Port((6,)), file)[0], SAMPLES)
+
+
+def test_telephone_samples_are_expanded():
+    file = chunks(format_chunk(7, 1), (b"data", bytes([0xFF, 0x80, 0x00, 0xEF])))  # mu-law
+    assert_same(feed(Port((4,), "int16"), file)[0], np.int16([0, 32124, -32124, 132]))
 
 
 def test_a_stream_does_not_know_its_size():
@@ -72,7 +81,7 @@ def test_channels_lengths_and_types(port, expected, notice):
     assert notice in messages
 
 
-@pytest.mark.parametrize("rate", [8000, 44100])
+@pytest.mark.parametrize("rate", [8000, 44100, 48000, 47990])
 def test_resampling_keeps_a_tone_and_drops_what_would_alias(rate):
     def tone(frequency, rate):
         return 0.4 * np.sin(2 * np.pi * frequency * np.arange(rate // 10) / rate)
@@ -102,7 +111,10 @@ def test_recordings_that_cannot_be_used():
         return refusal([port], "--input", file)
 
     assert "[1,samples]" in message(recording(SAMPLES), Port((1, 49, 40)))
-    assert "found format 7" in message(chunks(format_chunk(7, 1), (b"data", b"ab")), Port((2,)))
+    unknown = chunks(format_chunk(0x1234, 1), (b"data", b"ab"))
+    assert "cannot read the WAV file" in message(unknown, Port((2,)))
+    fast = ["--input", recording(SAMPLES, rate=10**8), "--sample-rate", "16000"]
+    assert "cannot resample from 100000000 Hz" in refusal([Port((-1,))], *fast)
     assert "no samples" in message(chunks(format_chunk(1, 2), (b"data", b"")), Port((2,)))
     Path("cut").write_bytes(Path(recording(SAMPLES)).read_bytes()[:-2])
     assert "cut short" in message("cut", Port((6,)))

@@ -8,11 +8,15 @@
 
 #include "core/resources.hpp"
 #include "core/thread_pool.hpp"
+#include "platform/linux/system_files.hpp"
 #include "support/fake_root.hpp"
 #include "support/tensors.hpp"
 
 namespace junco::test {
 namespace {
+
+using platform::cgroup_cpu_quota;
+using platform::cgroup_memory_limit;
 
 constexpr ThreadPool::Hooks no_hooks = {[] {}, [] {}};
 

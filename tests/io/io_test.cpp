@@ -133,6 +133,16 @@ TEST(Text, EscapesWhatATerminalWouldObey) {
   for (const auto& [text, expected] : cases) EXPECT_EQ(printable(text), expected);
 }
 
+TEST(Text, DecodesUtf16AndSaysWhereItIsDamaged) {
+  using std::string_literals::operator""s;
+  EXPECT_EQ(decode_text(as_bytes("\xff\xfe\xe9\0\x3d\xd8\x26\xdc"s)), "é🐦");
+  EXPECT_EQ(decode_text(as_bytes("\xfe\xff\0\xe9\xd8\x3d\xdc\x26"s)), "é🐦");
+  for (const std::string& end : {"\x3d\xd8"s, "\x3d\xd8x\0"s, "\x26\xdc"s, "x"s}) {
+    const std::string file = "\xff\xfe\x3d\xd8\x26\xdc" + end;
+    EXPECT_THAT([&] { decode_text(as_bytes(file)); }, throws<BadInput>("UTF-16 at byte 6"));
+  }
+}
+
 TEST(Labels, FitTheClasses) {
   const std::pair<Names, Names> cases[] = {
       {{"a", "b", "", ""}, {"a", "b"}},

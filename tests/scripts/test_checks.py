@@ -42,12 +42,26 @@ def run_script(name, *arguments, **options):
         ("src/core/a.cpp", "#if defined(__aarch64__)", "__aarch64__ is specific to Arm"),
         ("src/graph/a.cpp", "y = vmaxq_f32(a, b);", "vmaxq_f32 is specific to Arm"),
         ("src/core/a.cpp", "pause();  // as _mm_pause does", None),
+        ("bench/avx2_only.cpp", "#include <cpuid.h>", None),
+        ("bench/a.cpp", "#include <cpuid.h>", "cpuid.h is specific to x86"),
+        ("src/platform/linux/a.cpp", "#include <unistd.h>", None),
+        ("src/platform/linux/a.cpp", '#include "core/x.hpp"', "from src/core"),
+        ("tests/core/a.cpp", "#include <sys/mman.h>", None),
+        ("src/core/a.cpp", "#include <sys/mman.h>", "sys/mman.h is specific to a system"),
+        ("cli/a.cpp", "#include <windows.h>", "belongs in src/platform"),
+        ("python/src/a.cpp", "#include <csignal>", "csignal is specific to a system"),
+        ("src/io/a.cpp", "#ifdef __linux__", "__linux__ is specific to a system"),
+        ("cli/a.cpp", 'read("/proc/cpuinfo");', "/proc/ is specific to a system"),
+        ("src/io/a.cpp", "#include <png.h>", None),
+        ("python/src/a.cpp", '#include "platform/platform.hpp"', None),
+        ("src/core/a.cpp", '#include "platform/x.hpp"', "platform/x.hpp is specific to a system"),
         ("src/other/a.cpp", "", "its folder is not one of"),
     ],
 )
 def test_folder_rules(tmp_path, file, line, fault):
-    for folder in ["core", "graph", "io"]:
+    for folder in ["platform", "core", "graph", "io"]:
         write(tmp_path / "src" / folder / "x.hpp")
+    write(tmp_path / "src/platform/platform.hpp")
     write(tmp_path / file, line)
     done = run_script("check_folders.py", file, cwd=tmp_path)
     assert done.returncode == (1 if fault else 0)

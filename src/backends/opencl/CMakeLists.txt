@@ -1,11 +1,7 @@
 # Only the headers are needed: the loader is opened at run time.
-find_path(JUNCO_OPENCL_INCLUDE_DIR CL/cl.h)
-if(NOT JUNCO_OPENCL_INCLUDE_DIR)
-  FetchContent_Declare(opencl_headers DOWNLOAD_EXTRACT_TIMESTAMP OFF SOURCE_SUBDIR CL
-    URL https://github.com/KhronosGroup/OpenCL-Headers/archive/refs/tags/v2023.02.06.tar.gz)
-  FetchContent_MakeAvailable(opencl_headers)
-  set(JUNCO_OPENCL_INCLUDE_DIR ${opencl_headers_SOURCE_DIR})
-endif()
+junco_require_headers(opencl CL/cl.h .
+  https://github.com/KhronosGroup/OpenCL-Headers/archive/refs/tags/v2023.02.06.tar.gz
+  464d1b04a5e185739065b2d86e4cebf02c154c416d63e6067a5060d7c053c79a)
 
 # Each file in kernels/ becomes an entry {"name", "text"} of sources.inc.
 junco_glob(files kernels/*.cl kernels/*.h)

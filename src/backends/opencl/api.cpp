@@ -2,10 +2,10 @@
 
 #include <atomic>
 #include <cstdlib>
-
-#include <dlfcn.h>
+#include <stdexcept>
 
 #include "core/fork.hpp"
+#include "platform/platform.hpp"
 
 namespace junco::backends::opencl {
 namespace {
@@ -13,27 +13,32 @@ namespace {
 std::atomic<int> loading_process = -1;
 
 /// It is never closed, since drivers keep threads of their own.
-void* open_loader() {
+platform::Library open_loader() {
   const char* chosen = std::getenv("JUNCO_OPENCL_LIBRARY");
   const bool is_chosen = chosen != nullptr && *chosen != '\0';
-  if (void* loader = dlopen(is_chosen ? chosen : "libOpenCL.so.1", RTLD_NOW)) return loader;
-  const std::string why = dlerror();
-  // Android and some makers' drivers have only this name.
-  if (void* loader = is_chosen ? nullptr : dlopen("libOpenCL.so", RTLD_NOW)) return loader;
+  std::string why;
+  for (const std::string& file :
+       is_chosen ? std::vector<std::string>{chosen} : platform::library_files("OpenCL", 1)) {
+    try {
+      return platform::Library(file);
+    } catch (const std::runtime_error& error) {
+      if (why.empty()) why = error.what();
+    }
+  }
   fail_device(
       "there is no OpenCL loader ({}); install one, such as ocl-icd-libopencl1, and a driver", why);
 }
 
 template <class Pointer>
-void find(void* loader, Function<Pointer>& function) {
-  function.pointer = reinterpret_cast<Pointer>(dlsym(loader, function.name));
+void find(const platform::Library& loader, Function<Pointer>& function) {
+  function.pointer = reinterpret_cast<Pointer>(loader.find(function.name));
   if (function.pointer == nullptr) {
     fail_device("the loader lacks {}; OpenCL 1.2 is needed", function.name);
   }
 }
 
 Api load() {
-  void* loader = open_loader();
+  const platform::Library loader = open_loader();
   loading_process = fork_generation();
   Api api;
 #define JUNCO_FIND(name) find(loader, api.name);

@@ -7,7 +7,10 @@
 #include <sstream>
 
 #include <fmt/core.h>
-#include <unistd.h>
+
+#include "core/write_file.hpp"
+#include "junco/error.hpp"
+#include "platform/platform.hpp"
 
 namespace junco::backends::opencl {
 namespace {
@@ -23,10 +26,8 @@ std::uint64_t hash_of(std::string_view text, std::uint64_t hash = 0xcbf29ce48422
 /// Empty if there is none, or JUNCO_CACHE is empty.
 fs::path cache_folder() {
   if (const char* chosen = std::getenv("JUNCO_CACHE")) return chosen;
-  const char* caches = std::getenv("XDG_CACHE_HOME");
-  if (caches != nullptr && *caches == '/') return fs::path(caches) / "junco/opencl";
-  const char* home = std::getenv("HOME");
-  return home != nullptr && *home == '/' ? fs::path(home) / ".cache/junco/opencl" : fs::path();
+  const fs::path caches = platform::cache_folder();
+  return caches.empty() ? fs::path() : caches / "junco/opencl";
 }
 
 fs::path path_of(const fs::path& folder, std::string_view key) {
@@ -53,15 +54,13 @@ std::optional<std::string> read_cached(std::string_view key) {
 void write_cached(std::string_view key, std::string_view value) {
   const fs::path folder = cache_folder();
   if (folder.empty()) return;
-  std::error_code error;
-  fs::create_directories(folder, error);
-  std::string draft = folder / "draft-XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) return;
-  const std::string text = seal_of(key, value).append(value);
-  const bool is_whole = write(descriptor, text.data(), text.size()) == std::ssize(text);
-  if (close(descriptor) == 0 && is_whole) fs::rename(draft, path_of(folder, key), error);
-  fs::remove(draft, error);
+  std::error_code ignored;  // the file then cannot be written
+  fs::create_directories(folder, ignored);
+  try {
+    write_file(path_of(folder, key), {seal_of(key, value), value});
+  } catch (const FileError&) {
+    // The next process does the work again.
+  }
 }
 
 }  // namespace junco::backends::opencl

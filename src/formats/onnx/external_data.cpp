@@ -1,14 +1,13 @@
 #include "formats/onnx/external_data.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cstdio>
 #include <system_error>
 
 #include "core/budget.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
+#include "platform/platform.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -33,14 +32,14 @@ bool is_under(const fs::path& real_file, const fs::path& folder) {
 Tensor read_range(const fs::path& path, std::uint64_t offset, std::uint64_t size) {
   if (Budget* budget = Budget::current()) budget->add_file(size);
   Tensor bytes = uninitialized_tensor({DType::u8, {static_cast<std::int64_t>(size)}});
-  errno = EIO;  // stands if the file has just shrunk
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
-                                                             &std::fclose);
-  if (!file || fseeko(file.get(), static_cast<off_t>(offset), SEEK_SET) != 0 ||
-      std::fread(bytes.mutable_data(), 1, size, file.get()) != size) {
-    throw fs::filesystem_error("", path, std::error_code(errno, std::generic_category()));
+  try {
+    const auto file = platform::File::for_reading(path);
+    file.seek(offset);
+    if (file.read(bytes.mutable_data(), size) == size) return bytes;
+    throw std::system_error(make_error_code(std::errc::io_error));  // it has just shrunk
+  } catch (const std::system_error& error) {
+    throw fs::filesystem_error("", path, error.code());
   }
-  return bytes;
 }
 
 bool is_lfs_pointer(const fs::path& path) {

@@ -6,8 +6,8 @@
 
 #if defined(__x86_64__)
 #include <cpuid.h>
-#elif defined(__aarch64__) && defined(__linux__)
-#include <sys/auxv.h>
+#elif defined(__aarch64__)
+#include "platform/platform.hpp"
 #endif
 
 namespace junco::kernels {
@@ -83,22 +83,23 @@ bool detect(Extra extra) {
   }
 }
 
-#elif defined(__aarch64__) && defined(__linux__)
+#elif defined(__aarch64__)
 
-// The kernel reports only what every core has.
+using platform::ArmFeature;
+using platform::has_feature;
 
 std::vector<Isa> detect() {
   std::vector<Isa> isas = {Isa::portable, Isa::neon};
-  if ((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) == 0) return isas;
+  if (!has_feature(ArmFeature::dotprod)) return isas;
   isas.push_back(Isa::dotprod);
-  if ((getauxval(AT_HWCAP2) & HWCAP2_I8MM) != 0) isas.push_back(Isa::i8mm);
+  if (has_feature(ArmFeature::i8mm)) isas.push_back(Isa::i8mm);
   return isas;
 }
 
 bool detect(Extra extra) {
   switch (extra) {
-    case Extra::float16: return (getauxval(AT_HWCAP) & HWCAP_ASIMDHP) != 0;
-    case Extra::bfloat16: return (getauxval(AT_HWCAP2) & HWCAP2_BF16) != 0;
+    case Extra::float16: return has_feature(ArmFeature::float16);
+    case Extra::bfloat16: return has_feature(ArmFeature::bfloat16);
     default: return false;
   }
 }

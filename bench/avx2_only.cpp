@@ -1,6 +1,5 @@
 // Preloaded into a program, this hides AVX-512, VNNI and AMX from CPUID, so that every engine in a
 // race picks its AVX2 kernels. It needs Linux on x86-64, with `cpuid_fault` in /proc/cpuinfo.
-// It is a tool for benchmarks, and no part of the library.
 
 #include <csignal>
 #include <cstdio>
