@@ -1,16 +1,13 @@
 #include "armnn/src/debugging.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
 
 #include "armnn/backends/ITensorHandle.hpp"
-#include "armnn/src/profiler.hpp"
+#include "armnn/src/json.hpp"
 #include "armnn/src/types.hpp"
-#include "junco/function.hpp"
 
 namespace armnn::detail {
 namespace {
@@ -36,25 +33,6 @@ class TensorHandle final : public ITensorHandle {
   const junco::Tensor& tensor_;
 };
 
-std::string json_number(double value) {
-  return std::isfinite(value) ? fmt::format("{:.9g}", value) : fmt::format("\"{}\"", value);
-}
-
-/// The stored values, in one list.
-std::string to_json(const Vertex& vertex, unsigned int slot, const junco::Tensor& tensor) {
-  const junco::Tensor wide = junco::apply(junco::Cast{junco::DType::f64},
-                                          {tensor.reinterpret({tensor.dtype(), tensor.shape()})});
-  const std::span<const double> values = wide.values<double>();
-  std::string data;
-  for (const double value : values) data += (data.empty() ? "" : ", ") + json_number(value);
-  const auto [least, most] =
-      values.empty() ? std::ranges::minmax_result<double>{} : std::ranges::minmax(values);
-  return fmt::format(
-      R"({{ "layerGuid": {}, "layerName": {}, "outputSlot": {}, "shape": {}, "min": {}, "max": {}, "data": [{}] }})",
-      vertex.guid, json_string(vertex.name), slot, to_string(tensor.shape()), json_number(least),
-      json_number(most), data);
-}
-
 void write_file(const Vertex& vertex, unsigned int slot, const std::string& json) {
   std::error_code ignored;  // the file then fails to open
   const auto folder =
@@ -77,9 +55,9 @@ void show_results(const Compiled& network, junco::List<junco::Tensor> watched,
       TensorHandle handle(watched[i]);
       callback(vertex.guid, slot, &handle);
     } else if (network.debugs_to_files) {
-      write_file(vertex, slot, to_json(vertex, slot, watched[i]));
+      write_file(vertex, slot, result_json(vertex.guid, vertex.name, slot, watched[i]));
     } else {
-      std::cout << to_json(vertex, slot, watched[i]) << '\n';
+      std::cout << result_json(vertex.guid, vertex.name, slot, watched[i]) << '\n';
     }
   }
 }

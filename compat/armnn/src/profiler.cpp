@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "armnn/src/backends.hpp"
+#include "armnn/src/json.hpp"
 
 namespace armnn::detail {
 namespace {
@@ -16,36 +17,10 @@ double microseconds_of(const std::vector<junco::Profile::Interval>& intervals) {
   return seconds * 1e6;
 }
 
-template <class Items, class Format>
-std::string joined(const Items& items, const char* separator, const Format& format) {
-  std::string text;
-  for (const auto& item : items) text += (text.empty() ? "" : separator) + format(item);
-  return text;
-}
-
-/// The members of an event that took these times. Arm NN numbers each key.
-std::string event(const std::vector<double>& microseconds, std::size_t number) {
-  const std::string raw =
-      joined(microseconds, ", ", [](double time) { return fmt::format("{:.3f}", time); });
-  return fmt::format(
-      R"("type": "Event", "Wall clock time_#{}": {{"type": "Measurement", "raw": [{}], "unit": "us"}})",
-      number, raw);
-}
-
-std::string label_of(const junco::Profile::Step& step) {
-  return armnn_backend(step.backend).Get() + " " + step.nodes;
-}
-
 }  // namespace
 
-std::string json_string(const std::string& text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    const bool is_control = static_cast<unsigned char>(letter) < ' ';
-    quoted += is_control ? fmt::format("\\u{:04x}", int{letter}) : std::string(1, letter);
-  }
-  return quoted + '"';
+std::string Profiler::Step::label() const {
+  return armnn_backend(description.backend).Get() + " " + description.nodes;
 }
 
 void Profiler::record(junco::Profile profile) {
@@ -74,44 +49,12 @@ void Profiler::AnalyzeEventsAndWriteResults(std::ostream& stream) const {
   };
   stream << "    Avg ms     Min ms     Max ms   Total ms  Count  Name\n";
   if (!run_microseconds_.empty()) line(run_microseconds_, "EnqueueWorkload");
-  for (const Step& step : steps_) line(step.microseconds, label_of(step.description));
-}
-
-std::string Profiler::measurements() const {
-  std::size_t number = 2;
-  std::string steps;
-  for (const Step& step : steps_) {
-    const std::string key =
-        json_string(fmt::format("{}_#{}", label_of(step.description), ++number));
-    steps += fmt::format(",\n        {}: {{{}}}", key, event(step.microseconds, number));
-  }
-  return fmt::format(
-      "    \"inference_measurements_#1\": {{\n      {},\n      \"Execute_#2\": {{\n        {}{}\n  "
-      "    }}\n    }}",
-      event(run_microseconds_, 1), event(run_microseconds_, 2), steps);
-}
-
-std::string Profiler::layer_details() const {
-  const auto types = [](const std::vector<junco::TensorType>& list) {
-    return joined(list, ", ",
-                  [](const junco::TensorType& type) { return json_string(to_string(type)); });
-  };
-  const std::string graph = joined(steps_, ",\n", [&](const Step& step) {
-    const junco::Profile::Step& of = step.description;
-    return fmt::format(
-        R"(      {{"Name": {}, "Backend": "{}", "Kernel": {}, "Inputs": [{}], "Outputs": [{}]}})",
-        json_string(of.nodes), armnn_backend(of.backend).Get(), json_string(of.kernel),
-        types(of.inputs), types(of.outputs));
-  });
-  return fmt::format("    \"layer_details_#0\": {{\"Graph\": [\n{}\n    ]}}", graph);
+  for (const Step& step : steps_) line(step.microseconds, step.label());
 }
 
 void Profiler::Print(std::ostream& stream) const {
   const std::scoped_lock lock(mutex_);
-  std::vector<std::string> parts;
-  if (details_ != ProfilingDetailsMethod::Undefined) parts.push_back(layer_details());
-  if (details_ != ProfilingDetailsMethod::DetailsOnly) parts.push_back(measurements());
-  stream << "{\n  \"ArmNN\": {\n" << joined(parts, ",\n", std::identity()) << "\n  }\n}\n";
+  stream << profile_json(details_, run_microseconds_, steps_) << '\n';
 }
 
 }  // namespace armnn::detail

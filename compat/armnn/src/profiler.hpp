@@ -13,6 +13,14 @@ namespace armnn::detail {
 
 class Profiler final : public IProfiler {
  public:
+  struct Step {
+    junco::Profile::Step description;
+    std::vector<double> microseconds;  ///< for each run that it was in
+
+    /// Its backend and its nodes.
+    std::string label() const;
+  };
+
   explicit Profiler(ProfilingDetailsMethod details) : details_(details) {}
 
   void EnableProfiling(bool is_enabled) override { is_enabled_ = is_enabled; }
@@ -24,22 +32,11 @@ class Profiler final : public IProfiler {
   void record(junco::Profile profile);
 
  private:
-  struct Step {
-    junco::Profile::Step description;
-    std::vector<double> microseconds;  ///< for each run that it was in
-  };
-
-  std::string measurements() const;
-  std::string layer_details() const;
-
   ProfilingDetailsMethod details_;
   std::atomic<bool> is_enabled_ = false;
   mutable std::mutex mutex_;  // guards the rest
   std::vector<double> run_microseconds_;
   std::vector<Step> steps_;
 };
-
-/// In quotes, as JSON wants it.
-std::string json_string(const std::string& text);
 
 }  // namespace armnn::detail

@@ -141,7 +141,7 @@ TEST_F(Runtime, ShowsEachLayersResultsToTheDebugCallback) {
   EXPECT_THAT(
       testing::internal::GetCapturedStdout(),
       HasSubstr(
-          R"("layerName": "magnitude", "outputSlot": 0, "shape": [2], "min": 3, "max": 4, "data": [3, 4])"));
+          R"("layerName":"magnitude","outputSlot":0,"shape":[2],"min":3,"max":4,"data":[3,4])"));
 
   std::vector<float> seen;
   debugged.runtime->RegisterDebugCallback(
@@ -152,6 +152,22 @@ TEST_F(Runtime, ShowsEachLayersResultsToTheDebugCallback) {
       });
   debugged.run({floats({2}, {3, -4})});
   EXPECT_THAT(seen, ElementsAre(-4, 4));
+}
+
+TEST(Debugging, WritesValidJsonForAnyNameAndNumber) {
+  const INetworkPtr network = INetwork::Create();
+  IConnectableLayer* input = network->AddInputLayer(0);
+  IConnectableLayer* layer = network->AddFloorLayer("a\"\n\xff");
+  input->GetOutputSlot(0).SetTensorInfo(float_info({2}));
+  input->GetOutputSlot(0).Connect(layer->GetInputSlot(0));
+  layer->GetOutputSlot(0).SetTensorInfo(float_info({2}));
+  layer->GetOutputSlot(0).Connect(network->AddOutputLayer(0)->GetInputSlot(0));
+  const Loaded debugged(*network, "CpuAcc", OptimizerOptions(false, true));
+  testing::internal::CaptureStdout();
+  debugged.run({floats({2}, {1e30F, -std::numeric_limits<float>::infinity()})});
+  const std::string printed = testing::internal::GetCapturedStdout();
+  EXPECT_THAT(printed, HasSubstr("\"layerName\":\"a\\\"\\n\xef\xbf\xbd\""));
+  EXPECT_THAT(printed, HasSubstr(R"("data":[1e+30,"-inf"])"));
 }
 
 TEST(Outputs, MayBeAnInputAndMayShareASlot) {
