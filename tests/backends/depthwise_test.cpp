@@ -81,10 +81,12 @@ class Bands {
         .strides = {stride, stride}, .dilations = {dilation, dilation}, .padding = Padding::same};
     plane_ = backends::plane_of(ops::window_of(conv, x_.shape(), weights.shape()));
     pixel_bytes_ = channels * static_cast<std::int64_t>(size_of(encoding.dtype));
-    cpu::Job job{{&node, node.outputs[0], "depthwise"}};
-    if (!encoding.quantization && one_in(random, 2)) job.residual = node.outputs[0];
-    has_residual_ = job.residual != ir::no_value;
-    cpu::Lowering lowering(test_.graph, job, settings_, cache_, steps_);
+    has_residual_ = !encoding.quantization && one_in(random, 2);
+    const ir::Product attributes{{.residual = has_residual_ ? node.outputs[0] : ir::no_value}};
+    const ir::Node product{
+        .op = ir::composite(attributes), .inputs = node.inputs, .outputs = node.outputs, .body = {node}};
+    cpu::Lowering::Context context{test_.graph, {}, settings_, cache_};
+    cpu::Lowering lowering(context, product);
     depthwise_.emplace(
         cpu::Convolution{node.inputs[0], x_.type(), 1, plane_, channels, 1, 1, weights, false, {}},
         lowering);
@@ -133,7 +135,6 @@ class Bands {
   std::ptrdiff_t pixel_bytes_ = 0;
   bool has_residual_ = false;
   cpu::WeightCache cache_;
-  std::vector<backends::Step> steps_;
   std::optional<cpu::Depthwise> depthwise_;
 };
 

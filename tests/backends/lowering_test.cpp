@@ -177,8 +177,7 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
       graph.add_node(Conv{.strides = {2, 2}, .padding = Padding::same, .groups = groups},
                      {graph.add_input("x", {DType::f32, shape}), graph.add_constant(constant)});
       const std::size_t before = account->held;
-      ir::Usage usage(graph);
-      plans.push_back(cpu->lower(graph, graph.nodes, usage));
+      plans.push_back(cpu->lower(graph, graph.nodes[0], {}));
       return account->held - before;
     };
     const std::size_t bytes = constant.bytes();
