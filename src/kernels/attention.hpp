@@ -23,6 +23,10 @@ struct ScoreMask {
 
 /// "head" (f32) writes `softmax(beta * masked(query * key * key_scale)) * value * value_scale`, for
 /// a positive beta. A row's result does not depend on which other rows are computed with it.
+///
+/// "in_place" (f32) does the same for a few rows, which would not repay packing. It needs each key
+/// and each value to be dense, and never null. Its `packed_key` has room for the entry's
+/// `tile_rows` queries in whole vectors, and it has no use for `packed_value`.
 struct AttentionArgs {
   static constexpr const char* family = "attention";
   static constexpr int most_masks = 3;

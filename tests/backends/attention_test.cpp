@@ -34,6 +34,29 @@ TEST(Attention, LeavesNearMissesAlone) {
   }
 }
 
+/// Two groups of `heads`, whose queries attend to a cache of `keys`.
+Case decoding(std::int64_t heads, std::int64_t rows, std::int64_t keys, std::int64_t depth) {
+  Random random(0);
+  Case test{.tolerance = 4 * sum_tolerance(depth + keys)};
+  const auto input = [&](const Shape& shape) { return test.input(pick_tensor(random, {}, shape)); };
+  const ir::ValueId products = test.add(
+      MatMul{.transpose_b = true}, {input({2, heads, rows, depth}), input({2, 1, keys, depth})});
+  const ir::ValueId scores = test.add(Binary{}, {products, input({rows, keys})});
+  test.output(test.add(MatMul{}, {test.add(Softmax{}, {scores}), input({2, 1, keys, depth})}));
+  return test;
+}
+
+TEST(Attention, ReadsTheCacheInPlaceForFewRows) {
+  for (const auto& [heads, rows] : {std::pair{1, 1}, {3, 1}, {11, 1}, {1, 7}, {2, 2}, {2, 4}}) {
+    for (const auto& [keys, depth] : {std::pair{1, 3}, {32, 64}, {67, 85}, {700, 64}}) {
+      const Case test = decoding(heads, rows, keys, depth);
+      ASSERT_EQ(steps_named(test, "attention.in_place"), 1) << describe(test);
+      ASSERT_TRUE(matches_reference(test));
+    }
+  }
+  EXPECT_EQ(steps_named(decoding(3, 4, 32, 64), "attention.head"), 1);
+}
+
 /// Self-attention of [1, 9, 3, 8], whose result has that shape too.
 ir::ValueId attend(Case& test, ir::ValueId x) {
   const ir::ValueId heads = test.add(Transpose{{0, 2, 1, 3}}, {x});
