@@ -11,6 +11,14 @@
 // and strides count bytes. A kernel's dtype is that of the GEMM's words: f32, or i16 for a
 // convolution of quantized bytes.
 //
+// More than 8 points along an axis would round badly, so a long filter is cut into *segments* of 4
+// taps. Each has its own values, and the GEMM for a point sums over the segments too. For 7 taps:
+//
+//   segment 0   taps 0 to 3   inputs 0 to 7    products at points 0 to 7
+//   segment 1   taps 4 to 6   inputs 4 to 10   products at points 0 to 6
+//
+// That makes 15 products for 5 outputs, in place of 35. A short segment's last product is zero.
+//
 // In floats, every output of a tile gets the rounding errors of all the tile's inputs. That is
 // harmless only while each output's own window is about as strong as the tile. A tile where one is
 // not is *direct*: it is convolved tap by tap. Take a filter of 3 taps and a tile of 4 outputs:
@@ -29,6 +37,16 @@ constexpr std::int64_t winograd_sum_limit(std::int64_t tile_side) {
 }
 
 constexpr int winograd_most_points = 36;
+
+constexpr int winograd_segment_taps = 4;
+constexpr int winograd_segment_outputs = 5;
+constexpr int winograd_segment_points = winograd_segment_taps + winograd_segment_outputs - 1;
+
+constexpr int winograd_segmented_products(int taps) {
+  const int has_short_segment = taps % winograd_segment_taps != 0 ? 1 : 0;
+  const int segments = taps / winograd_segment_taps + has_short_segment;
+  return segments * winograd_segment_points - has_short_segment;
+}
 
 /// A tile is direct if it has over this many times the energy of one of its windows. A pixel's
 /// energy is the sum of its channels' squares, each times the channel's importance.
@@ -52,14 +70,16 @@ struct WinogradStrip {
   std::int64_t pixels_left;
 };
 
-/// For each point and tile, a row of channels that is padded to whole vectors.
+/// For each point and tile, a row of channels that is padded to whole vectors. One segment's points
+/// follow another's.
 struct WinogradValues {
   std::byte* data;
   std::ptrdiff_t point_stride;
   std::ptrdiff_t tile_stride;
 };
 
-/// Transforms a panel, whose `tap_bytes` for each tap are whole vectors.
+/// Transforms a panel, whose `tap_bytes` for each tap are whole vectors. A point gets as many
+/// bytes for each segment.
 struct WinogradWeightsArgs {
   static constexpr const char* family = "winograd_weights";
   const std::byte* taps;

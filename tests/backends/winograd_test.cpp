@@ -29,7 +29,11 @@ TEST(Winograd, StaysWithinItsErrorBound) {
                               {"2x2_5x5", {1, 20, 20, 64}, {32, 5, 5, 64}, 0x1p-20},
                               {"1x4_1x3", {1, 400, 64}, {64, 3, 64}, 0x1p-21},
                               {"1x4_1x5", {1, 400, 64}, {64, 5, 64}, 0x1p-21},
-                              {"1x2_1x7", {1, 400, 64}, {64, 7, 64}, 0x1p-21}};
+                              {"1x2_1x7", {40, 8, 128}, {64, 7, 128}, 0x1p-21},
+                              {"1x3_1x2", {1, 400, 64}, {128, 2, 64}, 0x1p-22},
+                              {"1x5_1x7", {1, 400, 64}, {64, 7, 64}, 0x1p-20},
+                              {"1x5_1x9", {1, 400, 64}, {64, 9, 64}, 0x1p-20},
+                              {"1x5_1x11", {1, 400, 64}, {64, 11, 64}, 0x1p-20}};
   Random random(0);
   for (const auto& [name, input, shape, bound] : variants) {
     const Tensor weights = pick_tensor(random, {}, shape);
@@ -43,6 +47,15 @@ TEST(Winograd, StaysWithinItsErrorBound) {
       }
     }
   }
+}
+
+TEST(Winograd, TransformsALongFilterInEachRunOfALongSequence) {
+  Random random(0);
+  const Tensor x = pick_tensor(random, {}, {1, 1300, 81});
+  x.mutable_values<float>()[std::size_t{700} * 81] = NAN;
+  const Case test = convolution(x, pick_tensor(random, {}, {97, 11, 81}), 2 * sum_tolerance(891));
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::StartsWith("winograd_weights.1x5_1x11"));
 }
 
 TEST(Winograd, IsRuledOutByAWeightThatIsNotFinite) {

@@ -40,7 +40,7 @@ struct Product {
 
 Product pick_product(Random& random, Size size) {
   const bool is_dense = size == Size::large || one_in(random, 2);
-  const Ints filter = is_dense ? pick<Ints>(random, {{3, 3}, {3, 3}, {5, 5}, {3}, {5}})
+  const Ints filter = is_dense ? pick<Ints>(random, {{3, 3}, {3, 3}, {5, 5}, {3}, {5}, {7}, {11}})
                                : Ints{pick(random, 1, 4), pick(random, 1, 4)};
   const std::int64_t channels = is_dense ? pick(random, {32, 47}) : pick_channels(random);
   const std::int64_t groups = !is_dense && one_in(random, 3) ? channels : 1;

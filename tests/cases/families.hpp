@@ -27,7 +27,7 @@ inline constexpr Family families[] = {
     {"conv", conv_case, 300, 20},
     {"depthwise", depthwise_case, 250, 10},
     {"square_depthwise", square_depthwise_case, 250, 6},
-    {"winograd", winograd_case, 120, 10},
+    {"winograd", winograd_case, 170, 14},
     {"winograd_bytes", winograd_bytes_case, 80, 6},
     {"matmul", matmul_case, 100, 10},
     {"open_conv", open_conv_case, 400, 15},

@@ -5,10 +5,24 @@
 namespace junco::test {
 
 Case winograd_case(Random& random, Size size) {
-  const Ints filter = pick<Ints>(
-      random, {{3, 3}, {3, 3}, {3, 3}, {3, 3}, {5, 5}, {1, 3}, {1, 5}, {3}, {5}, {7}, {3, 1}});
+  const Ints filter = pick<Ints>(random, {{3, 3},
+                                          {3, 3},
+                                          {3, 3},
+                                          {3, 3},
+                                          {5, 5},
+                                          {1, 3},
+                                          {1, 5},
+                                          {3},
+                                          {5},
+                                          {7},
+                                          {3, 1},
+                                          {2},
+                                          {7},
+                                          {9},
+                                          {11},
+                                          {7, 1}});
   const bool is_large = size == Size::large;
-  const bool is_wide = filter == Ints{7};  // it saves so little that few channels never repay it
+  const bool is_wide = filter == Ints{2};  // it saves so little that few channels never repay it
   const std::int64_t inputs = (is_wide ? 96 : pick(random, {16, 24, 32, 48})) + pick(random, -1, 1);
   const std::int64_t outputs =
       is_large || is_wide ? pick(random, {32, 70, 130}) : pick_channels(random);

@@ -15,7 +15,10 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
     }
   }
   if (entries_.size() >= sweep_at_) {
-    std::erase_if(entries_, [](const auto& entry) { return entry.second.packed.expired(); });
+    std::erase_if(entries_, [](const auto& entry) {
+      const Entry& held = entry.second;
+      return held.refusal ? held.deferred.expired() : held.packed.expired();
+    });
     sweep_at_ = 2 * entries_.size() + 1;
   }
   const auto packed = std::make_shared<PackedWeights>();
@@ -25,7 +28,8 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
   if (deferred && packed->unpack) {
     deferred->hand_over([packed](void* to) { packed->unpack(packed->words.get(), to); });
   }
-  entries_.emplace(identity, Entry{layout, weights.type(), deferred, packed});
+  const auto refusal = deferred && !packed->words ? packed : nullptr;
+  entries_.emplace(identity, Entry{layout, weights.type(), deferred, packed, refusal});
   return packed;
 }
 

@@ -28,6 +28,7 @@ class WeightCache {
  public:
   /// `layout` tells apart the ways in which one tensor is packed. Only `pack` should read the
   /// elements: a model that has let them go (core/weights.hpp) must unpack them for any reader.
+  /// A result without words says that the layout does not suit them, and lasts as long as they do.
   std::shared_ptr<const PackedWeights> get(const Tensor& weights, const std::string& layout,
                                            const std::function<PackedWeights()>& pack);
 
@@ -40,6 +41,7 @@ class WeightCache {
     TensorType type;
     std::weak_ptr<const void> deferred;  ///< keeps the address in place of `source`
     std::weak_ptr<const PackedWeights> packed;
+    std::shared_ptr<const PackedWeights> refusal;  ///< which no plan would keep
   };
 
   std::unordered_multimap<const void*, Entry> entries_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/simd/ops.hpp"
+#include "kernels/winograd.hpp"
 
 // Winograd's three transforms along one axis. The points are 0, pairs of opposite numbers, and
 // infinity, in that order. A pair shares the even and the odd part of a polynomial, which halves
@@ -58,6 +59,8 @@ struct WinogradAxis {
   static constexpr int outputs = Outputs;
   static constexpr int taps = Taps;
   static constexpr int points = Outputs + Taps - 1;
+  static constexpr int inputs = points;
+  static constexpr int products = points;
   static constexpr int pairs = points / 2 - 1;
   static constexpr WinogradFactors<pairs, points> factors{};
 
@@ -76,13 +79,13 @@ struct WinogradAxis {
     values[points - 1] = filter[taps - 1];
   }
 
-  static JUNCO_INLINE void transform_input(const F32 (&inputs)[points], F32 (&values)[points]) {
+  static JUNCO_INLINE void transform_input(const F32 (&x)[points], F32 (&values)[points]) {
     const auto weigh = [&](int k, int first) JUNCO_INLINE_LAMBDA {
       const int degree = k == pairs ? pairs : pairs - 1;
-      F32 sum = inputs[first + 2 * degree];
+      F32 sum = x[first + 2 * degree];
       JUNCO_UNROLL
       for (int i = 0; i < pairs; ++i) {
-        if (i < degree) sum = add_scaled(sum, factors.vanishing[k][i], inputs[first + 2 * i]);
+        if (i < degree) sum = add_scaled(sum, factors.vanishing[k][i], x[first + 2 * i]);
       }
       return sum;
     };
@@ -116,12 +119,51 @@ struct WinogradAxis {
   }
 };
 
+/// A long filter as segments, whose values follow one another. Zeros fill the last segment.
+template <int Taps>
+struct SegmentedAxis {
+  using Segment = WinogradAxis<winograd_segment_outputs, winograd_segment_taps>;
+  static constexpr int outputs = Segment::outputs;
+  static constexpr int taps = Taps;
+  static constexpr int points = Segment::points;
+  static constexpr int inputs = outputs + Taps - 1;
+  static constexpr int products = winograd_segmented_products(Taps);
+
+  static JUNCO_INLINE void transform_filter(const F32 (&filter)[taps], F32 (&values)[products]) {
+    transform_segments<Segment::taps, Segment::transform_filter>(filter, values);
+  }
+
+  static JUNCO_INLINE void transform_input(const F32 (&x)[inputs], F32 (&values)[products]) {
+    transform_segments<Segment::inputs, Segment::transform_input>(x, values);
+  }
+
+ private:
+  template <int Length, auto Transform, int Count>
+  static JUNCO_INLINE void transform_segments(const F32 (&all)[Count], F32 (&values)[products]) {
+    JUNCO_UNROLL
+    for (int first = 0; first < Taps; first += Segment::taps) {
+      F32 part[Length];
+      F32 results[points];
+      JUNCO_UNROLL
+      for (int i = 0; i < Length; ++i) part[i] = first + i < Count ? all[first + i] : F32{};
+      Transform(part, results);
+      JUNCO_UNROLL
+      for (int i = 0; i < points; ++i) {
+        const int place = first / Segment::taps * points + i;
+        if (place < products) values[place] = results[i];
+      }
+    }
+  }
+};
+
 /// The other axis of a filter that has only one.
 template <>
 struct WinogradAxis<1, 1> {
   static constexpr int outputs = 1;
   static constexpr int taps = 1;
   static constexpr int points = 1;
+  static constexpr int inputs = 1;
+  static constexpr int products = 1;
 
   static JUNCO_INLINE void transform_filter(const F32 (&from)[1], F32 (&to)[1]) { to[0] = from[0]; }
   static JUNCO_INLINE void transform_input(const F32 (&from)[1], F32 (&to)[1]) { to[0] = from[0]; }

@@ -15,6 +15,8 @@ struct TwoOutputs {
   static constexpr int outputs = 2;
   static constexpr int taps = 3;
   static constexpr int points = 4;
+  static constexpr int inputs = points;
+  static constexpr int products = points;
 
   static JUNCO_INLINE void transform_filter(const I16 (&w)[taps], I16 (&values)[points]) {
     values[0] = w[0] * 2;
@@ -46,6 +48,8 @@ struct FourOutputs {
   static constexpr int outputs = 4;
   static constexpr int taps = 3;
   static constexpr int points = 6;
+  static constexpr int inputs = points;
+  static constexpr int products = points;
 
   static JUNCO_INLINE void transform_filter(const I16 (&w)[taps], I16 (&values)[points]) {
     values[0] = w[0] * 6;

@@ -11,7 +11,7 @@ namespace junco::kernels::JUNCO_ISA {
 struct TileAxis {
   int outputs;
   int taps;
-  int points;
+  int inputs;
 };
 
 /// One tile's pixels, row by row.
@@ -69,7 +69,7 @@ class TilePixels {
 __attribute__((noinline)) inline bool turns_direct(const WinogradInputArgs& args, std::int64_t tile,
                                                    std::int64_t left, TileAxis y, TileAxis x) {
   const WinogradStrip& strip = args.strip;
-  const TilePixels pixels(strip, left, y.points, x.points);
+  const TilePixels pixels(strip, left, y.inputs, x.inputs);
   float energies[winograd_most_points] = {};
   if (!pixels.measure(args.importances, energies)) return false;
   float total = 0;
@@ -82,7 +82,7 @@ __attribute__((noinline)) inline bool turns_direct(const WinogradInputArgs& args
     for (int j = 0; is_even && j < across; ++j) {
       float window = 0;
       for (int line = i; line < i + y.taps; ++line) {
-        for (int tap = j; tap < j + x.taps; ++tap) window += energies[line * x.points + tap];
+        for (int tap = j; tap < j + x.taps; ++tap) window += energies[line * x.inputs + tap];
       }
       is_even = total <= winograd_energy_limit * window;
     }
@@ -98,10 +98,10 @@ __attribute__((noinline)) inline bool turns_direct(const WinogradInputArgs& args
 template <class Y, class X>
 class EnergyGauge {
  public:
-  JUNCO_INLINE void add_line(int line, const F32 (&inputs)[X::points]) {
+  JUNCO_INLINE void add_line(int line, const F32 (&inputs)[X::inputs]) {
     if (line == 0) squares_[0] = squares_[1] = F32{};
     JUNCO_UNROLL
-    for (int j = 0; j < X::points; ++j) {
+    for (int j = 0; j < X::inputs; ++j) {
       squares_[j % 2] = mul_add(inputs[j], inputs[j], squares_[j % 2]);
     }
     JUNCO_UNROLL
@@ -136,10 +136,10 @@ class EnergyGauge {
   JUNCO_INLINE void end_strip(const WinogradInputArgs& args) const { judge(args); }
 
  private:
-  static_assert(Y::points * X::points <= winograd_most_points);
+  static_assert(Y::inputs * X::inputs <= winograd_most_points);
 
   template <class Axis>
-  static constexpr TileAxis axis = {Axis::outputs, Axis::taps, Axis::points};
+  static constexpr TileAxis axis = {Axis::outputs, Axis::taps, Axis::inputs};
 
   /// The first (0) or the second (1) along an axis. They are the same if all windows share a pixel.
   template <class Axis>

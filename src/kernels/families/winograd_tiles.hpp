@@ -4,7 +4,8 @@
 #include "kernels/winograd.hpp"
 
 // Winograd's transforms of whole tiles, for any kind of number. `Y` and `X` transform one axis
-// each.
+// each. An axis turns its `taps`, and its `inputs`, into a value for each of its `products`. Those
+// add up to a sum at each of its `points`, which give its `outputs`.
 
 namespace junco::kernels::JUNCO_ISA {
 
@@ -39,6 +40,7 @@ void transform_filters(const WinogradWeightsArgs& args) {
   const auto [taps, tap_bytes, points, point_stride] = args;
   for (std::ptrdiff_t at = 0; at < tap_bytes; at += vector_bytes) {
     V rows[Y::points][X::taps];
+    JUNCO_UNROLL
     for (int j = 0; j < X::taps; ++j) {
       V column[Y::taps];
       V values[Y::points];
@@ -51,10 +53,13 @@ void transform_filters(const WinogradWeightsArgs& args) {
     }
     std::byte* to = points + at;
     for (const auto& row : rows) {
-      V values[X::points];
+      V values[X::products];
       X::transform_filter(row, values);
       JUNCO_UNROLL
-      for (int j = 0; j < X::points; ++j, to += point_stride) store(to, values[j]);
+      for (int j = 0; j < X::products; ++j) {
+        store(to + j % X::points * point_stride + j / X::points * tap_bytes, values[j]);
+      }
+      to += X::points * point_stride;
     }
   }
 }
@@ -63,22 +68,22 @@ void transform_filters(const WinogradWeightsArgs& args) {
 template <class Y, class X, class V, class ReadLine>
 JUNCO_INLINE void transform_inputs(const ReadLine& read_line, std::byte* to,
                                    std::ptrdiff_t stride) {
-  V columns[X::points][Y::points];
+  V columns[X::products][Y::points];
   JUNCO_UNROLL
   for (int i = 0; i < Y::points; ++i) {
-    V inputs[X::points];
-    V values[X::points];
+    V inputs[X::inputs];
+    V values[X::products];
     read_line(i, inputs);
     X::transform_input(inputs, values);
     JUNCO_UNROLL
-    for (int j = 0; j < X::points; ++j) columns[j][i] = values[j];
+    for (int j = 0; j < X::products; ++j) columns[j][i] = values[j];
   }
   JUNCO_UNROLL
-  for (int j = 0; j < X::points; ++j, advance(to, stride)) {
+  for (int j = 0; j < X::products; ++j, advance(to, stride)) {
     V values[Y::points];
     Y::transform_input(columns[j], values);
     JUNCO_UNROLL
-    for (int i = 0; i < Y::points; ++i) store(to + i * X::points * stride, values[i]);
+    for (int i = 0; i < Y::points; ++i) store(to + i * X::products * stride, values[i]);
   }
 }
 
@@ -108,22 +113,22 @@ void transform_input(const WinogradInputArgs& args) {
     for (int i = 0; i < count; ++i) bits |= unsigned{is_within(first + i * step, extent)} << i;
     return bits;
   };
-  const unsigned lines = inside(strip.top, strip.dilation_y, Y::points, strip.height);
+  const unsigned lines = inside(strip.top, strip.dilation_y, Y::inputs, strip.height);
 
   Gauge gauge;
   for_each_tile(strip, X::outputs, [&](std::int64_t tile, std::int64_t x) JUNCO_INLINE_LAMBDA {
-    const unsigned pixels = inside(strip.left + x, strip.dilation_x, X::points, strip.width);
+    const unsigned pixels = inside(strip.left + x, strip.dilation_x, X::inputs, strip.width);
     const std::ptrdiff_t corner = (strip.top * strip.width + strip.left + x) * strip.pixel_stride;
     std::byte* to = values.data + tile * values.tile_stride;
-    const bool is_whole = lines + 1 == 1U << Y::points && pixels + 1 == 1U << X::points;
+    const bool is_whole = lines + 1 == 1U << Y::inputs && pixels + 1 == 1U << X::inputs;
     constexpr std::ptrdiff_t step = Reader::whole_bytes;
     std::ptrdiff_t done = 0;
     for (; is_whole && done + step <= pixel_bytes; done += step, to += vector_bytes) {
       const std::byte* line = strip.image + corner + done;
-      const auto read_line = [&](int i, V(&inputs)[X::points]) JUNCO_INLINE_LAMBDA {
+      const auto read_line = [&](int i, V(&inputs)[X::inputs]) JUNCO_INLINE_LAMBDA {
         if (i > 0) advance(line, line_step);
         JUNCO_UNROLL
-        for (int j = 0; j < X::points; ++j) inputs[j] = reader.read(line + j * pixel_step);
+        for (int j = 0; j < X::inputs; ++j) inputs[j] = reader.read(line + j * pixel_step);
         gauge.add_line(i, inputs);
       };
       transform_inputs<Y, X, V>(read_line, to, values.point_stride);
@@ -131,11 +136,11 @@ void transform_input(const WinogradInputArgs& args) {
     }
     for (; done < pixel_bytes; done += step, to += vector_bytes) {
       const std::ptrdiff_t bytes = min(pixel_bytes - done, step);
-      const auto read_line = [&](int i, V(&inputs)[X::points]) JUNCO_INLINE_LAMBDA {
+      const auto read_line = [&](int i, V(&inputs)[X::inputs]) JUNCO_INLINE_LAMBDA {
         const unsigned wanted = (lines >> i & 1) != 0 ? pixels : 0;
         std::ptrdiff_t at = corner + done + i * line_step;
         JUNCO_UNROLL
-        for (int j = 0; j < X::points; ++j, at += pixel_step) {
+        for (int j = 0; j < X::inputs; ++j, at += pixel_step) {
           inputs[j] = reader.read_first((wanted >> j & 1) != 0, strip.image, at, bytes);
         }
         gauge.add_line(i, inputs);

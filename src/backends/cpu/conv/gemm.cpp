@@ -42,13 +42,6 @@ Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles
   return Packer::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
 }
 
-Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs,
-                 Lowering& lowering) {
-  const std::string layout = fmt::format("gemm {} {} {} {}", packer.word(), runs.length,
-                                         convolution.groups, convolution.is_depth_first);
-  return {convolution, packer, layout, is_8_bit(packer.word()), lowering};
-}
-
 /// A band of output lines meets each panel of weights in turn. A task is a band of one plane, and
 /// a share of the panels.
 class Gemm {
@@ -61,7 +54,7 @@ class Gemm {
         stager_(shape_, word_, runs_, lowering),
         tiles_(word_, lowering),
         packer_(make_packer(shape_, runs_, tiles_, lowering)),
-        prepared_(prepare(shape_, packer_, runs_, lowering)),
+        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), lowering),
         tail_(lowering),
         planes_(shape_.images * shape_.z.output) {
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);

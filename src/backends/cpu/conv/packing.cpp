@@ -69,6 +69,7 @@ Packer::Packer(const Convolution& convolution, Runs runs, DType word)
     : encoding_(convolution.weights.type().encoding()),
       runs_(runs),
       word_(word),
+      groups_(convolution.groups),
       channel_step_(convolution.is_depth_first ? 1 : convolution.depth()),
       element_step_(convolution.is_depth_first ? convolution.output_channels() : 1) {
   run_step_ = runs.length * element_step_;
@@ -106,6 +107,14 @@ Packer Packer::of_function(const Convolution& convolution, DType word, std::size
   packer.function_ = std::move(function);
   packer.function_bytes_ = bytes;
   return packer;
+}
+
+std::string Packer::layout_name() const {
+  // The last panel has the longest chunks, and runs of whole chunks leave no trace.
+  const Panel& last = panels_.back();
+  const std::int64_t padded_length = runs_.length % chunk_depth(last) != 0 ? runs_.length : 0;
+  return fmt::format("gemm {} {} {} {} {}", word_, padded_length, groups_, element_step_,
+                     last.is_paired);
 }
 
 std::int32_t Packer::unsigned_zero_point(const WeightSource& source, std::int64_t channel) const {

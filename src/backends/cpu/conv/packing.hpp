@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "backends/cpu/conv/convolution.hpp"
@@ -73,6 +74,8 @@ class Packer {
   std::size_t bytes() const {
     return function_ ? function_bytes_ : panels_.back().offset + bytes_of(panels_.back());
   }
+  /// The same for two packers for a GEMM only if they pack one tensor alike.
+  std::string layout_name() const;
   /// About what one weight takes.
   double cycles() const { return word_ == DType::f32 ? 0.4 : 0.5; }
 
@@ -124,6 +127,7 @@ class Packer {
   Encoding encoding_;
   Runs runs_;
   DType word_;
+  std::int64_t groups_;
   std::vector<Panel> panels_;
   // In the source, in elements.
   std::ptrdiff_t channel_step_;

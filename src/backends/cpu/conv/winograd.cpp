@@ -10,6 +10,7 @@
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/tail.hpp"
 #include "core/caches.hpp"
+#include "kernels/simd/control.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -26,6 +27,25 @@ struct Strip {
 
 /// For the GEMM of each point, what it fetches into the cache meanwhile, or null.
 using Prefetches = std::array<const std::byte*, kernels::winograd_most_points>;
+
+/// Adds a step that writes all the matrices, and returns them.
+ir::ValueId emit_transform(const WinogradWeights& weights, Lowering& lowering) {
+  constexpr double cycles_per_byte = 0.1;
+  const auto bytes = static_cast<std::int64_t>(weights.bytes());
+  const std::int64_t tasks =
+      tasks_worth(cycles_per_byte * static_cast<double>(bytes), lowering.threads());
+  const Split split = split_into(std::ssize(weights.panels()), tasks);
+  const auto run = [weights, split](const Task& task) {
+    const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
+    for (std::int64_t i = split.begin(task.index); i < split.end(task.index); ++i) {
+      const Panel& panel = weights.panels()[i];
+      weights.transform(panel, task.output() + weights.matrix_offset(panel));
+    }
+  };
+  const ir::ValueId matrices = lowering.add_temporary({DType::u8, {bytes}});
+  lowering.emit({.outputs = {matrices}, .run = run}, split, {weights.kernel()});
+  return matrices;
+}
 
 class WinogradStep {
  public:
@@ -59,11 +79,19 @@ class WinogradStep {
       }
     }
 
+    for (std::int64_t first = 0; first < tiling_.products(); first += tiling_.points()) {
+      segment_offsets_.push_back(first * values_stride_);
+    }
+
     fetches_inputs_ = !tiling_.has_distant_weights() &&
                       std::cmp_greater(shape_.input_type.bytes(), host_caches().level2_bytes);
 
-    Step step{.inputs = {shape_.input, lowering.job().residual}, .outputs = {place_.value()}};
-    step.scratch_bytes = tiling_.points() * (values_stride_ + sums_stride_) + block;
+    const ir::ValueId matrices =
+        tiling_.transforms_in_each_run() ? emit_transform(weights_, lowering) : ir::no_value;
+    Step step{.inputs = {shape_.input, lowering.job().residual, matrices},
+              .outputs = {place_.value()}};
+    step.scratch_bytes =
+        tiling_.products() * values_stride_ + tiling_.points() * sums_stride_ + block;
     step.in_place_inputs = place_.may_overwrite_residual() ? 0b10 : 0;
     step.effort = {shape_.products(), shape_.is_quantized(), weights_.bytes()};
     std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
@@ -80,7 +108,7 @@ class WinogradStep {
     const std::int64_t block = task.index % tasks_.blocks.tasks;
     const std::int64_t share = task.index / tasks_.blocks.tasks;
     std::byte* values = task.scratch;
-    std::byte* sums = values + tiling_.points() * values_stride_;
+    std::byte* sums = values + tiling_.products() * values_stride_;
     const std::span is_direct(reinterpret_cast<bool*>(sums + tiling_.points() * sums_stride_),
                               tasks_.blocks.end(block) - tasks_.blocks.begin(block));
     std::ranges::fill(is_direct, false);
@@ -92,14 +120,15 @@ class WinogradStep {
                         &is_direct[strip.first_tile]});
     });
 
+    const std::byte* matrices = weights_.stored() ? weights_.stored() : task.input(2);
     const std::int64_t direct_tiles = std::ranges::count(is_direct, true);
     const std::span<const Panel> panels(weights_.panels().begin() + tasks_.shares.begin(share),
                                         weights_.panels().begin() + tasks_.shares.end(share));
     for (const Panel& panel : panels) {
       if (direct_tiles < std::ssize(is_direct)) {
         const bool fetches = fetches_inputs_ && &panel == panels.data();
-        multiply(values, std::ssize(is_direct), panel, sums,
-                 fetches ? inputs_after(block, task, panel) : Prefetches{});
+        multiply(values, std::ssize(is_direct), panel, matrices + weights_.matrix_offset(panel),
+                 sums, fetches ? inputs_after(block, task, panel) : Prefetches{});
       }
       if (direct_tiles > 0) convolve_directly(values, is_direct, panel, sums);
       for_each_strip(block, [&](const Strip& strip) {
@@ -174,24 +203,26 @@ class WinogradStep {
     return pieces;
   }
 
-  void multiply(const std::byte* values, std::int64_t tiles, const Panel& panel, std::byte* sums,
-                const Prefetches& prefetches) const {
+  void multiply(const std::byte* values, std::int64_t tiles, const Panel& panel,
+                const std::byte* matrices, std::byte* sums, const Prefetches& prefetches) const {
     const bool are_weights_far = tiling_.has_distant_weights();
-    const std::ptrdiff_t no_offset = 0;
     kernels::GemmArgs args{};
     args.rows.count = args.rows.width = tiles;
     args.rows.step = row_bytes_;
-    args.rows.run_offsets = &no_offset;
-    args.rows.runs = 1;
+    args.rows.run_offsets = segment_offsets_.data();
     args.rows.run_bytes = weights_.column_bytes();
     args.columns = panel.width;
     args.epilogue = plain_.view;
     args.destination.row_stride = panel.width * 4;
     const Tiles::Kernel gemm = gemms_[panel];
     const std::ptrdiff_t matrix_bytes = weights_.matrix_stride(panel);
-    for (std::int64_t point = 0, points = tiling_.points(); point < points; ++point) {
+    const std::int64_t points = tiling_.points();
+    const std::int64_t segments = std::ssize(segment_offsets_);
+    const std::int64_t full_points = tiling_.products() - (segments - 1) * points;
+    for (std::int64_t point = 0; point < points; ++point) {
+      args.rows.runs = point < full_points ? segments : segments - 1;
       args.rows.data = values + point * values_stride_;
-      args.panel = weights_.first_matrix(panel) + point * matrix_bytes;
+      args.panel = matrices + point * matrix_bytes;
       args.destination.output = sums + point * sums_stride_;
       const bool is_last = point + 1 == points && &panel == &weights_.panels().back();
       args.next_panel = are_weights_far && !is_last ? args.panel + matrix_bytes : prefetches[point];
@@ -274,7 +305,8 @@ class WinogradStep {
   std::ptrdiff_t row_bytes_;
   std::ptrdiff_t values_stride_ = 0;
   std::ptrdiff_t sums_stride_ = 0;
-  std::vector<std::ptrdiff_t> tap_offsets_;  // among a direct tile's values
+  std::vector<std::ptrdiff_t> tap_offsets_;      // among a direct tile's values
+  std::vector<std::ptrdiff_t> segment_offsets_;  // among any other's
 };
 
 bool has_suitable_operands(const Convolution& convolution, const Lowering& lowering) {

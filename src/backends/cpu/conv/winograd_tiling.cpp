@@ -28,6 +28,8 @@ constexpr std::int64_t least_call_work = 12 * static_cast<std::int64_t>(call_cos
 constexpr std::int64_t least_block_tiles = 12;
 constexpr double distant_weight_bytes = 640 << 10;
 constexpr std::int64_t most_panel_vectors = 4;
+// Transforming the weights takes about as long as multiplying a dozen tiles by them.
+constexpr std::int64_t least_retransforming_tiles = 256;
 
 /// The outputs along a tile's side, for each variant that has this filter.
 std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
@@ -35,9 +37,17 @@ std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
   if (y.stride != 1 || x.stride != 1) return {};
   if (y.size == 3 && x.size == 3) return {2, 4};
   if (is_quantized) return {};
-  if (y.size == 1 && (x.size == 3 || x.size == 5)) return {4};
-  if ((y.size == 5 && x.size == 5) || (y.size == 1 && x.size == 7)) return {2};
-  return {};
+  if (y.size == 5 && x.size == 5) return {2};
+  if (y.size != 1) return {};
+  switch (x.size) {
+    case 2: return {3};
+    case 3:
+    case 5: return {4};
+    case 7: return {2, kernels::winograd_segment_outputs};
+    case 9:
+    case 11: return {kernels::winograd_segment_outputs};
+    default: return {};
+  }
 }
 
 }  // namespace
@@ -65,6 +75,8 @@ std::vector<WinogradTiling> WinogradTiling::rank(const Convolution& convolution,
   std::vector<WinogradTiling> tilings;
   for (const std::int64_t side : tile_sides(plane, convolution.is_quantized())) {
     const WinogradTiling tiling(convolution, plane, side, lanes);
+    // The direct GEMM has tiles of half a vector, with which it would do as well.
+    if (tiling.is_segmented() && convolution.group_outputs <= lanes / 2) continue;
     if (cost_of(tiling) < most_cost_ratio * tiling.direct_cost(direct_words))
       tilings.push_back(tiling);
   }
@@ -93,27 +105,30 @@ double WinogradTiling::direct_cost(std::int64_t words) const {
 }
 
 double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
-  const auto values = static_cast<double>(tiles() * points());
   const auto calls =
       static_cast<double>(blocks * points() * ceil_div(output_vectors_, most_panel_vectors));
-  const double each = weight_vectors(1) +
-                      input_cost * static_cast<double>(input_vectors_ * shares) +
-                      output_cost * static_cast<double>(output_vectors_);
+  const double of_tile = weight_vectors(products()) +
+                         input_cost * static_cast<double>(products() * input_vectors_ * shares) +
+                         output_cost * static_cast<double>(points() * output_vectors_);
   const double again =
       has_distant_weights() ? near_fetch_cost * static_cast<double>(blocks - 1) : 0;
-  return values * each + calls * call_cost + (idle_rows + again) * weight_vectors(points()) +
-         fetch_cost(weight_vectors(points()));
+  return static_cast<double>(tiles()) * of_tile + calls * call_cost +
+         (idle_rows + again) * weight_vectors(products()) + fetch_cost(weight_vectors(products()));
 }
 
 bool WinogradTiling::has_distant_weights() const {
-  return weight_vectors(points()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
+  return weight_vectors(products()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
+}
+
+bool WinogradTiling::transforms_in_each_run() const {
+  return is_segmented() && has_distant_weights() && tiles() >= least_retransforming_tiles;
 }
 
 std::int64_t WinogradTiling::cached_tiles() const {
   const std::int64_t panel_vectors = std::min(output_vectors_, most_panel_vectors);
   const std::int64_t fitting =
-      block_bytes / (points() * (input_vectors_ + panel_vectors) * lanes_ * 4);
-  const std::int64_t repaying = least_call_work / (input_words_ * panel_vectors);
+      block_bytes / ((products() * input_vectors_ + points() * panel_vectors) * lanes_ * 4);
+  const std::int64_t repaying = least_call_work / (segments() * input_words_ * panel_vectors);
   return std::clamp(std::max(fitting, repaying),
                     least_block_tiles * (has_distant_weights() ? 2 : 1), most_block_tiles);
 }
@@ -136,7 +151,8 @@ WinogradTiling::Tasks WinogradTiling::share_out(std::int64_t panels, std::int64_
   for (std::int64_t ways = 1; ways <= std::min(workers, panels); ++ways) {
     const std::int64_t groups = workers / ways;
     const std::int64_t cuts = round_up(least_blocks(), groups);
-    const double refetches = static_cast<double>(groups - 1) * fetch_cost(weight_vectors(points()));
+    const double refetches =
+        static_cast<double>(groups - 1) * fetch_cost(weight_vectors(products()));
     const double longest_share =
         static_cast<double>(ceil_div(panels, ways)) / static_cast<double>(panels);
     const double time =

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "backends/cpu/conv/convolution.hpp"
+#include "kernels/winograd.hpp"
 
 namespace junco::backends::cpu {
 
@@ -17,13 +18,25 @@ class WinogradTiling {
                                           std::int64_t direct_depth);
 
   std::string variant() const;
-  std::int64_t points_across() const { return width + plane.x.size - 1; }
+  std::int64_t points_across() const {
+    return is_segmented() ? kernels::winograd_segment_points : width + plane.x.size - 1;
+  }
   std::int64_t points() const { return (height + plane.y.size - 1) * points_across(); }
+  /// Of one tile and one pair of channels: one for each point, unless the filter has segments.
+  std::int64_t products() const {
+    return is_segmented() ? kernels::winograd_segmented_products(static_cast<int>(plane.x.size))
+                          : points();
+  }
+  std::int64_t segments() const { return ceil_div(products(), points()); }
   std::int64_t tiles_down() const { return tiles_along(plane.y, height); }
   std::int64_t tiles_across() const { return tiles_along(plane.x, width); }
   std::int64_t tiles() const { return images_ * tiles_down() * tiles_across(); }
   /// Whether they are too many for the level 2 cache.
   bool has_distant_weights() const;
+
+  /// Whether the weights are transformed again in each run. Segments double their size, and that
+  /// memory is worth more than the few percent that a long sequence spends on making them.
+  bool transforms_in_each_run() const;
 
   /// A task is a block of tiles, which meets each panel of its share of the weights in turn.
   struct Tasks {
@@ -42,10 +55,11 @@ class WinogradTiling {
   WinogradTiling(const Convolution& convolution, const Plane& oriented, std::int64_t outputs,
                  std::int64_t lanes);
 
+  bool is_segmented() const { return width == kernels::winograd_segment_outputs; }
   static std::int64_t tiles_along(const ops::WindowAxis& axis, std::int64_t outputs) {
     return ceil_div(axis.output, outputs * axis.dilation) * axis.dilation;
   }
-  /// Of a matrix of weights for each of `matrices` points.
+  /// Of a matrix of weights for each of `matrices` products.
   double weight_vectors(std::int64_t matrices) const;
   double fetch_cost(double vectors) const;
   double direct_cost(std::int64_t words) const;

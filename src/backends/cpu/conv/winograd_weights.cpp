@@ -7,6 +7,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "backends/cpu/conv/prepared.hpp"
 #include "kernels/simd/control.hpp"
 #include "ops/delicate.hpp"
 
@@ -67,6 +68,18 @@ std::vector<float> importances_of(const Convolution& convolution) {
   return sizes;
 }
 
+/// Padded to whole vectors. Without words if the weights rule Winograd out.
+PackedWeights pack_importances(const Convolution& convolution) {
+  const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
+  const std::vector<float> importances = importances_of(convolution);
+  if (importances.empty()) return {convolution.weights, nullptr, {}};
+  const std::size_t bytes = importances.size() * sizeof(float);
+  PackedWeights packed{convolution.weights, allocate(aligned_size(bytes)), {}};
+  std::memset(packed.words.get(), 0, aligned_size(bytes));
+  std::memcpy(packed.words.get(), importances.data(), bytes);
+  return packed;
+}
+
 }  // namespace
 
 std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
@@ -77,48 +90,50 @@ std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
 WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradTiling& tiling,
                                  const PanelLayout& layout, Lowering& lowering)
     : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), layout.word)),
-      column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)) {
+      column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)),
+      segments_(tiling.segments()) {
   const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
   panels_ = packer.panels();
   for (const Panel& panel : panels_) {
     matrix_offsets_.push_back(bytes_);
     bytes_ += tiling.points() * matrix_stride(panel);
   }
-  if (!convolution.is_quantized()) {
-    importances_offset_ = static_cast<std::ptrdiff_t>(aligned_size(packer.bytes()));
-    matrices_offset_ = importances_offset_ + point_stride_for(column_bytes_);
+  WeightCache& cache = lowering.weights();
+  if (convolution.is_quantized()) {
+    stored_ = cache.get(convolution.weights, "winograd " + tiling.variant(),
+                        [&] { return of_bytes(convolution, tiling, packer, cache.memory()); });
+  } else {
+    prepare_floats(convolution, tiling, packer, cache);
   }
-  packed_ = lowering.weights().get(convolution.weights, "winograd " + tiling.variant(), [&] {
-    Slabs& memory = lowering.weights().memory();
-    return convolution.is_quantized() ? of_bytes(convolution, tiling, packer, memory)
-                                      : of_floats(convolution, packer, memory);
-  });
 }
 
 void WinogradWeights::transform(const Panel& panel, const std::byte* filters,
-                                std::byte* words) const {
-  transform_({filters, column_bytes_ * panel.width,
-              words + matrices_offset_ + matrix_offsets_[&panel - panels_.data()],
-              matrix_stride(panel)});
+                                std::byte* matrices) const {
+  transform_({filters, column_bytes_ * panel.width, matrices, matrix_stride(panel)});
 }
 
-PackedWeights WinogradWeights::of_floats(const Convolution& convolution, const Packer& packer,
-                                         Slabs& memory) const {
-  const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
-  const std::vector<float> importances = importances_of(convolution);
-  if (importances.empty()) return {convolution.weights, nullptr, {}};
-  PackedWeights packed{convolution.weights, memory.allocate(matrices_offset_ + bytes_), {}};
-  std::byte* words = packed.words.get();
-  std::memset(words + importances_offset_, 0, matrices_offset_ - importances_offset_);
-  std::memcpy(words + importances_offset_, importances.data(), column_bytes_);
-  for (const Panel& panel : panels_) {
-    packer.pack(panel, {static_cast<const std::byte*>(convolution.weights.data())}, words, nullptr);
-    transform(panel, words + panel.offset, words);
-  }
-  packed.unpack = [packer](const std::byte* from, void* to) {
-    packer.unpack(from, static_cast<std::byte*>(to));
+void WinogradWeights::prepare_floats(const Convolution& convolution, const WinogradTiling& tiling,
+                                     const Packer& packer, WeightCache& cache) {
+  const Tensor& weights = convolution.weights;
+  importances_ = cache.get(weights, fmt::format("importances {}", convolution.group_inputs),
+                           [&] { return pack_importances(convolution); });
+  if (importances_->words == nullptr) return;
+  // The plain panels take the elements over, so the cache is asked for the matrices first.
+  const auto get_plain = [&] {
+    plain_ = cache.get(weights, packer.layout_name(),
+                       [&] { return pack_constant(convolution, packer, cache.memory()); });
   };
-  return packed;
+  if (!tiling.transforms_in_each_run()) {
+    stored_ = cache.get(weights, "winograd " + tiling.variant(), [&] {
+      get_plain();
+      const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
+      PackedWeights packed{weights, cache.memory().allocate(bytes_), {}};
+      for (const Panel& panel : panels_)
+        transform(panel, packed.words.get() + matrix_offset(panel));
+      return packed;
+    });
+  }
+  if (!plain_) get_plain();
 }
 
 PackedWeights WinogradWeights::of_bytes(const Convolution& convolution,
@@ -138,7 +153,7 @@ PackedWeights WinogradWeights::of_bytes(const Convolution& convolution,
         kernels::winograd_sum_limit(tiling.width)) {
       return {convolution.weights, nullptr, {}};
     }
-    transform(panel, filters.get(), packed.words.get());
+    transform(panel, filters.get(), packed.words.get() + matrix_offset(panel));
   }
   return packed;
 }
