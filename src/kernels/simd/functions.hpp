@@ -89,7 +89,7 @@ JUNCO_INLINE F32 sine(F32 x) {
   y = (quadrant & 2) == 0 ? y : -y;
 
   const I32 is_far = magnitude_of(x) > far;
-  if (sum_of_lanes(is_far) == 0) return y;
+  if (!is_any_set(is_far)) return y;
   for (int i = 0; i < lanes; ++i) {
     if (is_far[i] != 0) y[i] = Shift == 0 ? __builtin_sinf(x[i]) : __builtin_cosf(x[i]);
   }
