@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "backends/cpu/weight_cache.hpp"
 #include "cases/choices.hpp"
+#include "core/weights.hpp"
 
 namespace junco::test {
 namespace {
@@ -49,11 +51,11 @@ TEST(Winograd, StaysWithinItsErrorBound) {
   }
 }
 
-TEST(Winograd, TransformsALongFilterInEachRunOfALongSequence) {
+TEST(Winograd, TransformsALargeFilterOfASequenceInEachRun) {
   Random random(0);
-  const Tensor x = pick_tensor(random, {}, {1, 1300, 81});
-  x.mutable_values<float>()[std::size_t{700} * 81] = NAN;
-  const Case test = convolution(x, pick_tensor(random, {}, {97, 11, 81}), 2 * sum_tolerance(891));
+  const Tensor x = pick_tensor(random, {}, {1, 200, 97});
+  x.mutable_values<float>()[std::size_t{70} * 97] = NAN;
+  const Case test = convolution(x, pick_tensor(random, {}, {130, 11, 97}), 2 * sum_tolerance(1067));
   EXPECT_TRUE(matches_reference(test));
   EXPECT_THAT(kernels_of(test, "portable"), testing::StartsWith("winograd_weights.1x5_1x11"));
 }
@@ -77,6 +79,20 @@ TEST(Winograd, IsRuledOutByATapThatIsMasked) {
   std::ranges::fill(weights.mutable_values<float>().last(32), 0.F);
   EXPECT_THAT(kernels_of(convolution(x, weights, 0), "portable"),
               testing::Not(testing::HasSubstr("winograd")));
+}
+
+TEST(Winograd, LearnsOnlyOnceThatWeightsRuleItOut) {
+  const Tensor elements({DType::f32, {4, 3, 4}});
+  const Tensor weights = Weights::defer(std::make_shared<Weights>(elements), elements.type());
+  backends::cpu::WeightCache cache;
+  int scans = 0;
+  for (int plan = 0; plan < 3; ++plan) {
+    cache.get(weights, "importances", [&] {
+      ++scans;
+      return backends::cpu::PackedWeights{weights, nullptr, {}};
+    });
+  }
+  EXPECT_EQ(scans, 1);
 }
 
 TEST(Winograd, IsNotRuledOutBySubnormalWeights) {

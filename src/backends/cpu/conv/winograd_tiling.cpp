@@ -28,8 +28,9 @@ constexpr std::int64_t least_call_work = 12 * static_cast<std::int64_t>(call_cos
 constexpr std::int64_t least_block_tiles = 12;
 constexpr double distant_weight_bytes = 640 << 10;
 constexpr std::int64_t most_panel_vectors = 4;
-// Transforming the weights takes about as long as multiplying a dozen tiles by them.
-constexpr std::int64_t least_retransforming_tiles = 256;
+// Beyond this, a sequence's weights are transformed in each run, at this cost for each vector.
+constexpr double most_kept_sequence_bytes = 1 << 20;
+constexpr double transform_cost = 14;
 
 /// The outputs along a tile's side, for each variant that has this filter.
 std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
@@ -92,6 +93,10 @@ double WinogradTiling::weight_vectors(std::int64_t matrices) const {
   return static_cast<double>(matrices * input_words_ * output_vectors_);
 }
 
+double WinogradTiling::weight_bytes() const {
+  return weight_vectors(products()) * static_cast<double>(4 * lanes_);
+}
+
 double WinogradTiling::fetch_cost(double vectors) const {
   const double cached = cached_weight_bytes / static_cast<double>(4 * lanes_);
   return near_fetch_cost * std::min(vectors, cached) +
@@ -110,18 +115,18 @@ double WinogradTiling::cost(std::int64_t blocks, std::int64_t shares) const {
   const double of_tile = weight_vectors(products()) +
                          input_cost * static_cast<double>(products() * input_vectors_ * shares) +
                          output_cost * static_cast<double>(points() * output_vectors_);
+  const double making = transforms_in_each_run() ? transform_cost : 0;
   const double again =
       has_distant_weights() ? near_fetch_cost * static_cast<double>(blocks - 1) : 0;
   return static_cast<double>(tiles()) * of_tile + calls * call_cost +
-         (idle_rows + again) * weight_vectors(products()) + fetch_cost(weight_vectors(products()));
+         (idle_rows + making + again) * weight_vectors(products()) +
+         fetch_cost(weight_vectors(products()));
 }
 
-bool WinogradTiling::has_distant_weights() const {
-  return weight_vectors(products()) * static_cast<double>(4 * lanes_) > distant_weight_bytes;
-}
+bool WinogradTiling::has_distant_weights() const { return weight_bytes() > distant_weight_bytes; }
 
 bool WinogradTiling::transforms_in_each_run() const {
-  return is_segmented() && has_distant_weights() && tiles() >= least_retransforming_tiles;
+  return is_single(plane.y) && weight_bytes() > most_kept_sequence_bytes;
 }
 
 std::int64_t WinogradTiling::cached_tiles() const {

@@ -34,8 +34,9 @@ class WinogradTiling {
   /// Whether they are too many for the level 2 cache.
   bool has_distant_weights() const;
 
-  /// Whether the weights are transformed again in each run. Segments double their size, and that
-  /// memory is worth more than the few percent that a long sequence spends on making them.
+  /// Whether the weights are transformed again in each run, as those of a large filter along a
+  /// sequence are. Keeping them would treble the layer's memory, and a sequence's length changes
+  /// from run to run: every length then needs only the plain panels.
   bool transforms_in_each_run() const;
 
   /// A task is a block of tiles, which meets each panel of its share of the weights in turn.
@@ -61,6 +62,7 @@ class WinogradTiling {
   }
   /// Of a matrix of weights for each of `matrices` products.
   double weight_vectors(std::int64_t matrices) const;
+  double weight_bytes() const;
   double fetch_cost(double vectors) const;
   double direct_cost(std::int64_t words) const;
   double cost(std::int64_t blocks, std::int64_t shares) const;
