@@ -1,6 +1,8 @@
 #include <cmath>
 
+#include "backends/cpu/weight_cache.hpp"
 #include "cases/choices.hpp"
+#include "core/weights.hpp"
 
 namespace junco::test {
 namespace {
@@ -29,7 +31,11 @@ TEST(Winograd, StaysWithinItsErrorBound) {
                               {"2x2_5x5", {1, 20, 20, 64}, {32, 5, 5, 64}, 0x1p-20},
                               {"1x4_1x3", {1, 400, 64}, {64, 3, 64}, 0x1p-21},
                               {"1x4_1x5", {1, 400, 64}, {64, 5, 64}, 0x1p-21},
-                              {"1x2_1x7", {1, 400, 64}, {64, 7, 64}, 0x1p-21}};
+                              {"1x2_1x7", {40, 8, 128}, {64, 7, 128}, 0x1p-21},
+                              {"1x3_1x2", {1, 400, 64}, {128, 2, 64}, 0x1p-22},
+                              {"1x5_1x7", {1, 400, 64}, {64, 7, 64}, 0x1p-20},
+                              {"1x5_1x9", {1, 400, 64}, {64, 9, 64}, 0x1p-20},
+                              {"1x5_1x11", {1, 400, 64}, {64, 11, 64}, 0x1p-20}};
   Random random(0);
   for (const auto& [name, input, shape, bound] : variants) {
     const Tensor weights = pick_tensor(random, {}, shape);
@@ -43,6 +49,16 @@ TEST(Winograd, StaysWithinItsErrorBound) {
       }
     }
   }
+}
+
+TEST(Winograd, TransformsALargeFilterOfASequenceInEachRun) {
+  Random random(0);
+  const Tensor x = pick_tensor(random, {}, {1, 200, 97});
+  x.mutable_values<float>()[std::size_t{70} * 97] = NAN;
+  Case test = convolution(x, pick_tensor(random, {}, {130, 11, 97}), 2 * sum_tolerance(1067));
+  test.graph.values[test.graph.inputs[0].value].type.shape[1] = Shape::unknown;
+  EXPECT_TRUE(matches_reference(test));
+  EXPECT_THAT(kernels_of(test, "portable"), testing::StartsWith("winograd_weights.1x5_1x11"));
 }
 
 TEST(Winograd, IsRuledOutByAWeightThatIsNotFinite) {
@@ -64,6 +80,20 @@ TEST(Winograd, IsRuledOutByATapThatIsMasked) {
   std::ranges::fill(weights.mutable_values<float>().last(32), 0.F);
   EXPECT_THAT(kernels_of(convolution(x, weights, 0), "portable"),
               testing::Not(testing::HasSubstr("winograd")));
+}
+
+TEST(Winograd, LearnsOnlyOnceThatWeightsRuleItOut) {
+  const Tensor elements({DType::f32, {4, 3, 4}});
+  const Tensor weights = Weights::defer(std::make_shared<Weights>(elements), elements.type());
+  backends::cpu::WeightCache cache;
+  int scans = 0;
+  for (int plan = 0; plan < 3; ++plan) {
+    cache.get(weights, "importances", [&] {
+      ++scans;
+      return backends::cpu::PackedWeights{weights, nullptr, {}};
+    });
+  }
+  EXPECT_EQ(scans, 1);
 }
 
 TEST(Winograd, IsNotRuledOutBySubnormalWeights) {

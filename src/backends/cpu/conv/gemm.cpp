@@ -42,13 +42,6 @@ Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles
   return Packer::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
 }
 
-Prepared prepare(const Convolution& convolution, const Packer& packer, Runs runs,
-                 Lowering& lowering) {
-  const std::string layout = fmt::format("gemm {} {} {} {}", packer.word(), runs.length,
-                                         convolution.groups, convolution.is_depth_first);
-  return {convolution, packer, layout, is_8_bit(packer.word()), lowering};
-}
-
 /// For a GEMM that will be asked for any number of lines.
 Convolution with_endless_lines(Convolution convolution) {
   convolution.plane.y.input = convolution.plane.y.output = INT64_MAX / 2;
@@ -83,7 +76,7 @@ class Gemm {
         stager_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_, runs_, lowering),
         tiles_(word_, lowering),
         packer_(make_packer(shape_, runs_, tiles_, lowering)),
-        prepared_(prepare(shape_, packer_, runs_, lowering)),
+        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), lowering),
         tail_(lowering),
         planes_(shape_.images * shape_.z.output),
         threads_(lowering.threads()) {
