@@ -19,9 +19,9 @@ struct Settings {
 
 class Device;
 
-/// Turns nodes into steps. The graph that it is given has the shapes of one run. A model has its own instance of each backend, which
-/// may keep what its plans share. One with a device is called by one thread at a time, and any
-/// other by several at once.
+/// Turns nodes into steps. The graph that it is given has the shapes of one run. A model has its
+/// own instance of each backend, which may keep what its plans share. One with a device is called
+/// by one thread at a time, and any other by several at once.
 class Backend {
  public:
   virtual ~Backend() = default;

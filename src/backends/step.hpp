@@ -65,9 +65,9 @@ struct Step {
   /// For a step of a RowPipeline, the layers of its body that it works on.
   std::size_t first_layer = 0;
   std::size_t layers = 0;
-  /// A node's last step may offer this in place of lowering the node again for other shapes. What it
-  /// gives needs only `run`, `tasks`, `is_parallel`, `scratch_bytes` and `effort`. The node's other
-  /// steps, and its temporaries, then serve any shape.
+  /// A node's last step may offer this in place of lowering the node again for other shapes. What
+  /// it gives needs only `run`, `tasks`, `is_parallel`, `scratch_bytes` and `effort`. The node's
+  /// other steps, and its temporaries, then serve any shape.
   std::function<Step(ir::SymbolValues)> rebind = {};
 
   /// The host runs such a step with subnormal floats flushed to zero.

@@ -30,8 +30,8 @@ struct Epilogue {
   bool operator==(const Epilogue&) const = default;
 };
 
-/// Its body is a Conv or a MatMul, the nodes that its epilogue does, and its *post-ops*: elementwise
-/// nodes that run on each patch of its result while that is in the cache.
+/// Its body is a Conv or a MatMul, the nodes that its epilogue does, and its *post-ops*:
+/// elementwise nodes that run on each patch of its result while that is in the cache.
 struct Product {
   static constexpr std::string_view name = "product";
   Epilogue epilogue = {};
@@ -40,8 +40,8 @@ struct Product {
   bool operator==(const Product&) const = default;
 };
 
-/// Its body is products, each of which alone reads the one before. They may run a band of image rows
-/// at a time.
+/// Its body is products, each of which alone reads the one before. They may run a band of image
+/// rows at a time.
 struct RowPipeline {
   static constexpr std::string_view name = "row pipeline";
   bool operator==(const RowPipeline&) const = default;
@@ -86,7 +86,8 @@ struct CacheUpdate {
   bool operator==(const CacheUpdate&) const = default;
 };
 
-using Composites = TypeList<Elementwise, Product, RowPipeline, Attention, Copy, Extremes, CacheUpdate>;
+using Composites =
+    TypeList<Elementwise, Product, RowPipeline, Attention, Copy, Extremes, CacheUpdate>;
 
 /// Composites are numbered after the public operators.
 constexpr std::size_t first_composite = Operators::index_of<void>();

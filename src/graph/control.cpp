@@ -68,8 +68,8 @@ class SliceStack {
   }
 
   Tensor finish() const {
-    Tensor stack = uninitialized_tensor(
-        with_shape(slice_.encoding(), with_first_axis(count_, slice_.shape)));
+    Tensor stack =
+        uninitialized_tensor(with_shape(slice_.encoding(), with_first_axis(count_, slice_.shape)));
     if (bytes_ > 0) std::memcpy(stack.mutable_data(), elements_.get(), bytes_);
     return stack;
   }

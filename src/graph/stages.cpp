@@ -68,7 +68,8 @@ std::vector<Remainder::Part> cut_into_parts(const Graph& graph, std::span<Node> 
 std::vector<Node> take_boundary(std::vector<Node>& waiting, const std::vector<bool>& waits) {
   const auto is_later = [&](const Node& node) {
     return !ops::depends_on_data(node.op) || node.op.as<If>() ||
-           std::ranges::any_of(node.inputs, [&](ValueId id) { return id != no_value && waits[id]; });
+           std::ranges::any_of(node.inputs,
+                               [&](ValueId id) { return id != no_value && waits[id]; });
   };
   const auto ready = std::ranges::stable_partition(waiting, is_later);
   std::vector<Node> boundary(std::make_move_iterator(ready.begin()),

@@ -35,8 +35,7 @@ Stage::Stage(const runtime::Binding& running, ops::Tensors inputs, double tolera
 
 Verification watch(const ir::Graph& graph, ops::Tensors inputs, const Trial& trial,
                    const Visitor& visit) {
-  const auto engine =
-      runtime::Engine::for_graph(graph, trial.options, "", plan::Graphs::are_kept);
+  const auto engine = runtime::Engine::for_graph(graph, trial.options, "", plan::Graphs::are_kept);
   runtime::check_inputs(engine->inputs(), inputs);
   Verification verification;
   const auto after_step = [&](Stage& stage, std::size_t index, void* const* results) {

@@ -146,12 +146,14 @@ std::vector<Stacking> find_stackings(std::span<const Block> blocks, const ArenaL
   std::map<std::size_t, std::uint32_t> alive;  // by offset
   auto ending = by_last.begin();
   for (const std::uint32_t block : by_first) {
-    for (; blocks[*ending].last < blocks[block].first; ++ending) alive.erase(layout.offsets[*ending]);
+    for (; blocks[*ending].last < blocks[block].first; ++ending)
+      alive.erase(layout.offsets[*ending]);
     const auto own = alive.emplace(layout.offsets[block], block).first;
     if (own != alive.begin()) stackings.push_back({std::prev(own)->second, block});
     if (std::next(own) != alive.end()) stackings.push_back({block, std::next(own)->second});
   }
-  std::ranges::sort(stackings, {}, [&](const Stacking& pair) { return layout.offsets[pair.above]; });
+  std::ranges::sort(stackings, {},
+                    [&](const Stacking& pair) { return layout.offsets[pair.above]; });
   return stackings;
 }
 

@@ -15,19 +15,18 @@ namespace {
 using backends::Step;
 
 Step copy_to_output(const ir::Graph& graph, const ir::Node& node) {
-  return {.kernel = "copy",
-          .inputs = node.inputs,
-          .outputs = node.outputs,
-          .run =
-              [bytes = graph.type(node.outputs[0]).bytes()](const backends::Task& task) {
-                std::memmove(task.output(), task.input(0), bytes);
-              },
-          .in_place_inputs = 1};
+  return {
+      .kernel = "copy",
+      .inputs = node.inputs,
+      .outputs = node.outputs,
+      .run = [bytes = graph.type(node.outputs[0]).bytes()](
+                 const backends::Task& task) { std::memmove(task.output(), task.input(0), bytes); },
+      .in_place_inputs = 1};
 }
 
 /// `graph` shows the unit's instance.
-std::shared_ptr<const Routine> lower_unit(const Program& program, const Unit& unit, ir::Graph& graph,
-                                          ir::SymbolValues symbols) {
+std::shared_ptr<const Routine> lower_unit(const Program& program, const Unit& unit,
+                                          ir::Graph& graph, ir::SymbolValues symbols) {
   const ir::Node& node = program.graph.nodes[unit.node];
   const auto own = std::ssize(graph.values);
   const auto routine = std::make_shared<Routine>();
@@ -61,7 +60,8 @@ std::uint64_t changed_symbols(const Plan& base, ir::SymbolValues symbols) {
 }
 
 /// Empty if a value is larger than the model may hold. Lowering would make tables in proportion.
-std::optional<std::vector<std::size_t>> evaluate_sizes(const Program& program, ir::SymbolValues symbols) {
+std::optional<std::vector<std::size_t>> evaluate_sizes(const Program& program,
+                                                       ir::SymbolValues symbols) {
   const Budget* budget = Budget::current();
   const std::size_t limit = budget && budget->account() ? budget->account()->limit : SIZE_MAX;
   std::vector<std::size_t> sizes;
@@ -111,7 +111,8 @@ void finish(Plan& plan, std::span<const std::size_t> value_sizes) {
   };
   for (const Step* step : plan.steps) add_block(scratch_of(*step, program.threads));
   for (const int size : schedule.block_sizes) {
-    add_block(size >= 0 ? value_sizes[size] : own_value(schedule.own_values[-1 - size]).type.bytes());
+    add_block(size >= 0 ? value_sizes[size]
+                        : own_value(schedule.own_values[-1 - size]).type.bytes());
   }
   check<Unsupported>(total < 0x1p62, "the tensors add up to more than any machine's memory");
   plan.offsets.resize(plan.sizes.size());
@@ -142,7 +143,8 @@ void write_plan_key(const Program& program, ir::SymbolValues symbols, std::strin
   for (const int symbol : program.key_symbols) append(symbols[symbol]);
 }
 
-std::shared_ptr<const Plan> bind_first(std::unique_ptr<Program> compiled, ir::SymbolValues symbols) {
+std::shared_ptr<const Plan> bind_first(std::unique_ptr<Program> compiled,
+                                       ir::SymbolValues symbols) {
   const std::shared_ptr<Program> program = std::move(compiled);
   const auto plan = std::make_shared<Plan>(Plan{program, {symbols.begin(), symbols.end()}, {}});
   for (const Unit& unit : program->units) {
@@ -154,7 +156,8 @@ std::shared_ptr<const Plan> bind_first(std::unique_ptr<Program> compiled, ir::Sy
   for (const ir::Dim& size : program->sizes) sizes.push_back(size.at(symbols));
   finish(*plan, sizes);
 
-  // What the lowering fetched of the weights need not stay, and with no other plan to come, nothing.
+  // What the lowering fetched of the weights need not stay, and with no other plan to come,
+  // nothing.
   renew_weights(program->graph);
   if (program->key_symbols.empty()) {
     for (ir::Value& value : program->graph.values) value.constant = {};
@@ -166,7 +169,8 @@ std::shared_ptr<const Plan> bind_again(const Plan& base, ir::SymbolValues symbol
   const Program& program = *base.program;
   const std::optional<std::vector<std::size_t>> sizes = evaluate_sizes(program, symbols);
   if (!sizes) return nullptr;
-  const auto plan = std::make_shared<Plan>(Plan{base.program, {symbols.begin(), symbols.end()}, {}});
+  const auto plan =
+      std::make_shared<Plan>(Plan{base.program, {symbols.begin(), symbols.end()}, {}});
   const std::uint64_t changed = changed_symbols(base, symbols);
   std::unique_ptr<ir::Graph> graph = program.copies.take(program.graph);
   bool keeps_schedule = true;
@@ -186,7 +190,8 @@ std::shared_ptr<const Plan> bind_again(const Plan& base, ir::SymbolValues symbol
     }
   }
   program.copies.give_back(std::move(graph));
-  plan->schedule = keeps_schedule ? base.schedule : make_schedule(program, routines_of(*plan), symbols);
+  plan->schedule =
+      keeps_schedule ? base.schedule : make_schedule(program, routines_of(*plan), symbols);
   finish(*plan, *sizes);
   return plan;
 }

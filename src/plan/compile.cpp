@@ -25,12 +25,14 @@ std::int64_t next_serial() {
 std::unique_ptr<const Continuation> continuation_of(ir::Remainder remainder, int depth) {
   std::vector<Stage> bodies;
   for (const ir::Node& node : remainder.boundary) {
-    if (const Loop* loop = node.op.as<Loop>()) bodies.emplace_back(ir::Access::graph_of(loop->body));
+    if (const Loop* loop = node.op.as<Loop>())
+      bodies.emplace_back(ir::Access::graph_of(loop->body));
   }
   std::vector<Stage> parts;
   std::size_t bytes = remainder.slots.size() * sizeof(Tensor);
   for (ir::Remainder::Part& part : remainder.parts) {
-    bytes += part.graph.values.size() * sizeof(ir::Value) + part.graph.nodes.size() * sizeof(ir::Node);
+    bytes +=
+        part.graph.values.size() * sizeof(ir::Value) + part.graph.nodes.size() * sizeof(ir::Node);
     parts.emplace_back(std::move(part.graph), depth + 1);
   }
   return std::make_unique<const Continuation>(
@@ -53,7 +55,8 @@ void copy_shared_outputs(ir::Graph& graph) {
     }
     ir::Value copy{graph.type(output.value)};
     if (ir::has_open_dims(graph.values[output.value])) {
-      copy.symbolic = std::make_shared<const ir::Symbolic>(ir::Symbolic{ir::dims_of(graph, output.value)});
+      copy.symbolic =
+          std::make_shared<const ir::Symbolic>(ir::Symbolic{ir::dims_of(graph, output.value)});
     }
     const auto id = static_cast<ir::ValueId>(graph.values.size());
     graph.values.push_back(std::move(copy));
@@ -73,8 +76,8 @@ void list_sizes(Program& program) {
     if (id == ir::no_value) return;
     const ir::ValueId owner = ir::home_of(graph, id).buffer;
     if (program.size_of_value[owner] >= 0 || graph.constant(owner)) return;
-    const ir::Dim bytes = ir::elements_in(graph, owner) *
-                          static_cast<std::int64_t>(size_of(graph.type(owner).dtype));
+    const ir::Dim bytes =
+        ir::elements_in(graph, owner) * static_cast<std::int64_t>(size_of(graph.type(owner).dtype));
     const auto [place, is_new] = known.try_emplace(bytes, std::ssize(program.sizes));
     if (is_new) program.sizes.push_back(bytes);
     program.size_of_value[owner] = place->second;
@@ -112,11 +115,12 @@ void place_and_fuse(Program& program, ir::Symbols& symbols, const Target& target
 
 std::unique_ptr<Program> compile_as(const Stage& stage, ops::Tensors example, const Target& target,
                                     ir::Generality generality, std::vector<std::int64_t>& numbers) {
-  std::unique_ptr<Program> program(new Program{.serial = next_serial(),
-                                               .stage_serial = stage.serial,
-                                               .backends = {target.backends.begin(), target.backends.end()},
-                                               .threads = target.options.threads,
-                                               .graph = stage.graph});
+  std::unique_ptr<Program> program(
+      new Program{.serial = next_serial(),
+                  .stage_serial = stage.serial,
+                  .backends = {target.backends.begin(), target.backends.end()},
+                  .threads = target.options.threads,
+                  .graph = stage.graph});
   ir::Graph& graph = program->graph;
   renew_weights(graph);
   const bool rewrites = allows_rewrites(target.options);
@@ -127,7 +131,8 @@ std::unique_ptr<Program> compile_as(const Stage& stage, ops::Tensors example, co
       ir::trace(graph, inputs, symbols, rewrites ? ir::Folding::all : ir::Folding::shapes_only);
   if (!waiting.empty()) {
     check_boundary(graph, waiting, target.options);
-    program->continuation = continuation_of(ir::split_off(graph, std::move(waiting), stage.depth), stage.depth);
+    program->continuation =
+        continuation_of(ir::split_off(graph, std::move(waiting), stage.depth), stage.depth);
   }
   if (rewrites) {
     passes::rewrite_after_tracing(graph);

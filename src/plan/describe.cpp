@@ -52,7 +52,8 @@ ir::Graph unfused_graph(const Plan& plan, ir::SymbolValues symbols) {
   ir::Graph graph = *plan.program->unfused;
   ir::set_shapes(graph, symbols);
   for (ir::Value& value : graph.values) {
-    if (ir::is_bound(value)) value.constant = ir::tensor_at(value.type, value.symbolic->elements, symbols);
+    if (ir::is_bound(value))
+      value.constant = ir::tensor_at(value.type, value.symbolic->elements, symbols);
   }
   return graph;
 }

@@ -50,7 +50,8 @@ void add_transfers(const Wiring& wiring) {
     wiring.add({&schedule.transfers.back(), device_node, -1, 0}, {&id, 1}, {&id, 1});
   };
   const auto download_awaited = [&] {
-    for (const ir::ValueId id : std::exchange(awaited, {})) transfer("download", Place::to_host, id);
+    for (const ir::ValueId id : std::exchange(awaited, {}))
+      transfer("download", Place::to_host, id);
   };
 
   for (const ScheduledStep& step : steps) {
@@ -96,7 +97,8 @@ void plan_device_memory(const Wiring& wiring) {
   const ArenaLayout arena = lay_out_arena(blocks);
   schedule.device->check_room(arena.bytes);
   schedule.device_arena_bytes = arena.bytes;
-  schedule.device_scratch.assign(arena.offsets.begin(), arena.offsets.begin() + std::ssize(schedule.steps));
+  schedule.device_scratch.assign(arena.offsets.begin(),
+                                 arena.offsets.begin() + std::ssize(schedule.steps));
   schedule.device_offsets.resize(schedule.operands.size());
   for_device_operands(schedule, [&](int, std::size_t operand, ir::ValueId id) {
     schedule.device_offsets[operand] =

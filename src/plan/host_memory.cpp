@@ -60,7 +60,8 @@ class HostMemory {
     for (int index = 0; index < std::ssize(schedule_.steps); ++index) {
       const ScheduledStep& step = schedule_.steps[index];
       for (const ir::ValueId id : wiring_.inputs(step)) {
-        if (id != ir::no_value && !step.wiring->reads_device()) last_use_[wiring_.owner(id)] = index;
+        if (id != ir::no_value && !step.wiring->reads_device())
+          last_use_[wiring_.owner(id)] = index;
       }
       for (const ir::ValueId id : wiring_.outputs(step)) {
         if (!step.wiring->writes_device()) last_use_[wiring_.owner(id)] = index;
@@ -131,7 +132,8 @@ class HostMemory {
     if (step.wiring->writes_device()) return;
 
     const ir::ValueId result = wiring_.outputs(step).front();
-    const bool may_be_in_place = step.wiring->in_place_inputs != 0 && wiring_.owner(result) == result;
+    const bool may_be_in_place =
+        step.wiring->in_place_inputs != 0 && wiring_.owner(result) == result;
     for (std::size_t i = 0; may_be_in_place && i < inputs.size(); ++i) {
       if (location(result).space == Space::nowhere && can_overwrite(index, i)) {
         location(result) = location(inputs[i]);
@@ -150,7 +152,8 @@ class HostMemory {
     if (offset.is_constant()) {
       at.offset = offset.value();
     } else {
-      schedule_.open_offsets.push_back({static_cast<std::uint32_t>(schedule_.operands.size()), offset});
+      schedule_.open_offsets.push_back(
+          {static_cast<std::uint32_t>(schedule_.operands.size()), offset});
     }
     schedule_.operands.push_back(at);
   }
@@ -158,8 +161,10 @@ class HostMemory {
   void list_operands() {
     schedule_.operands.reserve(schedule_.ids.size());
     for (const ScheduledStep& step : schedule_.steps) {
-      for (const ir::ValueId id : wiring_.inputs(step)) list_operand(id, step.wiring->reads_device());
-      for (const ir::ValueId id : wiring_.outputs(step)) list_operand(id, step.wiring->writes_device());
+      for (const ir::ValueId id : wiring_.inputs(step))
+        list_operand(id, step.wiring->reads_device());
+      for (const ir::ValueId id : wiring_.outputs(step))
+        list_operand(id, step.wiring->writes_device());
     }
   }
 

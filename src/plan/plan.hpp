@@ -42,9 +42,9 @@ void write_plan_key(const Program& program, ir::SymbolValues symbols, std::strin
 /// call it for a model. May throw DeviceFailure.
 std::shared_ptr<const Plan> bind_first(std::unique_ptr<Program> program, ir::SymbolValues symbols);
 
-/// Binds the program of `base` for other symbols that it has accepted. Only the units that depend on
-/// a symbol which differs are lowered again. Null if these shapes need another program after all,
-/// because a backend declines them or they are too large.
+/// Binds the program of `base` for other symbols that it has accepted. Only the units that depend
+/// on a symbol which differs are lowered again. Null if these shapes need another program after
+/// all, because a backend declines them or they are too large.
 std::shared_ptr<const Plan> bind_again(const Plan& base, ir::SymbolValues symbols);
 
 }  // namespace junco::plan

@@ -39,7 +39,8 @@ void PlanCache::keep_program(const std::shared_ptr<const Plan>& first) {
   const auto known = std::ranges::find(programs_, first);
   if (known != programs_.end()) return programs_.splice(programs_.begin(), programs_, known);
   programs_.push_front(first);
-  if (programs_.size() > capacity_) dropped.splice(dropped.begin(), programs_, std::prev(programs_.end()));
+  if (programs_.size() > capacity_)
+    dropped.splice(dropped.begin(), programs_, std::prev(programs_.end()));
 }
 
 }  // namespace junco::plan

@@ -66,7 +66,8 @@ class GraphPool {
   std::vector<std::unique_ptr<ir::Graph>> free_;
 };
 
-/// A stage, compiled for all the inputs that `shapes` accepts. It does not change once it has a plan.
+/// A stage, compiled for all the inputs that `shapes` accepts. It does not change once it has a
+/// plan.
 struct Program {
   std::int64_t serial;
   std::int64_t stage_serial;

@@ -36,7 +36,8 @@ void order_in_long_turns(ir::Graph& graph, Backends backends) {
 
   std::vector<ir::Node> ordered;
   for (Side side = on_host; ordered.size() < graph.nodes.size();) {
-    if (ready[on_either].empty() && ready[side].empty()) side = side == on_host ? on_device : on_host;
+    if (ready[on_either].empty() && ready[side].empty())
+      side = side == on_host ? on_device : on_host;
     auto& queue = ready[ready[on_either].empty() ? side : on_either];
     const std::size_t next = queue.top();
     queue.pop();

@@ -16,7 +16,8 @@ bool checks_values(const ir::Node& node) {
     return node.inputs.size() > lengths && node.inputs[lengths] != ir::no_value;
   }
   return ir::as<ir::CacheUpdate>(node.op) ||
-         ops::is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(node.op);
+         ops::is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(
+             node.op);
 }
 
 /// How many steps, from the first, may have written something when a node refuses.
@@ -34,7 +35,8 @@ std::size_t count_early_steps(const ir::Graph& graph, const Schedule& schedule) 
 
 std::vector<bool> find_early_outputs(const ir::Graph& graph, const Schedule& schedule) {
   std::vector<bool> is_early(graph.outputs.size());
-  for (const ScheduledStep& step : std::span(schedule.steps).first(count_early_steps(graph, schedule))) {
+  for (const ScheduledStep& step :
+       std::span(schedule.steps).first(count_early_steps(graph, schedule))) {
     for (std::size_t operand = step.first_output; operand < step.end_operand; ++operand) {
       const Location& result = schedule.operands[operand];
       if (result.space == Location::Space::output) is_early[result.index] = true;

@@ -101,7 +101,8 @@ Unit unit_for(const ir::Graph& graph, int index) {
     if (ir::has_open_dims(graph.values[id])) unit.open_values.push_back(id);
     // A convolution counts the channels of what it has a slice of.
     const ir::View* view = may_share(node) ? nullptr : ir::strided_view(graph, id);
-    if (view && ir::has_open_dims(graph.values[view->buffer])) unit.open_values.push_back(view->buffer);
+    if (view && ir::has_open_dims(graph.values[view->buffer]))
+      unit.open_values.push_back(view->buffer);
   });
   std::ranges::sort(unit.open_values);
   const auto repeats = std::ranges::unique(unit.open_values);
@@ -117,14 +118,16 @@ void add_symbols(const ir::Dims& dims, std::set<int>& symbols) {
 
 std::set<int> symbols_of(const ir::Graph& graph, const Unit& unit) {
   std::set<int> symbols;
-  for (const ir::ValueId id : unit.open_values) add_symbols(graph.values[id].symbolic->dims, symbols);
+  for (const ir::ValueId id : unit.open_values)
+    add_symbols(graph.values[id].symbolic->dims, symbols);
   for (const ir::ValueId id : unit.shape_operands) {
     add_symbols(graph.values[id].symbolic->elements, symbols);
   }
   for_each_value(graph.nodes[unit.node], [&](ir::ValueId id) {
     const ir::View* view = ir::strided_view(graph, id);
     if (view == nullptr) return;
-    for (const auto& [extent, stride] : ir::joined(view->axes)) add_symbols({extent, stride}, symbols);
+    for (const auto& [extent, stride] : ir::joined(view->axes))
+      add_symbols({extent, stride}, symbols);
   });
   return symbols;
 }
@@ -202,7 +205,8 @@ UnitInstance::UnitInstance(const Unit& unit, ir::Graph& graph, ir::SymbolValues 
   for (const ir::ValueId id : unit.open_values) {
     ir::Value& value = graph.values[id];
     const ir::Dims& dims = value.symbolic->dims;
-    for (int axis = 0; axis < std::ssize(dims); ++axis) value.type.shape[axis] = dims[axis].at(symbols);
+    for (int axis = 0; axis < std::ssize(dims); ++axis)
+      value.type.shape[axis] = dims[axis].at(symbols);
   }
   for (const ir::ValueId id : unit.shape_operands) {
     ir::Value& value = graph.values[id];

@@ -14,11 +14,15 @@ struct Wiring {
   ir::SymbolValues symbols;
   Schedule& schedule;
 
-  std::size_t value_count() const { return program.graph.values.size() + schedule.own_values.size(); }
+  std::size_t value_count() const {
+    return program.graph.values.size() + schedule.own_values.size();
+  }
   /// Null for a value of the program's.
   const OwnValue* own(ir::ValueId id) const;
   const ir::Value& value(ir::ValueId id) const;
-  ir::View home(ir::ValueId id) const { return own(id) ? ir::View{id} : ir::home_of(program.graph, id); }
+  ir::View home(ir::ValueId id) const {
+    return own(id) ? ir::View{id} : ir::home_of(program.graph, id);
+  }
   ir::ValueId owner(ir::ValueId id) const { return home(id).buffer; }
   /// From the start of its owner.
   ir::Dim byte_offset(ir::ValueId id) const;
@@ -31,7 +35,8 @@ struct Wiring {
     return {schedule.ids.data() + step.first_output, schedule.ids.data() + step.end_operand};
   }
   /// Appends a step, with these operands.
-  void add(ScheduledStep step, std::span<const ir::ValueId> in, std::span<const ir::ValueId> out) const;
+  void add(ScheduledStep step, std::span<const ir::ValueId> in,
+           std::span<const ir::ValueId> out) const;
 };
 
 /// Lists each node's steps, with that node's operands in place of those of its unit's.

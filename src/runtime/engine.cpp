@@ -23,7 +23,8 @@ void blaming_the_model(const Body& body) {
   }
 }
 
-ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options, plan::WeightStore& weights) {
+ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options,
+                    plan::WeightStore& weights) {
   if (is_model) passes::widen_halves(graph);  // a lone operator has nothing between nodes
   if (plan::allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
   weights.adopt(graph);
@@ -179,8 +180,9 @@ void Engine::compile(Binding& binding, const plan::Stage& stage, ops::Tensors in
   // The reference is an oracle for the symbols too. A device's launches are tuned for one shape.
   const bool is_open = plan::allows_rewrites(options_) && !shared_->device_process;
   try {
-    binding.plan = first_plan(stage, inputs, shared_->backends,
-                              is_open ? ir::Generality::open : ir::Generality::exact, binding.symbols);
+    binding.plan =
+        first_plan(stage, inputs, shared_->backends,
+                   is_open ? ir::Generality::open : ir::Generality::exact, binding.symbols);
   } catch (const backends::DeviceFailure& failure) {
     const std::string warning = excuse(failure, options_);
     std::vector<std::shared_ptr<backends::Backend>> on_host = shared_->backends;
@@ -192,7 +194,8 @@ void Engine::compile(Binding& binding, const plan::Stage& stage, ops::Tensors in
 }
 
 std::shared_ptr<const plan::Plan> Engine::first_plan(const plan::Stage& stage, ops::Tensors inputs,
-                                                     plan::Backends backends, ir::Generality generality,
+                                                     plan::Backends backends,
+                                                     ir::Generality generality,
                                                      std::vector<std::int64_t>& symbols) const {
   std::unique_ptr<plan::Program> program =
       plan::compile(stage, inputs, {backends, options_, shared_->graphs}, generality, symbols);

@@ -38,14 +38,16 @@ class WithState {
   std::vector<Tensor>& room_;
 };
 
-std::vector<Tensor> tensors_in(const std::vector<Tensor>& slots, const std::vector<ir::ValueId>& ids) {
+std::vector<Tensor> tensors_in(const std::vector<Tensor>& slots,
+                               const std::vector<ir::ValueId>& ids) {
   std::vector<Tensor> tensors(ids.size());
   std::ranges::transform(ids, tensors.begin(),
                          [&](ir::ValueId id) { return id == ir::no_value ? Tensor() : slots[id]; });
   return tensors;
 }
 
-void put_into(std::vector<Tensor>& slots, const std::vector<ir::ValueId>& ids, std::vector<Tensor> tensors) {
+void put_into(std::vector<Tensor>& slots, const std::vector<ir::ValueId>& ids,
+              std::vector<Tensor> tensors) {
   for (std::size_t i = 0; i < ids.size(); ++i) slots[ids[i]] = std::move(tensors[i]);
 }
 
@@ -161,7 +163,8 @@ const Binding& Executor::run_to_last_stage(const plan::Stage& stage, ops::Tensor
   return *binding;
 }
 
-void Executor::run_stages(const plan::Stage& stage, ops::Tensors inputs, std::vector<Tensor>& results) {
+void Executor::run_stages(const plan::Stage& stage, ops::Tensors inputs,
+                          std::vector<Tensor>& results) {
   std::vector<Tensor> held;
   const Binding& last = run_to_last_stage(stage, inputs, held);
   run_into(last, inputs, results);
@@ -191,7 +194,8 @@ std::vector<Tensor> Executor::run_with_remainder(const Binding& binding, ops::Te
     const std::vector<Tensor> operands = tensors_in(slots, node.inputs);
     const auto evaluate = [&] {
       const Loop* loop = node.op.as<Loop>();
-      return loop ? run_loop(*loop, *body++, operands) : run_boundary_node(*binding.plan, index, operands);
+      return loop ? run_loop(*loop, *body++, operands)
+                  : run_boundary_node(*binding.plan, index, operands);
     };
     put_into(slots, node.outputs, with_context([&] { return ir::describe(node); }, evaluate));
   }
@@ -212,7 +216,8 @@ std::vector<Tensor> Executor::run_boundary_node(const plan::Plan& plan, std::siz
   return results;
 }
 
-std::vector<Tensor> Executor::run_loop(const Loop& loop, const plan::Stage& body, ops::Tensors operands) {
+std::vector<Tensor> Executor::run_loop(const Loop& loop, const plan::Stage& body,
+                                       ops::Tensors operands) {
   if (next_inner_ == inner_.size()) inner_.push_back(std::make_unique<Executor>(engine_));
   Executor& inner = *inner_[next_inner_++];
   inner.workspace_ = workspace_;

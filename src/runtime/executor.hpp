@@ -53,15 +53,17 @@ class Executor {
   void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
   /// Runs all stages but the last, and returns that one's binding. `inputs` then names its inputs,
   /// which `held` keeps alive.
-  const Binding& run_to_last_stage(const plan::Stage& stage, ops::Tensors& inputs, std::vector<Tensor>& held);
+  const Binding& run_to_last_stage(const plan::Stage& stage, ops::Tensors& inputs,
+                                   std::vector<Tensor>& held);
   /// Runs all stages. Replaces those of `results` that do not suit the results.
   void run_stages(const plan::Stage& stage, ops::Tensors inputs, std::vector<Tensor>& results);
   /// For the next stage of this run.
   const Binding& bind(const plan::Stage& stage, ops::Tensors inputs);
-  /// Runs a stage that is not the last, and all that follows it up to the last part of its remainder.
-  /// Returns that part's inputs.
+  /// Runs a stage that is not the last, and all that follows it up to the last part of its
+  /// remainder. Returns that part's inputs.
   std::vector<Tensor> run_with_remainder(const Binding& binding, ops::Tensors inputs);
-  std::vector<Tensor> run_boundary_node(const plan::Plan& plan, std::size_t index, ops::Tensors operands);
+  std::vector<Tensor> run_boundary_node(const plan::Plan& plan, std::size_t index,
+                                        ops::Tensors operands);
   std::vector<Tensor> run_loop(const Loop& loop, const plan::Stage& body, ops::Tensors operands);
   void run_into(const Binding& binding, ops::Tensors inputs, std::vector<Tensor>& results);
   void run_steps(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs);

@@ -49,8 +49,8 @@ Profile::Step describe(const plan::Plan& plan, std::size_t index, const Options&
     row.threads = static_cast<int>(std::clamp<std::int64_t>(step.tasks, 1, plan.threads));
   }
   const bool is_transfer = scheduled.unit < 0;
-  const bool gives_result =
-      !is_transfer && plan.schedule->ids[scheduled.first_output] < std::ssize(plan.program->graph.values);
+  const bool gives_result = !is_transfer && plan.schedule->ids[scheduled.first_output] <
+                                                std::ssize(plan.program->graph.values);
   row.is_copy = is_transfer || (gives_result && only_copies(node));
   row.is_on_device = step.place != backends::Place::host;
   row.is_fallback = node.backend != plan::runtime_backend && node.op.as<Custom>() == nullptr &&
@@ -59,7 +59,8 @@ Profile::Step describe(const plan::Plan& plan, std::size_t index, const Options&
   const backends::Effort& effort = step.effort;
   (effort.has_integer_products ? row.integer_products : row.float_products) = effort.products;
   const std::size_t written = total_bytes(row.outputs);
-  row.tensor_bytes = written + total_bytes(row.inputs, gives_result && selects(node) ? written : SIZE_MAX);
+  row.tensor_bytes =
+      written + total_bytes(row.inputs, gives_result && selects(node) ? written : SIZE_MAX);
   row.weight_bytes = effort.constant_bytes;
   return row;
 }

@@ -35,15 +35,16 @@ ThreadPool& shared_pool() {
 using plan::Location;
 using plan::Plan;
 
-void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::byte* arena, Team& team) {
+void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::byte* arena,
+              Team& team) {
   const backends::Step& step = *plan.steps[index];
   const plan::ScheduledStep& scheduled = plan.schedule->steps[index];
   void* const* inputs = addresses + scheduled.first_operand;
   void* const* outputs = addresses + scheduled.first_output;
   const Budget* budget = Budget::current();
   std::byte* scratch = arena + plan.offsets[index];
-  const auto run_task = [&step, inputs, outputs, scratch, stride = aligned_size(step.scratch_bytes)](
-                            std::int64_t task, int thread) {
+  const auto run_task = [&step, inputs, outputs, scratch,
+                         stride = aligned_size(step.scratch_bytes)](std::int64_t task, int thread) {
     std::optional<kernels::SubnormalGuard> flushing;
     if (step.is_product()) flushing.emplace(kernels::Subnormals::flushed);
     step.run({task, inputs, outputs, scratch + stride * thread});
@@ -59,7 +60,8 @@ void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::
 /// For a scope, lets AddressSanitizer see only a step's own parts of the arena.
 class Exposure {
  public:
-  Exposure(const Plan& plan, std::size_t step, std::byte* arena) : plan_(plan), step_(step), arena_(arena) {
+  Exposure(const Plan& plan, std::size_t step, std::byte* arena)
+      : plan_(plan), step_(step), arena_(arena) {
     set(false);
   }
   Exposure(const Exposure&) = delete;
@@ -78,7 +80,8 @@ class Exposure {
       const bool is_view = id < std::ssize(values) && values[id].view;
       const std::size_t block = plan_.sizes[at.index];
       set_poisoned(arena_ + plan_.offsets[at.index],
-                   is_view ? block - std::min(block, plan::guard_bytes) : plan::operand_type(plan_, i).bytes(),
+                   is_view ? block - std::min(block, plan::guard_bytes)
+                           : plan::operand_type(plan_, i).bytes(),
                    is_poisoned);
     }
     const backends::Step& step = *plan_.steps[step_];
@@ -136,7 +139,9 @@ void Workspace::place_inputs(const Plan& plan, ops::Tensors inputs, ops::Tensors
 }
 
 std::byte* Workspace::start_of(const Plan& plan, const Location& at, ops::Tensors outputs) const {
-  const auto writable = [](const void* data) { return static_cast<std::byte*>(const_cast<void*>(data)); };
+  const auto writable = [](const void* data) {
+    return static_cast<std::byte*>(const_cast<void*>(data));
+  };
   switch (at.space) {
     case Location::Space::arena: return arena_.get() + plan.offsets[at.index];
     case Location::Space::input: return writable(inputs_[at.index]);
@@ -175,7 +180,8 @@ TeamTrial& Workspace::trial_for(const Plan& plan) {
   return oldest.second;
 }
 
-void Workspace::run(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs, Span* times) {
+void Workspace::run(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs,
+                    Span* times) {
   const Plan& plan = *binding.plan;
   place_inputs(plan, inputs, outputs);
   resolve_addresses(binding, outputs);

@@ -50,7 +50,7 @@ class Workspace {
   std::size_t arena_bytes_ = 0;
   std::vector<const void*> inputs_;
   std::vector<std::size_t> aliased_inputs_;  // positions among the inputs
-  std::vector<void*> addresses_;         // one for each of the schedule's operands
+  std::vector<void*> addresses_;             // one for each of the schedule's operands
   // Of the latest plans. One that gets a freed one's address only inherits its choice.
   std::array<std::pair<const plan::Plan*, TeamTrial>, 8> trials_{};
   std::size_t next_trial_ = 0;

@@ -1,4 +1,4 @@
-#include "backends/cpu/conv/depthwise.hpp"
+#include "backends/cpu/product/depthwise/depthwise.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -83,8 +83,10 @@ class Bands {
     pixel_bytes_ = channels * static_cast<std::int64_t>(size_of(encoding.dtype));
     has_residual_ = !encoding.quantization && one_in(random, 2);
     const ir::Product attributes{{.residual = has_residual_ ? node.outputs[0] : ir::no_value}};
-    const ir::Node product{
-        .op = ir::composite(attributes), .inputs = node.inputs, .outputs = node.outputs, .body = {node}};
+    const ir::Node product{.op = ir::composite(attributes),
+                           .inputs = node.inputs,
+                           .outputs = node.outputs,
+                           .body = {node}};
     cpu::Lowering::Context context{test_.graph, {}, settings_, cache_};
     cpu::Lowering lowering(context, product);
     depthwise_.emplace(

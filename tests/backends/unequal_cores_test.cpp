@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "backends/cpu/split.hpp"
+#include "backends/cpu/task_split.hpp"
 #include "core/cores.hpp"
 #include "platform/linux/system_files.hpp"
 #include "support/fake_root.hpp"

@@ -1,7 +1,7 @@
 #include "backends/cpu/abilities.hpp"
 
-#include "backends/cpu/byte_products.hpp"
 #include "backends/cpu/formats.hpp"
+#include "backends/cpu/product/int8_products.hpp"
 #include "core/caches.hpp"
 #include "core/dtype.hpp"
 #include "graph/view.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "backends/cpu/abilities.hpp"
-#include "backends/cpu/chain.hpp"
+#include "backends/cpu/elementwise/chain.hpp"
 #include "backends/cpu/lowering.hpp"
 
 namespace junco::backends {
@@ -27,11 +27,13 @@ class CpuBackend final : public Backend {
 
   bool supports(const ir::Graph& graph, const ir::Node& node) const override {
     if (ir::as<ir::RowPipeline>(node.op)) {
-      return std::ranges::all_of(node.body, [&](const ir::Node& layer) { return supports(graph, layer); });
+      return std::ranges::all_of(node.body,
+                                 [&](const ir::Node& layer) { return supports(graph, layer); });
     }
     const ir::Node& core = ir::core_of(node);
     // What only moves elements becomes a Copy.
-    bool is_supported = ir::is_composite(core.op) || takes(passes::Fusion::strided_copy, graph, core);
+    bool is_supported =
+        ir::is_composite(core.op) || takes(passes::Fusion::strided_copy, graph, core);
     ir::visit(core.op, Tuned(), [&](const auto& op) {
       is_supported = cpu::supports(op, {graph, core}) && keeps_its_fusions(graph, node);
     });
@@ -42,7 +44,8 @@ class CpuBackend final : public Backend {
     return is_able(fusion, graph, node);
   }
 
-  std::vector<Step> lower(ir::Graph& graph, const ir::Node& node, ir::SymbolValues symbols) override {
+  std::vector<Step> lower(ir::Graph& graph, const ir::Node& node,
+                          ir::SymbolValues symbols) override {
     Lowering::Context context{graph, symbols, settings_, weights_};
     lower_node(node, context);
     return std::move(context.steps);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "backends/backend.hpp"
-#include "backends/cpu/lines.hpp"
-#include "backends/cpu/split.hpp"
+#include "backends/cpu/product/row_pipeline/lines.hpp"
+#include "backends/cpu/task_split.hpp"
 #include "backends/cpu/weight_cache.hpp"
 #include "backends/site.hpp"
 #include "kernels/table.hpp"

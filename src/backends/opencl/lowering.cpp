@@ -32,8 +32,8 @@ Lowering::Lowering(const ir::Graph& graph, const ir::Node& node, const ir::Epilo
 
 void Lowering::check_size(const TensorType& type) const {
   if (type.shape.elements() <= most_elements) return;
-  fail_device("{}: {} has more than the {} elements that a kernel can count", ir::describe(node_), type,
-              most_elements);
+  fail_device("{}: {} has more than the {} elements that a kernel can count", ir::describe(node_),
+              type, most_elements);
 }
 
 Operand Lowering::operand(ir::ValueId id) {

@@ -42,7 +42,8 @@ std::string_view bytes_of(const Parameters& parameters) {
 /// Collects the launches of one node. Its functions throw DeviceFailure.
 class Lowering {
  public:
-  Lowering(const ir::Graph& graph, const ir::Node& node, const ir::Epilogue& epilogue, Resources& resources);
+  Lowering(const ir::Graph& graph, const ir::Node& node, const ir::Epilogue& epilogue,
+           Resources& resources);
 
   Site site() const { return {graph_, ir::core_of(node_)}; }
   const ir::Epilogue& epilogue() const { return epilogue_; }

@@ -30,11 +30,10 @@ Step lower_node(const ir::Graph& graph, const ir::Node& node) {
   return {.kernel = "reference",
           .inputs = node.inputs,
           .outputs = node.outputs,
-          .run =
-              [op = node.op, in = slots_of(graph, node.inputs),
-               out = slots_of(graph, node.outputs)](const Task& task) {
-                ops::reference(op, views_of(in, task.inputs), views_of(out, task.outputs));
-              }};
+          .run = [op = node.op, in = slots_of(graph, node.inputs),
+                  out = slots_of(graph, node.outputs)](const Task& task) {
+            ops::reference(op, views_of(in, task.inputs), views_of(out, task.outputs));
+          }};
 }
 
 class ReferenceBackend final : public Backend {

@@ -50,8 +50,8 @@ bool has_open_shapes(const Graph& graph, const Node& node) {
 ops::Types infer_for_any_symbols(const ShapeProgram::Call& call, const ops::Types& in_example) {
   std::vector<ops::Operand> operands;
   for (const std::optional<Value>& value : call.operands) {
-    operands.push_back({value ? &value->type : nullptr,
-                        value && value->constant ? &value->constant : nullptr});
+    operands.push_back(
+        {value ? &value->type : nullptr, value && value->constant ? &value->constant : nullptr});
   }
   const ops::Types open = ops::infer(call.op, operands);
   ops::Types types = in_example;
@@ -143,7 +143,8 @@ bool Inference::bind_elements(const Node& node, bool decides_shape) {
                                                       std::ranges::all_of(node.inputs, is_list));
   const bool is_free =
       ops::is_one_of<ShapeOf, Reshape, Squeeze, Unsqueeze, Concat, Gather, Slice, Cast>(node.op);
-  if (!has_operands || !std::ranges::all_of(node.outputs, is_list) || (!decides_shape && !is_free)) {
+  if (!has_operands || !std::ranges::all_of(node.outputs, is_list) ||
+      (!decides_shape && !is_free)) {
     return false;
   }
 

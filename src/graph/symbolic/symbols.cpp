@@ -81,7 +81,8 @@ bool Symbols::less(const Dim& a, const Dim& b) {
   const Dim left = simplified(a);
   const Dim right = simplified(b);
   const bool is_less = in_example(left) < in_example(right);
-  if ((left.is_constant() && right.is_constant()) || is_vast(left) || is_vast(right)) return is_less;
+  if ((left.is_constant() && right.is_constant()) || is_vast(left) || is_vast(right))
+    return is_less;
   const Dim margin = is_less ? right - left - 1 : left - right;
   if (!is_never_negative(margin)) expect(Is::at_least, margin);
   return is_less;
@@ -108,7 +109,8 @@ Dim Symbols::as_extent(const Dim& dim) {
   Dim open = simplified(dim);
   less(open, least_open_extent);
   const std::vector<int> symbols = open.symbols();
-  if (symbols.size() == 1 && open == Dim::symbol(symbols[0])) least_[symbols[0]] = least_open_extent;
+  if (symbols.size() == 1 && open == Dim::symbol(symbols[0]))
+    least_[symbols[0]] = least_open_extent;
   return open;
 }
 

@@ -92,7 +92,8 @@ class Tracer {
                 std::make_move_iterator(graph_.nodes.rend() - own));
     graph_.nodes.erase(graph_.nodes.begin() + own, graph_.nodes.end());
     track_new_values();
-    for (std::size_t i = 0; i < results.size(); ++i) facts_[node.outputs[i]].replacement = results[i];
+    for (std::size_t i = 0; i < results.size(); ++i)
+      facts_[node.outputs[i]].replacement = results[i];
   }
 
   /// Moves the node into the graph, unless its results are known without it. False, with the node

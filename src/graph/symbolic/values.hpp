@@ -21,7 +21,9 @@ Dim elements_in(const Graph& graph, ValueId id);
 Dims long_dims_of(const Graph& graph, ValueId id);
 bool has_open_dims(const Value& value);
 /// Whether binding works out its elements.
-inline bool is_bound(const Value& value) { return value.symbolic && !value.symbolic->elements.empty(); }
+inline bool is_bound(const Value& value) {
+  return value.symbolic && !value.symbolic->elements.empty();
+}
 
 /// Gives a value these dimensions, and a type in which those that are not constants are unknown.
 void set_dims(Value& value, Dims dims);

@@ -16,14 +16,17 @@ using kernels::ScoreMask;
 
 constexpr int most_hops = 8;
 
-bool is_moderate_scale(double scale) { return std::abs(scale) > 0x1p-32 && std::abs(scale) < 0x1p32; }
+bool is_moderate_scale(double scale) {
+  return std::abs(scale) > 0x1p-32 && std::abs(scale) < 0x1p32;
+}
 
 double factor_of(const ir::Node& product) { return factor_in(product.op.as<MatMul>()->activation); }
 
 /// A float32 product that is at most scaled. A constant second factor is better packed once, by the
 /// GEMM.
 bool is_plain_product(const Fuser& fuser, const ir::Node* node) {
-  if (node == nullptr || !node->op.as<MatMul>() || !fuser.takes(Fusion::attention, *node)) return false;
+  if (node == nullptr || !node->op.as<MatMul>() || !fuser.takes(Fusion::attention, *node))
+    return false;
   const ir::Graph& graph = fuser.graph;
   const bool has_bias = node->inputs.size() > 2 && node->inputs[2] != ir::no_value;
   const TensorType& factor = graph.type(node->inputs[1]);
@@ -46,7 +49,8 @@ std::optional<Scores> find_scores(const Fuser& fuser, ir::ValueId id, const ir::
   const ir::Graph& graph = fuser.graph;
   const ir::Node* node = fuser.editor.private_producer(id);
   const ir::Dims dims = ir::dims_of(graph, id);
-  if (node == nullptr || hops > most_hops || ir::product_of(dims) != ir::product_of(grid)) return {};
+  if (node == nullptr || hops > most_hops || ir::product_of(dims) != ir::product_of(grid))
+    return {};
   if (is_plain_product(fuser, node)) {
     found.product = node;
     if (found.masks.empty()) std::swap(found.before_masks, found.after_masks);
@@ -58,7 +62,8 @@ std::optional<Scores> find_scores(const Fuser& fuser, ir::ValueId id, const ir::
     (found.masks.empty() ? found.after_masks : found.before_masks) *= scaled->factor;
     return find_scores(fuser, scaled->operand, grid, found, hops + 1);
   }
-  if (found.before_masks != 1 || found.masks.size() == kernels::AttentionArgs::most_masks) return {};
+  if (found.before_masks != 1 || found.masks.size() == kernels::AttentionArgs::most_masks)
+    return {};
   const auto through = [&](std::size_t scores, std::size_t mask, ScoreMask::Kind kind,
                            std::optional<float> fill) -> std::optional<Scores> {
     const auto matrices = fill ? find_mask(fuser, node->inputs[mask], dims, grid) : std::nullopt;
@@ -80,8 +85,7 @@ std::optional<Scores> find_scores(const Fuser& fuser, ir::ValueId id, const ir::
 
 /// The operand of `Select(x != x, 0, x)`, if nothing else reads it; else `no_value`.
 ir::ValueId before_nan_to_zero(const Fuser& fuser, const ir::Node& node) {
-  if (!node.op.as<Select>() || number_of(fuser.graph, node.inputs[1]) != 0.0F)
-    return ir::no_value;
+  if (!node.op.as<Select>() || number_of(fuser.graph, node.inputs[1]) != 0.0F) return ir::no_value;
   const ir::ValueId x = node.inputs[2];
   const ir::Node* test = fuser.editor.private_producer(node.inputs[0]);
   const bool tests_for_nan = test && test->op.as<Compare>() &&
@@ -115,7 +119,8 @@ std::optional<SoftmaxWeights> find_weights(const Fuser& fuser, ir::ValueId id) {
       found.zeroes_nan = true;
       node = fuser.editor.producer(x);
     } else {
-      node = is_plain_reshape(graph, *node) ? fuser.editor.private_producer(node->inputs[0]) : nullptr;
+      node =
+          is_plain_reshape(graph, *node) ? fuser.editor.private_producer(node->inputs[0]) : nullptr;
     }
   }
   return {};
@@ -123,8 +128,8 @@ std::optional<SoftmaxWeights> find_weights(const Fuser& fuser, ir::ValueId id) {
 
 /// Puts an Attention of the views before `mix`, and lets it give the value that `output` is of.
 void replace_with(const Fuser& fuser, const ir::Node& mix, ir::Node attention,
-                  const std::vector<std::pair<ir::View, ir::Dims>>& operands, const ir::View& output,
-                  const ir::Dims& output_grid) {
+                  const std::vector<std::pair<ir::View, ir::Dims>>& operands,
+                  const ir::View& output, const ir::Dims& output_grid) {
   for (const auto& [view, grid] : operands) {
     attention.inputs.push_back(add_view(fuser.graph, grid, view, fuser.symbols));
     fuser.editor.insert(mix, alias(view.buffer, attention.inputs.back()));
@@ -169,12 +174,15 @@ void fuse_one(const Fuser& fuser, const ir::Node& mix) {
   const double key_scale = query->scale * key->scale * factor_of(product) * scores->before_masks;
   const double value_scale = value->scale * weights->scale * factor_of(mix);
   const double beta = scores->after_masks * weights->softmax->op.as<Softmax>()->beta;
-  if (!is_moderate_scale(key_scale) || !is_moderate_scale(value_scale) || !is_moderate_scale(beta) ||
-      beta < 0) {
+  if (!is_moderate_scale(key_scale) || !is_moderate_scale(value_scale) ||
+      !is_moderate_scale(beta) || beta < 0) {
     return;
   }
-  ir::Attention attributes{static_cast<float>(key_scale), static_cast<float>(value_scale),
-                           static_cast<float>(beta), weights->zeroes_nan, {}};
+  ir::Attention attributes{static_cast<float>(key_scale),
+                           static_cast<float>(value_scale),
+                           static_cast<float>(beta),
+                           weights->zeroes_nan,
+                           {}};
   std::vector<std::pair<ir::View, ir::Dims>> operands = {{query->matrices, {heads, rows, depth}},
                                                          {key->matrices, {heads, depth, keys}},
                                                          {value->matrices, {heads, keys, width}}};

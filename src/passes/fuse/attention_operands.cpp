@@ -30,7 +30,8 @@ std::optional<Elements> moved_through(const Fuser& fuser, const Elements& operan
 }
 
 /// From the earliest value that `id` is a view of, and that `fit` accepts.
-std::optional<Factor> trace_back(const Fuser& fuser, ir::ValueId id, bool may_scale, const Fit& fit) {
+std::optional<Factor> trace_back(const Fuser& fuser, ir::ValueId id, bool may_scale,
+                                 const Fit& fit) {
   const ir::Graph& graph = fuser.graph;
   struct Hop {
     const ir::Node* node;
@@ -56,7 +57,8 @@ std::optional<Factor> trace_back(const Fuser& fuser, ir::ValueId id, bool may_sc
       }
     }
     if (!elements) continue;
-    if (std::optional<ir::View> matrices = fit(*elements)) return Factor{std::move(*matrices), scale};
+    if (std::optional<ir::View> matrices = fit(*elements))
+      return Factor{std::move(*matrices), scale};
   }
   return {};
 }

@@ -9,7 +9,8 @@ void fuse_cache_updates(const Fuser& fuser) {
     const ir::Node* rows = gather ? fuser.editor.private_producer(node.inputs[0]) : nullptr;
     if (rows == nullptr || !rows->op.as<Concat>() || rows->backend != node.backend) return;
     const int rank = fuser.graph.type(node.inputs[0]).shape.rank();
-    if (ops::resolve_axis(rows->op.as<Concat>()->axis, rank) != ops::resolve_axis(gather->axis, rank) ||
+    if (ops::resolve_axis(rows->op.as<Concat>()->axis, rank) !=
+            ops::resolve_axis(gather->axis, rank) ||
         !fuser.takes(Fusion::cache_update, node)) {
       return;
     }

@@ -21,7 +21,8 @@ class Group {
   }
 
   std::vector<const ir::Node*> members() && {
-    std::ranges::sort(members_, {}, [&](const ir::Node* node) { return fuser_.editor.position(*node); });
+    std::ranges::sort(members_, {},
+                      [&](const ir::Node* node) { return fuser_.editor.position(*node); });
     return std::move(members_);
   }
 

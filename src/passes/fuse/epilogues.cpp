@@ -94,7 +94,8 @@ bool absorb(const Fuser& fuser, const ir::Node& node, std::size_t side) {
 
 void fuse_epilogues(const Fuser& fuser) {
   fuser.editor.for_each_node([&](const ir::Node& node) {
-    if (node.op.as<Binary>()) return static_cast<void>(absorb(fuser, node, 1) || absorb(fuser, node, 0));
+    if (node.op.as<Binary>())
+      return static_cast<void>(absorb(fuser, node, 1) || absorb(fuser, node, 0));
     const Activation activation = ir::activation_of(node.op);
     if (activation.kind != UnaryKind::leaky_relu || !fuser.takes(Fusion::epilogue, node)) return;
     ir::Epilogue epilogue;

@@ -8,9 +8,9 @@
 namespace junco::passes {
 
 void fuse(ir::Graph& graph, ir::Symbols& symbols, const Takes& takes) {
-  for (const auto pass : {fuse_attention, fuse_epilogues, split_activations, fuse_elementwise,
-                          fuse_post_ops, fuse_extremes, fuse_cache_updates, make_strided_views,
-                          fuse_splices, fuse_row_pipelines}) {
+  for (const auto pass :
+       {fuse_attention, fuse_epilogues, split_activations, fuse_elementwise, fuse_post_ops,
+        fuse_extremes, fuse_cache_updates, make_strided_views, fuse_splices, fuse_row_pipelines}) {
     ir::Editor editor(graph);
     pass({editor, graph, symbols, takes});
     editor.finish();

@@ -51,8 +51,9 @@ void attach_post_ops(const Fuser& fuser, const ir::Node& product) {
   if (post_ops > ir::Elementwise::most_nodes ||
       ir::elements_in(graph, result) != ir::elements_in(graph, sums) ||
       size_of(graph.type(result).dtype) != size_of(graph.type(sums).dtype) ||
-      !std::ranges::all_of(
-          nodes, [&](const ir::Node& node) { return reads_like_a_post_op(graph, node, channels); })) {
+      !std::ranges::all_of(nodes, [&](const ir::Node& node) {
+        return reads_like_a_post_op(graph, node, channels);
+      })) {
     return;
   }
   const ir::Product attributes{ir::epilogue_of(product), post_ops};

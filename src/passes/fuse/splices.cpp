@@ -3,7 +3,8 @@
 #include "passes/fuse/moves.hpp"
 
 // `Concat(x[:i], y, x[i + 1:])` is how a loop writes row `i` of `x`. As written, the sizes of its
-// parts change with each turn. As a copy of `x`, and then one of `y` into a view, only an offset does.
+// parts change with each turn. As a copy of `x`, and then one of `y` into a view, only an offset
+// does.
 
 namespace junco::passes {
 namespace {
@@ -46,8 +47,9 @@ void fuse_splice(const Fuser& fuser, const ir::Node& concat) {
                 part_of(graph, whole, axis, count(0) + count(1), count(2)))) {
     return;
   }
-  const ir::ValueId place = add_view(graph, ir::dims_of(graph, middle),
-                                     part_of(graph, result, axis, count(0), count(1)), fuser.symbols);
+  const ir::ValueId place =
+      add_view(graph, ir::dims_of(graph, middle), part_of(graph, result, axis, count(0), count(1)),
+               fuser.symbols);
   fuser.editor.replace(concat, {.op = ir::composite(ir::Copy{}),
                                 .inputs = {whole, middle},
                                 .outputs = {result, place},
@@ -59,7 +61,8 @@ void fuse_splice(const Fuser& fuser, const ir::Node& concat) {
 
 void fuse_splices(const Fuser& fuser) {
   fuser.editor.for_each_node([&](const ir::Node& node) {
-    if (node.op.as<Concat>() && node.inputs.size() == 3 && fuser.takes(Fusion::strided_copy, node)) {
+    if (node.op.as<Concat>() && node.inputs.size() == 3 &&
+        fuser.takes(Fusion::strided_copy, node)) {
       fuse_splice(fuser, node);
     }
   });

@@ -36,7 +36,8 @@ bool is_channel_slice(const ir::Graph& graph, const ir::View& view, const ir::Di
 
 class ViewMaker {
  public:
-  explicit ViewMaker(const Fuser& fuser) : fuser_(fuser), editor_(fuser.editor), graph_(fuser.graph) {}
+  explicit ViewMaker(const Fuser& fuser)
+      : fuser_(fuser), editor_(fuser.editor), graph_(fuser.graph) {}
 
   void visit(const ir::Node& node) {
     if (!fuser_.takes(Fusion::strided_copy, node)) return;
@@ -67,7 +68,9 @@ class ViewMaker {
     std::optional<ir::View> view = elements ? as_view(*elements, dims) : std::nullopt;
     if (!view) throw ir::TooComplex();
 
-    const auto reads_in_place = [&](const ir::Node* user) { return can_read(*user, result, *view); };
+    const auto reads_in_place = [&](const ir::Node* user) {
+      return can_read(*user, result, *view);
+    };
     if (ops::is_one_of<Slice, StridedSlice>(node.op) && !editor_.is_output(result) &&
         std::ranges::all_of(editor_.users(result), reads_in_place)) {
       set_view(result, std::move(*view));

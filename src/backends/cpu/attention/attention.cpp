@@ -38,9 +38,9 @@ void lower(const ir::Attention& op, Lowering& lowering) {
     masks.push_back(matrices_of(site.id(3 + args.mask_count), lowering));
     args.masks[args.mask_count++] = {kind, fill, nullptr, 0};
   }
-  attention::lower({result[0], args, matrices_of(site.id(0), lowering), matrices_of(site.id(1), lowering),
-                    matrices_of(site.id(2), lowering), matrices_of(lowering.output(), lowering),
-                    std::move(masks)},
+  attention::lower({result[0], args, matrices_of(site.id(0), lowering),
+                    matrices_of(site.id(1), lowering), matrices_of(site.id(2), lowering),
+                    matrices_of(lowering.output(), lowering), std::move(masks)},
                    lowering);
 }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "backends/cpu/copy/nest.hpp"
 #include "backends/cpu/lowering.hpp"
-#include "backends/cpu/nest.hpp"
 #include "kernels/attention.hpp"
 
 namespace junco::backends::cpu::attention {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "backends/cpu/elementwise/integer_functions.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/integer_pipelines.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
 #include "ops/quantized.hpp"

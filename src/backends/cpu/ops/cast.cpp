@@ -1,6 +1,6 @@
 #include "ops/cast.hpp"
 
-#include "backends/cpu/pipeline.hpp"
+#include "backends/cpu/elementwise/binary_function.hpp"
 #include "core/dtype.hpp"
 
 namespace junco::backends::cpu {

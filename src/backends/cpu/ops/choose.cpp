@@ -1,7 +1,7 @@
 #include <array>
 #include <bit>
 
-#include "backends/cpu/pipeline.hpp"
+#include "backends/cpu/elementwise/binary_function.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
 

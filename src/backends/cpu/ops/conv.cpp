@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "backends/cpu/byte_products.hpp"
-#include "backends/cpu/conv/convolution.hpp"
+#include "backends/cpu/copy/strided_copy.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/moves.hpp"
+#include "backends/cpu/product/convolution.hpp"
+#include "backends/cpu/product/int8_products.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
 #include "graph/view.hpp"

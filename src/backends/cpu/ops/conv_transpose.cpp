@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "backends/cpu/conv/phases.hpp"
-#include "backends/cpu/moves.hpp"
+#include "backends/cpu/copy/strided_copy.hpp"
+#include "backends/cpu/product/phases.hpp"
 #include "core/arithmetic.hpp"
 #include "core/tensor.hpp"
 #include "ops/arguments.hpp"
@@ -169,8 +169,7 @@ Tensor untouched_pixel(const ConvTranspose& op, const Lowering& lowering) {
   std::vector operands = {zero,
                           Tensor({weights.dtype, {weights.shape[0], 1, 1}, weights.quantization})};
   if (const Tensor* bias = site.constant(2)) operands.push_back(*bias);
-  return ops::evaluate(Conv{.activation = lowering.activation(), .output = op.output},
-                       operands)[0];
+  return ops::evaluate(Conv{.activation = lowering.activation(), .output = op.output}, operands)[0];
 }
 
 /// Some of a part's outputs, and where they lie in its source.

@@ -1,7 +1,7 @@
 #include "ops/gather.hpp"
 
-#include "backends/cpu/nest.hpp"
-#include "backends/cpu/picks.hpp"
+#include "backends/cpu/copy/gathered_runs.hpp"
+#include "backends/cpu/copy/nest.hpp"
 #include "junco/error.hpp"
 #include "ops/arguments.hpp"
 #include "ops/shapes.hpp"
@@ -113,7 +113,8 @@ ir::ValueId lower_locate(const Indexing& indexing, Lowering& lowering) {
 
 /// For the gathers whose indices pick whole slices along the axes `[first, end)` of the input.
 /// Returns the offsets, and what is left to do with them.
-std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end, bool negative_from_end, Lowering& lowering) {
+std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end,
+                                            bool negative_from_end, Lowering& lowering) {
   const Site site = lowering.site();
   const TensorType& x = site.input(0);
   const auto elements = [&](int from, int to) {
@@ -135,7 +136,8 @@ std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end, 
 
 std::pair<ir::ValueId, Picks> locate_slices(const Gather& op, Lowering& lowering) {
   const int axis = ops::resolve_axis(op.axis, lowering.site().input(0).shape.rank());
-  return locate_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end, lowering);
+  return locate_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end,
+                       lowering);
 }
 
 }  // namespace
@@ -169,7 +171,8 @@ void lower(const GatherNd& op, Lowering& lowering) {
   const Shape indices = lowering.site().input(1).shape;
   const auto first = static_cast<int>(op.batch_axes);
   const auto depth = static_cast<int>(indices[indices.rank() - 1]);
-  const auto [offsets, picks] = locate_slices(first, first, first + depth, op.negative_from_end, lowering);
+  const auto [offsets, picks] =
+      locate_slices(first, first, first + depth, op.negative_from_end, lowering);
   lower_picks({.inputs = {lowering.site().id(0), offsets}}, picks, lowering);
 }
 
@@ -189,10 +192,10 @@ void lower(const GatherElements& op, Lowering& lowering) {
   for (int axis = 0; axis < shape.rank(); ++axis) {
     loops[axis] = {shape[axis], {numbers[axis], axis == picked ? 0 : strides[axis]}};
   }
-  const ir::ValueId offsets =
-      lower_locate({{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)}, lowering);
+  const ir::ValueId offsets = lower_locate(
+      {{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)}, lowering);
   lower_picks({.inputs = {lowering.site().id(0), offsets}},
-               {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
+              {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
 }
 
 }  // namespace junco::backends::cpu

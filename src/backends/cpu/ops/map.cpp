@@ -2,10 +2,10 @@
 #include <cmath>
 #include <memory>
 
-#include "backends/cpu/byte_tables.hpp"
+#include "backends/cpu/elementwise/binary_function.hpp"
+#include "backends/cpu/elementwise/byte_tables.hpp"
+#include "backends/cpu/elementwise/scaling.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/pipeline.hpp"
-#include "backends/cpu/scaling.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
 #include "ops/activation.hpp"

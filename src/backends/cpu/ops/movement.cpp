@@ -2,8 +2,8 @@
 #include <numeric>
 #include <utility>
 
-#include "backends/cpu/borders.hpp"
-#include "backends/cpu/moves.hpp"
+#include "backends/cpu/copy/borders.hpp"
+#include "backends/cpu/copy/strided_copy.hpp"
 #include "core/dtype.hpp"
 #include "graph/view.hpp"
 #include "ops/arguments.hpp"

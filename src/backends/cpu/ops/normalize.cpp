@@ -1,5 +1,5 @@
-#include "backends/cpu/blocks.hpp"
-#include "backends/cpu/casts.hpp"
+#include "backends/cpu/elementwise/blocks.hpp"
+#include "backends/cpu/elementwise/casts.hpp"
 #include "kernels/rows.hpp"
 #include "ops/arguments.hpp"
 

@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "backends/cpu/dense_layer.hpp"
-#include "backends/cpu/float_function.hpp"
-#include "backends/cpu/sequences.hpp"
+#include "backends/cpu/elementwise/float_function.hpp"
+#include "backends/cpu/ops/sequences.hpp"
+#include "backends/cpu/product/dense_layer.hpp"
 
 // Two steps: one product of the input weights with all of time, and then the recurrence, whose
 // tasks each take some of the batch's sequences from start to end.

@@ -1,8 +1,8 @@
 #include <vector>
 
-#include "backends/cpu/casts.hpp"
-#include "backends/cpu/folds.hpp"
+#include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
+#include "backends/cpu/ops/folds.hpp"
 #include "junco/ops/names.hpp"
 #include "kernels/extremes.hpp"
 #include "kernels/pool.hpp"

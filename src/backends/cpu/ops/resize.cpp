@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cpu/copy/strided_copy.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/moves.hpp"
 #include "ops/resize.hpp"
 
 namespace junco::backends::cpu {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "backends/cpu/scatter_targets.hpp"
+#include "backends/cpu/ops/scatter_targets.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "core/dtype.hpp"

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "backends/cpu/casts.hpp"
+#include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
-#include "backends/cpu/nest.hpp"
 #include "ops/arguments.hpp"
 #include "ops/quantized.hpp"
 

@@ -49,19 +49,20 @@ class ProductLowering {
     const Operand zero_points = zero_point_of(weights, weights_zero_point);
     packing_.zero_point_step = zero_points.type.shape.elements() > 1 ? 1 : 0;
     const Operand packed = pack(is_depthwise_ ? zero_points : Operand{});
-    const params::Convolution parameters{.weights = packing_,
-                                         .y = axis_of(product_.plane.y),
-                                         .x = axis_of(product_.plane.x),
-                                         .pixels = to_int(pixels_),
-                                         .images = to_int(product_.images),
-                                         .row_step = row_step(),
-                                         .bias_type = type_of(addend),
-                                         .residual_type = type_of(residual),
-                                         .has_slopes = !lowering_.epilogue().slopes.empty(),
-                                         .has_pairings = !product_.pairings.empty(),
-                                         .input = format_of(product_.x.type),
-                                         .result = format_of(y.type, lowering_.activation()),
-                                         .function = {lowering_.activation().alpha, lowering_.activation().beta}};
+    const params::Convolution parameters{
+        .weights = packing_,
+        .y = axis_of(product_.plane.y),
+        .x = axis_of(product_.plane.x),
+        .pixels = to_int(pixels_),
+        .images = to_int(product_.images),
+        .row_step = row_step(),
+        .bias_type = type_of(addend),
+        .residual_type = type_of(residual),
+        .has_slopes = !lowering_.epilogue().slopes.empty(),
+        .has_pairings = !product_.pairings.empty(),
+        .input = format_of(product_.x.type),
+        .result = format_of(y.type, lowering_.activation()),
+        .function = {lowering_.activation().alpha, lowering_.activation().beta}};
     std::vector<Operand> tensors = {y, addend, factors(), residual, product_.x, packed, zero_point};
     if (!is_depthwise_) {
       const Operand pairings =

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/cpu/product/gemm/input_packing.hpp"
+
+// How a convolution's input is read as the rows of a GEMM.
+
+namespace junco::backends::cpu {
+
+/// Whether each output pixel reads just the input pixel in its place.
+bool is_pointwise(const Plane& plane);
+
+/// Work is shared out by lines, so this makes as many as there can be. All the pixels of a
+/// pointwise convolution become the lines of one image.
+Convolution with_pixels_as_lines(Convolution convolution);
+
+/// Whether the GEMM can still be asked for lines of the convolution's own images.
+bool has_image_lines(const Convolution& convolution);
+
+Runs runs_of(const Convolution& convolution);
+
+/// Where each run starts, from the first tap of a staged pixel.
+std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
+                                        const Stager& stager, std::ptrdiff_t plane_bytes);
+
+}  // namespace junco::backends::cpu

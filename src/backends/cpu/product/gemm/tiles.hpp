@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "backends/cpu/product/packing.hpp"
+#include "kernels/gemm.hpp"
+
+namespace junco::backends::cpu {
+
+/// The widest instruction set's GEMM kernels for one kind of word.
+class Tiles {
+ public:
+  using Kernel = kernels::Kernel<kernels::GemmArgs>;
+
+  Tiles() = default;
+  Tiles(DType word, const Lowering& lowering);
+
+  /// Whether the instruction set has any.
+  explicit operator bool() const { return !whole_.empty(); }
+  const PanelLayout& layout() const { return layout_; }
+  std::int64_t lanes() const { return layout_.lanes; }
+
+  /// How many of `columns` go into a last panel of half vectors; 0 where that does not pay.
+  std::int64_t paired_columns(std::int64_t columns, Runs runs) const;
+
+  const Kernel& operator[](const Panel& panel) const {
+    const std::int64_t vectors = panel.width / lanes();
+    return panel.is_paired ? halved_[vectors] : whole_[vectors - 1];
+  }
+
+ private:
+  PanelLayout layout_ = {};
+  // From the narrowest.
+  std::vector<Kernel> whole_;
+  std::vector<Kernel> halved_;
+};
+
+/// The fastest kind of word that holds a quantized convolution's operands.
+DType quantized_word(const Convolution& convolution, const Lowering& lowering);
+
+}  // namespace junco::backends::cpu

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "backends/cpu/product/convolution.hpp"
+
+// The kernels add a quantized product's bias to int32 sums. This keeps those from wrapping.
+
+namespace junco::backends::cpu {
+
+/// Whether the kernels take a Conv's or a MatMul's quantized operands and result as they are: all
+/// are bytes, and int32 sums give the right result for any input.
+bool is_byte_product(const Site& site);
+
+/// Puts a quantized convolution's bias into the units of its sums and, for a byte product, into the
+/// range that they have room for.
+void settle_bias(Convolution& convolution, bool is_of_bytes, Lowering& lowering);
+
+}  // namespace junco::backends::cpu
