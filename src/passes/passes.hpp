@@ -55,6 +55,10 @@ void gather_one_hots(ir::Graph& graph);
 /// lie between them. Each convolution then reads one Concat of slices. Needs static shapes.
 void absorb_shuffles(ir::Graph& graph);
 
+/// Removes each Reshape and Unsqueeze that changes nothing, as those of a formula for an unknown
+/// rank mostly do, so that the nodes around it can be fused. Needs static shapes.
+void remove_idle_reshapes(ir::Graph& graph);
+
 /// Makes one Slice of a slice that another alone reads. Needs static shapes.
 void merge_slices(ir::Graph& graph);
 

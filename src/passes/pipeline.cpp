@@ -26,6 +26,7 @@ void rewrite_at_load(ir::Graph& graph) {
 
 void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
+  remove_idle_reshapes(graph);
   fold_padding(graph);
   recognize_formulas(graph);  // those that rest on extents which were unknown
   merge_slices(graph);
