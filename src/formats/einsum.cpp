@@ -117,6 +117,11 @@ Labelled multiply(const Labelled& first, const Labelled& second, const Ints& kep
 
 }  // namespace
 
+void check_labels(const Labelled& x) {
+  check(x.value.rank() == std::ssize(x.labels), "{} has {} labels for its axes", x.value.type(),
+        x.labels.size());
+}
+
 Term einsum(std::vector<Labelled> factors, const Ints& output) {
   const auto needed_from = [&](std::size_t first) {
     Ints labels = output;
@@ -126,8 +131,7 @@ Term einsum(std::vector<Labelled> factors, const Ints& output) {
     return labels;
   };
   for (Labelled& factor : factors) {
-    check(factor.value.rank() == std::ssize(factor.labels), "{} has {} labels for its axes",
-          factor.value.type(), factor.labels.size());
+    check_labels(factor);
     factor = without_repeats(factor);
   }
   Labelled product = summed_to(factors[0], needed_from(1));

@@ -12,6 +12,9 @@ struct Labelled {
   Ints labels;
 };
 
+/// Throws BadInput unless the labels are as many as the axes.
+void check_labels(const Labelled& x);
+
 /// The product of the factors, summed over each label that `output` lacks. Axes of one label in one
 /// factor give their diagonal, and an extent of 1 broadcasts between factors. The factors are
 /// multiplied in their order.

@@ -14,7 +14,7 @@ ir::ValueId Emitter::input(std::size_t index) const {
 }
 
 int Emitter::rank(std::size_t index) const {
-  check<Unsupported>(type(index).shape.has_rank(), "the rank of operand {} must be known", index);
+  if (!type(index).shape.has_rank()) throw UnknownRank(inputs[index]);
   return type(index).shape.rank();
 }
 

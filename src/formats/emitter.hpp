@@ -5,12 +5,22 @@
 #include <vector>
 
 #include "graph/ir.hpp"
+#include "junco/error.hpp"
 
 namespace junco::formats {
 
 class Term;
 
 using Results = std::vector<ir::ValueId>;
+
+/// Says that a formula needs a rank that is unknown. A reader then tries it with each rank.
+class UnknownRank : public Unsupported {
+ public:
+  explicit UnknownRank(ir::ValueId id = ir::no_value)
+      : Unsupported("an operand's rank must be known"), value(id) {}
+
+  ir::ValueId value;
+};
 
 /// Adds the nodes that one operator of a file becomes.
 struct Emitter {
@@ -24,7 +34,7 @@ struct Emitter {
   ir::ValueId input(std::size_t index) const;
   TensorType type(std::size_t index) const { return graph.type(inputs[index]); }
   bool has(std::size_t index) const { return input(index) != ir::no_value; }
-  /// An operand's rank. Throws Unsupported if that is unknown.
+  /// An operand's rank. Throws UnknownRank if that is unknown.
   int rank(std::size_t index) const;
   /// An operand that is given, to write formulas with.
   Term operator[](std::size_t index) const;

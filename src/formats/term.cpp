@@ -25,7 +25,7 @@ Term Term::scalar(const Emitter& emitter, DType dtype, double value) {
 }
 
 int Term::rank() const {
-  check<Unsupported>(type().shape.has_rank(), "an operand's rank must be known");
+  if (!type().shape.has_rank()) throw UnknownRank(id_);
   return type().shape.rank();
 }
 

@@ -20,7 +20,7 @@ class Term {
   const Emitter& emitter() const { return *emitter_; }
   TensorType type() const { return emitter_->graph.type(id_); }
   DType dtype() const { return type().dtype; }
-  /// Throws Unsupported if that is unknown.
+  /// Throws UnknownRank if that is unknown.
   int rank() const;
   /// Null unless it is a constant.
   const Tensor* constant() const { return emitter_->graph.constant(id_); }

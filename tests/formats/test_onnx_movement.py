@@ -64,7 +64,7 @@ def test_reshape_refuses_a_shape_that_does_not_fit(shape):
 
 
 def test_known_extents_survive_a_shape_that_is_partly_open():
-    # Squeeze needs every extent to know its rank, and Tile needs that rank.
+    # Squeeze needs every extent to know its rank, and Tile is read for that rank.
     nodes = """s = Shape<end = 1>(x)  t = Concat<axis = 0>(s, rest)  r = Reshape(x, t)
         u = Shape(r)  v = Slice(u, one, end)  w = ConstantOfShape(v)
         z = Squeeze(w)  y = Tile(z, two)"""

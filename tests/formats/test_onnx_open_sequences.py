@@ -44,6 +44,12 @@ def test_its_tensors_may_differ_in_shape(axis):
     check(nodes, {"x": X, "n": np.array(3)}, {**CONSTANTS, "axes": [axis]}, outputs="y z k")
 
 
+def test_its_tensors_may_differ_in_rank():
+    step = "u = SequenceAt(s, last) v = ReduceMax<keepdims=0>(u, zero) t = SequenceInsert(s, v)"
+    nodes = loop(step, "SequenceConstruct(x)") + "y = SequenceAt(all, last) z = SequenceAt(all, k)"
+    check(nodes, {"x": X, "n": np.array(3), "k": np.array(1)}, CONSTANTS, outputs="y z")
+
+
 def test_a_loop_may_stop_early_and_append_in_a_branch():
     step = """
         row = Gather(x, i)
@@ -80,7 +86,6 @@ def test_parts_of_size_one_may_lose_their_axis():
     ("nodes", "text"),
     [
         (loop(APPEND_ROW) + "y = SequenceAt(all, n)", "index 2"),
-        (loop(APPEND_ROW, "SequenceConstruct(x)") + "y = SequenceAt(all, last)", "ranks 3 and 2"),
         (loop(APPEND_ROW) + "u = SequenceErase(all) y = SequenceAt(u, last)", "length is known"),
     ],
 )

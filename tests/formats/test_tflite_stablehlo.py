@@ -78,7 +78,7 @@ def test_dynamic_slices_are_moved_to_fit():
 
 def test_a_slice_larger_than_its_input_is_refused():
     options = options_of("StablehloDynamicSliceOptions", sliceSizes=[10])
-    with pytest.raises(RefusedError, match="does not fit"):
+    with pytest.raises(RefusedError, match="must fit in"):
         run(*model_of("STABLEHLO_DYNAMIC_SLICE", [A, constant(0)], [Operand(A)], options))
 
 

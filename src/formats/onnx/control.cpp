@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "formats/common.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/open_sequences.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/onnx/sequence_loop.hpp"
+#include "formats/ranks.hpp"
 #include "ops/arguments.hpp"
 
 namespace junco::formats::onnx {
@@ -112,10 +114,11 @@ Term reversed_along(const Term& x, std::int64_t axis) {
 Term laid_out(const Term& stack, std::int64_t axis, bool is_reversed) {
   const Term ordered = is_reversed ? reversed_along(stack, 0) : stack;
   if (axis == 0) return ordered;
-  Ints order;
-  for (int other = 1; other < stack.rank(); ++other) order.push_back(other);
-  order.insert(order.begin() + ops::resolve_axis(axis, stack.rank()), 0);
-  return ordered.transpose(order);
+  const Emitter& op = stack.emitter();
+  const auto move = [&](const Emitter& moving) -> Results {
+    return {move_axis(moving[0], 0, axis)};
+  };
+  return {op, convert_operation(Emitter{op.graph, op.name, {ordered}}, move)[0]};
 }
 
 using Step = std::function<Results(Frame&, const Results& states_and_slices)>;

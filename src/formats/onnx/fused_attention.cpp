@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.hpp"
 #include "formats/onnx/heads.hpp"
+#include "formats/ranks.hpp"
 
 // ONNX Runtime's Attention, QAttention and MultiHeadAttention.
 
@@ -46,7 +47,11 @@ Term scores_of(const Operation& op, const Heads& heads, const Term& past, const 
   if (op.has(extras.bias)) scores = scores + op[extras.bias].cast(scores.dtype());
   if (op.has(extras.mask)) {
     const Term penalty = scores.like(op.real("mask_filter_value").value_or(-10000));
-    scores = scores + visible_keys(op[extras.mask], scores).select(scores.like(0), penalty);
+    // Only this part depends on the mask's rank, so the projections stay out of any branches.
+    const Results visible = convert_for_any_rank(op, [&](const Results& operands) -> Results {
+      return {visible_keys({op, operands[extras.mask]}, scores)};
+    });
+    scores = scores + Term(op, visible[0]).select(scores.like(0), penalty);
   }
   if (op.integer("unidirectional").value_or(0) == 0) return scores;
   // As in ONNX Runtime, the last query sees every key, even if there are more keys than queries.

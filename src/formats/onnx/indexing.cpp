@@ -1,7 +1,9 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "formats/int_list.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/operation.hpp"
+#include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -96,13 +98,10 @@ Results scatter(const Operation& op, Node node) {
 Results scatter_nd(const Operation& given) {
   // Some exporters give a lone row of indices a batch of one update.
   Operation op = given;
-  const Shape base = op.type(0).shape;
-  const Shape indices = op.type(1).shape;
-  const Shape updates = op.type(2).shape;
-  if (indices.rank() == 1 && base.has_rank() && updates.rank() > 0) {
-    const std::int64_t depth = base.rank() - updates.rank() + 1;
-    const bool is_one = updates[0] == 1 || updates[0] == Shape::unknown;
-    if (is_one && indices[0] == depth) op.inputs[1] = op.add(Unsqueeze{{0}}, {op.input(1)});
+  if (const Term is_row = has_rank(given[1], 1); is_row.known() != Ints{0}) {
+    const auto rank_of = [&](std::size_t index) { return given[index].extents(0).shape(); };
+    const Term has_batch = rank_of(2) == rank_of(0) - product_of(given[1].extents(0)) + 1;
+    op.inputs[1] = unsqueeze_if(is_row * has_batch.cast(DType::i64), given[1], 0);
   }
   return scatter(op, ScatterNd{});
 }

@@ -1,11 +1,12 @@
 #include "formats/onnx/open_sequences.hpp"
 
+#include "formats/ranks.hpp"
 #include "ops/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {
 
-/// Each row of the table is a shape, with ones before it, so that an empty table needs no rank.
+/// Each row of the table is a shape, with a -1 before it for each axis that it lacks.
 constexpr int row_length = Shape::max_rank;
 
 Item open_sequence(const Results& elements_and_shapes, std::optional<int> rank) {
@@ -23,13 +24,11 @@ Item empty_sequence(const Emitter& op, DType dtype) {
 Term elements_of(const Emitter& op, const Item& sequence) { return {op, sequence.values[0]}; }
 Term shapes_of(const Emitter& op, const Item& sequence) { return {op, sequence.values[1]}; }
 
-int rank_of(const Item& sequence) {
-  check<Unsupported>(sequence.rank.has_value(), "the rank of the sequence's tensors must be known");
-  return sequence.rank.value_or(0);
-}
+int rank_of(const Item& sequence) { return sequence.rank.value_or(unknown_rank); }
 
 Term row_of(const Term& x) {
-  return concat({Term::list(x.emitter(), Ints(row_length - x.rank(), 1)), x.extents(0)})
+  return concat({Term::list(x.emitter(), Ints(row_length, -1)), x.extents(0)})
+      .slice(0, -row_length)
       .reshape({1, row_length});
 }
 
@@ -62,9 +61,7 @@ Item opened(const Emitter& op, const Item& sequence) {
 }
 
 std::optional<int> common_rank(std::optional<int> a, std::optional<int> b) {
-  check<Unsupported>(!a || !b || a == b,
-                     "a sequence of unknown length has tensors of ranks {} and {}", a.value_or(0),
-                     b.value_or(0));
+  if (a && b && a != b) return unknown_rank;
   return a ? a : b;
 }
 
@@ -72,7 +69,7 @@ Item open_append(const Item& sequence, const Term& tensor) {
   const Emitter& op = tensor.emitter();
   return open_sequence({concat({elements_of(op, sequence), tensor.reshape({-1})}),
                         concat({shapes_of(op, sequence), row_of(tensor)})},
-                       common_rank(sequence.rank, tensor.rank()));
+                       common_rank(sequence.rank, tensor.type().shape.rank()));
 }
 
 Term open_length(const Emitter& op, const Item& sequence) {
@@ -81,11 +78,13 @@ Term open_length(const Emitter& op, const Item& sequence) {
 
 Term open_at(const Item& sequence, const Term& position) {
   const Emitter& op = position.emitter();
-  const Term sizes = shapes_of(op, sequence).reduce(ReduceKind::product, {1});
+  const Term sizes = shapes_of(op, sequence).then(UnaryKind::abs).reduce(ReduceKind::product, {1});
   const Term end = entry(sizes.then(Accumulate{}), position);
-  const Term shape = entry(shapes_of(op, sequence), position)
-                         .reshape({row_length})
-                         .slice(0, row_length - rank_of(sequence));
+  const Term row = entry(shapes_of(op, sequence), position).reshape({row_length});
+  const Term lacking = rank_of(sequence) == unknown_rank
+                           ? (row < 0).cast(DType::i64).reduce(ReduceKind::sum, {0}, true)
+                           : Term::list(op, {row_length - rank_of(sequence)});
+  const Term shape = row.slice_between(0, lacking, Term::list(op, {row_length}));
   return elements_of(op, sequence)
       .slice_between(0, end - entry(sizes, position), end)
       .reshape_to({shape});
@@ -94,6 +93,14 @@ Term open_at(const Item& sequence, const Term& position) {
 Term open_concat(Frame& frame, const Emitter& op, const Item& sequence, std::int64_t axis,
                  bool has_new_axis) {
   const int rank = rank_of(sequence);
+  if (rank == unknown_rank) {
+    const auto as_the_first = [&](const Emitter& first) -> Results {
+      return {open_concat(frame, op, open_sequence(sequence.values, first.rank(0)), axis,
+                          has_new_axis)};
+    };
+    const Emitter first{op.graph, op.name, {open_at(sequence, Term::list(op, {0}))}};
+    return {op, convert_operation(first, as_the_first)[0]};
+  }
   const int along = ops::resolve_axis(axis, has_new_axis ? rank + 1 : rank);
   const Term shapes = shapes_of(op, sequence).slice(1, row_length - rank);
   // Tensors that differ where they may not then have too few elements to be reshaped.
@@ -128,7 +135,9 @@ Item open_split(Frame& frame, const Term& x, int axis, const Term& sizes, bool k
     is_first[row_length - x.rank()] = 1;
     const Term shapes =
         Term::list(op, is_first).cast(DType::boolean).select(sizes.unsqueeze({1}), row_of(x));
-    return open_sequence({whole.reshape({-1}), shapes}, rank);
+    // An axis that is not kept becomes one that the parts lack.
+    const Term dropped = Term::list(op, is_first) * (keeps_axis ? 0 : 2);
+    return open_sequence({whole.reshape({-1}), shapes - dropped}, rank);
   }
   const Term ends = sizes.then(Accumulate{});
   const auto cut_next = [&](Frame& inner, const Term& turn, const Results& parts) {

@@ -2,15 +2,18 @@
 
 #include "formats/onnx/scope.hpp"
 
-// An open sequence is one whose length is known only at run time. Its tensors have one rank, and it
-// is held as two values: all their elements in one list, and a table of their shapes.
+// An open sequence is one whose length is known only at run time. It is held
+// as two values: all their elements in one list, and a table of their shapes.
 
 namespace junco::formats::onnx {
+
+/// For `Item::rank`: the tensors differ in rank, or theirs is known only at run time.
+constexpr int unknown_rank = Shape::unknown;
 
 /// Any sequence, as an open one.
 Item opened(const Emitter& op, const Item& sequence);
 
-/// The rank of the tensors in a sequence that is either of two. Throws Unsupported if they differ.
+/// The rank of the tensors in a sequence that is either of two.
 std::optional<int> common_rank(std::optional<int> a, std::optional<int> b);
 
 Item open_append(const Item& sequence, const Term& tensor);

@@ -5,6 +5,7 @@
 #include "core/type.hpp"
 #include "formats/onnx/sampling.hpp"
 #include "formats/onnx/window.hpp"
+#include "formats/ranks.hpp"
 #include "ops/arguments.hpp"
 
 // Operators that work out the index of every tap of every window.
@@ -79,10 +80,8 @@ Term reversed(const Term& coordinates) {
 }
 
 Results col2im(const Operation& op) {
-  const std::int64_t count = op.type(1).shape.elements();
-  check<Unsupported>(count != Shape::unknown, "the number of spatial axes must be known");
-  check(count >= 1 && count <= Shape::max_rank - 2, "image_shape has {} entries", count);
-  const int axes = static_cast<int>(count);
+  const int axes = axis_count(op, 1);
+  check(axes >= 1 && axes <= Shape::max_rank - 2, "image_shape has {} entries", axes);
   const Term image = op[1].reshape({axes});
   const Windows windows = windows_of(op, axes, image, op[2].reshape({axes}));
 

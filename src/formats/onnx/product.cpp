@@ -6,6 +6,7 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -29,9 +30,8 @@ Results matmul(const Operation& op) {
 }
 
 void check_matrix(const Operation& op, std::size_t index) {
-  const Shape shape = op.type(index).shape;
-  check(!shape.has_rank() || shape.rank() == 2, "operand {} must be a matrix, not of shape {}",
-        index, shape);
+  check(op.rank(index) == 2, "operand {} must be a matrix, not of shape {}", index,
+        op.type(index).shape);
 }
 
 Term general(const Operation& op) {
@@ -97,6 +97,20 @@ Results fused_matmul(const Operation& op) {
   return {times_factor(matrix_product(transposed_product(op), a, b), op.real("alpha").value_or(1))};
 }
 
+/// The flags say whether the product loses its axis of rows, and that of columns.
+Term without_added_axes(const Term& product, const Term& is_row, const Term& is_column) {
+  if (is_row.known() && is_column.known()) {
+    Ints added;
+    if (is_row.known() == Ints{1}) added.push_back(-2);
+    if (is_column.known() == Ints{1}) added.push_back(-1);
+    return added.empty() ? product : product.squeeze(added);
+  }
+  const Term shape = product.shape();
+  const Term zero = Term::list(product.emitter(), {0});
+  return product.reshape_to({shape.slice_between(0, zero, -1 - is_row),
+                             shape.slice(0, -1).slice_between(0, zero, 1 - is_column)});
+}
+
 constexpr Converter product_table[] = {
     {"MatMul", 1, matmul, "", 2},
     {"Gemm", 11, gemm, "alpha beta transA transB", 2, 3},
@@ -111,22 +125,16 @@ constexpr Converter product_table[] = {
 
 }  // namespace
 
-Term matrix_product(MatMul node, Term a, Term b, List<ir::ValueId> others) {
-  Ints added;
-  if (a.type().shape.rank() == 1) {
-    a = a.unsqueeze({0});
-    node.transpose_a = false;
-    added.push_back(-2);
-  }
-  if (b.type().shape.rank() == 1) {
-    b = b.unsqueeze({0});
-    node.transpose_b = true;
-    added.push_back(-1);
-  }
-  std::vector<ir::ValueId> operands = {b};
+Term matrix_product(MatMul node, Term a, const Term& b, List<ir::ValueId> others) {
+  // A vector becomes a matrix of one row or one column, and the product then loses that axis.
+  const Term is_row = has_rank(a, 1);
+  const Term is_column = has_rank(b, 1);
+  if (is_row.known() == Ints{1}) node.transpose_a = false;
+  if (is_column.known() == Ints{1}) node.transpose_b = true;
+  a = unsqueeze_if(is_row, a, node.transpose_a ? 1 : 0);
+  std::vector<ir::ValueId> operands = {unsqueeze_if(is_column, b, node.transpose_b ? 0 : 1)};
   operands.insert(operands.end(), others.begin(), others.end());
-  const Term product = a.then(node, operands);
-  return added.empty() ? product : product.squeeze(added);
+  return without_added_axes(a.then(node, operands), is_row, is_column);
 }
 
 MatMul transposed_product(const Operation& op) {

@@ -6,7 +6,7 @@ namespace junco::formats::onnx {
 
 /// `node` on `a`, `b` and `others`. As in NumPy, `a` of rank 1 is a row and `b` of rank 1 is a
 /// column, whose axis the result lacks. An operand of unknown rank must turn out to be a matrix.
-Term matrix_product(MatMul node, Term a, Term b, List<ir::ValueId> others = {});
+Term matrix_product(MatMul node, Term a, const Term& b, List<ir::ValueId> others = {});
 
 /// From the attributes `transA` and `transB`.
 MatMul transposed_product(const Operation& op);

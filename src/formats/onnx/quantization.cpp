@@ -7,6 +7,7 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/tensors.hpp"
 #include "formats/onnx/window.hpp"
 #include "ops/arguments.hpp"
@@ -24,7 +25,7 @@ DType dtype_attribute(const Operation& op, std::string_view attribute, DType fal
 bool is_single(const Shape& shape) { return shape.is_static() && shape.elements() == 1; }
 
 int axis_of(const Scaling& scaling, const Shape& x) {
-  check<Unsupported>(x.has_rank(), "the rank of a tensor with several scales must be known");
+  if (!x.has_rank()) throw UnknownRank();
   return ops::resolve_axis(scaling.axis, x.rank());
 }
 
@@ -157,6 +158,10 @@ std::optional<Quantization> constant_quantization(const Scaling& scaling,
 
 Term as_scalar(const Term& x) {
   const Shape shape = x.type().shape;
+  if (!shape.has_rank()) {
+    const Term kept = (product_of(x.shape()) != 1).cast(DType::i64) * Shape::max_rank;
+    return x.reshape_to({x.shape().slice_between(0, Term::list(x.emitter(), {0}), kept)});
+  }
   return shape.rank() > 0 && is_single(shape) ? x.reshape({}) : x;
 }
 

@@ -6,6 +6,7 @@
 #include "formats/onnx/product.hpp"
 #include "formats/onnx/quantization.hpp"
 #include "formats/onnx/window.hpp"
+#include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -52,8 +53,10 @@ Scaled scaled_at(const Operation& op, std::size_t index, std::int64_t axis = 0) 
 /// A list has an entry for each row of the product.
 Term by_rows(const Term& parameter, const Scaled& weights) {
   const Term x = as_scalar(parameter);
-  const bool has_columns = weights.stored.type().shape.rank() != 1;
-  return x.type().shape.rank() == 1 && has_columns ? x.unsqueeze({1}) : x;
+  const Term is_list = has_rank(x, 1);
+  if (is_list.known() == Ints{0}) return x;
+  const Term has_columns = 1 - has_rank(weights.stored, 1);
+  return unsqueeze_if(is_list * has_columns, x, 1);
 }
 
 Term sums_of(const Product& product, const Scaled& x, const Scaled& w, ir::ValueId bias) {

@@ -7,6 +7,7 @@
 #include "core/dtype.hpp"
 #include "formats/common.hpp"
 #include "formats/onnx/window.hpp"
+#include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -133,7 +134,7 @@ Results affine_grid(const Operation& op) {
   if (count == Shape::unknown && theta.rank() == 3 && theta[1] > 0 && theta[1] <= 3) {
     count = theta[1] + 2;
   }
-  check<Unsupported>(count != Shape::unknown, "the number of spatial axes must be known");
+  if (count == Shape::unknown) count = axis_count(op, 1);
   check(count == 4 || count == 5, "size must have 4 or 5 entries, not {}", count);
   const int axes = static_cast<int>(count) - 2;
   check(theta.rank() < 0 || (theta.rank() == 3 && (theta[2] < 0 || theta[2] == axes + 1)),

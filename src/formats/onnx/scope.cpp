@@ -7,6 +7,7 @@
 #include "formats/onnx/order.hpp"
 #include "formats/onnx/packed_integers.hpp"
 #include "formats/onnx/tensors.hpp"
+#include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -234,7 +235,8 @@ Items Scope::convert(const proto::Node& node) {
     op.inputs.push_back(is_absent ? ir::no_value : operand.tensor());
   }
   if (is_scoped) return scoped_converter(*converter).convert(op, operands, *this);
-  const Results results = converter ? converter->convert(op) : add_custom(op, reading_.operators);
+  const Results results =
+      converter ? convert_operation(op, converter->convert) : add_custom(op, reading_.operators);
   Items given(results.begin(), results.end());
   for (Item& item : given) item.is_packed = stays_packed;
   return given;

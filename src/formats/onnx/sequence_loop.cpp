@@ -58,6 +58,7 @@ Items at_run_time(const Operation& op, const proto::Graph& body, Items carried, 
     item = item.is_sequence() ? opened(op, item) : Item(item.tensor());
     first_values.insert(first_values.end(), item.values.begin(), item.values.end());
   }
+  bool has_stale_rank = false;  // whether the body was read for a rank that a turn changes
   const auto read_body = [&](Frame& frame, ir::ValueId turn, const Results& values) {
     const Emitter inner{frame.graph, op.name};
     const ir::ValueId yes = Term::scalar(inner, DType::boolean, 1);
@@ -71,13 +72,19 @@ Items at_run_time(const Operation& op, const proto::Graph& body, Items carried, 
         continue;
       }
       const Item next = opened(inner, outputs[i + 1]);
-      carried[i].rank = common_rank(carried[i].rank, next.rank);
+      const std::optional<int> rank = common_rank(carried[i].rank, next.rank);
+      has_stale_rank = has_stale_rank || (rank == unknown_rank && carried[i].rank != rank);
+      carried[i].rank = rank;
       results.insert(results.end(), next.values.begin(), next.values.end());
     }
     return results;
   };
   const Results results =
       scope.frame().add_loop(op.name, op.input(0), op.input(1), first_values, read_body);
+  if (has_stale_rank) {
+    op.graph.nodes.pop_back();
+    return at_run_time(op, body, refilled(std::move(carried), first_values), scope);
+  }
   return refilled(std::move(carried), results);
 }
 

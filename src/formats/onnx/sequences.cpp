@@ -5,6 +5,7 @@
 #include "formats/onnx/open_sequences.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/onnx/tensors.hpp"
+#include "formats/ranks.hpp"
 #include "ops/arguments.hpp"
 
 // Sequences are lists whose length is known when loading, or else open ones. An optional value is
@@ -92,10 +93,10 @@ Items concat_from(const Operation& op, const Items& operands, Scope& scope) {
   return {Item(stacked(op, operands[0].tensors(), *axis, has_new_axis))};
 }
 
-Items split_by_sizes(const Operation& op, int axis, Scope& scope) {
+Item split_by_sizes(const Operation& op, int axis, Scope& scope) {
   const Term sizes = op[1].cast(DType::i64);
   const std::int64_t count = sizes.type().shape.elements();
-  if (count == Shape::unknown) return {open_split(scope.frame(), op[0], axis, sizes, true)};
+  if (count == Shape::unknown) return open_split(scope.frame(), op[0], axis, sizes, true);
   Item parts = Item::sequence({});
   Term begin = Term::list(op, {0});
   for (std::int64_t i = 0; i < count; ++i) {
@@ -108,10 +109,10 @@ Items split_by_sizes(const Operation& op, int axis, Scope& scope) {
   const std::optional<Ints> extent = op[0].extent(axis).known();
   if (total && extent)
     check(total == extent, "parts of {} in all do not make up {}", total->front(), extent->front());
-  return {parts};
+  return parts;
 }
 
-Items split_to(const Operation& op, const Items&, Scope& scope) {
+Item split_to_parts(const Operation& op, Scope& scope) {
   const int axis = ops::resolve_axis(op.integer("axis").value_or(0), op.rank(0));
   if (op.has(1) && op.rank(1) > 0) return split_by_sizes(op, axis, scope);
   const std::int64_t extent = op.type(0).shape[axis];
@@ -123,8 +124,7 @@ Items split_to(const Operation& op, const Items&, Scope& scope) {
     const Term total = op[0].extent(axis);
     const Term most = op.has(1) ? op[1].cast(DType::i64) : total.like(1);
     const Term left = total - total.like(0).then(Range{}, {total, most});
-    return {
-        open_split(scope.frame(), op[0], axis, left.with(BinaryKind::minimum, most), keeps_axis)};
+    return open_split(scope.frame(), op[0], axis, left.with(BinaryKind::minimum, most), keeps_axis);
   }
   const std::int64_t step = std::min(size->front(), extent);
   Item parts = Item::sequence({});
@@ -133,7 +133,18 @@ Items split_to(const Operation& op, const Items&, Scope& scope) {
     const Term part = op[0].slice(axis, begin, begin + step);
     parts.values.push_back(keeps_axis ? part : part.squeeze({axis}));
   }
-  return {parts};
+  return parts;
+}
+
+Items split_to(const Operation& op, const Items&, Scope& scope) {
+  Item sequence = Item::sequence({});
+  sequence.values = convert_operation(op, [&](const Operation& assumed) {
+    const Item parts = split_to_parts(assumed, scope);
+    sequence.kind = parts.kind;
+    sequence.rank = common_rank(sequence.rank, parts.rank);
+    return parts.values;
+  });
+  return {sequence};
 }
 
 Items optional(const Operation&, const Items& operands, Scope&) {

@@ -75,9 +75,9 @@ Results conv_transpose(const Operation& op) {
 
 Results causal_conv(const Operation& op) {
   const Shape weights = op.type(1).shape;
+  check<Unsupported>(weights.is_static(), "the weights' shape must be known, but is {}", weights);
   check(weights.rank() == 3 && weights[1] == 1 && weights[2] != 0,
         "weights must be [channels,1,kernel], not {}", weights);
-  check<Unsupported>(weights.is_static(), "the weights' shape must be known, but is {}", weights);
   const std::int64_t dilation = op.integer("dilation").value_or(1);
   check(dilation >= 1, "dilation must be at least 1, not {}", dilation);
   const std::int64_t history = checked_multiply(weights[2] - 1, dilation);
@@ -127,7 +127,7 @@ int spatial_axes_of(const Operation& op, std::optional<std::size_t> weights) {
   if (const auto kernel = op.integers("kernel_shape"); rank < 0 && kernel) {
     rank = std::ssize(*kernel) + 2;
   }
-  check<Unsupported>(rank >= 0, "the input's rank must be known");
+  if (rank < 0) rank = op.rank(0);
   check(rank >= 3, "input must be [batch, channels, spatial...], but has rank {}", rank);
   check<Unsupported>(rank <= 5, "input has {} spatial axes, and the limit is 3", rank - 2);
   return static_cast<int>(rank - 2);

@@ -1,4 +1,5 @@
 #include "formats/movement.hpp"
+#include "formats/ranks.hpp"
 #include "formats/tflite/movement.hpp"
 #include "ops/shapes.hpp"
 
@@ -23,8 +24,7 @@ struct Blocks {
 };
 
 Blocks blocks_of(const Operation& op) {
-  const std::int64_t axes = op.type(1).shape.elements();
-  check<Unsupported>(ops::is_known(axes), "the length of block_shape must be known");
+  const std::int64_t axes = axis_count(op, 1);
   check(axes < op.rank(0), "block_shape has {} entries, too many for {}", axes, op.type(0));
   const Term sizes = list_of_length(op[1], axes, "block_shape");
   return {static_cast<int>(axes), checked(sizes, sizes > 0, "block_shape must be positive"),

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "formats/int_list.hpp"
+#include "formats/ranks.hpp"
 #include "formats/tflite/operation.hpp"
 #include "ops/arguments.hpp"
 
@@ -67,8 +68,7 @@ Results slice(const Operation& op) {
 class Subscript {
  public:
   Subscript(const Operation& op, const StridedSlice& masks)
-      : op_(op), masks_(masks), count_(op.type(1).shape.elements()) {
-    check<Unsupported>(count_ != Shape::unknown, "the length of begin must be known");
+      : op_(op), masks_(masks), count_(axis_count(op, 1)) {
     check(count_ <= 32, "the masks have 32 bits, but begin has {} entries", count_);
   }
 

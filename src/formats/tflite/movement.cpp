@@ -2,6 +2,7 @@
 
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
+#include "ops/shapes.hpp"
 
 namespace junco::formats::tflite {
 namespace {
@@ -23,7 +24,8 @@ Results reshape(const Operation& op) {
   if (op.input(1) != ir::no_value && (!options || op.declared_shapes[1].rank() == 1)) {
     return direct<Reshape>(op);
   }
-  if (!options && op.type(0).shape.elements() == 1) return {op.compute(Reshape{}, {op.input(0)})};
+  if (!options && ops::may_match(op.type(0).shape.elements(), 1))
+    return {op.compute(Reshape{}, {op.input(0)})};
   Ints shape = ints_of(op.options<schema::ReshapeOptions>().new_shape());
   if (shape == Ints{0}) shape.clear();  // how older converters wrote a scalar
   return {op.compute(Reshape{shape}, {op.input(0)})};

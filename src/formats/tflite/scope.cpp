@@ -4,6 +4,7 @@
 
 #include "core/budget.hpp"
 #include "formats/common.hpp"
+#include "formats/ranks.hpp"
 #include "formats/tflite/complex.hpp"
 #include "formats/tflite/custom.hpp"
 #include "formats/tflite/results.hpp"
@@ -41,6 +42,33 @@ Items items_of(const Results& values) {
   Items list(values.size());
   std::ranges::transform(values, list.begin(), [](ir::ValueId id) { return Item{id}; });
   return list;
+}
+
+Results convert_plain(const Converter& converter, const Operation& op) {
+  // What it assigns to variables leaves any branches as further results.
+  Results results = convert_operation(op, [&](const Operation& assumed) {
+    Results values = convert_with_complex(converter, assumed, op.subgraph);
+    values.insert(values.end(), assumed.assigned.begin(), assumed.assigned.end());
+    return values;
+  });
+  const auto first_assigned = results.end() - std::ssize(op.assigned);
+  op.assigned.assign(first_assigned, results.end());
+  results.erase(first_assigned, results.end());
+  return results;
+}
+
+Items convert_scoped(const ScopedConverter& converter, const Operation& op, Items operands,
+                     Scope& scope) {
+  Items results;
+  const Results values = convert_operation(op, [&](const Operation& assumed) {
+    for (std::size_t i = 0; i < operands.size(); ++i) operands[i].value = assumed.inputs[i];
+    results = converter.convert(assumed, operands, scope);
+    Results given(results.size());
+    std::ranges::transform(results, given.begin(), &Item::value);
+    return given;
+  });
+  for (std::size_t i = 0; i < results.size(); ++i) results[i].value = values[i];
+  return results;
 }
 
 }  // namespace
@@ -188,13 +216,13 @@ Items Scope::convert(const schema::OperatorCode& code, Operation op) {
 
   Items results;
   if (converter && !converter->convert) {
-    results = scoped_converter(converter->builtin).convert(op, operands, *this);
+    results = convert_scoped(scoped_converter(converter->builtin), op, operands, *this);
   } else {
     check(
         std::ranges::none_of(operands, [](const Item& item) { return item.variable.has_value(); }),
         "it cannot take a resource");
     results = items_of(custom ? op.add_custom(*custom, custom_attributes(op.custom_options))
-                              : convert_with_complex(*converter, op, subgraph_));
+                              : convert_plain(*converter, op));
     keep_assigned(op);
   }
   check(results.size() == op.outputs.size(),

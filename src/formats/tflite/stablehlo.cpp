@@ -25,11 +25,6 @@ Ints one_for_each(std::string_view role, const flatbuffers::Vector<std::int64_t>
   return values;
 }
 
-Ints extents_of(const Shape& shape) {
-  check<Unsupported>(shape.is_static(), "the shape {} must be known when loading", shape);
-  return {shape.begin(), shape.end()};
-}
-
 Comparison comparison_of(const Operation& op) {
   using enum Comparison;
   constexpr Comparison directions[] = {equal, not_equal, greater_equal, greater, less_equal, less};
@@ -43,6 +38,11 @@ Comparison comparison_of(const Operation& op) {
 }
 
 namespace {
+
+Ints extents_of(const Shape& shape) {
+  check<Unsupported>(shape.is_static(), "the shape {} must be known when loading", shape);
+  return {shape.begin(), shape.end()};
+}
 
 template <UnaryKind kind>
 Results unary(const Operation& op) {

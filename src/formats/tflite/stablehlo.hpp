@@ -13,9 +13,6 @@ Ints ints_of(const flatbuffers::Vector<std::int64_t>* list);
 Ints one_for_each(std::string_view role, const flatbuffers::Vector<std::int64_t>* list,
                   std::size_t count, std::int64_t fallback);
 
-/// Throws Unsupported unless the shape is static.
-Ints extents_of(const Shape& shape);
-
 /// Puts `interior` copies of `value` between neighbours along each axis, and then `low` and `high`
 /// at its ends. A negative number there cuts.
 Term padded(Term x, const Term& value, const Ints& low, const Ints& high, const Ints& interior);

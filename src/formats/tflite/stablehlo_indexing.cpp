@@ -2,6 +2,7 @@
 
 #include "core/arithmetic.hpp"
 #include "formats/common.hpp"
+#include "formats/movement.hpp"
 #include "formats/tflite/stablehlo.hpp"
 #include "ops/arguments.hpp"
 
@@ -18,56 +19,60 @@ Term pad_axis(const Term& x, const Term& value, int axis, std::int64_t low, std:
 
 /// A box in a tensor. StableHLO moves one that sticks out until it fits.
 struct Box {
-  Ints extents;
-  Ints sizes;
+  Term extents;
+  Term sizes;
+  /// How many of the first axes may not be taken whole.
+  int cut_axes;
   /// For each axis, the box's first index in each of a batch of boxes. None means 0.
   std::vector<std::optional<Term>> starts;
 
-  Box(const Term& x, Ints box_sizes)
-      : extents(extents_of(x.type().shape)), sizes(std::move(box_sizes)), starts(sizes.size()) {
-    check(std::ranges::equal(sizes, extents,
-                             [](auto size, auto extent) { return size >= 0 && size <= extent; }),
-          "a slice of {} does not fit in {}", ops::list_text(sizes), x.type().shape);
+  Box(const Term& x, const Term& box_sizes)
+      : extents(x.extents(0)), sizes(box_sizes), cut_axes(x.rank()), starts(x.rank()) {
+    const std::optional<Ints> known = sizes.known();
+    const std::string demand = fmt::format(
+        "a slice{} must fit in {}", known ? " of " + ops::list_text(*known) : "", x.type().shape);
+    check(sizes.type().shape == Shape{x.rank()}, "{}", demand);
+    const auto is_whole = [&](int axis) {
+      const std::optional<Ints> extent = x.extent(axis).known();
+      return extent && extent == sizes.slice(0, axis, axis + 1).known();
+    };
+    while (cut_axes > 0 && is_whole(cut_axes - 1)) --cut_axes;
+    extents = checked(extents, (sizes >= 0) & (sizes <= extents), demand);
+  }
+
+  static Term entry(const Term& list, int axis) {
+    return list.slice(0, axis, axis + 1).reshape({});
   }
 
   void start_at(int axis, const Term& index) {
     const Term wide = index.cast(DType::i64);
-    starts[axis] =
-        wide.with(BinaryKind::maximum, wide.like(0))
-            .with(BinaryKind::minimum, wide.like(static_cast<double>(extents[axis] - sizes[axis])));
-  }
-
-  /// How many of the first axes are not taken whole.
-  int cut_axes() const {
-    auto count = static_cast<int>(sizes.size());
-    while (count > 0 && sizes[count - 1] == extents[count - 1]) --count;
-    return count;
+    starts[axis] = wide.with(BinaryKind::maximum, wide.like(0))
+                       .with(BinaryKind::minimum, entry(extents - sizes, axis));
   }
 
   /// The tensor as a matrix, with a row for each index of the cut axes.
-  Term rows_of(const Term& x, const Ints& shape) const {
-    const auto middle = shape.begin() + cut_axes();
-    return x.reshape({Shape(std::span(shape.begin(), middle)).elements(),
-                      Shape(std::span(middle, shape.end())).elements()});
+  Term rows_of(const Term& x, const Term& shape) const {
+    return x.reshape_to(
+        {product_of(shape.slice(0, 0, cut_axes)), product_of(shape.slice(0, cut_axes))});
   }
 
   /// For each box, the list of its rows.
   Term rows(const Emitter& emitter) const {
     Term corner = Term::scalar(emitter, DType::i64, 0);
     Term within = Term::list(emitter, {0});
-    for (int axis = 0; axis < cut_axes(); ++axis) {
-      corner = corner * extents[axis];
+    for (int axis = 0; axis < cut_axes; ++axis) {
+      const Term extent = entry(extents, axis);
+      corner = corner * extent;
       if (starts[axis]) corner = corner + *starts[axis];
-      const Term steps = count_to(Term::list(emitter, {sizes[axis]}));
-      within = ((within * extents[axis]).unsqueeze({1}) + steps).reshape({-1});
+      within = ((within * extent).unsqueeze({1}) + count_to(entry(sizes, axis))).reshape({-1});
     }
     return corner.unsqueeze({-1}) + within;
   }
 };
 
 /// Of a box whose starts are the operands from `first` on.
-Box box_at(const Operation& op, Ints sizes, int first) {
-  Box box(op[0], std::move(sizes));
+Box box_at(const Operation& op, const Term& sizes, int first) {
+  Box box(op[0], sizes);
   check_count("operands", op.inputs.size(), first + op.rank(0), first + op.rank(0));
   for (int axis = 0; axis < op.rank(0); ++axis) box.start_at(axis, op[first + axis].reshape({}));
   return box;
@@ -113,46 +118,48 @@ Results pad(const Operation& op) {
 
 Results dynamic_slice(const Operation& op) {
   const auto& options = op.options<schema::StablehloDynamicSliceOptions>();
-  const Box box = box_at(op, ints_of(options.slice_sizes()), 1);
-  return {box.rows_of(op[0], box.extents).then(Gather{}, {box.rows(op)}).reshape(box.sizes)};
+  const Box box = box_at(op, Term::list(op, ints_of(options.slice_sizes())), 1);
+  return {box.rows_of(op[0], box.extents).then(Gather{}, {box.rows(op)}).reshape_to({box.sizes})};
 }
 
 Results dynamic_update_slice(const Operation& op) {
-  const Box box = box_at(op, extents_of(op.type(1).shape), 2);
+  const Box box = box_at(op, list_of_length(op[1].extents(0), op.rank(0), "the update's shape"), 2);
   const Term rows =
       box.rows_of(op[0], box.extents)
           .then(ScatterNd{}, {box.rows(op).unsqueeze({1}), box.rows_of(op[1], box.sizes)});
-  return {rows.reshape(box.extents)};
+  return {rows.reshape_to({box.extents})};
 }
 
 Results gather(const Operation& op) {
   const auto& options = op.options<schema::StablehloGatherOptions>();
   const Term indices = index_vectors(op[1], options.index_vector_dim());
-  Ints shape = extents_of(indices.type().shape);
+  const int batch_rank = indices.rank() - 1;
   const std::vector<int> axes =
       ops::resolve_distinct_axes(ints_of(options.start_index_map()), op.rank(0));
-  check(shape.back() == std::ssize(axes), "each index has {} entries, but start_index_map has {}",
-        shape.back(), axes.size());
-  Box box(op[0], ints_of(options.slice_sizes()));
+  const Term batch_shape =
+      checked(indices.extents(0, -1), indices.extent(-1) == std::ssize(axes),
+              fmt::format("each index must have {} entries, as start_index_map has", axes.size()));
+  Box box(op[0], Term::list(op, ints_of(options.slice_sizes())));
   for (int i = 0; i < std::ssize(axes); ++i)
     box.start_at(axes[i], indices.slice(-1, i, i + 1).squeeze({-1}));
-  shape.back() = 1;
-  const Term rows = box.rows(op).then(Broadcast{shape});
+  const Term rows = box.rows(op).then(Broadcast{}, {concat({batch_shape, Term::list(op, {1})})});
 
   // The batch's axes come first, and then move among those of the box.
-  shape.pop_back();
-  const auto batch_rank = std::ssize(shape);
+  Ints kept;
   const Ints collapsed = ints_of(options.collapsed_slice_dims());
   for (int axis = 0; axis < op.rank(0); ++axis) {
-    if (std::ranges::count(collapsed, axis) == 0) shape.push_back(box.sizes[axis]);
+    if (std::ranges::count(collapsed, axis) == 0) kept.push_back(axis);
   }
+  const Term shape = concat({batch_shape, box.sizes.then(Gather{}, {Term::list(op, kept)})});
   const Ints offset_axes = ints_of(options.offset_dims());
   Ints order;
-  order.reserve(shape.size());
-  for (std::int64_t axis = 0, batch = 0, offset = batch_rank; axis < std::ssize(shape); ++axis) {
+  const std::int64_t rank = batch_rank + std::ssize(kept);
+  order.reserve(rank);
+  for (std::int64_t axis = 0, batch = 0, offset = batch_rank; axis < rank; ++axis) {
     order.push_back(std::ranges::count(offset_axes, axis) > 0 ? offset++ : batch++);
   }
-  return {box.rows_of(op[0], box.extents).then(Gather{}, {rows}).reshape(shape).transpose(order)};
+  return {
+      box.rows_of(op[0], box.extents).then(Gather{}, {rows}).reshape_to({shape}).transpose(order)};
 }
 
 }  // namespace junco::formats::tflite::stablehlo

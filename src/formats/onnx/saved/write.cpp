@@ -18,7 +18,8 @@ class GraphWriter {
   GraphWriter(const ir::Graph& graph, Writer& message, DataFile* data, std::set<std::string>& taken)
       : graph_(graph), message_(message), data_(data), taken_(taken), names_(graph.values.size()) {}
 
-  void write(std::string_view name) {
+  /// For a subgraph, `operands` has the constants that its node is given, and null for the others.
+  void write(std::string_view name, std::span<const Tensor* const> operands = {}) {
     write_text(message_, 2, name);
     if (!graph_.signature.empty()) {
       write_properties(message_, 16, {{key::signature, graph_.signature}});
@@ -30,11 +31,12 @@ class GraphWriter {
       for (const ir::Port& port : *ports) name_of(port.value, port.name);
     }
     write_inputs();
+    const std::vector<bool> is_input = name_after_inputs(operands);
     for (const ir::Node& node : graph_.nodes) write_node(node);
     for (const ir::Port& output : graph_.outputs) write_port(12, output);
     for (ir::ValueId id = 0; id < std::ssize(names_); ++id) {
       const Tensor* constant = graph_.constant(id);
-      if (!constant || names_[id].empty()) continue;
+      if (!constant || names_[id].empty() || is_input[id]) continue;
       write_tensor(message_, 5, names_[id], *constant, data_);
       annotate(id);
     }
@@ -45,6 +47,24 @@ class GraphWriter {
   const std::string& name_of(ir::ValueId id, const std::string& hint) {
     if (names_[id].empty()) names_[id] = unique_name(hint.empty() ? "value" : hint, taken_);
     return names_[id];
+  }
+
+  /// A subgraph may hold a constant that it also gets as an input (see `change_subgraphs`). The
+  /// file then reads the input, so that branches do not each store the weights. Flags those
+  /// constants.
+  std::vector<bool> name_after_inputs(std::span<const Tensor* const> operands) {
+    std::vector<bool> is_input(names_.size());
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      for (ir::ValueId id = 0; operands[i] != nullptr && id < std::ssize(names_); ++id) {
+        const Tensor* constant = graph_.constant(id);
+        if (!constant || !names_[id].empty() || constant->type() != operands[i]->type() ||
+            constant->data() != operands[i]->data())
+          continue;
+        names_[id] = names_[graph_.inputs[i].value];
+        is_input[id] = true;
+      }
+    }
+    return is_input;
   }
 
   void write_inputs() {
@@ -102,8 +122,11 @@ class GraphWriter {
     }
     if (!node.name.empty()) write_text(message, 3, node.name);
     write_text(message, 4, draft.op_type);
+    std::vector<const Tensor*> operands;
+    for (std::size_t i = 1; node.op.as<If>() && i < node.inputs.size(); ++i)
+      operands.push_back(graph_.constant(node.inputs[i]));
     write_attributes(message, draft, data_, [&](Writer& into, auto name, const Subgraph& subgraph) {
-      GraphWriter(ir::Access::graph_of(subgraph), into, data_, taken_).write(name);
+      GraphWriter(ir::Access::graph_of(subgraph), into, data_, taken_).write(name, operands);
     });
     write_text(message, 7, domain);
   }
