@@ -3,7 +3,7 @@
 #include <set>
 
 #include "core/mapped_file.hpp"
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/proto.hpp"
 #include "formats/onnx/read.hpp"
 #include "io/bytes.hpp"
 #include "io/text.hpp"

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "core/mapped_file.hpp"
-#include "formats/tflite/file.hpp"
+#include "formats/tflite/file/file.hpp"
 #include "formats/tflite/read.hpp"
 #include "io/metadata_generated.h"
 #include "io/text.hpp"

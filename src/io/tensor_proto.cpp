@@ -1,6 +1,6 @@
 #include "io/tensor_proto.hpp"
 
-#include "formats/onnx/tensors.hpp"
+#include "formats/onnx/file/tensors.hpp"
 
 namespace junco::io {
 

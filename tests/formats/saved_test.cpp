@@ -1,7 +1,7 @@
 #include <set>
 
 #include "core/file.hpp"
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/proto.hpp"
 #include "formats/onnx/saved/fields.hpp"
 #include "formats/onnx/saved/save.hpp"
 #include "formats/saved_samples.hpp"

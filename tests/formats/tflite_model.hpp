@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/tflite/schema_generated.h"
+#include "formats/tflite/file/schema_generated.h"
 #include "graph/ir.hpp"
 
 // Writes TFLite files in memory, from plain data that a test is free to make wrong.

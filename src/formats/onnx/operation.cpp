@@ -4,8 +4,8 @@
 
 #include "core/check.hpp"
 #include "formats/common.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/scope.hpp"
-#include "formats/onnx/tensors.hpp"
 
 namespace junco::formats::onnx {
 namespace {

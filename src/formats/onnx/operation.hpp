@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "formats/onnx/external_data.hpp"
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/external_data.hpp"
+#include "formats/onnx/file/proto.hpp"
 #include "formats/term.hpp"
 
 namespace junco::formats::onnx {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/proto.hpp"
 
 namespace junco::formats::onnx {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/check.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/operation.hpp"
-#include "formats/onnx/tensors.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/proto.hpp"
 
 namespace junco::formats::onnx {
 

@@ -2,10 +2,10 @@
 
 #include "formats/common.hpp"
 #include "formats/onnx/atan2.hpp"
+#include "formats/onnx/file/metadata.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/fuse.hpp"
-#include "formats/onnx/metadata.hpp"
 #include "formats/onnx/scope.hpp"
-#include "formats/onnx/tensors.hpp"
 #include "graph/control.hpp"
 
 namespace junco::formats::onnx {

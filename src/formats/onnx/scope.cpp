@@ -4,9 +4,9 @@
 
 #include "core/budget.hpp"
 #include "formats/common.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/order.hpp"
 #include "formats/onnx/packed_integers.hpp"
-#include "formats/onnx/tensors.hpp"
 #include "formats/ranks.hpp"
 
 namespace junco::formats::onnx {

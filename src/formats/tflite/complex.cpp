@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/tflite/tensors.hpp"
+#include "formats/tflite/file/tensors.hpp"
 
 namespace junco::formats::tflite {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/type.hpp"
 #include "formats/movement.hpp"
-#include "formats/tflite/custom.hpp"
+#include "formats/tflite/file/custom.hpp"
 #include "ops/elements.hpp"
 
 namespace junco::formats::tflite {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "formats/term.hpp"
-#include "formats/tflite/file.hpp"
+#include "formats/tflite/file/file.hpp"
 
 namespace junco::formats::tflite {
 

@@ -5,7 +5,7 @@
 
 #include "core/budget.hpp"
 #include "core/type.hpp"
-#include "formats/tflite/metadata.hpp"
+#include "formats/tflite/file/metadata.hpp"
 #include "formats/tflite/scope.hpp"
 #include "graph/control.hpp"
 #include "graph/draws.hpp"

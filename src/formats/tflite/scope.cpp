@@ -6,9 +6,9 @@
 #include "formats/common.hpp"
 #include "formats/ranks.hpp"
 #include "formats/tflite/complex.hpp"
-#include "formats/tflite/custom.hpp"
+#include "formats/tflite/file/custom.hpp"
+#include "formats/tflite/file/tensors.hpp"
 #include "formats/tflite/results.hpp"
-#include "formats/tflite/tensors.hpp"
 
 namespace junco::formats::tflite {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "formats/tflite/tensors.hpp"
+#include "formats/tflite/file/tensors.hpp"
 #include "ops/elements.hpp"
 
 namespace junco::formats::tflite {

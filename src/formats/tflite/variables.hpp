@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "formats/tflite/file.hpp"
+#include "formats/tflite/file/file.hpp"
 
 namespace junco::formats::tflite {
 

@@ -1,7 +1,7 @@
 #include "formats/onnx/saved/messages.hpp"
 
 #include "core/buffer.hpp"
-#include "formats/onnx/tensors.hpp"
+#include "formats/onnx/file/tensors.hpp"
 
 // The numbers are those of the fields in onnx.proto.
 

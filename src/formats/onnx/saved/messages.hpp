@@ -5,7 +5,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/proto.hpp"
 #include "junco/tensor.hpp"
 
 // Writing ONNX's messages. Each function adds one, as field number `field` of `parent`.

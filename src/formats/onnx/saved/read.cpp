@@ -8,10 +8,10 @@
 #include "formats/blockers.hpp"
 #include "formats/common.hpp"
 #include "formats/entries.hpp"
-#include "formats/onnx/metadata.hpp"
+#include "formats/onnx/file/metadata.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/saved/format.hpp"
 #include "formats/onnx/saved/read_attributes.hpp"
-#include "formats/onnx/tensors.hpp"
 #include "graph/draws.hpp"
 
 namespace junco::formats::onnx::saved {

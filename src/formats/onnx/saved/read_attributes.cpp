@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "core/check.hpp"
+#include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/saved/fields.hpp"
-#include "formats/onnx/tensors.hpp"
 
 namespace junco::formats::onnx::saved {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "formats/onnx/external_data.hpp"
-#include "formats/onnx/proto.hpp"
+#include "formats/onnx/file/external_data.hpp"
+#include "formats/onnx/file/proto.hpp"
 #include "junco/op.hpp"
 
 namespace junco::formats::onnx::saved {
