@@ -25,6 +25,7 @@ void rewrite_at_load(ir::Graph& graph) {
 }
 
 void rewrite_after_tracing(ir::Graph& graph) {
+  remove_idle_reshapes(graph);
   fold_padding(graph);
   recognize_formulas(graph);  // those that rest on extents which were unknown
   remove_dead_nodes(graph);
