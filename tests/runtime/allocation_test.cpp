@@ -69,6 +69,16 @@ TEST(Allocation, ASecondRunNeedsNone) {
   }
 }
 
+TEST(Allocation, IsNotNeededForALoopsTurns) {
+  const auto needed_for = [](std::int64_t rows) {
+    Session session{Model(doubling_rows())};
+    const Tensor x = ramp({rows, 8});
+    const std::vector<Tensor> outputs = session.run({x});
+    return allocations_in([&] { session.run({x}, outputs); });
+  };
+  EXPECT_EQ(needed_for(200), needed_for(10));
+}
+
 /// Whether `body` met the failure of its allocation of that number, and threw for it.
 template <class Body>
 bool fails_at(std::int64_t number, const Body& body) {

@@ -14,6 +14,14 @@ inline const Shape any_images = {Shape::unknown, Shape::unknown, Shape::unknown,
 /// adding.
 Graph looping_total();
 
+/// Takes (x [rows, 8]). A Loop reads row `i` of it in turn `i`, and writes its double into row `i`
+/// of the result.
+Graph doubling_rows();
+
+/// Takes (x [1, length, 32], mask [1, length]) through so many layers of attention and a
+/// perceptron.
+Graph transformer(int layers);
+
 testing::AssertionResult all_same(List<Tensor> actual, List<Tensor> expected);
 
 }  // namespace junco::test

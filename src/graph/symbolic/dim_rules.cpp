@@ -167,7 +167,10 @@ SliceRange range_within(const ops::AxisBounds& axis, const Dim& begin, const Dim
   }
   const Dim lowest = axis.stride > 0 ? 0 : -1;
   const auto clamped = [&](const Dim& bound) {
-    return symbols.min(symbols.max(from_start(bound), lowest), lowest + length);
+    const Dim place = symbols.max(from_start(bound), lowest);
+    // On a tie the open one is kept, which says more of how the dimensions are related.
+    return place.is_constant() ? symbols.min(lowest + length, place)
+                               : symbols.min(place, lowest + length);
   };
   const Dim start = clamped(begin);
   const Dim count = symbols.as_extent(steps_within(clamped(end) - start, axis.stride, symbols));

@@ -30,6 +30,7 @@ class Symbols {
 
   bool equal(const Dim& a, const Dim& b);
   bool less(const Dim& a, const Dim& b);
+  // These give `a` on a tie.
   Dim min(const Dim& a, const Dim& b) { return less(b, a) ? b : a; }
   Dim max(const Dim& a, const Dim& b) { return less(a, b) ? b : a; }
   /// Keeps the program to the example's number, and returns that.
