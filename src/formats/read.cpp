@@ -71,7 +71,11 @@ std::vector<ir::Graph> widened(std::vector<ir::Graph> graphs) {
 std::vector<ir::Graph> read_model(const Source& source) {
   const Tensor& file = source.file;
   const std::string_view bytes(static_cast<const char*>(file.data()), file.bytes());
-  if (tflite::is_identified(bytes)) return widened(tflite::read(source));
+  if (tflite::is_identified(bytes)) {
+    std::vector<ir::Graph> graphs = widened(tflite::read(source));
+    std::ranges::for_each(graphs, passes::add_float_barriers);  // the format has no QDQ pairs
+    return graphs;
+  }
   check<InvalidModel>(!is_ort_format(bytes),
                       "expected a TFLite or ONNX model, but found ONNX Runtime's own .ort format "
                       "(use the .onnx file that it was converted from)");

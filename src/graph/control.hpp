@@ -19,6 +19,9 @@ std::vector<Tensor> interpret(const Graph& graph, List<Tensor> inputs);
 std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands,
                              const std::function<std::vector<Tensor>(ops::Tensors)>& run_body);
 
+/// Appends the nodes of `branch`, reading `operands`, and returns its results.
+std::vector<ValueId> append(Graph& graph, const Graph& branch, std::span<const ValueId> operands);
+
 /// Replaces each If whose condition is a constant with its branch, and says whether there was one.
 /// The new nodes keep the types that the branch declared.
 bool inline_known_branches(Graph& graph);

@@ -12,9 +12,8 @@ namespace junco::ir {
 
 Editor::Editor(Graph& graph) : graph_(graph), links_(graph.values.size()) {
   reads_.reserve(2 * graph.nodes.size());
-  for (const Port& output : graph.outputs) {
-    ++links_[output.value].uses;
-    ++links_[output.value].outputs;
+  for (int slot = 0; slot < std::ssize(graph.outputs); ++slot) {
+    add_read(graph.outputs[slot].value, graph_output, slot);
   }
   for (int index = static_cast<int>(graph.nodes.size()); index-- > 0;) {
     if (is_needed(graph.nodes[index])) {
@@ -44,21 +43,32 @@ int Editor::position(const Node& node) const {
 }
 
 bool Editor::is_needed(const Node& node) const {
-  return std::ranges::any_of(node.outputs, [&](ValueId id) { return uses(id) > 0; });
+  return std::ranges::any_of(node.outputs,
+                             [&](ValueId id) { return uses(id) > 0 && !graph_.constant(id); });
 }
 
 const Node* Editor::producer(ValueId id) const {
-  return is_indexed(id) && links_[id].producer >= 0 ? &node_at(links_[id].producer) : nullptr;
+  // A reader that finds a result to be constant may leave its node in the graph.
+  const bool is_computed = is_indexed(id) && links_[id].producer >= 0 && !graph_.constant(id);
+  return is_computed ? &node_at(links_[id].producer) : nullptr;
+}
+
+ValueId* Editor::place_of(const Read& read, ValueId id) const {
+  ValueId* place = nullptr;
+  if (read.node == graph_output) {
+    place = &graph_.outputs[read.slot].value;
+  } else if (Node& node = node_at(read.node);
+             !is_erased(node) && read.slot < std::ssize(node.inputs)) {
+    place = &node.inputs[read.slot];
+  }
+  return place != nullptr && *place == id ? place : nullptr;
 }
 
 std::vector<const Node*> Editor::users(ValueId id) const {
   std::vector<int> indices;
-  for (int read = is_indexed(id) ? links_[id].last_read : -1; read >= 0;) {
-    const Node& node = node_at(reads_[read].node);
-    if (!is_erased(node) && std::ranges::find(node.inputs, id) != node.inputs.end()) {
-      indices.push_back(reads_[read].node);
-    }
-    read = reads_[read].previous;
+  for (int at = is_indexed(id) ? links_[id].last_read : -1; at >= 0; at = reads_[at].previous) {
+    const Read& read = reads_[at];
+    if (read.node != graph_output && place_of(read, id) != nullptr) indices.push_back(read.node);
   }
   std::ranges::sort(indices);
   indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
@@ -71,14 +81,19 @@ const Node* Editor::only_user(ValueId id) const {
   return uses(id) == 1 && !is_output(id) ? users(id).front() : nullptr;
 }
 
+void Editor::add_read(ValueId id, int node, int slot) {
+  if (id == no_value) return;
+  Links& links = links_[id];
+  ++links.uses;
+  if (node == graph_output) ++links.outputs;
+  reads_.push_back({node, slot, std::exchange(links.last_read, static_cast<int>(reads_.size()))});
+}
+
 void Editor::link(int index) {
   links_.resize(graph_.values.size());
   const Node& node = node_at(index);
-  for (const ValueId id : node.inputs) {
-    if (id == no_value) continue;
-    ++links_[id].uses;
-    const int previous = std::exchange(links_[id].last_read, static_cast<int>(reads_.size()));
-    reads_.push_back({index, previous});
+  for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
+    add_read(node.inputs[slot], index, slot);
   }
   for (const ValueId id : node.outputs) links_[id].producer = index;
 }
@@ -123,11 +138,16 @@ void Editor::replace(const Node& node, Node other) {
   std::vector<ValueId> released;
   erase(index, released);
   for (const ValueId id : other.outputs) {
-    if (producer(id) != nullptr) erase(links_[id].producer, released);
+    if (is_indexed(id) && links_[id].producer >= 0) erase(links_[id].producer, released);
   }
   node_at(index) = std::move(other);
   link(index);
   release(std::move(released));
+}
+
+void Editor::replace(const Node& node, Op op, std::vector<ValueId> inputs) {
+  node_at(index_of(node)).op = std::move(op);
+  set_inputs(node, std::move(inputs));
 }
 
 void Editor::set_inputs(const Node& node, std::vector<ValueId> inputs) {
@@ -137,28 +157,46 @@ void Editor::set_inputs(const Node& node, std::vector<ValueId> inputs) {
   release(std::move(inputs));
 }
 
-void Editor::replace_uses(ValueId from, ValueId to) {
+void Editor::move_uses(ValueId from, ValueId to, std::vector<ValueId>& released) {
+  if (from == to) return;
   links_.resize(graph_.values.size());
-  for (const Node* user : users(from)) {
-    std::vector<ValueId> inputs = user->inputs;
-    std::ranges::replace(inputs, from, to);
-    set_inputs(*user, std::move(inputs));
+  for (int at = std::exchange(links_[from].last_read, -1); at >= 0;) {
+    const Read read = reads_[at];
+    at = read.previous;
+    ValueId* place = place_of(read, from);
+    if (place == nullptr) continue;
+    if (read.node != graph_output && read.node == links_[to].producer) {
+      reads_.push_back({read.node, read.slot, links_[from].last_read});
+      links_[from].last_read = static_cast<int>(reads_.size()) - 1;
+      continue;
+    }
+    *place = to;
+    add_read(to, read.node, read.slot);
+    released.push_back(from);
   }
-  const int outputs = std::exchange(links_[from].outputs, 0);
-  if (outputs == 0) return;
-  for (Port& output : graph_.outputs) {
-    if (output.value == from) output.value = to;
+  links_[from].outputs = 0;
+}
+
+void Editor::replace_uses(ValueId from, ValueId to) {
+  std::vector<ValueId> released;
+  move_uses(from, to, released);
+  release(std::move(released));
+}
+
+void Editor::replace_uses(const std::vector<Replacement>& replacements) {
+  std::vector<ValueId> released;
+  for (auto entry = replacements.rbegin(); entry != replacements.rend(); ++entry) {
+    move_uses(entry->from, entry->to, released);
   }
-  links_[to].outputs += outputs;
-  links_[to].uses += outputs;
-  release(std::vector(outputs, from));
+  release(std::move(released));
 }
 
 void Editor::finish() {
   const auto own = static_cast<int>(graph_.nodes.size());
-  for (int index = own + static_cast<int>(inserted_.size()); index-- > own;) {
+  for (int index = own + static_cast<int>(inserted_.size()); index-- > 0;) {
+    if (is_erased(node_at(index)) || is_needed(node_at(index))) continue;
     std::vector<ValueId> released;
-    if (!is_erased(node_at(index)) && !is_needed(node_at(index))) erase(index, released);
+    erase(index, released);
     release(std::move(released));
   }
   for (ValueId id = 0; id < std::ssize(graph_.values); ++id) {
@@ -170,8 +208,10 @@ void Editor::finish() {
   for (int i = 0; i < std::ssize(inserted_); ++i) before[inserted_[i].next].push_back(own + i);
   // From the last node to the first, so that a stack gives the order.
   std::vector<Node> nodes;
+  nodes.reserve(before.size());
+  std::vector<int> open;
   for (int last = own; last-- > 0;) {
-    for (std::vector<int> open = {last}; !open.empty();) {
+    for (open = {last}; !open.empty();) {
       const int index = open.back();
       open.pop_back();
       if (!is_erased(node_at(index))) nodes.push_back(std::move(node_at(index)));

@@ -9,6 +9,12 @@
 
 namespace junco::ir {
 
+/// A value, and the one that takes its place.
+struct Replacement {
+  ValueId from;
+  ValueId to;
+};
+
 /// Changes a graph, and knows throughout which node computes each value and which nodes read it.
 /// A node is erased as soon as nothing needs its results. Pointers to nodes stay valid, and the
 /// graph's own list of nodes is in order again after `finish`.
@@ -63,10 +69,15 @@ class Editor {
   /// Puts `other` in a node's place. It may also take over results of other nodes, which are then
   /// erased. Any result of `node` that it does not give must be unused.
   void replace(const Node& node, Node other);
+  /// Gives a node another operator and other operands. It keeps its results and its name.
+  void replace(const Node& node, Op op, std::vector<ValueId> inputs);
   /// Gives a node other operands.
   void set_inputs(const Node& node, std::vector<ValueId> inputs);
-  /// Makes every node and output that has `from` have `to`.
+  /// Makes every node and output that has `from` have `to`, but for the node that computes `to`.
   void replace_uses(ValueId from, ValueId to);
+  /// The same for several values, with nothing erased until all have their new uses. A `to` may be
+  /// the `from` of an earlier entry.
+  void replace_uses(const std::vector<Replacement>& replacements);
 
   /// Ends the editing, and frees the constants that nothing uses.
   void finish();
@@ -78,11 +89,13 @@ class Editor {
     int outputs = 0;
     int last_read = -1;  // in `reads_`
   };
-  /// A node that reads or once read a value, and the entry before it for that value.
+  /// A place where a value is or once was used, and the entry before it for that value.
   struct Read {
-    int node;
+    int node;  // or `graph_output`
+    int slot;  // among the node's operands, or the graph's outputs
     int previous;
   };
+  static constexpr int graph_output = -1;
   struct Inserted {
     Node node;
     int next;
@@ -93,7 +106,12 @@ class Editor {
   Node& node_at(int index) const;
   int index_of(const Node& node) const;
   bool is_needed(const Node& node) const;
+  /// Null unless the place still has the value.
+  ValueId* place_of(const Read& read, ValueId id) const;
+  void add_read(ValueId id, int node, int slot);
   void link(int index);
+  /// Gives `to` the uses of `from`, and notes each in `released`.
+  void move_uses(ValueId from, ValueId to, std::vector<ValueId>& released);
   /// Takes a use from each value, and erases what is then not needed.
   void release(std::vector<ValueId> values);
   void erase(int index, std::vector<ValueId>& released);

@@ -5,9 +5,7 @@
 #include "graph/control.hpp"
 
 namespace junco::ir {
-namespace {
 
-/// Appends the branch's nodes, reading `operands`, and returns its results.
 std::vector<ValueId> append(Graph& graph, const Graph& branch, std::span<const ValueId> operands) {
   std::vector<ValueId> places(branch.values.size(), no_value);
   for (std::size_t i = 0; i < operands.size(); ++i) places[branch.inputs[i].value] = operands[i];
@@ -28,8 +26,6 @@ std::vector<ValueId> append(Graph& graph, const Graph& branch, std::span<const V
   std::ranges::transform(branch.outputs, results.begin(), place, &Port::value);
   return results;
 }
-
-}  // namespace
 
 bool inline_known_branches(Graph& graph) {
   const auto is_decided = [&](const Node& node) {

@@ -1,6 +1,8 @@
 #include "inspect/mismatch.hpp"
+#include "inspect/qdq.hpp"
 #include "inspect/whole_model.hpp"
 #include "passes/passes.hpp"
+#include "runtime/options.hpp"
 
 namespace junco::inspect {
 namespace {
@@ -38,9 +40,19 @@ Verification verify(const Graph& graph, const Options& options, List<Tensor> inp
             [&](Stage& stage, std::size_t index, ir::ValueId id, const Tensor& result) {
               if (!wrong_step) wrong_step = check_step(stage, index, id, result);
             });
-  verification.difference = wrong_step
-                                ? std::move(wrong_step)
-                                : check_outputs(written, inputs, verification.outputs, trial);
+  verification.difference = std::move(wrong_step);
+  if (verification.difference) return verification;
+
+  // Fusing QDQ pairs may move a value by a step. It is checked apart, so that the other rewrites
+  // can be held to equal bits.
+  ir::Graph fused = written;
+  if (runtime::allows_rewrites(runtime::resolve(options))) {
+    const std::vector<ir::Replacement> replacements = passes::fuse_qdq(fused);
+    verification.difference = check_qdq(written, fused, replacements, inputs, relative_tolerance);
+    if (verification.difference) return verification;
+    passes::add_float_barriers(fused);  // or an excerpt might fuse what the whole model cannot
+  }
+  verification.difference = check_outputs(fused, inputs, verification.outputs, trial);
   return verification;
 }
 

@@ -1,9 +1,12 @@
 #pragma once
 
-#include "graph/ir.hpp"
+#include "graph/editor.hpp"
 
-// Rewrites, one a file. None changes a bit of an integer or quantized result. Each may leave nodes
-// that nothing uses, for `remove_dead_nodes`.
+// Rewrites, one a file. Given the same operand bits, none changes a bit of an integer or quantized
+// result. None takes two unknown extents as equal, and only `make_views` needs static shapes.
+//
+// Those that take an editor may share one. It does not visit the nodes that a rewrite inserts, so a
+// later rewrite that must see those needs a new editor.
 
 namespace junco::passes {
 
@@ -15,51 +18,79 @@ void widen_halves(ir::Graph& graph);
 /// Runs the rewrites that need no shapes: once, when a model is loaded.
 void rewrite_at_load(ir::Graph& graph);
 
-/// Runs the rewrites for a graph whose shapes are all static: once for each plan.
+/// Runs the rewrites that gain from what a plan knows of the shapes.
 void rewrite_for_plan(ir::Graph& graph);
 
-/// Replaces each node whose results are known before running with constants.
-void fold_constants(ir::Graph& graph);
+// simplify/
 
-/// Runs `rewrite_at_load` within each If and Loop.
-void rewrite_subgraphs(ir::Graph& graph);
+/// Replaces each node whose results are known before running with constants. It may leave nodes
+/// that nothing uses, which the next editor erases.
+void fold_constants(ir::Graph& graph);
 
 /// Removes the nodes that no output needs, and frees the constants that nothing uses.
 void remove_dead_nodes(ir::Graph& graph);
 
-/// Moves Transposes past the nodes that can work in any layout, so that they merge or cancel. It
-/// never adds to the bytes that are transposed, with a typical extent taken for an unknown one.
-/// Transposed constants are left for `fold_constants`.
-void move_transposes(ir::Graph& graph);
+/// Keeps one of the nodes that have equal operators and equal operands. Small constants are
+/// compared by their elements. A merged result has several uses, so run it after the rewrites that
+/// need a float or quantized value to have one.
+void merge_duplicates(ir::Editor& editor);
 
-/// Moves a Transpose of the last two axes into the flags of the MatMul that alone reads it.
-void fold_transposed_factors(ir::Graph& graph);
+/// The same for nodes with plain integer or bool results alone: shapes, positions and masks. No
+/// rewrite needs those to have one use, so it can run first, and leave the others fewer nodes.
+void merge_integer_duplicates(ir::Editor& editor);
 
-/// Moves arithmetic with a constant for each channel into the weights and the bias of the float32
-/// Conv, ConvTranspose or MatMul before it. Reshapes may lie between them, and for a scalar
-/// Transposes too.
-void fold_scaling(ir::Graph& graph);
+/// Moves arithmetic with a constant for each channel into the constant weights and bias of the
+/// float32 Conv, ConvTranspose or MatMul before it. An added row becomes the bias of one that has
+/// none, whatever its weights. Reshapes may lie between them, and for a scalar Transposes too.
+void fold_scaling(ir::Editor& editor);
 
 /// Moves a Pad with zeros into the padding of the Conv that follows it.
-void fold_padding(ir::Graph& graph);
+void fold_padding(ir::Editor& editor);
+
+/// Moves a Unary into the `activation` of the node before it.
+void fold_activations(ir::Editor& editor);
 
 /// Replaces the float nodes that spell out SiLU, hard-swish, GELU, layer normalization and the like
 /// with one Unary, Normalize or Softmax.
-void recognize_formulas(ir::Graph& graph);
+void recognize_formulas(ir::Editor& editor);
 
 /// Replaces the product of one-hot rows and a constant float32 matrix with a Gather.
-void gather_one_hots(ir::Graph& graph);
+void gather_one_hots(ir::Editor& editor);
 
-/// Puts a channel shuffle into the weights of the convolutions that read it, where nothing else
-/// needs its order. Concats and slices of channels, and nodes that work on each channel alone, may
-/// lie between them. Each convolution then reads one Concat of slices. Needs static shapes.
-void absorb_shuffles(ir::Graph& graph);
+/// Makes one Slice of a slice that another alone reads, unless both cut an axis of unknown extent.
+void merge_slices(ir::Editor& editor);
 
-/// Makes one Slice of a slice that another alone reads. Needs static shapes.
-void merge_slices(ir::Graph& graph);
+// layout/
 
-/// Moves a Unary into the `activation` of the node before it.
-void fold_activations(ir::Graph& graph);
+/// Moves Transposes past the nodes that can work in any layout, so that they merge or cancel. It
+/// never adds to the bytes that are transposed, with a typical extent taken for an unknown one.
+/// Transposed constants are left for `fold_constants`, and unused nodes for `Editor::finish`.
+void move_transposes(ir::Editor& editor);
+
+/// Moves a Transpose of the last two axes into the flags of the MatMul that alone reads it.
+void fold_transposed_factors(ir::Editor& editor);
+
+/// Puts a channel shuffle of a static shape into the weights of the convolutions that read it,
+/// where nothing else needs its order. Concats and slices of channels, and nodes that work on each
+/// channel alone, may lie between them. Each convolution then reads one Concat of slices.
+void absorb_shuffles(ir::Editor& editor);
+
+// quantize/
+
+/// Makes one quantized node of a float32 one between Dequantize and Quantize, within subgraphs too.
+/// The floats between them are then never rounded, so a result may move by one step. It must run
+/// first, since the other rewrites would change what it finds. Returns the values of `graph` itself
+/// that it has replaced, in running order.
+std::vector<ir::Replacement> fuse_qdq(ir::Graph& graph);
+
+/// Makes the graph keep all its float arithmetic under `fuse_qdq`, within subgraphs too. The
+/// barrier is a Cast from float32 to float32, before each Quantize that a Dequantize leads to.
+void add_float_barriers(ir::Graph& graph);
+
+/// Removes such Casts, once `fuse_qdq` has run.
+void remove_float_barriers(ir::Editor& editor);
+
+// Views
 
 /// Marks the nodes whose result is the bytes of their first operand. Needs static shapes.
 void make_views(ir::Graph& graph);

@@ -1,36 +1,53 @@
+#include <initializer_list>
+
+#include "graph/control.hpp"
+#include "junco/error.hpp"
 #include "passes/passes.hpp"
 
 namespace junco::passes {
+namespace {
+
+/// Runs the rewrites in turn, with one editor.
+void edit(ir::Graph& graph, std::initializer_list<void (*)(ir::Editor&)> rewrites) {
+  ir::Editor editor(graph);
+  for (const auto rewrite : rewrites) rewrite(editor);
+  editor.finish();
+}
+
+void simplify_and_lay_out(ir::Graph& graph);
+
+void rewrite_subgraph(ir::Graph& subgraph) {
+  const ir::Graph written = subgraph;
+  try {
+    simplify_and_lay_out(subgraph);
+  } catch (const BadInput&) {
+    subgraph = written;  // the fault counts only if a run reaches it
+  }
+}
+
+void simplify_and_lay_out(ir::Graph& graph) {
+  edit(graph, {remove_float_barriers, merge_integer_duplicates});
+  fold_constants(graph);
+  ir::change_subgraphs(graph, rewrite_subgraph);
+  edit(graph, {move_transposes});
+  fold_constants(graph);
+  edit(graph, {absorb_shuffles});
+  edit(graph, {fold_transposed_factors, fold_padding, fold_scaling, recognize_formulas,
+               fold_activations, gather_one_hots, merge_duplicates});
+}
+
+}  // namespace
 
 void rewrite_at_load(ir::Graph& graph) {
-  remove_dead_nodes(graph);
-  fold_constants(graph);
-  rewrite_subgraphs(graph);
-  remove_dead_nodes(graph);
-  move_transposes(graph);
-  fold_constants(graph);
-  remove_dead_nodes(graph);
-  absorb_shuffles(graph);
-  remove_dead_nodes(graph);
-  fold_transposed_factors(graph);
-  fold_padding(graph);
-  fold_scaling(graph);
-  remove_dead_nodes(graph);
-  recognize_formulas(graph);
-  remove_dead_nodes(graph);
-  fold_activations(graph);
-  remove_dead_nodes(graph);
-  gather_one_hots(graph);
-  remove_dead_nodes(graph);
+  fuse_qdq(graph);
+  simplify_and_lay_out(graph);
 }
 
 void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
-  fold_padding(graph);
-  recognize_formulas(graph);  // those that rest on extents which were unknown
-  merge_slices(graph);
+  // These find what rests on extents that were unknown.
+  edit(graph, {fold_padding, recognize_formulas, merge_slices});
   make_views(graph);
-  remove_dead_nodes(graph);
 }
 
 }  // namespace junco::passes

@@ -142,6 +142,16 @@ class Widener {
       for (const ir::ValueId id : node.outputs) make_wide(id);
     }
     graph_.nodes.push_back(std::move(node));
+    if (wide && graph_.nodes.back().op.as<Dequantize>()) add_barrier();
+  }
+
+  /// QDQ pairs are of float32. A half that the last node dequantizes does not make one by widening.
+  void add_barrier() {
+    const ir::ValueId result = graph_.nodes.back().outputs[0];
+    if (!is_half(result)) return;
+    const ir::ValueId real = graph_.add_value(graph_.type(result));
+    graph_.nodes.back().outputs[0] = real;
+    graph_.nodes.push_back({Cast{DType::f32}, {real}, {result}, graph_.nodes.back().name});
   }
 
   bool stays_narrow(const ir::Node& node) const {

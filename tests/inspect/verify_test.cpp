@@ -1,4 +1,6 @@
 #include "inspect/inspect.hpp"
+#include "inspect/qdq.hpp"
+#include "passes/passes.hpp"
 #include "support/expect.hpp"
 
 namespace junco::test {
@@ -186,6 +188,45 @@ TEST(Verify, FollowsThePlanPastATieThatItRoundsTheOtherWay) {
       inspect::verify(graph, {}, {equal}, 1e-4, adding(1e-6F, "half"));
   EXPECT_GT(element(outputs[0], 0), 0.7);
   EXPECT_FALSE(difference);
+}
+
+/// Layers between QDQ pairs, whose float biases round when they become integers.
+Graph qdq_layers(Random& random) {
+  Graph graph;
+  Value x = graph.input("x", {DType::i8, {64, 16}, {0.1F, 0}});
+  for (const char* name : {"first", "second", "third"}) {
+    const Value weights = graph.constant(random_tensor(random, {DType::i8, {16, 16}, {0.004F, 0}}));
+    const Value y = graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
+                             graph.constant(random_tensor(random, {DType::f32, {16}}))});
+    x = graph.add(Quantize{int8(0.1F, 0)}, {y}, name);
+  }
+  graph.output("y", x);
+  return graph;
+}
+
+TEST(Verify, AllowsEachQdqPairOneStep) {
+  Random random(5);
+  const Graph graph = qdq_layers(random);
+  const Tensor x = random_tensor(random, graph.inputs()[0].type);
+  const inspect::Verification fused = inspect::verify(graph, {}, {x}, 1e-4);
+  const inspect::Verification floats = inspect::verify(graph, {.backends = {"reference"}}, {x}, 1e-4);
+  EXPECT_FALSE(fused.difference);
+  EXPECT_FALSE(floats.difference);
+  EXPECT_TRUE(find_mismatch(fused.outputs[0], floats.outputs[0], {}));
+}
+
+TEST(Verify, FindsAQdqPairThatIsFusedWrongly) {
+  Random random(5);
+  const Graph graph = qdq_layers(random);
+  const Tensor x[] = {random_tensor(random, graph.inputs()[0].type)};
+  const ir::Graph& written = ir::Access::graph_of(graph);
+  ir::Graph fused = written;
+  const std::vector<ir::Replacement> replacements = passes::fuse_qdq(fused);
+  fused.nodes[1].inputs.pop_back();  // its bias
+  const auto found = inspect::check_qdq(written, fused, replacements, x, 1e-4);
+  ASSERT_TRUE(found);
+  EXPECT_EQ(found->nodes, "quantize \"second\"");
+  EXPECT_TRUE(found->is_from_rewrites);
 }
 
 TEST(Verify, ReachesLaterStagesAndLoops) {

@@ -11,6 +11,14 @@ namespace junco::test {
 inline const Transpose to_last{{0, 2, 3, 1}};
 inline const Transpose to_first{{0, 3, 1, 2}};
 
+inline void run_pass(void (*pass)(ir::Graph&), ir::Graph& graph) { pass(graph); }
+
+inline void run_pass(void (*pass)(ir::Editor&), ir::Graph& graph) {
+  ir::Editor editor(graph);
+  pass(editor);
+  editor.finish();
+}
+
 /// A graph with seeded inputs, and the check that a rewrite keeps its results.
 struct Rewriting {
   explicit Rewriting(unsigned seed = 1) : random(seed) {}
@@ -33,10 +41,11 @@ struct Rewriting {
     return add(to_first, {add(Conv{}, {add(to_last, {x}), weights})});
   }
 
-  void rewrite(void (*pass)(ir::Graph&), List<ir::ValueId> outputs, double tolerance = 0) {
+  template <class Subject>
+  void rewrite(void (*pass)(Subject&), List<ir::ValueId> outputs, double tolerance = 0) {
     for (const ir::ValueId id : outputs) graph.outputs.push_back({"", id});
     const std::vector<Tensor> before = interpret(graph, inputs);
-    pass(graph);
+    run_pass(pass, graph);
     passes::fold_constants(graph);
     passes::remove_dead_nodes(graph);
     const std::vector<Tensor> after = interpret(graph, inputs);

@@ -55,6 +55,23 @@ void expect_all_become(const Op& op, std::initializer_list<Spelling> spellings) 
   }
 }
 
+TEST(Formulas, ReductionsOverOpenExtents) {
+  const Shape open = {Shape::unknown, Shape::unknown, Shape::unknown};
+  const Spelling softmax = [](Term x) {
+    const Term weight = (x - x.then(Reduce{ReduceKind::max, {-1}, true})).then(exp);
+    return weight / weight.then(Reduce{ReduceKind::sum, {-1}, true});
+  };
+  EXPECT_THAT(recognized(softmax, open), testing::ElementsAre(to_string(Softmax{})));
+  const Spelling rms = [](Term x) { return x / ((x * x).mean() + 0.01F).then(sqrt); };
+  EXPECT_EQ(recognized(rms, open).size(), 1);
+  // This is a mean only while the last axis has 4 elements.
+  const Spelling quarter = [](Term x) {
+    return x / ((x * x).then(Reduce{ReduceKind::sum, {-1}, true}) / 4 + 0.01F).then(sqrt);
+  };
+  EXPECT_EQ(recognized(quarter).size(), 1);
+  EXPECT_EQ(recognized(quarter, open).size(), 6);
+}
+
 TEST(Formulas, Swish) {
   expect_all_become(Unary{swish, 1}, {[](Term x) { return x * x.then(sigmoid); },
                                       [](Term x) { return x.then(sigmoid) * x; },

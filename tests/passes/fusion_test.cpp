@@ -1,5 +1,5 @@
 
-#include "passes/passes.hpp"
+#include "passes/fixture.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
 
@@ -34,10 +34,11 @@ struct Fixture {
   }
 
   /// Returns how many nodes the outputs need afterwards.
-  std::size_t rewrite(void (*pass)(ir::Graph&), List<ValueId> outputs) {
+  template <class Subject>
+  std::size_t rewrite(void (*pass)(Subject&), List<ValueId> outputs) {
     for (const ValueId id : outputs) graph.outputs.push_back({"", id});
     const std::vector<Tensor> before = interpret(graph, {input});
-    pass(graph);
+    run_pass(pass, graph);
     passes::remove_dead_nodes(graph);
     const std::vector<Tensor> after = interpret(graph, {input});
     for (std::size_t i = 0; i < before.size(); ++i) EXPECT_TRUE(same(after[i], before[i]));

@@ -91,6 +91,22 @@ TEST(MergeSlices, MakesOneOfTwo) {
   }
 }
 
+TEST(MergeSlices, TakesOpenExtentsThatOnlyOneCuts) {
+  const auto slices_left = [](const Op& first, const Op& second) {
+    Rewriting test;
+    const ir::ValueId x = test.input({DType::f32, {9, 8, 7}}, Shape{-1, -1, 7});
+    test.rewrite(passes::merge_slices, {test.add(second, {test.add(first, {x})})});
+    return test.graph.nodes.size();
+  };
+  const auto odd = [](std::int64_t axis) { return Slice{{1}, {INT64_MAX}, {2}, {axis}}; };
+  const StridedSlice reversed{
+      .begin = {0}, .end = {0}, .strides = {-1}, .begin_mask = 1, .end_mask = 1};
+  EXPECT_EQ(slices_left(odd(0), odd(1)), 1);
+  EXPECT_EQ(slices_left(odd(-1), odd(2)), 1);
+  EXPECT_EQ(slices_left(reversed, odd(1)), 1);
+  EXPECT_EQ(slices_left(reversed, odd(0)), 2);
+}
+
 TEST(MergeSlices, LeavesOneThatDropsAnAxis) {
   Rewriting test;
   const ir::ValueId row =

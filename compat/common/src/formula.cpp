@@ -57,7 +57,9 @@ Expr Expr::as(const Encoding& to) const {
   const Encoding from = encoding();
   if (from == to) return *this;
   if (to.quantization) {
-    return (from.quantization || is_float(from.dtype) ? *this : real()).then(Quantize{to});
+    // The Cast says that the floats before it are meant, and are no QDQ pair to run on integers.
+    const bool is_direct = from.quantization || (is_float(from.dtype) && from.dtype != DType::f32);
+    return (is_direct ? *this : then(Cast{DType::f32})).then(Quantize{to});
   }
   if (!from.quantization) return then(Cast{to.dtype});
   return is_float(to.dtype) ? then(Dequantize{to.dtype}) : real().then(Cast{to.dtype});

@@ -6,10 +6,12 @@
 #include "formats/onnx/layer_normalization.hpp"
 #include "formats/onnx/quantization.hpp"
 #include "formats/onnx/window.hpp"
+#include "graph/control.hpp"
 #include "ops/arguments.hpp"
+#include "passes/passes.hpp"
 
 // The quantized operators of ONNX Runtime's own domain. Most are written as a float operator
-// between Dequantize and Quantize, which fuse.cpp then turns into one node on integers.
+// between Dequantize and Quantize, which `on_integers` then turns into one node on integers.
 
 namespace junco::formats::onnx {
 namespace {
@@ -24,6 +26,24 @@ Term real_at(const Operation& op, std::size_t index) {
 /// `y`, quantized by operand `scale` and the zero point after it, or else stored as operand `like`.
 Results stored(const Operation& op, const Term& y, std::size_t scale, std::size_t like = 0) {
   return {quantized(y, scaling_at(op, scale), storage_at(op, scale + 1, op[like].dtype()))};
+}
+
+/// The file's operator is a quantized one, so its formula is fused here, for every backend.
+template <Results (*convert)(const Operation&)>
+Results on_integers(const Operation& op) {
+  ir::Graph formula;
+  Operation inner{{formula, op.name, op.inputs}, op.source, op.opset, op.files};
+  Results given;
+  for (ir::ValueId& id : inner.inputs) {
+    if (id == ir::no_value) continue;
+    given.push_back(id);
+    id = formula.add_input("", op.graph.type(id));
+    formula.values[id] = op.graph.values[given.back()];
+  }
+  const Results results = convert(inner);
+  formula.outputs.push_back({"", results[0]});
+  passes::fuse_qdq(formula);
+  return ir::append(op.graph, formula, given);
 }
 
 Results add(const Operation& op) { return stored(op, real_at(op, 0) + real_at(op, 3), 6); }
@@ -118,17 +138,17 @@ Results embed(const Operation& op) {
 }
 
 constexpr Converter microsoft_table[] = {
-    {"com.microsoft.QLinearAdd", 1, add, "", 2, 8},
-    {"com.microsoft.QLinearMul", 1, quantized_multiply, "", 2, 8},
-    {"com.microsoft.QLinearSigmoid", 1, sigmoid, "", 2, 5},
-    {"com.microsoft.QLinearLeakyRelu", 1, quantized_leaky_relu, "alpha", 2, 5},
-    {"com.microsoft.QLinearWhere", 1, quantized_where, "", 9},
-    {"com.microsoft.QLinearConcat", 1, join, "axis", 4, any_number},
-    {"com.microsoft.QLinearSoftmax", 1, quantized_softmax, "axis opset", 2, 5},
-    {"com.microsoft.QLinearAveragePool", 1, average,
+    {"com.microsoft.QLinearAdd", 1, on_integers<add>, "", 2, 8},
+    {"com.microsoft.QLinearMul", 1, on_integers<quantized_multiply>, "", 2, 8},
+    {"com.microsoft.QLinearSigmoid", 1, on_integers<sigmoid>, "", 2, 5},
+    {"com.microsoft.QLinearLeakyRelu", 1, on_integers<quantized_leaky_relu>, "alpha", 2, 5},
+    {"com.microsoft.QLinearWhere", 1, on_integers<quantized_where>, "", 9},
+    {"com.microsoft.QLinearConcat", 1, on_integers<join>, "axis", 4, any_number},
+    {"com.microsoft.QLinearSoftmax", 1, on_integers<quantized_softmax>, "axis opset", 2, 5},
+    {"com.microsoft.QLinearAveragePool", 1, on_integers<average>,
      "auto_pad ceil_mode channels_last count_include_pad kernel_shape pads strides", 2, 5},
-    {"com.microsoft.QLinearGlobalAveragePool", 1, global_average, "channels_last", 5},
-    {"com.microsoft.QLinearReduceMean", 1, quantized_mean, "axes keepdims", 2, 5},
+    {"com.microsoft.QLinearGlobalAveragePool", 1, on_integers<global_average>, "channels_last", 5},
+    {"com.microsoft.QLinearReduceMean", 1, on_integers<quantized_mean>, "axes keepdims", 2, 5},
     {"com.microsoft.NhwcMaxPool", 1, channels_last_max_pool,
      "auto_pad ceil_mode dilations kernel_shape pads strides"},
     {"com.microsoft.QLinearConv", 1, linear_conv,

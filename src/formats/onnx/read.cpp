@@ -2,11 +2,11 @@
 
 #include "formats/common.hpp"
 #include "formats/onnx/atan2.hpp"
-#include "formats/onnx/fuse.hpp"
 #include "formats/onnx/metadata.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/onnx/tensors.hpp"
 #include "graph/control.hpp"
+#include "passes/passes.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -45,10 +45,10 @@ void read_outputs(const proto::Graph& source, Scope& scope) {
   }
 }
 
-void fuse_everywhere(ir::Graph& graph) {
-  ir::change_subgraphs(graph, fuse_everywhere);
+void tidy_everywhere(ir::Graph& graph) {
+  ir::change_subgraphs(graph, tidy_everywhere);
   restore_atan2(graph);
-  fuse_quantized_operators(graph);
+  passes::remove_dead_nodes(graph);
 }
 
 }  // namespace
@@ -79,7 +79,7 @@ ir::Graph read(const Source& source) {
   read_outputs(*model.graph, scope);
   reading.blockers.check_none();
   frame.finish_draws();
-  fuse_everywhere(frame.graph);
+  tidy_everywhere(frame.graph);
   frame.graph.metadata = metadata_of(model);
   return std::move(frame.graph);
 }

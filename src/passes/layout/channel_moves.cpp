@@ -1,10 +1,11 @@
 #include "passes/layout/channel_moves.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "ops/arguments.hpp"
 #include "passes/layout/permuted.hpp"
-#include "passes/slices.hpp"
+#include "passes/simplify/slices.hpp"
 
 namespace junco::passes {
 namespace {
@@ -48,29 +49,25 @@ std::optional<ChannelMove> as_slice(const ir::Graph& graph, const ir::Node& node
 }
 
 /// A Reshape that splits the channels into two axes, a Transpose of those, and a Reshape back.
-std::optional<ChannelMove> as_shuffle(const ir::Graph& graph, const ir::Node& node,
-                                      const std::vector<int>& producers,
-                                      const std::vector<int>& uses) {
-  const auto only_for = [&](const ir::Node& user) {
-    return uses[user.inputs[0]] == 1 ? producers[user.inputs[0]] : -1;
-  };
+std::optional<ChannelMove> as_shuffle(const ir::Editor& editor, const ir::Node& node) {
+  const ir::Graph& graph = editor.graph();
   const Shape& result = graph.type(node.outputs[0]).shape;
-  const int transpose = only_for(node);
-  if (transpose < 0) return {};
+  const ir::Node* transpose = editor.private_producer(node.inputs[0]);
+  if (transpose == nullptr) return {};
   Order swapped = identity_order(result.rank() + 1);
   std::swap(swapped[result.rank() - 1], swapped[result.rank()]);
-  if (order_of_transpose(graph, graph.nodes[transpose]) != swapped) return {};
-  const int split = only_for(graph.nodes[transpose]);
-  if (split < 0 || graph.nodes[split].op.as<Reshape>() == nullptr) return {};
+  if (order_of_transpose(graph, *transpose) != swapped) return {};
+  const ir::Node* split = editor.private_producer(transpose->inputs[0]);
+  if (split == nullptr || split->op.as<Reshape>() == nullptr) return {};
 
-  const ir::ValueId input = graph.nodes[split].inputs[0];
-  const Shape& grouped = graph.type(graph.nodes[split].outputs[0]).shape;
+  const ir::ValueId input = split->inputs[0];
+  const Shape& grouped = graph.type(split->outputs[0]).shape;
   if (graph.type(input).shape != result || !grouped.is_static() ||
       !std::equal(result.begin(), result.end() - 1, grouped.begin())) {
     return {};
   }
   const std::int64_t groups = grouped[result.rank() - 1];
-  ChannelMove move{{input}, Ints(channels_of(result)), {split, transpose}};
+  ChannelMove move{{input}, Ints(channels_of(result)), {split->outputs[0], transpose->outputs[0]}};
   for (std::int64_t i = 0; i < channels_of(result); ++i) {
     move.channels[i] = i % groups * channels_of(grouped) + i / groups;
   }
@@ -79,23 +76,16 @@ std::optional<ChannelMove> as_shuffle(const ir::Graph& graph, const ir::Node& no
 
 }  // namespace
 
-std::vector<std::optional<ChannelMove>> find_channel_moves(const ir::Graph& graph) {
-  const std::vector<int> producers = ir::find_producers(graph);
-  const std::vector<int> uses = ir::count_uses(graph);
-  std::vector<std::optional<ChannelMove>> moves(graph.nodes.size());
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const ir::Node& node = graph.nodes[i];
-    if (node.outputs.size() != 1) continue;
-    const TensorType& result = graph.type(node.outputs[0]);
-    if (!has_channels(result)) continue;
-    if (node.op.as<Concat>() != nullptr) {
-      moves[i] = as_concat(graph, node);
-    } else if (node.op.as<Reshape>() != nullptr) {
-      moves[i] = as_shuffle(graph, node, producers, uses);
-    } else {
-      moves[i] = as_slice(graph, node);
-    }
-  }
+ChannelMoves find_channel_moves(const ir::Editor& editor) {
+  const ir::Graph& graph = editor.graph();
+  ChannelMoves moves;
+  editor.for_each_node([&](const ir::Node& node) {
+    if (node.outputs.size() != 1 || !has_channels(graph.type(node.outputs[0]))) return;
+    std::optional<ChannelMove> move = node.op.as<Concat>()    ? as_concat(graph, node)
+                                      : node.op.as<Reshape>() ? as_shuffle(editor, node)
+                                                              : as_slice(graph, node);
+    if (move) moves.emplace(node.outputs[0], std::move(*move));
+  });
   return moves;
 }
 

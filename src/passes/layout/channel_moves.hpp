@@ -1,9 +1,9 @@
 #pragma once
 
-#include <optional>
+#include <unordered_map>
 #include <vector>
 
-#include "graph/ir.hpp"
+#include "graph/editor.hpp"
 
 namespace junco::passes {
 
@@ -12,13 +12,17 @@ struct ChannelMove {
   std::vector<ir::ValueId> inputs;
   /// For each channel of the result, its place among those of the inputs, joined in their order.
   Ints channels;
-  /// For a shuffle, the Reshape and the Transpose before the node, which nothing else reads.
-  std::vector<int> inner_nodes = {};
+  /// For a shuffle, the results of the Reshape and the Transpose before the node, which nothing
+  /// else reads.
+  std::vector<ir::ValueId> inner_values = {};
 };
 
 inline std::int64_t channels_of(const Shape& shape) { return shape[shape.rank() - 1]; }
 
-/// For each node, the Concat, slice or channel shuffle that ends in it. Shapes must be static.
-std::vector<std::optional<ChannelMove>> find_channel_moves(const ir::Graph& graph);
+/// By their results.
+using ChannelMoves = std::unordered_map<ir::ValueId, ChannelMove>;
+
+/// The graph's Concats, slices and channel shuffles, where their shapes are static.
+ChannelMoves find_channel_moves(const ir::Editor& editor);
 
 }  // namespace junco::passes

@@ -144,6 +144,12 @@ Order inverse(const Order& order) {
 
 bool is_identity(const Order& order) { return std::ranges::is_sorted(order); }
 
+bool has_transpose(const ir::Editor& editor) {
+  bool has = false;
+  editor.for_each_node([&](const ir::Node& node) { has = has || node.op.as<Transpose>(); });
+  return has;
+}
+
 Order order_of_transpose(const ir::Graph& graph, const ir::Node& node) {
   const auto* transpose = node.op.as<Transpose>();
   if (!transpose || !graph.type(node.inputs[0]).shape.has_rank()) return {};

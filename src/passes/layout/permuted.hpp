@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "graph/ir.hpp"
+#include "graph/editor.hpp"
 
 // How a node runs on operands whose axes are stored in another order.
 
@@ -15,6 +15,8 @@ using Order = Ints;
 Order identity_order(int rank);
 Order inverse(const Order& order);
 bool is_identity(const Order& order);
+
+bool has_transpose(const ir::Editor& editor);
 
 /// Empty unless the node is a Transpose of a known rank and order.
 Order order_of_transpose(const ir::Graph& graph, const ir::Node& node);

@@ -12,7 +12,7 @@ struct Cost {
   auto operator<=>(const Cost&) const = default;
 };
 
-/// Sets of values, with what each one gains by taking its twins.
+/// Sets of values, with what each one gains by taking its permuted nodes.
 class Regions {
  public:
   int add() {

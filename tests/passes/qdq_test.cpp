@@ -1,6 +1,7 @@
-#include "formats/onnx/fuse.hpp"
-
+#include "junco/graph.hpp"
+#include "junco/model.hpp"
 #include "ops/dispatch.hpp"
+#include "passes/passes.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
 
@@ -44,7 +45,7 @@ class QdqFusion : public testing::Test {
   std::vector<std::string> float_nodes(ir::ValueId real, const Encoding& result = broad) {
     graph.outputs.push_back({"y", add(Quantize{result}, {real})});
     const Tensor before = interpret(graph, inputs).back();
-    formats::onnx::fuse_quantized_operators(graph);
+    passes::fuse_qdq(graph);
     const Tensor after = interpret(graph, inputs).back();
     EXPECT_EQ(after.type(), before.type());
     for (std::int64_t i = 0; i < before.elements(); ++i) {
@@ -121,9 +122,8 @@ TEST_F(QdqFusion, KeepsScalesOnWhileStoredValuesAreMoved) {
   graph.outputs.push_back({"y", add(Reinterpret{narrow}, {moved})});
   const Encoding other = {narrow.dtype, {0.5F, 0}};
   graph.outputs.push_back({"z", add(Reinterpret{other}, {moved})});
-  formats::onnx::fuse_quantized_operators(graph);
-  const ir::Node& last = graph.nodes[ir::find_producers(graph)[graph.outputs[0].value]];
-  EXPECT_THAT(last.inputs, ElementsAre(x));
+  passes::fuse_qdq(graph);
+  EXPECT_THAT(ir::Editor(graph).producer(graph.outputs[0].value)->inputs, ElementsAre(x));
   EXPECT_EQ(graph.type(graph.outputs[1].value).encoding(), other);
 }
 
@@ -131,6 +131,55 @@ TEST_F(QdqFusion, LeavesANodeWithSeveralResults) {
   const ir::ValueId y = add(Pool{.window = {2}, .with_indices = true}, {real_input({1, 8, 4})});
   graph.outputs.push_back({"indices", graph.nodes.back().outputs[1]});
   EXPECT_THAT(float_nodes(y), ElementsAre("pool"));
+}
+
+TEST_F(QdqFusion, StopsAtABarrierWhichTheRewritesThenRemove) {
+  const ir::ValueId y = add(Softmax{}, {real_input({5, 3})});
+  graph.outputs.push_back({"y", add(Quantize{broad}, {y})});
+  passes::add_float_barriers(graph);
+  passes::add_float_barriers(graph);
+  EXPECT_EQ(graph.nodes.size(), 4);
+  passes::rewrite_at_load(graph);
+  ASSERT_EQ(graph.nodes.size(), 3);
+  EXPECT_EQ(graph.type(graph.nodes[1].outputs[0]).dtype, DType::f32);
+}
+
+TEST_F(QdqFusion, NeedsNoBarrierAfterFloatsThatWereNeverQuantized) {
+  graph.outputs.push_back({"y", add(Quantize{broad}, {add(Softmax{}, {real_input({5, 3}, {})})})});
+  passes::add_float_barriers(graph);
+  EXPECT_EQ(graph.nodes.size(), 2);
+}
+
+TEST_F(QdqFusion, LeavesHalvesThatWereWidened) {
+  const ir::ValueId x = graph.add_input("x", {narrow.dtype, {5, 3}, narrow.quantization});
+  const ir::ValueId y = add(Softmax{}, {add(Dequantize{DType::f16}, {x})});
+  graph.outputs.push_back({"y", add(Quantize{broad}, {y})});
+  passes::widen_halves(graph);
+  EXPECT_THAT(passes::fuse_qdq(graph), testing::IsEmpty());
+}
+
+/// For an input of zero the floats give half a step, which rounds to 0. On integers the bias is 683
+/// units of 3/4096, which is just above that tie.
+Graph pairs_around_a_tie(bool has_barrier) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::i8, {1, 1}, {1.0F / 64, 0}});
+  const Value weights = graph.constant(Tensor::of<std::int8_t>({1, 1}, {1}, {3.0F / 64, 0}));
+  Value y = graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
+                                 graph.constant(Tensor::of<float>({1}, {0.5F}))});
+  if (has_barrier) y = graph.add(Cast{DType::f32}, {y});
+  graph.output("y", graph.add(Quantize{{DType::i8, {1, 0}}}, {y}));
+  return graph;
+}
+
+TEST(QdqPairs, OfABuiltGraphRunOnIntegersButForTheReferenceAndABarrier) {
+  const auto result = [](bool has_barrier, const char* backend) {
+    const Graph graph = pairs_around_a_tie(has_barrier);
+    const Tensor zero(graph.inputs()[0].type);
+    return element(Session(Model(graph, {.backends = {backend}})).run({zero})[0], 0);
+  };
+  EXPECT_EQ(result(false, "cpu"), 1);
+  EXPECT_EQ(result(false, "reference"), 0);
+  EXPECT_EQ(result(true, "cpu"), 0);
 }
 
 }  // namespace

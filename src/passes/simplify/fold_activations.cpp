@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "passes/passes.hpp"
@@ -41,30 +40,20 @@ bool absorb(Op& op, const Activation& function) {
 
 }  // namespace
 
-void fold_activations(ir::Graph& graph) {
-  const std::vector<int> producers = ir::find_producers(graph);
-  std::vector<int> uses = ir::count_uses(graph);
-  // For each value, the one that its users are to read.
-  std::vector<ir::ValueId> replacement(graph.values.size());
-  std::iota(replacement.begin(), replacement.end(), 0);
-
-  for (ir::Node& node : graph.nodes) {
-    for (ir::ValueId& id : node.inputs) {
-      if (id != ir::no_value) id = replacement[id];
-    }
+void fold_activations(ir::Editor& editor) {
+  const ir::Graph& graph = editor.graph();
+  editor.for_each_node([&](const ir::Node& node) {
     const Unary* unary = node.op.as<Unary>();
-    if (!unary) continue;
+    if (!unary) return;
     const ir::ValueId before = node.inputs[0];
     const ir::ValueId after = node.outputs[0];
-    if (producers[before] < 0 || uses[before] != 1) continue;
-    if (graph.type(before).encoding() != graph.type(after).encoding()) continue;
-    if (!absorb(graph.nodes[producers[before]].op, {unary->kind, unary->alpha, unary->beta})) {
-      continue;
-    }
-    replacement[after] = before;
-    uses[before] = uses[after];
-  }
-  for (ir::Port& output : graph.outputs) output.value = replacement[output.value];
+    const ir::Node* producer = editor.private_producer(before);
+    if (!producer || graph.type(before).encoding() != graph.type(after).encoding()) return;
+    Op fused = producer->op;
+    if (!absorb(fused, {unary->kind, unary->alpha, unary->beta})) return;
+    editor.replace(*producer, std::move(fused), producer->inputs);
+    editor.replace_uses(after, before);
+  });
 }
 
 }  // namespace junco::passes

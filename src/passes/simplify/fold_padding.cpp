@@ -68,24 +68,25 @@ std::optional<Conv> with_given_pads(const ir::Graph& graph, const ir::Node& node
 
 }  // namespace
 
-void fold_padding(ir::Graph& graph) {
-  const std::vector<int> producers = ir::find_producers(graph);
-  for (ir::Node& node : graph.nodes) {
-    if (!node.op.as<Conv>() || producers[node.inputs[0]] < 0) continue;
-    const ir::Node& source = graph.nodes[producers[node.inputs[0]]];
-    const std::optional<Ints> pads = spatial_zero_pads(graph, source);
-    if (!pads) continue;
+void fold_padding(ir::Editor& editor) {
+  const ir::Graph& graph = editor.graph();
+  editor.for_each_node([&](const ir::Node& node) {
+    const ir::Node* source = node.op.as<Conv>() ? editor.producer(node.inputs[0]) : nullptr;
+    if (source == nullptr) return;
+    const std::optional<Ints> pads = spatial_zero_pads(graph, *source);
+    if (!pads) return;
     const std::size_t axes = pads->size() / 2;
     std::optional<Conv> conv = with_given_pads(graph, node, axes);
-    if (!conv) continue;
+    if (!conv) return;
 
     for (std::size_t axis = 0; axis < axes; ++axis) {
       conv->pads_before[axis] = checked_add(conv->pads_before[axis], (*pads)[2 * axis]);
       conv->pads_after[axis] = checked_add(conv->pads_after[axis], (*pads)[2 * axis + 1]);
     }
-    node.op = *conv;
-    node.inputs[0] = source.inputs[0];  // the Pad stays as it is, for any other users
-  }
+    std::vector<ir::ValueId> inputs = node.inputs;
+    inputs[0] = source->inputs[0];  // the Pad stays as it is, for any other users
+    editor.replace(node, *conv, std::move(inputs));
+  });
 }
 
 }  // namespace junco::passes

@@ -1,4 +1,4 @@
-#include "formats/onnx/quantized_forms.hpp"
+#include "passes/quantize/quantized_forms.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include "ops/elements.hpp"
 #include "ops/integer_sums.hpp"
 
-namespace junco::formats::onnx {
+namespace junco::passes::qdq {
 namespace {
 
 template <class... Ts>
@@ -93,7 +93,7 @@ bool commutes_with_quantize(const Op& op, DType storage) {
 
 bool ranks(const Op& op) { return is_any<ArgMax, ArgMin, ShapeOf>(op); }
 
-bool is_product(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); }
+bool has_weights(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); }
 
 std::optional<Op> with_quantized_result(const Op& op, const Encoding& input,
                                         const Encoding& result) {
@@ -135,4 +135,4 @@ bool sums_fit(const Op& product, const Encoding& input, const TensorType& weight
   return ops::sums_fit_int32(product, operands);
 }
 
-}  // namespace junco::formats::onnx
+}  // namespace junco::passes::qdq

@@ -1,4 +1,4 @@
-#include "passes/formulas/constants.hpp"
+#include "passes/simplify/formulas/constants.hpp"
 
 #include <cmath>
 #include <initializer_list>

@@ -8,7 +8,7 @@
 // How float operators relate to their forms on quantized tensors. An operator's "data" are its
 // float operands, but for Resize's scales and region.
 
-namespace junco::formats::onnx {
+namespace junco::passes::qdq {
 
 bool is_data(const Op& op, std::size_t operand, DType dtype);
 
@@ -25,7 +25,7 @@ bool commutes_with_quantize(const Op& op, DType storage);
 bool ranks(const Op& op);
 
 /// Whether the operands are an input, weights and a bias.
-bool is_product(const Op& op);
+bool has_weights(const Op& op);
 
 /// The operator as it is for this quantized input and result, if it has such a form.
 std::optional<Op> with_quantized_result(const Op& op, const Encoding& input,
@@ -40,4 +40,4 @@ Tensor integer_bias(const Tensor& bias, const Encoding& input, const Encoding& w
 bool sums_fit(const Op& product, const Encoding& input, const TensorType& weights,
               const Tensor& bias);
 
-}  // namespace junco::formats::onnx
+}  // namespace junco::passes::qdq

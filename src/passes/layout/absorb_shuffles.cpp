@@ -5,6 +5,7 @@
 
 #include "core/dtype.hpp"
 #include "passes/layout/channel_moves.hpp"
+#include "passes/layout/permuted.hpp"
 #include "passes/passes.hpp"
 
 // A value that channel moves make is known by its map: where each of its channels is stored. A
@@ -52,16 +53,16 @@ Reader reader_of(const ir::Graph& graph, const ir::Node& node) {
 }
 
 /// For each value, whether something needs it with its channels in their order.
-std::vector<bool> find_ordered(const ir::Graph& graph,
-                               const std::vector<std::optional<ChannelMove>>& moves) {
+std::vector<bool> find_ordered(const ir::Editor& editor, const ChannelMoves& moves) {
+  const ir::Graph& graph = editor.graph();
   std::vector<bool> is_ordered(graph.values.size());
-  std::vector<bool> is_inner(graph.nodes.size());
+  std::vector<bool> is_inner(graph.values.size());
   for (const ir::Port& output : graph.outputs) is_ordered[output.value] = true;
-  for (std::size_t i = graph.nodes.size(); i-- > 0;) {
-    const ir::Node& node = graph.nodes[i];
-    if (moves[i] && !is_ordered[node.outputs[0]]) {
-      for (const int inner : moves[i]->inner_nodes) is_inner[inner] = true;
-    } else if (!is_inner[i]) {
+  editor.for_each_node_backwards([&](const ir::Node& node) {
+    const ir::ValueId result = node.outputs[0];
+    if (moves.contains(result) && !is_ordered[result]) {
+      for (const ir::ValueId inner : moves.at(result).inner_values) is_inner[inner] = true;
+    } else if (!is_inner[result]) {
       const Reader reader = reader_of(graph, node);
       const bool is_free = reader == Reader::takes_any_order ||
                            (reader == Reader::keeps_order && !is_ordered[node.outputs[0]]);
@@ -69,7 +70,7 @@ std::vector<bool> find_ordered(const ir::Graph& graph,
         if (node.inputs[operand] != ir::no_value) is_ordered[node.inputs[operand]] = true;
       }
     }
-  }
+  });
   return is_ordered;
 }
 
@@ -104,26 +105,24 @@ Tensor reordered(const Tensor& tensor, int axis, const Ints& order) {
 
 class Absorber {
  public:
-  explicit Absorber(ir::Graph& graph) : graph_(graph) {}
+  explicit Absorber(ir::Editor& editor) : editor_(editor), graph_(editor.graph()) {}
 
-  void run(const std::vector<std::optional<ChannelMove>>& moves) {
-    const std::vector<bool> is_ordered = find_ordered(graph_, moves);
-    std::vector<ir::Node> nodes = std::exchange(graph_.nodes, {});
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      ir::Node& node = nodes[i];
-      if (moves[i]) {
-        if (!is_ordered[node.outputs[0]]) maps_[node.outputs[0]] = map_of(*moves[i]);
+  void run(const ChannelMoves& moves) {
+    const std::vector<bool> is_ordered = find_ordered(editor_, moves);
+    editor_.for_each_node([&](const ir::Node& node) {
+      const ir::ValueId result = node.outputs[0];
+      if (moves.contains(result)) {
+        if (!is_ordered[result]) maps_[result] = map_of(moves.at(result));
       } else if (const auto map = maps_.find(node.inputs.empty() ? ir::no_value : node.inputs[0]);
                  map != maps_.end() && map->second.is_shuffled) {
         read_as_stored(node, map->second);
       }
-      graph_.nodes.push_back(std::move(node));
-    }
+    });
   }
 
  private:
   Map map_of(const ChannelMove& move) const {
-    Map joined{{}, !move.inner_nodes.empty()};
+    Map joined{{}, !move.inner_values.empty()};
     for (const ir::ValueId input : move.inputs) {
       const auto known = maps_.find(input);
       joined.is_shuffled |= known != maps_.end() && known->second.is_shuffled;
@@ -137,7 +136,7 @@ class Absorber {
   }
 
   /// Joins the map's runs of channels, in the order of their sources.
-  void store(Map& map, const std::string& name) {
+  void store(Map& map, const ir::Node& user) {
     map.order.resize(map.channels.size());
     std::iota(map.order.begin(), map.order.end(), 0);
     std::ranges::stable_sort(map.order, {}, [&](std::int64_t i) { return map.channels[i]; });
@@ -148,49 +147,50 @@ class Absorber {
       std::int64_t end = first;
       for (; next != sorted.end() && *next == Channel{source, end}; ++next) ++end;
       const bool is_whole = end - first == channels_of(graph_.type(source).shape);
-      runs.push_back(is_whole ? source
-                              : graph_.add_node(Slice{{first}, {end}, {}, {-1}}, {source}, name));
+      runs.push_back(
+          is_whole ? source
+                   : editor_.insert(user, Slice{{first}, {end}, {}, {-1}}, {source}, user.name));
     }
-    map.stored = runs.size() == 1 ? runs[0] : graph_.add_node(Concat{-1}, runs, name);
+    map.stored = runs.size() == 1 ? runs[0] : editor_.insert(user, Concat{-1}, runs, user.name);
   }
 
   ir::ValueId reorder(ir::ValueId constant, int axis, const Ints& order) {
     return graph_.add_constant(reordered(*graph_.constant(constant), axis, order));
   }
 
-  /// A node that keeps the order gets a twin, whose result is then shuffled too.
-  void read_as_stored(ir::Node& node, Map& map) {
+  /// A node that keeps the order gets a copy on the stored channels, whose result is then shuffled
+  /// too.
+  void read_as_stored(const ir::Node& node, Map& map) {
     const Reader reader = reader_of(graph_, node);
     if (reader == Reader::needs_order) return;  // it is the start of another shuffle
-    if (map.stored == ir::no_value) store(map, node.name);
+    if (map.stored == ir::no_value) store(map, node);
     std::vector<ir::ValueId> operands = node.inputs;
     operands[0] = map.stored;
     if (reader == Reader::takes_any_order) {
       operands[1] = reorder(operands[1], graph_.type(operands[1]).shape.rank() - 1, map.order);
-      node.inputs = std::move(operands);
-      return;
+      return editor_.set_inputs(node, std::move(operands));
     }
     for (std::size_t i = 1; i < operands.size(); ++i)
       operands[i] = reorder(operands[i], 0, map.order);
-    const ir::ValueId twin = graph_.add_node(node.op, operands, node.name);
+    const ir::ValueId copy = editor_.insert(node, node.op, operands, node.name);
     Map result{map.channels, true};
     for (std::int64_t i = 0; i < std::ssize(map.order); ++i)
-      result.channels[map.order[i]] = {twin, i};
+      result.channels[map.order[i]] = {copy, i};
     maps_[node.outputs[0]] = std::move(result);
   }
 
+  ir::Editor& editor_;
   ir::Graph& graph_;
   std::unordered_map<ir::ValueId, Map> maps_;
 };
 
 }  // namespace
 
-void absorb_shuffles(ir::Graph& graph) {
-  const auto is_transpose = [](const ir::Node& node) { return node.op.as<Transpose>() != nullptr; };
-  if (std::ranges::none_of(graph.nodes, is_transpose)) return;
-  const std::vector<std::optional<ChannelMove>> moves = find_channel_moves(graph);
-  const auto is_shuffle = [](const auto& move) { return move && !move->inner_nodes.empty(); };
-  if (std::ranges::any_of(moves, is_shuffle)) Absorber(graph).run(moves);
+void absorb_shuffles(ir::Editor& editor) {
+  if (!has_transpose(editor)) return;
+  const ChannelMoves moves = find_channel_moves(editor);
+  const auto is_shuffle = [](const auto& move) { return !move.second.inner_values.empty(); };
+  if (std::ranges::any_of(moves, is_shuffle)) Absorber(editor).run(moves);
 }
 
 }  // namespace junco::passes

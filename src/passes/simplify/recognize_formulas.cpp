@@ -3,8 +3,8 @@
 #include <numbers>
 #include <optional>
 
-#include "passes/formulas/region.hpp"
 #include "passes/passes.hpp"
+#include "passes/simplify/formulas/region.hpp"
 
 namespace junco::passes {
 namespace formulas {
@@ -85,29 +85,24 @@ std::optional<Match> match(const Reading& reading) {
   if (reading.reduced_axes == 1 && f == weight / (mean(weight) * reading.reduced_elements)) {
     return Match{Softmax{}};
   }
+  if (reading.sums_open_axes) return {};
   return match_normalizations(f, x, reading.reduced_axes);
 }
 
 }  // namespace
 }  // namespace formulas
 
-void recognize_formulas(ir::Graph& graph) {
-  const std::vector<int> producers = ir::find_producers(graph);
-  const std::vector<int> uses = ir::count_uses(graph);
-  std::vector<bool> is_replaced(graph.values.size());
+void recognize_formulas(ir::Editor& editor) {
   // From the end, so that a formula is found before any that is a part of it.
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (is_replaced[node->outputs[0]]) continue;
-    for (const auto& region : formulas::regions_ending_in(*node, graph, producers, uses)) {
-      const std::optional<formulas::Match> found = formulas::match(formulas::read(region, graph));
+  editor.for_each_node_backwards([&](const ir::Node& node) {
+    for (const formulas::Region& region : formulas::regions_ending_in(node, editor)) {
+      std::optional<formulas::Match> found =
+          formulas::match(formulas::read(region, editor.graph()));
       if (!found) continue;
-      for (const ir::Node* inner : region.nodes) is_replaced[inner->outputs[0]] = true;
-      node->op = found->op;
-      node->inputs = found->constants;
-      node->inputs.insert(node->inputs.begin(), region.input);
-      break;
+      found->constants.insert(found->constants.begin(), region.input);
+      return editor.replace(node, found->op, std::move(found->constants));
     }
-  }
+  });
 }
 
 }  // namespace junco::passes

@@ -42,34 +42,26 @@ Tensor table_of(const MatMul& product, const Tensor& weights, const Tensor* bias
   return table;
 }
 
-class Rewriter {
+class OneHotRewriter {
  public:
-  explicit Rewriter(ir::Graph& graph)
-      : graph_(graph),
-        producers_(ir::find_producers(graph)),
-        uses_(ir::count_uses(graph)),
-        nodes_(std::exchange(graph.nodes, {})) {}
+  explicit OneHotRewriter(ir::Editor& editor) : editor_(editor), graph_(editor.graph()) {}
 
-  void run() && {
-    for (const ir::Node& node : nodes_) {
-      if (!node.op.as<MatMul>() || !add_gather(node)) graph_.nodes.push_back(node);
-    }
+  void run() {
+    editor_.for_each_node([&](const ir::Node& node) {
+      if (node.op.as<MatMul>()) replace_with_gather(node);
+    });
   }
 
  private:
-  const ir::Node* producer(ir::ValueId id) const {
-    return producers_[id] < 0 ? nullptr : &nodes_[producers_[id]];
-  }
-
   /// The indices, with a last axis of extent 1, of which `one_hot` marks the class.
   ir::ValueId indices_of(ir::ValueId one_hot, std::int64_t classes) const {
-    const ir::Node* numbers = producer(one_hot);
+    const ir::Node* numbers = editor_.producer(one_hot);
     if (numbers == nullptr) return ir::no_value;
     const bool selects = numbers->op.as<Select>() &&
                          is_number(graph_.constant(numbers->inputs[1]), 1) &&
                          is_number(graph_.constant(numbers->inputs[2]), 0);
     if (!selects && !numbers->op.as<Cast>()) return ir::no_value;
-    const ir::Node* test = producer(numbers->inputs[0]);
+    const ir::Node* test = editor_.producer(numbers->inputs[0]);
     if (!test || !test->op.as<Compare>() || test->op.as<Compare>()->kind != Comparison::equal) {
       return ir::no_value;
     }
@@ -84,41 +76,35 @@ class Rewriter {
     return ir::no_value;
   }
 
-  bool add_gather(const ir::Node& node) {
+  void replace_with_gather(const ir::Node& node) {
     const MatMul& product = *node.op.as<MatMul>();
     const Tensor* weights = graph_.constant(node.inputs[1]);
     const ir::ValueId bias = node.inputs.size() > 2 ? node.inputs[2] : ir::no_value;
-    if (product.transpose_a || graph_.type(node.outputs[0]).dtype != DType::f32) return false;
-    if (!weights || weights->shape().rank() != 2 || weights->elements() == 0) return false;
+    if (product.transpose_a || graph_.type(node.outputs[0]).dtype != DType::f32) return;
+    if (!weights || weights->shape().rank() != 2 || weights->elements() == 0) return;
     // Shared weights would have to be held twice.
-    if (uses_[node.inputs[1]] != 1 || (bias != ir::no_value && !graph_.constant(bias)))
-      return false;
+    if (editor_.uses(node.inputs[1]) != 1 || (bias != ir::no_value && !graph_.constant(bias)))
+      return;
     const std::int64_t classes = weights->shape()[product.transpose_b ? 1 : 0];
     const ir::ValueId indices = indices_of(node.inputs[0], classes);
     // A clamp's bounds are floats.
-    if (indices == ir::no_value || classes > 1 << 24) return false;
+    if (indices == ir::no_value || classes > 1 << 24) return;
     const Tensor table = table_of(product, *weights, graph_.constant(bias));
-    if (!table) return false;
+    if (!table) return;
 
     // Both ends of the clamp pick the last row.
     const Unary within{UnaryKind::clamp, -1, static_cast<float>(classes)};
-    const ir::ValueId rows =
-        graph_.add_node(Squeeze{{-1}}, {graph_.add_node(within, {indices}, node.name)}, node.name);
-    graph_.nodes.push_back({Gather{.negative_from_end = true},
-                            {graph_.add_constant(table), rows},
-                            node.outputs,
-                            node.name});
-    return true;
+    const ir::ValueId clamped = editor_.insert(node, within, {indices}, node.name);
+    const ir::ValueId rows = editor_.insert(node, Squeeze{{-1}}, {clamped}, node.name);
+    editor_.replace(node, Gather{.negative_from_end = true}, {graph_.add_constant(table), rows});
   }
 
+  ir::Editor& editor_;
   ir::Graph& graph_;
-  std::vector<int> producers_;
-  std::vector<int> uses_;
-  std::vector<ir::Node> nodes_;
 };
 
 }  // namespace
 
-void gather_one_hots(ir::Graph& graph) { Rewriter(graph).run(); }
+void gather_one_hots(ir::Editor& editor) { OneHotRewriter(editor).run(); }
 
 }  // namespace junco::passes

@@ -1,9 +1,10 @@
-#include "passes/formulas/region.hpp"
+#include "passes/simplify/formulas/region.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numbers>
 #include <optional>
 #include <span>
 
@@ -11,7 +12,7 @@
 #include "ops/arguments.hpp"
 #include "ops/elements.hpp"
 #include "ops/shapes.hpp"
-#include "passes/formulas/constants.hpp"
+#include "passes/simplify/formulas/constants.hpp"
 
 namespace junco::passes::formulas {
 namespace {
@@ -20,6 +21,8 @@ constexpr std::size_t most_nodes = 24;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 // Adding a larger number is a way to round, which a real-valued formula would lose.
 constexpr double largest_constant = 0x1p16;
+// The elements of a reduction over open extents. No float32 is this number or its reciprocal.
+constexpr double open_count = 1000 * std::numbers::pi;
 
 bool is_arithmetic(const Op& op) { return op.as<Binary>() || op.as<Multiply>(); }
 bool is_reshape(const Op& op) { return op.as<Reshape>() || op.as<Unsqueeze>() || op.as<Squeeze>(); }
@@ -78,7 +81,8 @@ Formula power(const Formula& a, std::optional<double> exponent) {
 }
 
 /// Every value of a region must have the input's shape, or that of a reduction's result with or
-/// without its axes. Values of one rank then line up as the formula assumes.
+/// without its axes. Values of one rank then line up as the formula assumes. All of them come from
+/// the one input, so an unknown extent is the input's own at that axis, if no node has moved it.
 class Reader {
  public:
   Reader(const ir::Graph& graph, ir::ValueId input)
@@ -106,6 +110,7 @@ class Reader {
 
   /// The elements of a mean. Until a reduction has been read, those of the last axis stand in.
   double count() const {
+    if (reading_.reduced_elements == open_count) return 1;
     if (reading_.reduced_axes > 0 || whole_.rank() == 0) return reading_.reduced_elements;
     return static_cast<double>(std::max<std::int64_t>(whole_[whole_.rank() - 1], 1));
   }
@@ -153,8 +158,13 @@ class Reader {
     const Shape& from = shape(node.inputs[0]);
     const Shape& to = shape(node.outputs[0]);
     if (node.op.as<Broadcast>()) return to.is_static() && from.rank() == to.rank();
-    // Two unknown extents could be traded against each other.
-    if (node.op.as<Reshape>() && std::ranges::count(to, Shape::unknown) > 1) return false;
+    // Two unknown extents could be traded against each other, and beside a 0 one could be anything.
+    const auto open = std::ranges::count(to, Shape::unknown);
+    const bool may_move_open = open > 1 || (open == 1 && std::ranges::count(to, 0) > 0);
+    const bool has_known_axes =
+        !node.op.as<Reshape>() && (node.inputs.size() < 2 || node.inputs[1] == ir::no_value ||
+                                   graph_.constant(node.inputs[1]) != nullptr);
+    if (may_move_open && !has_known_axes) return false;
     return from == to || (is_statistic(node.inputs[0]) && is_statistic(node.outputs[0]));
   }
 
@@ -182,8 +192,9 @@ class Reader {
     if (reading_.reduced_axes > 0) return axes == reading_.reduced_axes;
     const int first = whole_.rank() - axes;
     reading_.reduced_axes = axes;
+    const Shape reduced = ops::extents_between(whole_, first, whole_.rank());
     reading_.reduced_elements =
-        static_cast<double>(ops::extents_between(whole_, first, whole_.rank()).elements());
+        reduced.is_static() ? static_cast<double>(reduced.elements()) : open_count;
     kept_ = dropped_ = ops::extents_between(whole_, 0, first);
     while (kept_.rank() < whole_.rank()) kept_.push_back(1);
     return reading_.reduced_elements > 1;
@@ -197,7 +208,9 @@ class Reader {
     }
     switch (reduce.kind) {
       case ReduceKind::mean: return mean(a);
-      case ReduceKind::sum: return mean(a) * reading_.reduced_elements;
+      case ReduceKind::sum:
+        reading_.sums_open_axes = reading_.reduced_elements == open_count;
+        return mean(a) * reading_.reduced_elements;
       case ReduceKind::max: return max(a);
       default: return Formula::unknown();
     }
@@ -213,9 +226,11 @@ class Reader {
 
 }  // namespace
 
-std::vector<Region> regions_ending_in(const ir::Node& last, const ir::Graph& graph,
-                                      const std::vector<int>& producers,
-                                      const std::vector<int>& uses) {
+std::vector<Region> regions_ending_in(const ir::Node& last, const ir::Editor& editor) {
+  const ir::Graph& graph = editor.graph();
+  const auto position = [&](ir::ValueId id) {
+    return editor.producer(id) ? editor.position(*editor.producer(id)) : -1;
+  };
   std::vector<Region> regions;
   std::vector<const ir::Node*> nodes;
   // What those nodes read from outside, once for each time. The latest is taken in next, so by
@@ -229,14 +244,13 @@ std::vector<Region> regions_ending_in(const ir::Node& last, const ir::Graph& gra
       if (graph.constant(id) == nullptr) open.push_back(id);
     }
     if (open.empty()) break;
-    const ir::ValueId latest =
-        std::ranges::max(open, {}, [&](ir::ValueId id) { return producers[id]; });
+    const ir::ValueId latest = std::ranges::max(open, {}, position);
     const auto reads = static_cast<int>(std::erase(open, latest));
     if (open.empty() && has_function && nodes.size() > 1) {
       regions.insert(regions.begin(), {latest, nodes});
     }
-    if (producers[latest] < 0 || uses[latest] != reads) break;
-    node = &graph.nodes[producers[latest]];
+    node = editor.producer(latest);
+    if (node == nullptr || editor.uses(latest) != reads) break;
   }
   return regions;
 }

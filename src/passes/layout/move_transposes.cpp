@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <utility>
 
 #include "passes/layout/permuted.hpp"
@@ -8,9 +7,13 @@
 #include "passes/passes.hpp"
 
 // A Transpose's result is "pending": its operand stores it, in another order. A node that can work
-// on stored tensors gets a twin that does, and its result is pending too. A pending value is really
-// transposed only for a user that needs it so. Values that are linked in this way form a region,
-// which takes the twins if they transpose no more than the original nodes do.
+// on stored tensors gets a permuted copy that does, and its result is pending too. A pending value
+// is materialized, by a real Transpose, only for a user that needs it so. Values that are linked in
+// this way form a region, which takes the permuted nodes if they transpose no more than the
+// original nodes do.
+//
+// In `Conv, Transpose to NCHW, Relu, Transpose to NHWC, Conv`, the Relu's copy reads the first
+// Conv. The second Transpose then cancels the pending order, so the second Conv reads that copy.
 
 namespace junco::passes {
 namespace {
@@ -31,37 +34,37 @@ Order compose(const Order& first, Order second) {
   return second;
 }
 
-/// For each value, whether it reaches a Transpose through nodes that may have twins.
-std::vector<bool> find_transposed_later(const ir::Graph& graph) {
-  std::vector<bool> reaches(graph.values.size());
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (node->op.as<Transpose>()) reaches[node->inputs[0]] = true;
-    for (std::size_t i = 0; reaches[node->outputs[0]] && i < count_data(*node); ++i) {
-      if (node->inputs[i] != ir::no_value) reaches[node->inputs[i]] = true;
+/// For each value, whether it reaches a Transpose through nodes that may be permuted.
+std::vector<bool> find_transposed_later(const ir::Editor& editor) {
+  std::vector<bool> reaches(editor.graph().values.size());
+  editor.for_each_node_backwards([&](const ir::Node& node) {
+    if (node.op.as<Transpose>()) reaches[node.inputs[0]] = true;
+    for (std::size_t i = 0; reaches[node.outputs[0]] && i < count_data(node); ++i) {
+      if (node.inputs[i] != ir::no_value) reaches[node.inputs[i]] = true;
     }
-  }
+  });
   return reaches;
 }
 
 class Mover {
  public:
-  explicit Mover(ir::Graph& graph)
-      : graph_(graph),
-        is_transposed_later_(find_transposed_later(graph)),
-        forms_(graph.values.size()) {
+  explicit Mover(ir::Editor& editor)
+      : editor_(editor),
+        graph_(editor.graph()),
+        is_transposed_later_(find_transposed_later(editor)),
+        forms_(graph_.values.size()) {
     for (std::size_t id = 0; id < forms_.size(); ++id) forms_[id].stored = static_cast<int>(id);
   }
 
   void run() {
-    for (const ir::Node& node : std::exchange(graph_.nodes, {})) {
-      name_ = node.name;
-      if (!add_transpose(node) && !add_shape(node) && !add_twin(node)) {
-        for (const ir::ValueId id : node.inputs) settle(id);
-      }
-      graph_.nodes.push_back(node);
-    }
-    for (const ir::Port& output : graph_.outputs) settle(output.value);
-    replace();
+    editor_.for_each_node([&](const ir::Node& node) {
+      node_ = &node;
+      if (add_transpose(node) || add_shape(node) || add_permuted(node)) return;
+      for (const ir::ValueId id : node.inputs) materialize(id);
+    });
+    // Only nodes before the last, and their copies, store pending values.
+    for (const ir::Port& output : graph_.outputs) materialize(output.value);
+    editor_.replace_uses(replacements());
   }
 
  private:
@@ -70,8 +73,8 @@ class Mover {
     ir::ValueId stored = ir::no_value;
     Order order = {};  ///< empty unless the value is pending
     int region = -1;
-    /// What stands for the value itself, if its region takes the twins.
-    ir::ValueId settled = ir::no_value;
+    /// What stands for the value itself, if its region takes the permuted nodes.
+    ir::ValueId materialized = ir::no_value;
   };
   struct Copy {
     ir::ValueId value;
@@ -82,7 +85,7 @@ class Mover {
 
   ir::ValueId add(const Op& op, std::vector<ir::ValueId> operands) {
     while (operands.back() == ir::no_value) operands.pop_back();
-    return graph_.add_node(op, operands, name_);
+    return editor_.insert(*node_, op, operands, node_->name);
   }
 
   /// What a Transpose copies. One that moves only axes of extent 1 becomes a view.
@@ -104,9 +107,9 @@ class Mover {
     return copy->second.value;
   }
 
-  void settle(ir::ValueId id) {
+  void materialize(ir::ValueId id) {
     if (!is_pending(id)) return;
-    forms_[id].settled = transposed(forms_[id].stored, forms_[id].order, forms_[id].region);
+    forms_[id].materialized = transposed(forms_[id].stored, forms_[id].order, forms_[id].region);
   }
 
   void define(ir::ValueId id, ir::ValueId stored, const Order& order, int region) {
@@ -144,31 +147,33 @@ class Mover {
       regions_.join(region, forms_[id].region);
       return transposed(forms_[id].stored, compose(forms_[id].order, inverse(order)), region);
     }
-    settle(id);
+    materialize(id);
     if (shape.rank() == 0) return id;
     const ir::ValueId whole = missing == 0 ? id : add(Unsqueeze{identity_order(missing)}, {id});
     return transposed(whole, inverse(order), region, graph_.constant(id) != nullptr);
   }
 
-  /// Whether a twin is likely to pay: it needs no Transposes that a later one cannot make up for.
-  bool is_promising(const ir::Node& node, const Permuted& twin) const {
+  /// Whether a permuted node is likely to pay: it needs no Transposes that a later one cannot make
+  /// up for.
+  bool is_promising(const ir::Node& node, const Permuted& permutation) const {
     if (is_transposed_later_[node.outputs[0]]) return true;
     double spared = 0;
     double added = 0;
-    for (const ir::ValueId id : std::span(twin.operands).first(twin.data)) {
+    for (const ir::ValueId id : std::span(permutation.operands).first(permutation.data)) {
       if (id == ir::no_value || graph_.constant(id)) continue;
-      const Order needed = compose(forms_[id].order, inverse(twin.input));
-      if (forms_[id].order == twin.input) {
+      const Order needed = compose(forms_[id].order, inverse(permutation.input));
+      if (forms_[id].order == permutation.input) {
         spared += bytes_of(graph_.type(id));
       } else if (!copies_.contains({forms_[id].stored, needed})) {
         added += bytes_of(graph_.type(id));
       }
     }
-    const double left = is_identity(twin.output) ? 0 : bytes_of(graph_.type(node.outputs[0]));
+    const double left =
+        is_identity(permutation.output) ? 0 : bytes_of(graph_.type(node.outputs[0]));
     return added <= spared / 4 && left <= spared;
   }
 
-  bool add_twin(const ir::Node& node) {
+  bool add_permuted(const ir::Node& node) {
     ir::ValueId leader = ir::no_value;
     int rank = 0;
     for (const ir::ValueId id : std::span(node.inputs).first(count_data(node))) {
@@ -181,55 +186,53 @@ class Mover {
       }
     }
     if (leader == ir::no_value || std::ssize(forms_[leader].order) != rank) return false;
-    std::optional<Permuted> twin = permuted(graph_, node, forms_[leader].order);
-    if (!twin || !is_promising(node, *twin)) return false;
+    std::optional<Permuted> permutation = permuted(graph_, node, forms_[leader].order);
+    if (!permutation || !is_promising(node, *permutation)) return false;
 
     const int region = forms_[leader].region;
-    for (std::size_t i = 0; i < twin->operands.size(); ++i) {
-      ir::ValueId& id = twin->operands[i];
-      if (i >= twin->data) settle(id);
-      if (i < twin->data && id != ir::no_value) id = in_order(id, twin->input, region);
+    for (std::size_t i = 0; i < permutation->operands.size(); ++i) {
+      ir::ValueId& id = permutation->operands[i];
+      if (i >= permutation->data) materialize(id);
+      if (i < permutation->data && id != ir::no_value)
+        id = in_order(id, permutation->input, region);
     }
-    if (twin->has_axis_list) twin->operands[1] = pick(twin->operands[1], inverse(twin->output));
-    const ir::ValueId stored = add(twin->op, twin->operands);
+    if (permutation->has_axis_list)
+      permutation->operands[1] = pick(permutation->operands[1], inverse(permutation->output));
+    const ir::ValueId stored = add(permutation->op, permutation->operands);
     // A reader may have known more of the extents than `infer` does.
-    for (int axis = 0; axis < std::ssize(twin->output); ++axis) {
-      graph_.values[stored].type.shape[static_cast<int>(twin->output[axis])] =
+    for (int axis = 0; axis < std::ssize(permutation->output); ++axis) {
+      graph_.values[stored].type.shape[static_cast<int>(permutation->output[axis])] =
           graph_.type(node.outputs[0]).shape[axis];
     }
-    define(node.outputs[0], stored, twin->output, region);
+    define(node.outputs[0], stored, permutation->output, region);
     return true;
   }
 
-  void replace() {
-    std::vector<ir::ValueId> current(graph_.values.size());
-    std::iota(current.begin(), current.end(), 0);
-    for (ir::Node& node : graph_.nodes) {
-      for (ir::ValueId& id : node.inputs) id = id == ir::no_value ? id : current[id];
-      const ir::ValueId result = node.outputs[0];
-      if (result >= std::ssize(forms_) || forms_[result].settled == ir::no_value) continue;
-      if (regions_.is_no_worse(forms_[result].region))
-        current[result] = current[forms_[result].settled];
-    }
-    for (ir::Port& output : graph_.outputs) output.value = current[output.value];
+  std::vector<ir::Replacement> replacements() {
+    std::vector<ir::Replacement> taken;
+    editor_.for_each_node([&](const ir::Node& node) {
+      const Form& form = forms_[node.outputs[0]];
+      if (form.materialized != ir::no_value && regions_.is_no_worse(form.region)) {
+        taken.push_back({node.outputs[0], form.materialized});
+      }
+    });
+    return taken;
   }
 
+  ir::Editor& editor_;
   ir::Graph& graph_;
   // These two are indexed by the original values.
   std::vector<bool> is_transposed_later_;
   std::vector<Form> forms_;
   Regions regions_;
   std::map<std::pair<ir::ValueId, Order>, Copy> copies_;
-  std::string name_;  ///< of the node at hand
+  const ir::Node* node_ = nullptr;  ///< the one at hand, before which new nodes go
 };
 
 }  // namespace
 
-void move_transposes(ir::Graph& graph) {
-  const auto is_transpose = [](const ir::Node& node) { return node.op.as<Transpose>() != nullptr; };
-  if (std::ranges::none_of(graph.nodes, is_transpose)) return;
-  Mover(graph).run();
-  remove_dead_nodes(graph);
+void move_transposes(ir::Editor& editor) {
+  if (has_transpose(editor)) Mover(editor).run();
 }
 
 }  // namespace junco::passes

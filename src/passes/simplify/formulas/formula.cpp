@@ -1,4 +1,4 @@
-#include "passes/formulas/formula.hpp"
+#include "passes/simplify/formulas/formula.hpp"
 
 #include <algorithm>
 #include <cmath>
