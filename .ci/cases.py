@@ -1,7 +1,8 @@
 """cases.py FOLDER [SUITE]: runs FOLDER/cases, or SUITE, with FOLDER/tools/accuracy.
 
 Every suite runs under each set of flags, and its cases tagged "integer" must give the same bits
-under all of them.
+under all of them. The reference backend runs QDQ pairs in floats, so for those models it is
+`junco verify` that holds each quantized step to the reference's bits.
 """
 
 import json
@@ -72,6 +73,19 @@ def check_saving(folder: Path) -> None:
     print(f"{len(index)} cases of {folder.name} give the same bits when saved")
 
 
+def check_qdq(folder: Path) -> None:
+    """Each model with QDQ pairs must pass `junco verify`."""
+    index = json.loads((folder / "index.json").read_text())
+    models = {case: folder / entry["model"] for case, entry in index.items()}
+    cases = [case for case, model in models.items() if b"DequantizeLinear" in model.read_bytes()]
+    for case in cases:
+        command = ["build/junco", "verify", str(models[case]), f"--input={folder / case}.in.npz"]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.returncode != 0:
+            sys.exit(f"{case}: {done.stdout}{done.stderr}")
+    print(f"{len(cases)} QDQ cases of {folder.name} agree with the reference step by step")
+
+
 def main() -> None:
     material = Path(sys.argv[1])
     tool = material / "tools" / "accuracy"
@@ -83,6 +97,7 @@ def main() -> None:
     check_suite(tool, material / "cases" / "faults", "--tag=wrong")
     for name in ("models", "exports"):
         check_saving(material / "cases" / name)
+        check_qdq(material / "cases" / name)
 
 
 if __name__ == "__main__":

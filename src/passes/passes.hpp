@@ -35,7 +35,7 @@ void remove_dead_nodes(ir::Graph& graph);
 /// need a float or quantized value to have one.
 void merge_duplicates(ir::Editor& editor);
 
-/// The same for nodes with plain integer or bool results alone: shapes, positions and masks. No
+/// The same for nodes with int64, int32 or bool results alone: shapes, positions and masks. No
 /// rewrite needs those to have one use, so it can run first, and leave the others fewer nodes.
 void merge_integer_duplicates(ir::Editor& editor);
 

@@ -33,7 +33,7 @@ void simplify_and_lay_out(ir::Graph& graph) {
   fold_constants(graph);
   edit(graph, {absorb_shuffles});
   edit(graph, {fold_transposed_factors, fold_padding, fold_scaling, recognize_formulas,
-               fold_activations, gather_one_hots, merge_duplicates});
+               fold_activations, gather_one_hots, merge_slices, merge_duplicates});
 }
 
 }  // namespace

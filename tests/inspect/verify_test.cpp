@@ -196,7 +196,8 @@ Graph qdq_layers(Random& random) {
   Value x = graph.input("x", {DType::i8, {64, 16}, {0.1F, 0}});
   for (const char* name : {"first", "second", "third"}) {
     const Value weights = graph.constant(random_tensor(random, {DType::i8, {16, 16}, {0.004F, 0}}));
-    const Value y = graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
+    const Value y =
+        graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
                              graph.constant(random_tensor(random, {DType::f32, {16}}))});
     x = graph.add(Quantize{int8(0.1F, 0)}, {y}, name);
   }
@@ -209,7 +210,8 @@ TEST(Verify, AllowsEachQdqPairOneStep) {
   const Graph graph = qdq_layers(random);
   const Tensor x = random_tensor(random, graph.inputs()[0].type);
   const inspect::Verification fused = inspect::verify(graph, {}, {x}, 1e-4);
-  const inspect::Verification floats = inspect::verify(graph, {.backends = {"reference"}}, {x}, 1e-4);
+  const inspect::Verification floats =
+      inspect::verify(graph, {.backends = {"reference"}}, {x}, 1e-4);
   EXPECT_FALSE(fused.difference);
   EXPECT_FALSE(floats.difference);
   EXPECT_TRUE(find_mismatch(fused.outputs[0], floats.outputs[0], {}));

@@ -87,5 +87,17 @@ TEST(MergeDuplicates, SpoilsNoFormulaAtLoad) {
   EXPECT_EQ(f.graph.nodes.size(), 3);
 }
 
+TEST(MergeDuplicates, LetsSlicesMergeFirstAtLoad) {
+  for (const DType dtype : {DType::f32, DType::u8}) {
+    Rewriting f;
+    const ValueId x = f.input({dtype, {6, 6}});
+    const auto quarter = [&](std::int64_t column) {
+      return f.add(Slice{{column}, {6}, {2}, {1}}, {f.add(Slice{{0}, {6}, {2}}, {x})});
+    };
+    f.rewrite(passes::rewrite_at_load, {quarter(0), quarter(1)});
+    EXPECT_EQ(f.graph.nodes.size(), 2);
+  }
+}
+
 }  // namespace
 }  // namespace junco::test

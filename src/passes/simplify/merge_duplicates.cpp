@@ -3,7 +3,6 @@
 #include <string>
 #include <unordered_map>
 
-#include "core/dtype.hpp"
 #include "ops/fields.hpp"
 #include "passes/passes.hpp"
 
@@ -128,13 +127,13 @@ void merge_duplicates(ir::Editor& editor) {
 }
 
 void merge_integer_duplicates(ir::Editor& editor) {
-  const auto is_plain_integer = [&](ir::ValueId id) {
+  const auto is_index_or_mask = [&](ir::ValueId id) {
     const TensorType& type = editor.graph().type(id);
-    return !is_float(type.dtype) && !type.quantization;
+    return type.dtype == DType::i64 || type.dtype == DType::i32 || type.dtype == DType::boolean;
   };
   DuplicateMerger merger(editor);
   editor.for_each_node([&](const ir::Node& node) {
-    if (std::ranges::all_of(node.outputs, is_plain_integer)) merger.merge(node);
+    if (std::ranges::all_of(node.outputs, is_index_or_mask)) merger.merge(node);
   });
 }
 
