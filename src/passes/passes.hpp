@@ -41,7 +41,8 @@ void merge_integer_duplicates(ir::Editor& editor);
 
 /// Moves arithmetic with a constant for each channel into the constant weights and bias of the
 /// float32 Conv, ConvTranspose or MatMul before it. An added row becomes the bias of one that has
-/// none, whatever its weights. Reshapes may lie between them, and for a scalar Transposes too.
+/// none, whatever its weights, unless it is attention's mask. Reshapes may lie between them, and
+/// for a scalar Transposes too.
 void fold_scaling(ir::Editor& editor);
 
 /// Moves a Pad with zeros into the padding of the Conv that follows it.

@@ -9,6 +9,8 @@ from onnxruntime.quantization import QuantFormat, QuantType
 from onnx_models import model_of, peer_session
 from running import expect, seeded
 
+# The average is of an odd count. An even one gives exact ties, which each engine's floats break
+# in their own way.
 NODES = """
     c1 = Conv<pads=[1,1,1,1]>(x, w1, b1)
     r1 = Relu(c1)
@@ -19,7 +21,7 @@ NODES = """
     a = Add(m, p1)
     l = LeakyRelu<alpha=0.1>(a)
     j = Concat<axis=1>(l, p1)
-    v = AveragePool<kernel_shape=[2,2]>(j)
+    v = AveragePool<kernel_shape=[3,3]>(j)
     g = GlobalAveragePool(v)
     f = Flatten(g)
     h = Gemm<transB=1>(f, w3, b3)

@@ -119,16 +119,36 @@ ir::ValueId bias_of(const ir::Node& product) {
   return product.inputs.size() > 2 ? product.inputs[2] : ir::no_value;
 }
 
+/// Whether a Softmax, or the maximum that begins a spelled-out one, follows closely.
+bool leads_to_softmax(const ir::Editor& editor, ir::ValueId id) {
+  constexpr int most_hops = 8;
+  constexpr int most_uses = 2;
+  for (int hops = 0; hops < most_hops && editor.uses(id) <= most_uses; ++hops) {
+    for (const ir::Node* user : editor.users(id)) {
+      const Reduce* reduce = user->op.as<Reduce>();
+      if (user->op.as<Softmax>() || (reduce && reduce->kind == ReduceKind::max)) return true;
+    }
+    const ir::Node* next = editor.only_user(id);
+    if (next == nullptr || next->op.as<MatMul>() || next->op.as<Conv>()) break;
+    id = next->outputs[0];
+  }
+  return false;
+}
+
 /// A row that is added to a product with no bias is that bias, whatever the weights are. Nothing is
-/// computed here, so it may hold infinities, as a mask does.
-std::optional<Folded> fold_row(const ir::Graph& graph, const ir::Node& product,
+/// computed here, so it may hold infinities.
+std::optional<Folded> fold_row(const ir::Editor& editor, const ir::Node& product,
                                const ir::Node& node, std::size_t side, std::int64_t channels) {
+  const ir::Graph& graph = editor.graph();
   const Binary* binary = node.op.as<Binary>();
   if (!binary || binary->kind != BinaryKind::add || bias_of(product) != ir::no_value) return {};
   const Tensor& row = *graph.constant(node.inputs[1 - side]);
   if (!is_row(row, graph.type(node.inputs[side]).shape.rank(), channels) || ops::is_guard(row)) {
     return {};
   }
+  // The row is then attention's mask, and the attention kernel adds it.
+  const bool may_be_scores = product.op.as<MatMul>() && !graph.constant(product.inputs[1]);
+  if (may_be_scores && leads_to_softmax(editor, node.outputs[0])) return {};
   return Folded{{}, row.reinterpret({DType::f32, {channels}}), binary->activation};
 }
 
@@ -165,7 +185,7 @@ bool fold_into(ir::Editor& editor, const ir::Node& product, const ir::Node& node
   if (result.dtype != DType::f32 || !result.shape.has_rank()) return false;
   const std::int64_t channels = result.shape[result.shape.rank() - 1];
   if (channels <= 0) return false;  // none, or not known
-  std::optional<Folded> folded = fold_row(graph, product, node, side, channels);
+  std::optional<Folded> folded = fold_row(editor, product, node, side, channels);
   if (!folded) folded = fold_arithmetic(editor, product, node, side, channels);
   if (!folded) return false;
 
