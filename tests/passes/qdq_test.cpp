@@ -182,5 +182,19 @@ TEST(QdqPairs, OfABuiltGraphRunOnIntegersButForTheReferenceAndABarrier) {
   EXPECT_EQ(result(true, "cpu"), 0);
 }
 
+TEST(QdqPairs, AreFusedWithinABranch) {
+  const Subgraph branch(pairs_around_a_tie(false));
+  const Subgraph with_barrier(pairs_around_a_tie(true));
+  Graph graph;
+  const Value condition = graph.input("condition", {DType::boolean});
+  const Value x = graph.input("x", {DType::i8, {1, 1}, {1.0F / 64, 0}});
+  graph.output("y", graph.add(If{branch, with_barrier}, {condition, x}));
+  Session session{Model(graph)};
+  for (const bool holds : {true, false}) {
+    const Tensor y = session.run({Tensor::of<bool>({}, {holds}), Tensor(graph.type(x))})[0];
+    EXPECT_EQ(element(y, 0), holds ? 1 : 0);
+  }
+}
+
 }  // namespace
 }  // namespace junco::test

@@ -2,6 +2,7 @@
 
 #include "graph/control.hpp"
 #include "passes/passes.hpp"
+#include "passes/quantize/quantized_forms.hpp"
 
 // `Dequantize, Tanh, Quantize` may be a QDQ pair, which spells a quantized Tanh, or a float Tanh
 // between two conversions, as in a TFLite file. A graph says that it means the floats by asking for
@@ -11,6 +12,7 @@
 namespace junco::passes {
 
 void add_float_barriers(ir::Graph& graph) {
+  if (!qdq::drops_scales(graph)) return;
   ir::change_subgraphs(graph, add_float_barriers);
   // Floats that a Dequantize leads to with no barrier between.
   std::vector<bool> is_dequantized(graph.values.size());

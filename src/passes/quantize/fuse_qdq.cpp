@@ -228,11 +228,8 @@ class Fuser {
 }  // namespace qdq
 
 std::vector<ir::Replacement> fuse_qdq(ir::Graph& graph) {
+  if (!qdq::drops_scales(graph)) return {};
   ir::change_subgraphs(graph, [](ir::Graph& subgraph) { fuse_qdq(subgraph); });
-  const auto makes_source = [](const ir::Node& node) {
-    return node.op.as<Dequantize>() || node.op.as<Reinterpret>();
-  };
-  if (std::ranges::none_of(graph.nodes, makes_source)) return {};
   ir::Editor editor(graph);
   std::vector<ir::Replacement> replacements = qdq::Fuser(editor).run();
   editor.finish();

@@ -62,6 +62,15 @@ std::vector<double> real_values(const Tensor& list) {
 
 }  // namespace
 
+bool drops_scales(const ir::Graph& graph) {
+  const auto within = [](const Subgraph& part) { return drops_scales(ir::Access::graph_of(part)); };
+  return std::ranges::any_of(graph.nodes, [&](const ir::Node& node) {
+    if (const Loop* loop = node.op.as<Loop>()) return within(loop->body);
+    if (const If* op = node.op.as<If>()) return within(op->then_branch) || within(op->else_branch);
+    return is_any<Dequantize, Reinterpret>(node.op);
+  });
+}
+
 bool is_data(const Op& op, std::size_t operand, DType dtype) {
   return is_float(dtype) && (operand == 0 || !is_any<Resize>(op));
 }

@@ -2,13 +2,16 @@
 
 #include <optional>
 
-#include "junco/op.hpp"
-#include "junco/tensor.hpp"
+#include "graph/ir.hpp"
 
 // How float operators relate to their forms on quantized tensors. An operator's "data" are its
 // float operands, but for Resize's scales and region.
 
 namespace junco::passes::qdq {
+
+/// Whether it, or a subgraph within it, has a Dequantize or a Reinterpret. No other has work for
+/// these rewrites.
+bool drops_scales(const ir::Graph& graph);
 
 bool is_data(const Op& op, std::size_t operand, DType dtype);
 
