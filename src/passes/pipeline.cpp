@@ -46,7 +46,7 @@ void rewrite_at_load(ir::Graph& graph) {
 void rewrite_for_plan(ir::Graph& graph) {
   fold_constants(graph);
   // These find what rests on extents that were unknown.
-  edit(graph, {fold_padding, recognize_formulas, merge_slices});
+  edit(graph, {fold_padding, recognize_formulas, merge_slices, merge_duplicates});
   make_views(graph);
 }
 
