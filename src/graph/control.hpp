@@ -26,6 +26,9 @@ std::vector<Tensor> run_loop(const Loop& loop, ops::Tensors operands, const RunB
 /// Appends the nodes of one of an If's branches, and returns its results.
 std::vector<ValueId> append_branch(Graph& graph, const Node& node, bool condition);
 
+/// Appends the nodes of `branch`, reading `operands`, and returns its results.
+std::vector<ValueId> append(Graph& graph, const Graph& branch, std::span<const ValueId> operands);
+
 /// Replaces each If whose condition is a constant with its branch, and says whether there was one.
 /// The new nodes keep the types that the branch declared.
 bool inline_known_branches(Graph& graph);

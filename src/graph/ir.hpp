@@ -78,6 +78,8 @@ struct Graph {
   std::string signature = {};
   int random_state = -1;  ///< which of `state` numbers the draws of random operators, if any does
   int nesting = 0;        ///< of a subgraph: the levels that it and those within it take
+  /// Whether a float operator between Dequantize and Quantize spells a quantized one, as in ONNX.
+  bool has_qdq_pairs = false;
   /// Null unless the graph was read from a file.
   std::shared_ptr<const Metadata> metadata = {};
 

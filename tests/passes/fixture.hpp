@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "passes/fuse/fusion.hpp"
 #include "passes/passes.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
+#include "passes/fuse/fusion.hpp"
 
 namespace junco::test {
 
@@ -16,6 +16,14 @@ inline const Transpose to_first{{0, 3, 1, 2}};
 inline void make_views(ir::Graph& graph) {
   ir::Symbols none({});
   passes::make_dense_views(graph, none);
+}
+
+inline void run_pass(void (*pass)(ir::Graph&), ir::Graph& graph) { pass(graph); }
+
+inline void run_pass(void (*pass)(ir::Editor&), ir::Graph& graph) {
+  ir::Editor editor(graph);
+  pass(editor);
+  editor.finish();
 }
 
 /// A graph with seeded inputs, and the check that a rewrite keeps its results.
@@ -40,10 +48,11 @@ struct Rewriting {
     return add(to_first, {add(Conv{}, {add(to_last, {x}), weights})});
   }
 
-  void rewrite(void (*pass)(ir::Graph&), List<ir::ValueId> outputs, double tolerance = 0) {
+  template <class Subject>
+  void rewrite(void (*pass)(Subject&), List<ir::ValueId> outputs, double tolerance = 0) {
     for (const ir::ValueId id : outputs) graph.outputs.push_back({"", id});
     const std::vector<Tensor> before = interpret(graph, inputs);
-    pass(graph);
+    run_pass(pass, graph);
     passes::fold_constants(graph);
     passes::remove_dead_nodes(graph);
     const std::vector<Tensor> after = interpret(graph, inputs);

@@ -128,6 +128,17 @@ bool has_movable_scales(const ir::Graph& graph, const ir::Node& node) {
   return std::ranges::all_of(node.inputs, is_movable) && is_movable(node.outputs[0]);
 }
 
+/// Whether a Concat lengthens an input of unknown length, as a decoder's cache is. That may be far
+/// longer than the rows that join it, so it is no tensor to transpose in their place.
+bool extends_a_cache(const ir::Graph& graph, const ir::Node& concat) {
+  return std::ranges::any_of(concat.inputs, [&](ir::ValueId part) {
+    const Shape& shape = graph.type(part).shape;
+    return shape.has_rank() &&
+           shape[ops::resolve_axis(concat.op.as<Concat>()->axis, shape.rank())] == Shape::unknown &&
+           std::ranges::count(graph.inputs, part, &ir::Port::value) > 0;
+  });
+}
+
 }  // namespace
 
 Order identity_order(int rank) {
@@ -143,6 +154,12 @@ Order inverse(const Order& order) {
 }
 
 bool is_identity(const Order& order) { return std::ranges::is_sorted(order); }
+
+bool has_transpose(const ir::Editor& editor) {
+  bool has = false;
+  editor.for_each_node([&](const ir::Node& node) { has = has || node.op.as<Transpose>(); });
+  return has;
+}
 
 Order order_of_transpose(const ir::Graph& graph, const ir::Node& node) {
   const auto* transpose = node.op.as<Transpose>();
@@ -184,7 +201,10 @@ std::optional<Permuted> permuted(const ir::Graph& graph, const ir::Node& node, c
     if (const auto* reinterpret = op.as<Reinterpret>()) return rule.encode(*reinterpret);
     return rule.as(op);
   }
-  if (const auto* concat = op.as<Concat>()) return rule.as(Concat{rule.stored(concat->axis)});
+  if (const auto* concat = op.as<Concat>()) {
+    if (extends_a_cache(graph, node)) return {};
+    return rule.as(Concat{rule.stored(concat->axis)});
+  }
   if (const auto* slice = op.as<Slice>()) return rule.slice(*slice);
   if (const auto* pad = op.as<Pad>()) return rule.pad(*pad);
   if (const auto* resize = op.as<Resize>()) return rule.resize(*resize);

@@ -8,6 +8,7 @@
 #include "core/write_file.hpp"
 #include "formats/onnx/saved/write.hpp"
 #include "junco/graph.hpp"
+#include "passes/passes.hpp"
 
 // Two files cannot be replaced at once. So each data file gets a name of its own, and the model
 // that names it is renamed into place last. An earlier data file is never changed or removed, since
@@ -83,7 +84,11 @@ void write_files(const ir::Graph& graph, const fs::path& path, std::uint64_t max
 
 void save(const ir::Graph& graph, const fs::path& path, std::uint64_t max_bytes) {
   try {
-    write_files(graph, path, max_bytes);
+    if (!graph.has_qdq_pairs) return write_files(graph, path, max_bytes);
+    // In a saved graph, the floats between Dequantize and Quantize are meant.
+    ir::Graph fused = graph;
+    passes::fuse_qdq(fused);
+    write_files(fused, path, max_bytes);
   } catch (const fs::filesystem_error& error) {
     fail<FileError>("{}: cannot write the file: {}", path.string(), error.code().message());
   }

@@ -1,4 +1,4 @@
-#include "formats/onnx/quantized_forms.hpp"
+#include "passes/quantize/quantized_forms.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@
 #include "ops/elements.hpp"
 #include "ops/integer_sums.hpp"
 
-namespace junco::formats::onnx {
+namespace junco::passes::qdq {
 namespace {
 
 template <class... Ts>
@@ -62,6 +62,15 @@ std::vector<double> real_values(const Tensor& list) {
 
 }  // namespace
 
+bool drops_scales(const ir::Graph& graph) {
+  const auto within = [](const Subgraph& part) { return drops_scales(ir::Access::graph_of(part)); };
+  return std::ranges::any_of(graph.nodes, [&](const ir::Node& node) {
+    if (const Loop* loop = node.op.as<Loop>()) return within(loop->body);
+    if (const If* op = node.op.as<If>()) return within(op->then_branch) || within(op->else_branch);
+    return is_any<Dequantize, Reinterpret>(node.op);
+  });
+}
+
 bool is_data(const Op& op, std::size_t operand, DType dtype) {
   return is_float(dtype) && (operand == 0 || !is_any<Resize>(op));
 }
@@ -93,7 +102,7 @@ bool commutes_with_quantize(const Op& op, DType storage) {
 
 bool ranks(const Op& op) { return is_any<ArgMax, ArgMin, ShapeOf>(op); }
 
-bool is_product(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); }
+bool has_weights(const Op& op) { return is_any<Conv, ConvTranspose, MatMul>(op); }
 
 std::optional<Op> with_quantized_result(const Op& op, const Encoding& input,
                                         const Encoding& result) {
@@ -135,4 +144,4 @@ bool sums_fit(const Op& product, const Encoding& input, const TensorType& weight
   return ops::sums_fit_int32(product, operands);
 }
 
-}  // namespace junco::formats::onnx
+}  // namespace junco::passes::qdq
