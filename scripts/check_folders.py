@@ -11,6 +11,7 @@ from pathlib import Path
 
 PUBLIC = "include/junco"
 KERNELS = "src/kernels"
+COMPOSE = "src/compose"
 # Each includes only itself and those before it.
 LAYERS = [
     PUBLIC,
@@ -19,6 +20,7 @@ LAYERS = [
     "src/ops",
     "src/graph",
     "src/passes",
+    COMPOSE,
     "src/formats",
     "src/backends",
     "src/runtime",
@@ -27,10 +29,11 @@ LAYERS = [
 ]
 # What each folder may include besides itself.
 ALLOWED = {layer: LAYERS[:position] for position, layer in enumerate(LAYERS)} | {
+    COMPOSE: [PUBLIC],
     "src/c": [PUBLIC],
     "cli": [PUBLIC, "src/io", "src/inspect", "compat"],
     "python": [PUBLIC],
-    "compat": [PUBLIC],
+    "compat": [PUBLIC, COMPOSE],
     "examples": [PUBLIC],
     "tests": [*LAYERS, "cli", "compat"],
     "bench": [*LAYERS, "tests"],

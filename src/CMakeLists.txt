@@ -8,8 +8,16 @@ add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
 target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
 
+# The facades link these objects too, since the shared library hides its own copy.
+junco_glob(sources compose/*.cpp)
+add_library(junco_compose OBJECT ${sources})
+target_link_libraries(junco_compose PRIVATE junco_settings fmt::fmt)
+target_compile_options(junco_compose PRIVATE $<$<CONFIG:Release>:-Os>)
+junco_batch(junco_compose)
+
 add_subdirectory(backends/opencl)
-set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
+set(objects $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_compose>
+  $<TARGET_OBJECTS:junco_opencl> ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp

@@ -2,12 +2,21 @@
 
 #include "core/check.hpp"
 #include "formats/entries.hpp"
-#include "formats/term.hpp"
 #include "graph/halves.hpp"
 #include "graph/propagate.hpp"
 #include "ops/arguments.hpp"
+#include "ops/elements.hpp"
 
 namespace junco::formats {
+namespace {
+
+List<ir::ValueId> up_to_the_last_given(List<ir::ValueId> operands) {
+  std::size_t given = operands.size();
+  while (given > 0 && operands[given - 1] == ir::no_value) --given;
+  return operands.first(given);
+}
+
+}  // namespace
 
 ir::ValueId Emitter::input(std::size_t index) const {
   return index < inputs.size() ? inputs[index] : ir::no_value;
@@ -30,14 +39,34 @@ std::optional<Ints> Emitter::known_list(std::size_t index) const {
   return ops::list_argument({}, operands, index);
 }
 
-ir::ValueId Emitter::add(const Op& op, List<ir::ValueId> operands) const {
-  std::size_t given = operands.size();
-  while (given > 0 && operands[given - 1] == ir::no_value) --given;
-  return graph.add_node(op, operands.first(given), name);
+TensorType Emitter::type_of(ir::ValueId value) const { return graph.type(value); }
+
+const Tensor* Emitter::constant_of(ir::ValueId value) const { return graph.constant(value); }
+
+ir::ValueId Emitter::add_constant(Tensor tensor) const {
+  return graph.add_constant(std::move(tensor));
 }
 
-Results Emitter::add_all(const Op& op, List<ir::ValueId> operands) const {
-  add(op, operands);
+ir::ValueId Emitter::add_scalar(DType dtype, double number) const {
+  const Tensor tensor(TensorType{dtype});
+  ops::store(std::vector{number}, tensor);
+  if (ir::is_half(dtype) && ops::load<double>(tensor)[0] != number) {
+    return compute(cast_to(dtype), {add_scalar(DType::f32, number)});
+  }
+  return add_constant(tensor);
+}
+
+Op Emitter::cast_to(DType dtype) const {
+  return ir::is_half(dtype) ? ir::nominal_cast(dtype) : Cast{dtype};
+}
+
+ir::ValueId Emitter::add(const Op& op, List<ir::ValueId> operands) const {
+  return graph.add_node(op, up_to_the_last_given(operands), name);
+}
+
+Results Emitter::add_named(const Op& op, List<ir::ValueId> operands,
+                           const std::string& node_name) const {
+  graph.add_node(op, up_to_the_last_given(operands), node_name);
   return graph.nodes.back().outputs;
 }
 

@@ -1,8 +1,6 @@
 #include "formats/movement.hpp"
 
-#include <algorithm>
-#include <numeric>
-
+#include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "ops/arguments.hpp"
 #include "ops/checks.hpp"
@@ -11,36 +9,10 @@
 namespace junco::formats {
 namespace {
 
-Term ones(const Emitter& emitter, std::int64_t count) {
-  return Term::list(emitter, Ints(count, 1));
-}
-
-Term tile_along(const Term& x, int axis, const Term& times) {
-  const Term after = ones(x.emitter(), x.rank() - axis - 1);
-  const Term extent = x.extent(axis);
-  if (extent.known() == Ints{1}) return x.then(Broadcast{}, {concat({times, after})});
-  if (x.rank() == Shape::max_rank) {
-    const Term length = checked(extent * times, times >= 0, "repeats must be at least 0");
-    return x.then(Gather{axis}, {count_to(length) % extent});
-  }
-  const Term copies = x.unsqueeze({axis}).then(Broadcast{}, {concat({times, extent, after})});
-  return copies.reshape_to({x.extents(0, axis), extent * times, x.extents(axis + 1)});
-}
+/// A subscript's: an item for each axis of the input and of the result, and an ellipsis.
+constexpr int longest_bounds = 2 * Shape::max_rank + 1;
 
 }  // namespace
-
-Term checked(const Term& value, const Term& condition, std::string_view demand) {
-  if (const Tensor* known = condition.constant()) {
-    check(std::ranges::count(known->values<bool>(), false) == 0, "{}", demand);
-    return value;
-  }
-  // Each failure is an index out of range, and the node's name explains it.
-  const Emitter guard{value.emitter().graph,
-                      fmt::format("{}, where {}", value.emitter().name, demand)};
-  const Term failures = (1 - condition.cast(DType::i64)).reshape({-1});
-  const Term zeros(value.emitter(), guard.add(Gather{}, {Term::list(guard, {0}), failures}));
-  return value + zeros.reduce(ReduceKind::sum, {0});
-}
 
 Term list_of_length(const Term& operand, std::int64_t length, std::string_view role) {
   const TensorType type = operand.type();
@@ -50,27 +22,27 @@ Term list_of_length(const Term& operand, std::int64_t length, std::string_view r
   return (type.shape == Shape{length} ? operand : operand.reshape({length})).cast(DType::i64);
 }
 
-Term product_of(const Term& list) {
-  if (list.type().shape == Shape{1}) return list;
-  return list.reduce(ReduceKind::product, {0}, true);
+Term bounds_list(const Term& operand) {
+  const TensorType type = operand.type();
+  const bool is_list =
+      !type.shape.has_rank() || (type.shape.rank() == 1 && type.shape[0] <= longest_bounds);
+  check(is_list && is_integer(type.dtype) && !type.quantization,
+        "expected a list of at most {} integers, but found {}", longest_bounds, type);
+  return operand.cast(DType::i64).saturating();
 }
 
-Term move_axis(const Term& x, std::int64_t from, std::int64_t to) {
-  const int source = ops::resolve_axis(from, x.rank());
-  const int target = ops::resolve_axis(to, x.rank());
-  if (source == target) return x;
-  Ints order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
-  order.erase(order.begin() + source);
-  order.insert(order.begin() + target, source);
-  return x.transpose(order);
+Term as_long_as(const Term& list, const Term& other) {
+  return list.then(Slice{.begin = {0}}, {ir::no_value, other.shape()});
 }
 
-Term count_along(const Term& count, std::int64_t axes_after) {
-  check_rank(std::min<std::int64_t>(axes_after, INT32_MAX) + 1);
-  Ints axes(axes_after);
-  std::iota(axes.begin(), axes.end(), 1);
-  return axes.empty() ? count_to(count) : count_to(count).unsqueeze(axes);
+// Finds the place in `positions` at which each entry is wanted, and scatters the entries there.
+Term entries_at(const Term& list, const Term& positions, const Term& fallback) {
+  const Term counting = Term::list(list.emitter(), compose::axes_below(longest_bounds));
+  const Term nowhere = list.min(list.like(-1));
+  const Term wanted_at =
+      nowhere.then(ScatterElements{.out_of_range = OutOfRange::skip, .negative_from_end = true},
+                   {positions, as_long_as(counting, positions)});
+  return fallback.then(ScatterElements{.out_of_range = OutOfRange::skip}, {wanted_at, list});
 }
 
 Term extent_along(const Term& x, const Term& axis) {
@@ -96,16 +68,6 @@ Results split(const Term& x, const Term& axis, const Term& sizes, std::int64_t p
     begin = end;
   }
   return results;
-}
-
-Term tile(const Term& x, const Term& repeats) {
-  const Term list = list_of_length(repeats, x.rank(), "repeats");
-  Term tiled = x;
-  for (int axis = x.rank() - 1; axis >= 0; --axis) {
-    const Term times = list.slice(0, axis, axis + 1);
-    if (times.known() != Ints{1}) tiled = tile_along(tiled, axis, times);
-  }
-  return tiled;
 }
 
 Term reverse_sequence(const Term& x, const Term& lengths, std::int64_t batch_axis,

@@ -3,36 +3,34 @@
 #include <string_view>
 #include <vector>
 
+#include "compose/movement.hpp"
 #include "formats/term.hpp"
 
-// Ways of moving elements that several formats have. Lists are int64 terms.
+// Ways of moving elements that several formats have, and no facade. Lists are int64 terms.
 
 namespace junco::formats {
 
-/// `value`, which is int64 and cannot be computed unless every element of `condition` holds. That
-/// is checked when loading if it is known then. `demand` is such as "the sizes must add up".
-Term checked(const Term& value, const Term& condition, std::string_view demand);
+using compose::move_axis;
 
 /// An integer operand as a flat int64 list, which must have `length` entries.
 Term list_of_length(const Term& operand, std::int64_t length, std::string_view role);
 
-/// The product of a list, as a list of one.
-Term product_of(const Term& list);
+/// A slice's bounds, axes or strides, as a saturating int64 list. Throws BadInput unless the
+/// operand is a short list of plain integers.
+Term bounds_list(const Term& operand);
 
-/// Puts axis `from` at `to`, and keeps the others in order.
-Term move_axis(const Term& x, std::int64_t from, std::int64_t to);
+/// The first entries of a list, as many as `other` has.
+Term as_long_as(const Term& list, const Term& other);
 
-/// The numbers from 0 to below `count`, along an axis that has `axes_after` axes of extent 1.
-Term count_along(const Term& count, std::int64_t axes_after);
+/// The entries at `positions`, which may count from the end. Where a position is out of range, or
+/// is listed again later, the result is `fallback`'s entry.
+Term entries_at(const Term& list, const Term& positions, const Term& fallback);
 
 /// The extent along an axis that may be known only when running, as a list of one.
 Term extent_along(const Term& x, const Term& axis);
 
 /// Cuts x into `parts`, which have `sizes` along the axis.
 Results split(const Term& x, const Term& axis, const Term& sizes, std::int64_t parts);
-
-/// Repeats x along each axis.
-Term tile(const Term& x, const Term& repeats);
 
 /// For each entry of the batch, reverses the first `lengths` elements along `axis`.
 Term reverse_sequence(const Term& x, const Term& lengths, std::int64_t batch_axis,

@@ -34,7 +34,7 @@ Stepped unroll(std::int64_t length, const Terms& sequences, const Terms& carried
 }
 
 Stepped loop(const Terms& sequences, const Terms& carried, const StepFormula& formula) {
-  const Emitter& outer = sequences[0].emitter();
+  const Emitter& outer = emitter_of(sequences[0]);
   ir::Graph body;
   const Emitter inner{body, outer.name};
   std::vector<ir::ValueId> operands = {sequences[0].extent(0).squeeze({0}), ir::no_value};

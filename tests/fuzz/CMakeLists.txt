@@ -16,7 +16,7 @@ target_include_directories(fuzz_models SYSTEM PRIVATE ${JUNCO_PROTOZERO_INCLUDE_
 
 if(JUNCO_BUILD_FUZZERS)
   # Not the kernels, whose branches depend on sizes alone, and which would be far slower.
-  foreach(target junco_engine junco_loading junco_io)
+  foreach(target junco_engine junco_loading junco_compose junco_io)
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
   endforeach()
 endif()

@@ -34,13 +34,13 @@ Results one_hot(const Operation& op) {
   if (op.opset >= first_with_negative_indices)
     indices = (indices < 0).select(indices + depth, indices);
   const Term values = op[2].reshape({2});
-  return {one_hot(indices, depth, op.integer("axis").value_or(-1), values.slice(0, 1),
-                  values.slice(0, 0, 1))};
+  return {formats::one_hot(indices, depth, op.integer("axis").value_or(-1), values.slice(0, 1),
+                           values.slice(0, 0, 1))};
 }
 
 Results reverse_sequence(const Operation& op) {
-  return {reverse_sequence(op[0], op[1], op.integer("batch_axis").value_or(1),
-                           op.integer("time_axis").value_or(0))};
+  return {formats::reverse_sequence(op[0], op[1], op.integer("batch_axis").value_or(1),
+                                    op.integer("time_axis").value_or(0))};
 }
 
 Results tensor_scatter(const Operation& op) {

@@ -1,6 +1,6 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
-#include "formats/int_list.hpp"
+#include "formats/movement.hpp"
 #include "formats/onnx/operation.hpp"
 
 namespace junco::formats::onnx {
@@ -37,11 +37,10 @@ Results slice(const Operation& op) {
   ir::ValueId begin = op.input(starts);
   // ONNX then starts at the first element, where NumPy takes none.
   if (may_start_too_early(op.known_list(starts), op.known_list(steps))) {
-    const IntList given(op, begin);
-    const IntList floors = -IntList::shape_of(op, op.input(data));
-    const IntList lowest = op.input(axes) == ir::no_value ? floors.as_long_as(given)
-                                                          : floors.at({op, op.input(axes)}, given);
-    begin = given.max(lowest).id();
+    const Term given = bounds_list(op[starts]);
+    const Term floors = -op[data].shape();
+    begin = given.max(op.has(axes) ? entries_at(floors, bounds_list(op[axes]), given)
+                                   : as_long_as(floors, given));
   }
   return {op.compute(Slice{},
                      {op.input(data), begin, op.input(ends), op.input(steps), op.input(axes)})};

@@ -52,18 +52,21 @@ Results split(const Operation& op) {
   const std::optional<std::int64_t> count = op.integer("num_outputs");
   check(!count || (count == parts && !op.has(1)),
         "num_outputs must be {}, the number of results, and excludes sizes", parts);
-  if (op.has(1) && op.type(1).shape.elements() != 0) return split(x, axis, op[1], parts);
-  if (const auto sizes = op.integers("split")) return split(x, axis, Term::list(op, *sizes), parts);
+  if (op.has(1) && op.type(1).shape.elements() != 0) return formats::split(x, axis, op[1], parts);
+  if (const auto sizes = op.integers("split"))
+    return formats::split(x, axis, Term::list(op, *sizes), parts);
 
   const Term extent = extent_along(x, axis);
-  if (!count) return split(x, axis, (extent / parts).then(Broadcast{{parts}}), parts);
+  if (!count) return formats::split(x, axis, (extent / parts).then(Broadcast{{parts}}), parts);
   const Term size = (extent + (parts - 1)) / parts;
   const Term left = extent - count_to(Term::list(op, {parts})) * size;
   const Term sizes = left.with(BinaryKind::minimum, size).with(BinaryKind::maximum, left.like(0));
-  return split(x, axis, sizes, parts);
+  return formats::split(x, axis, sizes, parts);
 }
 
-Results tile(const Operation& op) { return {tile(op[0], op[1])}; }
+Results tile(const Operation& op) {
+  return {compose::tile(op[0], list_of_length(op[1], op[0].rank(), "repeats"))};
+}
 
 Results constant_of_shape(const Operation& op) {
   const Tensor value = op.tensor("value");
@@ -99,43 +102,15 @@ Results trilu(const Operation& op) {
   return {(is_upper ? diagonals_of(x) >= k : diagonals_of(x) <= k).select(x, x.like(0))};
 }
 
-/// The terms of DepthToSpace and SpaceToDepth.
-struct Blocks {
-  Term size;
-  /// Whether a channel's place in the block varies faster than the channel itself.
-  bool is_crd;
-};
-
-Blocks blocks_of(const Operation& op) {
-  check(ops::assume_rank(op.type(0).shape, 4).rank() == 4, "expected 4 axes, but found {}",
-        op.type(0));
+/// DepthToSpace and SpaceToDepth.
+template <auto rearrange>
+Results move_blocks(const Operation& op) {
+  using enum compose::BlockOrder;
   const std::int64_t size = required_integer(op, "blocksize");
   check(size > 0 && size <= INT32_MAX, "blocksize {} is out of range", size);
   const std::string_view mode = op.text("mode").value_or("DCR");
   check<Unsupported>(mode == "DCR" || mode == "CRD", "mode \"{}\" is not supported", mode);
-  return {Term::list(op, {size}), mode == "CRD"};
-}
-
-Results depth_to_space(const Operation& op) {
-  const auto [size, is_crd] = blocks_of(op);
-  const Term x = op[0];
-  const Term batch = x.extent(0);
-  const Term channels = x.extent(1) / (size * size);
-  const Term blocks =
-      is_crd
-          ? x.reshape_to({batch, channels, size, size, x.extents(2)}).transpose({0, 1, 4, 2, 5, 3})
-          : x.reshape_to({batch, size, size, channels, x.extents(2)}).transpose({0, 3, 4, 1, 5, 2});
-  return {blocks.reshape_to({batch, channels, x.extent(2) * size, x.extent(3) * size})};
-}
-
-Results space_to_depth(const Operation& op) {
-  const auto [size, is_crd] = blocks_of(op);
-  const Term x = op[0];
-  const Term height = x.extent(2) / size;
-  const Term width = x.extent(3) / size;
-  return {x.reshape_to({x.extents(0, 2), height, size, width, size})
-              .transpose(is_crd ? Ints{0, 1, 3, 5, 2, 4} : Ints{0, 3, 5, 1, 2, 4})
-              .reshape_to({x.extent(0), x.extent(1) * size * size, height, width})};
+  return {rearrange(op[0], size, mode == "CRD" ? channel_first : block_first)};
 }
 
 constexpr Converter movement_table[] = {
@@ -160,8 +135,8 @@ constexpr Converter movement_table[] = {
     {"Pad", 11, pad, "mode", 2, 4},
     {"Pad", 2, pad_by_attributes, "mode pads value"},
     {"CenterCropPad", 18, center_crop_pad, "axes", 2},
-    {"DepthToSpace", 1, depth_to_space, "blocksize mode"},
-    {"SpaceToDepth", 1, space_to_depth, "blocksize mode"},
+    {"DepthToSpace", 1, move_blocks<compose::depth_to_space>, "blocksize mode"},
+    {"SpaceToDepth", 1, move_blocks<compose::space_to_depth>, "blocksize mode"},
     {"Pack", 29, pack, "axis bits radix group_size output_type"},
     {"Unpack", 29, unpack, "axis bits radix group_size", 2},
 };

@@ -69,7 +69,7 @@ std::optional<int> common_rank(std::optional<int> a, std::optional<int> b) {
 }
 
 Item open_append(const Item& sequence, const Term& tensor) {
-  const Emitter& op = tensor.emitter();
+  const Emitter& op = emitter_of(tensor);
   return open_sequence({concat({elements_of(op, sequence), tensor.reshape({-1})}),
                         concat({shapes_of(op, sequence), row_of(tensor)})},
                        common_rank(sequence.rank, tensor.rank()));
@@ -80,7 +80,7 @@ Term open_length(const Emitter& op, const Item& sequence) {
 }
 
 Term open_at(const Item& sequence, const Term& position) {
-  const Emitter& op = position.emitter();
+  const Emitter& op = emitter_of(position);
   const Term sizes = shapes_of(op, sequence).reduce(ReduceKind::product, {1});
   const Term end = entry(sizes.then(Accumulate{}), position);
   const Term shape = entry(shapes_of(op, sequence), position)
@@ -118,7 +118,7 @@ Term open_concat(Frame& frame, const Emitter& op, const Item& sequence, std::int
 }
 
 Item open_split(Frame& frame, const Term& x, int axis, const Term& sizes, bool keeps_axis) {
-  const Emitter& op = x.emitter();
+  const Emitter& op = emitter_of(x);
   const int rank = keeps_axis ? x.rank() : x.rank() - 1;
   // Fails unless the sizes make up the extent.
   const Term whole = x.reshape_to(

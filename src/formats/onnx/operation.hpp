@@ -12,6 +12,9 @@ namespace junco::formats::onnx {
 
 /// One node of the file, as its converter sees it. No tensor in it is quantized.
 struct Operation : Emitter {
+  Operation(Emitter emitter, const proto::Node& node, std::int64_t version, ExternalData& data)
+      : Emitter(std::move(emitter)), source(node), opset(version), files(data) {}
+
   const proto::Node& source;
   /// The version of the node's domain that the model imports.
   std::int64_t opset;

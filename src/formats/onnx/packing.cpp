@@ -62,7 +62,7 @@ Term to_digits(const Term& numbers, const Numeral& numeral) {
 
 /// Along the last axis, which zeros fill up.
 Term to_numbers(const Term& digits, const Numeral& numeral) {
-  const Emitter& emitter = digits.emitter();
+  const Emitter& emitter = emitter_of(digits);
   const Term count = count_numbers(digits.extent(-1), numeral);
   const Term pads = concat({Term::list(emitter, Ints(2 * digits.rank() - 1)),
                             count * numeral.digits - digits.extent(-1)});

@@ -51,7 +51,7 @@ struct Cells {
 };
 
 Cells cells_between(const Term& first, const Term& last, std::int64_t count, const Term& extent) {
-  const Emitter& op = first.emitter();
+  const Emitter& op = emitter_of(first);
   const Term size = at_least(last - first + 1, first.like(1)) / count;
   const Term steps = count_to(Term::list(op, {count})).cast(first.dtype());
   const auto bound = [&](const Term& offset) {

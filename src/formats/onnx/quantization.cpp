@@ -133,7 +133,7 @@ std::optional<Quantization> constant_quantization(const Scaling& scaling,
 
   std::vector<std::int32_t> zero_points(scales.size());
   if (scaling.zero_point != ir::no_value) {
-    const Tensor* given = scaling.scale.emitter().graph.constant(scaling.zero_point);
+    const Tensor* given = emitter_of(scaling.scale).graph.constant(scaling.zero_point);
     if (given == nullptr) return {};
     check(given->dtype() == stored.dtype, "the zero point is {}, but the stored values are {}",
           given->dtype(), stored.dtype);
@@ -163,7 +163,7 @@ Term as_scalar(const Term& x) {
 // These two never fold, so that the fusion sees their nodes even where they serve constants.
 
 Term quantized(const Term& x, const Scaling& scaling, DType storage) {
-  const Emitter& op = x.emitter();
+  const Emitter& op = emitter_of(x);
   if (const auto quantization = constant_quantization(scaling, {storage, x.type().shape})) {
     return {op, op.with_quantization(op.add(Quantize{{storage, *quantization}}, {x}), {})};
   }
@@ -172,7 +172,7 @@ Term quantized(const Term& x, const Scaling& scaling, DType storage) {
 }
 
 Term dequantized(const Term& stored, const Scaling& scaling, DType to) {
-  const Emitter& op = stored.emitter();
+  const Emitter& op = emitter_of(stored);
   if (const auto quantization = constant_quantization(scaling, stored.type())) {
     return {op, op.add(Dequantize{to}, {op.with_quantization(stored, *quantization)})};
   }

@@ -85,7 +85,7 @@ std::optional<Quantization> one_constant_scale(const Scaling& scaling, DType sto
 /// One quantized node if the scales allow it, and else the same arithmetic on plain integers.
 Term linear_product(const Product& product, const Scaled& x, const Scaled& w, ir::ValueId bias,
                     const Scaling& y, DType storage) {
-  const Emitter& op = x.stored.emitter();
+  const Emitter& op = emitter_of(x.stored);
   const auto of_x = one_constant_scale(x.scaling, x.stored.dtype());
   const auto of_w = constant_quantization(w.scaling, w.stored.type());
   const auto of_y = one_constant_scale(y, storage);

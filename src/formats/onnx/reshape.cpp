@@ -28,7 +28,7 @@ bool cancel_open_extents(const Term& x, Entries& entries) {
   Entries own;
   std::int64_t elements = 1;
   for (int axis = 0; axis < x.rank(); ++axis) {
-    const Entry extent = entry_for_extent(x.emitter().graph, x, axis);
+    const Entry extent = entry_for_extent(emitter_of(x).graph, x, axis);
     if (is_open(extent)) own.push_back(extent);
     elements = checked_multiply(elements, extent.number.value_or(1));
   }
@@ -68,7 +68,7 @@ Term list_from(const Emitter& emitter, const Entries& entries) {
 Term reshape_to_entries(const Term& x, Entries entries) {
   const bool keeps_size = x.type().shape.has_rank() && cancel_open_extents(x, entries);
   if (std::ranges::count_if(entries, is_open) > (keeps_size ? 1 : 0)) {
-    return x.then(Reshape{}, {list_from(x.emitter(), entries)});
+    return x.then(Reshape{}, {list_from(emitter_of(x), entries)});
   }
   Ints shape(entries.size());
   std::ranges::transform(entries, shape.begin(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "compose/detection.hpp"
 #include "core/type.hpp"
 #include "formats/movement.hpp"
 #include "formats/tflite/custom.hpp"
@@ -16,25 +17,6 @@ Term just_below(const Term& x) {
   constexpr double over_half_a_step = 0x1.000002p-24;
   const Term step = x.then(UnaryKind::abs) * over_half_a_step;
   return x - step.with(BinaryKind::maximum, x.like(std::numeric_limits<float>::min()));
-}
-
-/// The first `length` entries of a list that goes on with `filler`.
-Term to_length(const Term& list, const Term& length, double filler = 0) {
-  const Term longer = concat({list, list.like(filler).then(Broadcast{}, {length})});
-  return longer.slice_between(0, length.like(0), length).reshape_to({length});
-}
-
-/// The results of NonMaxSuppression, as lists.
-struct Chosen {
-  Term classes;
-  Term boxes;
-  Term scores;
-};
-
-Chosen suppress(const Operation& op, List<ir::ValueId> operands) {
-  const Results results = op.add_all(NonMaxSuppression{}, operands);
-  const Term rows(op, results[0]);
-  return {rows.slice(1, 1, 2).reshape({-1}), rows.slice(1, 2).reshape({-1}), {op, results[1]}};
 }
 
 class DetectionOptions {
@@ -63,26 +45,6 @@ class DetectionOptions {
   std::vector<Attribute> all_;
 };
 
-Term as_float32(const Term& x) {
-  return x.type().quantization ? x.then(Dequantize{}) : x.cast(DType::f32);
-}
-
-/// The corners [B, 4], from offsets and log sizes that are relative to the anchors.
-Term decode_boxes(const Operation& op, const DetectionOptions& options) {
-  const auto scale = [&](std::string_view name) {
-    return static_cast<float>(options.number(name));
-  };
-  const Term scales(op, Tensor::of<float>({4}, {scale("y_scale"), scale("x_scale"),
-                                                scale("h_scale"), scale("w_scale")}));
-  const Term codes =
-      as_float32(op[0].squeeze({0}).slice(1, 0, 4)) / scales;  // key points may follow
-  const Term anchors = as_float32(op[2]).reshape_to({codes.shape()});
-  const Term sizes = anchors.slice(1, 2);
-  const Term centers = codes.slice(1, 0, 2) * sizes + anchors.slice(1, 0, 2);
-  const Term reach = codes.slice(1, 2).then(UnaryKind::exp) * sizes * 0.5;
-  return concat({centers - reach, centers + reach}, 1);
-}
-
 /// The scores [B, classes], without those of the background.
 Term class_scores(const Operation& op, std::int64_t classes) {
   const Term all = op[1].squeeze({0});
@@ -91,45 +53,14 @@ Term class_scores(const Operation& op, std::int64_t classes) {
   return all.slice_between(1, checked(extra, (extra == 0) | (extra == 1), demand), all.extent(1));
 }
 
-/// A row for each detection, with a column for each of the classes that it reports.
-struct Detections {
-  Term boxes;  ///< their numbers, in one column
-  Term classes;
-  Term scores;
-  Term count;  ///< of the rows that mean anything, or more
-};
-
-/// Suppresses within each class, and then takes the best boxes of all.
-Detections detect_by_class(const Chosen& chosen, const Term& length) {
-  const Term count = chosen.scores.shape();
-  const Term enough = count.with(BinaryKind::maximum, length);
-  const Term scores = to_length(chosen.scores, enough, -std::numeric_limits<double>::infinity());
-  const Term best(length.emitter(), length.emitter().add_all(TopK{}, {scores, length})[1]);
-  const auto column = [&](const Term& list) { return list.then(Gather{}, {best}).unsqueeze({1}); };
-  return {column(to_length(chosen.boxes, enough)), column(to_length(chosen.classes, enough)),
-          column(scores), count};
-}
-
-/// Reports the best `reported` classes of each box that its best class has kept.
-Detections detect_by_box(const Chosen& chosen, const Term& length, const Term& scores,
-                         std::int64_t reported) {
-  const Emitter& emitter = length.emitter();
-  const Term boxes = to_length(chosen.boxes, length);
-  const Results best = emitter.add_all(TopK{reported}, {scores.then(Gather{}, {boxes})});
-  return {boxes.unsqueeze({1}),
-          {emitter, best[1]},
-          as_float32({emitter, best[0]}),
-          chosen.boxes.shape()};
-}
-
 }  // namespace
 
 Results non_max_suppression(const Operation& op) {
   enum Operand : std::size_t { boxes, scores, limit, overlap, least_score, sigma };
   const Term length = list_of_length(op[limit], 1, "the limit");
-  const Chosen chosen =
-      suppress(op, {op[boxes].unsqueeze({0}), op[scores].unsqueeze({0, 1}), length,
-                    just_below(op[overlap]), op[least_score], op.input(sigma)});
+  const compose::Chosen chosen =
+      compose::suppress(op[boxes], op[scores].unsqueeze({0}),
+                        {length, just_below(op[overlap]), op[least_score], op.input(sigma)});
   Results results = {to_length(chosen.boxes, length).cast(DType::i32)};
   if (op.has(sigma)) results.push_back(to_length(chosen.scores, length));
   results.push_back(chosen.boxes.shape().reshape({}).cast(DType::i32));
@@ -148,34 +79,28 @@ Results detection_post_process(const Operation& op) {
   check(rows * columns <= DetectionOptions::most, "{} detections of {} classes are too many", rows,
         columns);
   const bool is_by_class = options.number("use_regular_nms", 0) != 0;
-  const auto real = [&](std::string_view name) {
-    return Term::scalar(op, DType::f32, options.number(name));
-  };
+  const auto real = [&](std::string_view name) { return static_cast<float>(options.number(name)); };
 
-  const Term corners = decode_boxes(op, options);
-  const Term scores = class_scores(op, classes);
-  const Term ranked = as_float32(is_by_class ? scores : scores.reduce(ReduceKind::max, {1}, true));
-  const std::int64_t limit = is_by_class ? options.count("detections_per_class", 100) : rows;
-  const Chosen chosen = suppress(
-      op, {corners.unsqueeze({0}), ranked.transpose({1, 0}).unsqueeze({0}), Term::list(op, {limit}),
-           real("nms_iou_threshold"), just_below(real("nms_score_threshold"))});
-
-  const Term length = Term::list(op, {rows});
+  const Term corners = compose::decode_boxes(
+      op[0].squeeze({0}).slice(1, 0, 4),  // key points may follow
+      op[2], {real("y_scale"), real("x_scale"), real("h_scale"), real("w_scale")});
   const std::int64_t reported = is_by_class ? 1 : std::min(columns, classes);
-  const Detections found = is_by_class ? detect_by_class(chosen, length)
-                                       : detect_by_box(chosen, length, scores, reported);
-  const Term is_found = count_along(length, 2) < found.count;
-  // From [rows, reported or 1, width] to the result's [1, rows * columns, width].
+  const compose::Detections found = compose::detect(
+      corners, class_scores(op, classes),
+      {.detections = rows,
+       .is_by_class = is_by_class,
+       .detections_per_class = is_by_class ? options.count("detections_per_class", 100) : 0,
+       .classes_per_box = reported,
+       .most_overlap = real("nms_iou_threshold"),
+       .least_score = real("nms_score_threshold")});
+  // From [rows, reported, width] to the result's [1, rows * columns, width].
   const auto laid_out = [&](const Term& table) {
-    const Term kept = is_found.select(table, table.like(0)).then(Broadcast{{reported, 1}});
     const Ints pads = is_by_class ? Ints{0, rows * (columns - 1), 0, 0, 0, 0}
                                   : Ints{0, 0, 0, columns - reported, 0, 0};
-    return kept.then(Pad{pads}).reshape({1, rows * columns, -1});
+    return table.then(Pad{pads}).reshape({1, rows * columns, -1});
   };
-  return {laid_out(corners.then(Gather{}, {found.boxes})),
-          laid_out(found.classes.cast(DType::f32).unsqueeze({2})).squeeze({2}),
-          laid_out(found.scores.unsqueeze({2})).squeeze({2}),
-          found.count.with(BinaryKind::minimum, length).cast(DType::f32)};
+  return {laid_out(found.corners), laid_out(found.classes).squeeze({2}),
+          laid_out(found.scores).squeeze({2}), found.count.real()};
 }
 
 }  // namespace junco::formats::tflite

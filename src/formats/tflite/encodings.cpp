@@ -33,7 +33,7 @@ Term bit_places(const Emitter& op, DType narrow, DType wide) {
 
 }  // namespace
 
-Term stored(const Term& x) { return {x.emitter(), x.emitter().with_quantization(x, {})}; }
+Term stored(const Term& x) { return {x.emitter(), emitter_of(x).with_quantization(x, {})}; }
 
 Results cast(const Operation& op) { return {op.add(Cast{op.outputs[0].dtype}, {stored(op[0])})}; }
 

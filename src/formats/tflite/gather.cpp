@@ -32,9 +32,9 @@ Results gather_nd(const Operation& op) {
 }
 
 Results one_hot(const Operation& op) {
-  return {one_hot(indices_of(op, 0), list_of_length(op[1], 1, "the depth"),
-                  op.options_or_defaults<schema::OneHotOptions>().axis(), as_stored(op, 2),
-                  as_stored(op, 3))};
+  return {formats::one_hot(indices_of(op, 0), list_of_length(op[1], 1, "the depth"),
+                           op.options_or_defaults<schema::OneHotOptions>().axis(), as_stored(op, 2),
+                           as_stored(op, 3))};
 }
 
 /// The start moves as little as it must for the update to fit.

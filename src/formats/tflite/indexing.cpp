@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "formats/int_list.hpp"
+#include "formats/movement.hpp"
 #include "formats/tflite/operation.hpp"
 #include "ops/arguments.hpp"
 
@@ -31,14 +31,8 @@ std::optional<Ints> known_ends(const Shape& shape, const Ints& begin, const Ints
   return ends;
 }
 
-/// A zero that cannot be computed if any margin is negative, for that is then an index out of
-/// range.
-IntList checked_zero(const Operation& op, const IntList& margins) {
-  const Emitter guard{op.graph, op.name + ", whose begin and size must fit its input"};
-  const IntList zero(op, Ints{0});
-  const ir::ValueId excess = margins.min(zero).id();
-  return {op, guard.add(ScatterElements{}, {zero.id(), excess, excess})};
-}
+/// 1 for each negative entry, else 0.
+Term is_negative(const Term& list) { return (list < 0).cast(DType::i64); }
 
 Results slice(const Operation& op) {
   const Shape shape = op.type(0).shape;
@@ -54,13 +48,13 @@ Results slice(const Operation& op) {
     }
   }
 
-  const IntList begin(op, op.input(1));
-  const IntList size(op, op.input(2));
-  const IntList rest = IntList::shape_of(op, op.input(0)) - begin;
-  const IntList length = size + size.is_negative() * (rest + 1);
-  const IntList margins = begin.min(size + 1).min(rest).min(rest - length);
-  const IntList end = begin + length + checked_zero(op, margins);
-  return {op.add(Slice{}, {op.input(0), begin.id(), end.id()})};
+  const Term begin = bounds_list(op[1]);
+  const Term size = bounds_list(op[2]);
+  const Term rest = op[0].shape() - begin;
+  const Term length = (size < 0).select(rest, size);
+  const Term fits = (begin >= 0) & (size >= the_rest) & (rest >= 0) & (length <= rest);
+  const Term end = checked(begin + length, fits, "begin and size must fit the input");
+  return {op.add(Slice{}, {op.input(0), begin, end})};
 }
 
 /// Turns the bounds of a STRIDED_SLICE into NumPy's, in the few cases where they differ.
@@ -73,36 +67,36 @@ class Subscript {
   }
 
   /// For an index: one that is before the first element, or has its begin mask, means the first.
-  IntList begin() const {
-    const IntList given(op_, op_.input(1));
-    const IntList floors = -extents(masks_.shrink_mask, INT64_MAX);
+  Term begin() const {
+    const Term given = bounds_list(op_[1]);
+    const Term floors = -extents(masks_.shrink_mask, INT64_MAX);
     return given.max(floors) * bits(~(masks_.shrink_mask & masks_.begin_mask));
   }
 
   /// With the option `offset`, the end counts from where the slice starts.
-  IntList end_from_offset() const {
-    const IntList given(op_, op_.input(1));
-    const IntList extent = extents(~0, 0);
-    const IntList backwards = IntList(op_, op_.input(3)).is_negative();
-    const IntList clamped =
-        (given + given.is_negative() * extent).min(extent - backwards).max(-backwards);
-    const IntList start =
-        clamped * bits(~masks_.begin_mask) + backwards * (extent + -1) * bits(masks_.begin_mask);
-    const IntList end = start + IntList(op_, op_.input(2));
-    return end - end.is_negative() * extent;  // so that it does not count from the other end
+  Term end_from_offset() const {
+    const Term given = bounds_list(op_[1]);
+    const Term extent = extents(~0, 0);
+    const Term backwards = is_negative(bounds_list(op_[3]));
+    const Term clamped =
+        (given + is_negative(given) * extent).min(extent - backwards).max(-backwards);
+    const Term start =
+        clamped * bits(~masks_.begin_mask) + backwards * (extent - 1) * bits(masks_.begin_mask);
+    const Term end = start + bounds_list(op_[2]);
+    return end - is_negative(end) * extent;  // so that it does not count from the other end
   }
 
  private:
   static bool has_bit(std::int64_t mask, std::int64_t item) { return (mask >> item & 1) != 0; }
 
-  IntList bits(std::int64_t mask) const {
+  Term bits(std::int64_t mask) const {
     Ints list;
     for (std::int64_t item = 0; item < count_; ++item) list.push_back(has_bit(mask, item) ? 1 : 0);
-    return {op_, list};
+    return Term::list(op_, list);
   }
 
   /// The extent of the axis that each item in `mask` takes, and `otherwise` for the others.
-  IntList extents(std::int64_t mask, std::int64_t otherwise) const {
+  Term extents(std::int64_t mask, std::int64_t otherwise) const {
     const std::int64_t takes_axis = ~(masks_.ellipsis_mask | masks_.new_axis_mask);
     Ints axes(count_, INT64_MAX);
     const auto place = [&](std::int64_t item, std::int64_t step, std::int64_t axis) {
@@ -113,7 +107,8 @@ class Subscript {
     };
     place(count_ - 1, -1, -1);  // items after an ellipsis count from the last axis
     place(0, 1, 0);
-    return IntList::shape_of(op_, op_.input(0)).at({op_, axes}, {op_, Ints(count_, otherwise)});
+    return entries_at(op_[0].shape(), Term::list(op_, axes),
+                      Term::list(op_, Ints(count_, otherwise)));
   }
 
   const Operation& op_;
@@ -137,8 +132,8 @@ Results strided_slice(const Operation& op) {
                           .new_axis_mask = options->new_axis_mask(),
                           .ellipsis_mask = options->ellipsis_mask()};
   std::vector<ir::ValueId> operands = op.inputs;
-  if (may_clamp_an_index(op, node)) operands[1] = Subscript(op, node).begin().id();
-  if (options->offset()) operands[2] = Subscript(op, node).end_from_offset().id();
+  if (may_clamp_an_index(op, node)) operands[1] = Subscript(op, node).begin();
+  if (options->offset()) operands[2] = Subscript(op, node).end_from_offset();
   return {op.compute(node, operands)};
 }
 

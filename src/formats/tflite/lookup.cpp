@@ -14,7 +14,7 @@ namespace {
 
 /// The table's scales or zero points for the rows `ids`, in a shape that broadcasts to those rows.
 Term parameters_of_rows(const TensorType& table, List<float> parameters, const Term& ids) {
-  const Emitter& emitter = ids.emitter();
+  const Emitter& emitter = emitter_of(ids);
   const std::optional<int> axis = table.quantization.axis();
   if (!axis) return Term::scalar(emitter, DType::f32, parameters[0]);
   check<Unsupported>(table.shape.is_static(), "a table with several scales needs a known shape");

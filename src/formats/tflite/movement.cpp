@@ -114,7 +114,9 @@ Results split_by_sizes(const Operation& op) {
   return split(op[0], op[2], (sizes == -1).select(rest, sizes), parts);
 }
 
-Results tile(const Operation& op) { return {tile(op[0], op[1])}; }
+Results tile(const Operation& op) {
+  return {compose::tile(op[0], list_of_length(op[1], op[0].rank(), "repeats"))};
+}
 
 Results fill(const Operation& op) { return {op[1].reshape({}).then(Broadcast{}, {op[0]})}; }
 
@@ -131,18 +133,11 @@ Results broadcast_args(const Operation& op) {
       checked((a == 1).select(b, a), agree, "the shapes must broadcast").cast(op.type(0).dtype)};
 }
 
-Results reverse(const Operation& op) {
-  const Term axes = op[1].reshape({-1});
-  const auto for_each_axis = [&](std::int64_t number) {
-    return Term::list(op, {number}).then(Broadcast{}, {axes.shape()});
-  };
-  return {
-      op[0].then(Slice{}, {for_each_axis(-1), for_each_axis(INT64_MIN), for_each_axis(-1), axes})};
-}
+Results reverse(const Operation& op) { return {compose::reverse(op[0], op[1].reshape({-1}))}; }
 
 Results reverse_sequence(const Operation& op) {
   const auto& options = op.options<schema::ReverseSequenceOptions>();
-  return {reverse_sequence(op[0], op[1], options.batch_dim(), options.seq_dim())};
+  return {formats::reverse_sequence(op[0], op[1], options.batch_dim(), options.seq_dim())};
 }
 
 using enum schema::Builtin;

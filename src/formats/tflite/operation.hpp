@@ -11,6 +11,9 @@ namespace junco::formats::tflite {
 
 /// One operator of the file, as its converter sees it. Its name is that of its first result.
 struct Operation : Emitter {
+  Operation(Emitter emitter, const schema::Operator& node, const schema::Subgraph& owner)
+      : Emitter(std::move(emitter)), source(node), subgraph(owner) {}
+
   const schema::Operator& source;
   const schema::Subgraph& subgraph;
   /// The shapes that the file declares for `inputs`.
