@@ -17,13 +17,15 @@ function(junco_add_facade name)
   target_link_libraries(junco_${name}_objects PRIVATE junco_compat_common)
   set_target_properties(junco_${name}_objects PROPERTIES CXX_VISIBILITY_PRESET default)
   junco_batch(junco_${name}_objects)
+  # One batch, since each batch pays again for the headers and templates that all files share.
+  set_target_properties(junco_${name}_objects PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   set(objects $<TARGET_OBJECTS:junco_${name}_objects> $<TARGET_OBJECTS:junco_compat_common>)
 
   add_library(junco_${name}_engine STATIC ${objects})
   target_include_directories(junco_${name}_engine PUBLIC ${headers})
   target_link_libraries(junco_${name}_engine PUBLIC junco_engine)
 
-  junco_add_installed_library(junco_${name} ${name} ${objects})
+  junco_add_installed_library(junco_${name} ${name} ${objects} $<TARGET_OBJECTS:junco_compose>)
   target_link_libraries(junco_${name} PRIVATE junco)
   target_compile_features(junco_${name} INTERFACE cxx_std_14)
   target_include_directories(junco_${name} INTERFACE "$<BUILD_INTERFACE:${headers}>"

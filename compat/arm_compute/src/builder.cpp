@@ -32,7 +32,8 @@ const ITensorInfo& Builder::planned(Operand output, const std::string& role) {
   if (std::ranges::count(network_.seen, role, &Network::Description::role) == 0) {
     network_.seen.push_back({output, role, *found});
   }
-  return *found;
+  const LiveQuantization::Source* source = network_.live.source_of(output.tensor);
+  return source != nullptr ? source->stand_in : *found;
 }
 
 const ITensorInfo& Builder::info(Operand operand, const std::string& role) {
@@ -54,19 +55,19 @@ TensorType Builder::stored_type(const ITensorInfo& info, const std::string& role
   return type;
 }
 
-Expr Builder::add_input(Operand operand, const std::string& role, const TensorType& type) {
+Term Builder::add_input(Operand operand, const std::string& role, const TensorType& type) {
   network_.inputs.push_back({operand.tensor, role, type});
-  return {site_, site_.graph.input(role, type)};
+  return emitter_.term_of(emitter_.graph.input(role, type));
 }
 
-Expr Builder::input(Operand operand, const std::string& role, Rank rank) {
+Term Builder::input(Operand operand, const std::string& role, Rank rank) {
   const ITensorInfo& described = info(operand, role);
   TensorType type = stored_type(described, role, rank);
   type.quantization = encoding_of(described).quantization;
   return add_input(operand, role, type);
 }
 
-Expr Builder::stored(Operand operand, const std::string& role, Rank rank) {
+Term Builder::stored(Operand operand, const std::string& role, Rank rank) {
   return add_input(operand, role, stored_type(info(operand, role), role, rank));
 }
 
@@ -75,7 +76,7 @@ Weights* Builder::find_weights(Operand operand) const {
   return kept == weights_.end() ? nullptr : &*kept;
 }
 
-Expr Builder::weights(Operand operand, const std::string& role, Rank rank) {
+Term Builder::weights(Operand operand, const std::string& role, Rank rank) {
   const ITensorInfo& described = info(operand, role);
   const TensorType type = stored_type(described, role, rank);
   if (stage_ == Stage::describe || !described.are_values_constant()) {
@@ -88,13 +89,13 @@ Expr Builder::weights(Operand operand, const std::string& role, Rank rank) {
     std::erase_if(network_.seen, [&](const auto& seen) { return seen.role == role; });
     operand.tensor->mark_as_unused();
   }
-  const Expr copied = constant(kept->elements.reinterpret(type));
-  kept->elements = site_.graph.elements(copied.value());
+  const Term copied = constant(kept->elements.reinterpret(type));
+  kept->elements = *copied.constant();
   return copied;
 }
 
-Expr Builder::biases(Operand operand) {
-  return operand ? weights(operand, "biases", exactly(1)) : Expr();
+Term Builder::biases(Operand operand) {
+  return operand ? weights(operand, "biases", exactly(1)) : Term();
 }
 
 std::optional<Ints> Builder::setting(Operand operand, const std::string& role) {
@@ -108,6 +109,14 @@ std::optional<Ints> Builder::setting(Operand operand, const std::string& role) {
   return Ints(first, first + values.elements());
 }
 
+Term Builder::from_quantization(Operand operand, const std::string& role, DType dtype,
+                                double (*derive)(UniformQuantizationInfo)) {
+  if (const LiveQuantization::Source* source = network_.live.source_of(operand.tensor)) {
+    return network_.live.add_scalar(emitter_, dtype, [=] { return derive(source->now); });
+  }
+  return Term::scalar(emitter_, dtype, derive(info(operand, role).quantization_info().uniform()));
+}
+
 Encoding Builder::encoding_for(Operand output, const Encoding& fallback, const std::string& role) {
   const ITensorInfo& given = planned(output, role);
   const DataType type =
@@ -116,7 +125,7 @@ Encoding Builder::encoding_for(Operand output, const Encoding& fallback, const s
   return encoding_of(type, given.quantization_info());
 }
 
-void Builder::output(Operand output, const Expr& value, const std::string& role) {
+void Builder::output(Operand output, const Term& value, const std::string& role) {
   const Encoding encoding = value.encoding();
   DataType type = planned(output, role).data_type();
   if (!is_stored_as(type, encoding)) type = first_input_.data_type();
@@ -129,14 +138,15 @@ void Builder::output(Operand output, const Expr& value, const std::string& role)
   output_as(output, value, type, quantization, role);
 }
 
-void Builder::moved(Operand output, const Expr& value, const std::string& role) {
+void Builder::moved(Operand output, const Term& value, const std::string& role) {
   output_as(output, value, first_input_.data_type(), first_input_.quantization_info(), role);
 }
 
-void Builder::output_as(Operand output, const Expr& value, DataType type,
+void Builder::output_as(Operand output, const Term& value, DataType type,
                         const QuantizationInfo& quantization, const std::string& role) {
   const ITensorInfo& given = planned(output, role);
-  const TensorShape shape = tensor_shape_of(value.shape(), value.rank() - (channels_ > 1 ? 1 : 0));
+  const TensorShape shape =
+      tensor_shape_of(value.known_shape(), value.rank() - (channels_ > 1 ? 1 : 0));
   const bool has_type = given.data_type() != DataType::UNKNOWN;
   require(!has_type || given.data_type() == type, "{} must be {}", role,
           string_from_data_type(type));
@@ -154,10 +164,10 @@ void Builder::output_as(Operand output, const Expr& value, DataType type,
   overwrite(output, value, {}, role);
 }
 
-void Builder::overwrite(Operand output, const Expr& value, const BorderSize& border,
+void Builder::overwrite(Operand output, const Term& value, const BorderSize& border,
                         const std::string& role) {
   network_.outputs.push_back({output.tensor, role, value.type(), border});
-  site_.graph.output(role, value.value());
+  emitter_.graph.output(role, emitter_.value_of(value));
 }
 
 Rank at_least(std::int64_t rank) {
@@ -179,15 +189,15 @@ int dimension_of(std::int64_t axis, size_t rank) {
   return static_cast<int>(dimension);
 }
 
-Expr with_meaning(const Expr& stored, const ITensorInfo& info, std::optional<int> channel_axis) {
+Term with_meaning(const Term& stored, const ITensorInfo& info, std::optional<int> channel_axis) {
   const Encoding encoding = encoding_of(info, channel_axis);
   return encoding.quantization ? stored.then(Reinterpret{encoding}) : stored;
 }
 
-Expr element_like(const Expr& x, const PixelValue& value) {
+Term element_like(const Term& x, const PixelValue& value) {
   const junco::Tensor element({x.dtype(), {}, x.encoding().quantization});
   std::memcpy(element.mutable_data(), &value.value, element.bytes());
-  return x.constant(element);
+  return {x.emitter(), element};
 }
 
 Unary unary_of(const ActivationLayerInfo& activation) {
@@ -216,7 +226,7 @@ Unary unary_of(const ActivationLayerInfo& activation) {
   throw BadInput("there is no such activation function");
 }
 
-Expr activated(const Expr& x, const ActivationLayerInfo& activation) {
+Term activated(const Term& x, const ActivationLayerInfo& activation) {
   return activation.enabled() ? x.then(unary_of(activation)) : x;
 }
 

@@ -8,6 +8,7 @@
 #include "arm_compute/detail/function.h"
 #include "arm_compute/src/binding.hpp"
 #include "arm_compute/src/data_type.hpp"
+#include "arm_compute/src/live_quantization.hpp"
 #include "common/src/formula.hpp"
 
 namespace arm_compute::detail {
@@ -51,7 +52,9 @@ struct Network {
   std::vector<Setting> settings;
   std::vector<Description> seen;
   std::vector<Description> filled_in;
+  LiveQuantization live;
   bool allows_fast_math = false;
+  bool needs_fixed_quantization = false;
 };
 
 /// What a recipe reads its operands with, and writes its results to. Shapes are reversed on the
@@ -62,23 +65,30 @@ class Builder {
   enum class Stage { describe, prepare, run };
 
   Builder(Stage stage, Network& network, std::deque<Weights>& weights)
-      : stage_(stage), network_(network), weights_(weights), site_{network.graph, {}} {}
+      : stage_(stage), network_(network), weights_(weights), emitter_(network.graph) {}
 
   /// Of a tensor that must have a shape and a type. Empty outputs take after the first of these.
+  /// If its quantization is live, the scale here is only a mark.
   const ITensorInfo& info(Operand operand, const std::string& role);
   /// Of an output, which may be empty.
   const ITensorInfo& planned(Operand output, const std::string& role = "output");
 
   /// A tensor that each run reads: the numbers that it means, or those that it stores.
-  Expr input(Operand operand, const std::string& role = "input", Rank rank = {});
-  Expr stored(Operand operand, const std::string& role = "input", Rank rank = {});
+  Term input(Operand operand, const std::string& role = "input", Rank rank = {});
+  Term stored(Operand operand, const std::string& role = "input", Rank rank = {});
   /// As `stored`, but a constant if the tensor's values are marked so.
-  Expr weights(Operand operand, const std::string& role, Rank rank);
+  Term weights(Operand operand, const std::string& role, Rank rank);
   /// Weights of one dimension, or nothing for a null tensor.
-  Expr biases(Operand operand);
+  Term biases(Operand operand);
   /// Values that the graph depends on. Before a run, they are not known.
   std::optional<Ints> setting(Operand operand, const std::string& role);
-  Expr constant(const junco::Tensor& tensor) { return {site_, site_.graph.constant(tensor)}; }
+  Term constant(const junco::Tensor& tensor) { return {emitter_, tensor}; }
+  /// A scalar that `derive` works out from a tensor's scale and offset: a constant, unless those
+  /// are live. The function is compiled again when `dtype` cannot hold it.
+  Term from_quantization(Operand operand, const std::string& role, DType dtype,
+                         double (*derive)(UniformQuantizationInfo));
+  /// For a recipe whose arithmetic depends on which quantizations are equal.
+  void fix_quantization() { network_.needs_fixed_quantization = true; }
   /// From here on, tensors have two channels, which are an innermost axis.
   void use_complex_numbers() { channels_ = 2; }
   /// Lets the function multiply in bfloat16, if the processor can.
@@ -88,25 +98,25 @@ class Builder {
   Encoding encoding_for(Operand output, const Encoding& fallback,
                         const std::string& role = "output");
   /// Checks the output against `value`, or fills it in.
-  void output(Operand output, const Expr& value, const std::string& role = "output");
+  void output(Operand output, const Term& value, const std::string& role = "output");
   /// The same for stored values of the first input's data type.
-  void moved(Operand output, const Expr& value, const std::string& role = "output");
+  void moved(Operand output, const Term& value, const std::string& role = "output");
   /// The same for stored values of `type`.
-  void output_as(Operand output, const Expr& value, DataType type,
+  void output_as(Operand output, const Term& value, DataType type,
                  const QuantizationInfo& quantization = {}, const std::string& role = "output");
   /// Writes over a tensor and a border of its padding.
-  void overwrite(Operand output, const Expr& value, const BorderSize& border,
+  void overwrite(Operand output, const Term& value, const BorderSize& border,
                  const std::string& role = "output");
 
  private:
   TensorType stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const;
-  Expr add_input(Operand operand, const std::string& role, const TensorType& type);
+  Term add_input(Operand operand, const std::string& role, const TensorType& type);
   Weights* find_weights(Operand operand) const;
 
   Stage stage_;
   Network& network_;
   std::deque<Weights>& weights_;
-  Expr::Site site_;
+  Emitter emitter_;
   TensorInfo first_input_;
   size_t channels_ = 1;
 };
@@ -119,12 +129,12 @@ int dimension_of(std::int64_t axis, size_t rank = 0);
 inline int axis_of(std::int64_t dimension) { return static_cast<int>(-1 - dimension); }
 
 /// Gives stored values the meaning that `info` describes.
-Expr with_meaning(const Expr& stored, const ITensorInfo& info,
+Term with_meaning(const Term& stored, const ITensorInfo& info,
                   std::optional<int> channel_axis = {});
 /// A scalar of the encoding of `x`, with those bits.
-Expr element_like(const Expr& x, const PixelValue& value);
+Term element_like(const Term& x, const PixelValue& value);
 Unary unary_of(const ActivationLayerInfo& activation);
-Expr activated(const Expr& x, const ActivationLayerInfo& activation);
+Term activated(const Term& x, const ActivationLayerInfo& activation);
 /// Throws for weights in a layout that only Arm's kernels have.
 void require_plain_weights(bool are_reshaped, WeightFormat format);
 

@@ -28,28 +28,28 @@ Resize resize_of(const ScaleKernelInfo& info, const Ints& sizes, bool is_linear)
 }
 
 /// For each output along an image's `axis`, the share of its two taps that lies in the input.
-Expr shares_inside(const Expr& x, int axis, std::int64_t count, SamplingPolicy sampling) {
+Term shares_inside(const Term& x, int axis, std::int64_t count, SamplingPolicy sampling) {
   const double centre = sampling == SamplingPolicy::CENTER ? 0.5 : 0;
-  const auto extent = static_cast<double>(x.extent(axis));
+  const auto extent = static_cast<double>(x.known_extent(axis));
   std::vector<float> shares;
   for (std::int64_t i = 0; i < count; ++i) {
     const double position = (i + centre) * extent / count - centre;
     shares.push_back(std::min({1.0, position + 1, extent - position}));
   }
-  return x.constant(
-      junco::Tensor::of<float>(axis == 1 ? Shape{count, 1, 1} : Shape{count, 1}, shares));
+  return {x.emitter(),
+          junco::Tensor::of<float>(axis == 1 ? Shape{count, 1, 1} : Shape{count, 1}, shares)};
 }
 
 /// Junco repeats the edge, so this exchanges the edge's share for the constant.
-Expr resize_against_constant(const Expr& x, const Resize& resize, const ScaleKernelInfo& info) {
-  const Expr outside = element_like(x, info.constant_border_value).real();
-  const Expr inside = shares_inside(x, 1, resize.sizes[0], info.sampling_policy) *
+Term resize_against_constant(const Term& x, const Resize& resize, const ScaleKernelInfo& info) {
+  const Term outside = element_like(x, info.constant_border_value).real();
+  const Term inside = shares_inside(x, 1, resize.sizes[0], info.sampling_policy) *
                       shares_inside(x, 2, resize.sizes[1], info.sampling_policy);
   return x.real().then(resize) * inside + outside * inside.then(UnaryKind::linear, -1, 1);
 }
 
 /// [count, extent]: how much of each output's area each input covers.
-Expr coverage(const Expr& x, std::int64_t extent, std::int64_t count) {
+Term coverage(const Term& x, std::int64_t extent, std::int64_t count) {
   std::vector<float> shares;
   for (std::int64_t i = 0; i < count; ++i) {
     for (std::int64_t j = 0; j < extent; ++j) {
@@ -58,24 +58,24 @@ Expr coverage(const Expr& x, std::int64_t extent, std::int64_t count) {
       shares.push_back(std::max<float>(common, 0) / extent);
     }
   }
-  return x.constant(junco::Tensor::of<float>({count, extent}, shares));
+  return {x.emitter(), junco::Tensor::of<float>({count, extent}, shares)};
 }
 
-Expr average_areas(const Expr& x, const Ints& sizes) {
-  const Expr planes = from_channels_last(x.real(), true);
-  const Expr narrow =
-      planes.then(MatMul{.transpose_b = true}, {coverage(x, x.extent(2), sizes[1])});
-  return to_channels_last(coverage(x, x.extent(1), sizes[0]).then(MatMul{}, {narrow}), true);
+Term average_areas(const Term& x, const Ints& sizes) {
+  const Term planes = from_channels_last(x.real(), true);
+  const Term narrow =
+      planes.then(MatMul{.transpose_b = true}, {coverage(x, x.known_extent(2), sizes[1])});
+  return to_channels_last(coverage(x, x.known_extent(1), sizes[0]).then(MatMul{}, {narrow}), true);
 }
 
-/// As `Expr::as`, but plain integers are rounded and not truncated.
-Expr rounded_to(const Expr& real, const Encoding& encoding) {
+/// As `Term::as`, but plain integers are rounded and not truncated.
+Term rounded_to(const Term& real, const Encoding& encoding) {
   const bool is_integer = !is_float(encoding.dtype) && !encoding.quantization;
   return (is_integer ? real.then(UnaryKind::round) : real).as(encoding);
 }
 
-Expr scaled(const Expr& x, const Ints& sizes, const ScaleKernelInfo& info, const Encoding& result) {
-  const bool shrinks = sizes[0] < x.extent(1) || sizes[1] < x.extent(2);
+Term scaled(const Term& x, const Ints& sizes, const ScaleKernelInfo& info, const Encoding& result) {
+  const bool shrinks = sizes[0] < x.known_extent(1) || sizes[1] < x.known_extent(2);
   if (info.interpolation_policy == InterpolationPolicy::AREA && shrinks) {
     return rounded_to(average_areas(x, sizes), result);
   }
@@ -93,7 +93,7 @@ Expr scaled(const Expr& x, const Ints& sizes, const ScaleKernelInfo& info, const
 
 void build_DepthConvertLayer(Builder& builder, In input, Out output, ConvertPolicy overflow,
                              uint32_t shift) {
-  const Expr x = builder.stored(input);
+  const Term x = builder.stored(input);
   const DataType type = builder.planned(output).data_type();
   require(type != DataType::UNKNOWN, "output must have a data type");
   const Encoding to = {storage_of(type)};
@@ -116,7 +116,7 @@ void build_Cast(Builder& builder, In input, Out output, ConvertPolicy overflow) 
 }
 
 void build_QuantizationLayer(Builder& builder, In input, Out output) {
-  const Expr x = builder.input(input, "input", at_least(4));
+  const Term x = builder.input(input, "input", at_least(4));
   const ITensorInfo& given = builder.planned(output);
   require(is_data_type_quantized(given.data_type()) && !given.quantization_info().empty(),
           "output must have a quantized data type and a scale");
@@ -125,14 +125,15 @@ void build_QuantizationLayer(Builder& builder, In input, Out output) {
 }
 
 void build_DequantizationLayer(Builder& builder, In input, Out output) {
-  const Expr stored = builder.stored(input, "input", at_least(4));
+  const Term stored = builder.stored(input, "input", at_least(4));
   const ITensorInfo& given = builder.info(input, "input");
-  const Expr x = with_meaning(stored, given, channel_axis_of(given, stored.rank()));
+  const Term x = with_meaning(stored, given, channel_axis_of(given, stored.rank()));
   require(is_data_type_quantized(given.data_type()), "input must be quantized");
   builder.output(output, x.then(Dequantize{builder.encoding_for(output, {DType::f32}).dtype}));
 }
 
 void build_Scale(Builder& builder, In input, Out output, const ScaleKernelInfo& info) {
+  builder.fix_quantization();  // with equal ones, it interpolates the stored values
   const Images images(builder, input, info.data_layout);
   const Ints sizes = images.plane_of(builder.info(output, "output"));
   images.write(output, scaled(images.x, sizes, info, images.encoding_for(output)));

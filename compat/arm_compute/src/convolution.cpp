@@ -6,8 +6,8 @@ namespace arm_compute::detail {
 namespace {
 
 /// The stored weights, with their axes in `order`, which must put the output channels first.
-Expr filter_of(Builder& builder, In weights, const Ints& order) {
-  const Expr stored = builder.weights(weights, "weights", exactly(static_cast<int>(order.size())));
+Term filter_of(Builder& builder, In weights, const Ints& order) {
+  const Term stored = builder.weights(weights, "weights", exactly(static_cast<int>(order.size())));
   return stored.transpose(order);
 }
 
@@ -24,14 +24,14 @@ struct Convolution {
 };
 
 /// `filter` is [O, kernel..., I], as stored.
-Expr convolve(const Images& images, const Expr& filter, const Convolution& how, Out output) {
+Term convolve(const Images& images, const Term& filter, const Convolution& how, Out output) {
   Ints reaches;
   for (int i = 0; i < std::ssize(how.dilations); ++i) {
-    reaches.push_back((filter.extent(i + 1) - 1) * how.dilations[i] + 1);
+    reaches.push_back((filter.known_extent(i + 1) - 1) * how.dilations[i] + 1);
   }
   Builder& builder = images.builder;
-  const Expr weights = with_meaning(filter, builder.info(how.weights, "weights"), 0);
-  const Expr biases = builder.biases(how.biases);
+  const Term weights = with_meaning(filter, builder.info(how.weights, "weights"), 0);
+  const Term biases = builder.biases(how.biases);
   return images.x.then(Conv{.strides = how.sliding.strides,
                             .dilations = how.dilations,
                             .pads_before = how.sliding.before,
@@ -50,7 +50,7 @@ void build_ConvolutionLayer(Builder& builder, In input, In weights, In biases, O
   builder.allow_fast_math(fast_math);
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
-  const Expr y = convolve(images, filter_of(builder, weights, ohwi_order(images)),
+  const Term y = convolve(images, filter_of(builder, weights, ohwi_order(images)),
                           {weights, biases, window, spatial(dilation), groups}, output);
   images.write(output, activated(y, activation));
 }
@@ -94,12 +94,12 @@ void build_DepthwiseConvolutionLayer(Builder& builder, In input, In weights, In 
                                      const ActivationLayerInfo& activation,
                                      const Size2D& dilation) {
   const Images images(builder, input);
-  const std::int64_t channels = images.x.extent(-1);
-  const Expr planes = filter_of(builder, weights, images.is_first ? Ints{0, 1, 2} : Ints{2, 0, 1});
-  require(planes.extent(0) == channels * multiplier,
+  const std::int64_t channels = images.x.known_extent(-1);
+  const Term planes = filter_of(builder, weights, images.is_first ? Ints{0, 1, 2} : Ints{2, 0, 1});
+  require(planes.known_extent(0) == channels * multiplier,
           "{} input channels with a depth multiplier of {} do not suit weights of {} channels",
-          channels, multiplier, planes.extent(0));
-  const Expr y = convolve(images, planes.then(Unsqueeze{{3}}),
+          channels, multiplier, planes.known_extent(0));
+  const Term y = convolve(images, planes.unsqueeze({3}),
                           {weights, biases, window, spatial(dilation), channels}, output);
   images.write(output, activated(y, activation));
 }
@@ -108,9 +108,9 @@ void build_DeconvolutionLayer(Builder& builder, In input, In weights, In biases,
                               const PadStrideInfo& window, bool, const WeightsInfo& weights_info) {
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
-  const Expr stored = filter_of(builder, weights, ohwi_order(images));
-  const Expr filter = with_meaning(stored, builder.info(weights, "weights"), 0);
-  const Expr terms = builder.biases(biases);
+  const Term stored = filter_of(builder, weights, ohwi_order(images));
+  const Term filter = with_meaning(stored, builder.info(weights, "weights"), 0);
+  const Term terms = builder.biases(biases);
   const Sliding sliding(window);
   const ConvTranspose op = {.strides = sliding.strides,
                             .pads_before = sliding.before,
@@ -123,7 +123,7 @@ void build_Conv3D(Builder& builder, In input, In weights, In biases, Out output,
                   const Conv3dInfo& info) {
   const Images volumes(builder, input, DataLayout::UNKNOWN, 5);
   const Sliding sliding(info.stride, info.padding, info.round_type);
-  const Expr y = convolve(volumes, filter_of(builder, weights, {4, 0, 1, 2, 3}),
+  const Term y = convolve(volumes, filter_of(builder, weights, {4, 0, 1, 2, 3}),
                           {weights, biases, sliding, spatial(info.dilation)}, output);
   volumes.write(output, activated(y, info.act_info));
 }

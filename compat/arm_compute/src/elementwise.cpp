@@ -20,27 +20,27 @@ Rounding rounding_of(RoundingPolicy policy) {
 template <class Arithmetic>
 void combine(Builder& builder, Arithmetic op, In left, In right, Out output,
              const ActivationLayerInfo& activation = {}) {
-  const Expr a = builder.input(left, "a");
-  const Expr b = builder.input(right, "b");
+  const Term a = builder.input(left, "a");
+  const Term b = builder.input(right, "b");
   op.output =
       builder.encoding_for(output, (size_of(b.dtype()) > size_of(a.dtype()) ? b : a).encoding());
   builder.output(output, activated(a.then(op, {b}), activation));
 }
 
 void map(Builder& builder, Unary op, In input, Out output) {
-  const Expr x = builder.input(input);
+  const Term x = builder.input(input);
   op.output = builder.encoding_for(output, x.encoding());
   builder.output(output, x.then(op));
 }
 
-Expr truth_of(Builder& builder, In operand, const char* role) {
-  const Expr x = builder.input(operand, role);
+Term truth_of(Builder& builder, In operand, const char* role) {
+  const Term x = builder.input(operand, role);
   require(x.encoding() == Encoding{DType::u8}, "{} must be U8", role);
   return x.as({DType::boolean});
 }
 
 void logical(Builder& builder, BinaryKind kind, In left, In right, Out output) {
-  const Expr a = truth_of(builder, left, "a");
+  const Term a = truth_of(builder, left, "a");
   builder.output(output, a.with(kind, truth_of(builder, right, "b")).as({DType::u8}));
 }
 
@@ -114,12 +114,12 @@ void build_PixelWiseMultiplication(Builder& builder, In a, In b, Out output, flo
 void build_ComplexPixelWiseMultiplication(Builder& builder, In a, In b, Out output,
                                           const ActivationLayerInfo& activation) {
   builder.use_complex_numbers();
-  const Expr x = builder.input(a, "a");
-  const Expr y = builder.input(b, "b");
+  const Term x = builder.input(a, "a");
+  const Term y = builder.input(b, "b");
   require(is_float(x.dtype()), "a must be float");
-  const auto real = [](const Expr& z) { return z.slice(-1, 0, 1); };
-  const auto imaginary = [](const Expr& z) { return z.slice(-1, 1, 2); };
-  const Expr product = (real(x) * real(y) - imaginary(x) * imaginary(y))
+  const auto real = [](const Term& z) { return z.slice(-1, 0, 1); };
+  const auto imaginary = [](const Term& z) { return z.slice(-1, 1, 2); };
+  const Term product = (real(x) * real(y) - imaginary(x) * imaginary(y))
                            .then(Concat{-1}, {real(x) * imaginary(y) + imaginary(x) * real(y)});
   builder.output(output, activated(product, activation));
 }
@@ -180,22 +180,22 @@ void build_LogicalNot(Builder& builder, In input, Out output) {
 
 void build_AddMulAdd(Builder& builder, In a, In b, In factors, In terms, Out sum, Out output,
                      ConvertPolicy, const ActivationLayerInfo& activation) {
-  const Expr x = builder.input(a, "a");
+  const Term x = builder.input(a, "a");
   require(is_float(x.dtype()) || x.encoding().quantization, "a must be float or quantized");
-  const Expr added = x.real() + builder.input(b, "b").real();
-  const Expr scaled = added * builder.input(factors, "factors", exactly(1)).real();
-  const Expr y = activated(scaled + builder.input(terms, "terms", exactly(1)).real(), activation);
+  const Term added = x.real() + builder.input(b, "b").real();
+  const Term scaled = added * builder.input(factors, "factors", exactly(1)).real();
+  const Term y = activated(scaled + builder.input(terms, "terms", exactly(1)).real(), activation);
   if (sum) builder.output(sum, added.as(builder.encoding_for(sum, x.encoding(), "sum")), "sum");
   builder.output(output, y.as(builder.encoding_for(output, x.encoding())));
 }
 
 void build_Select(Builder& builder, In condition, In a, In b, Out output) {
-  const Expr x = builder.stored(a, "a");
-  const Expr y = builder.stored(b, "b");
-  Expr choice = truth_of(builder, condition, "condition");
+  const Term x = builder.stored(a, "a");
+  const Term y = builder.stored(b, "b");
+  Term choice = truth_of(builder, condition, "condition");
   if (choice.rank() == 1) {
     Ints extents(x.rank(), 1);
-    extents[0] = choice.extent(0);
+    extents[0] = choice.known_extent(0);
     choice = choice.reshape(extents);
   }
   builder.moved(output, choice.then(Select{}, {x, y}));
@@ -203,8 +203,8 @@ void build_Select(Builder& builder, In condition, In a, In b, Out output) {
 
 void build_ElementwiseComparison(Builder& builder, In a, In b, Out output,
                                  ComparisonOperation operation) {
-  const Expr x = builder.input(a, "a");
-  const Expr holds = x.then(Compare{comparison_of(operation)}, {builder.input(b, "b")});
+  const Term x = builder.input(a, "a");
+  const Term holds = x.then(Compare{comparison_of(operation)}, {builder.input(b, "b")});
   builder.output(output, holds.as({DType::u8}) * 255);
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "arm_compute/src/builder.hpp"
+#include "arm_compute/src/unquantize.hpp"
 #include "junco/model.hpp"
 #include "junco/session.hpp"
 
@@ -77,12 +78,20 @@ Network describe(const Target& target, const char* name, const char* call, const
   return network;
 }
 
-bool is_unchanged(const Network::Description& seen) {
+bool has_same_layout(const Network::Description& seen) {
   const ITensorInfo& now = *seen.operand.tensor->info();
   const ITensorInfo& then = seen.info;
   return now.tensor_shape() == then.tensor_shape() && now.data_type() == then.data_type() &&
          now.num_channels() == then.num_channels() && now.data_layout() == then.data_layout() &&
-         now.quantization_info() == then.quantization_info() && now.padding() == then.padding();
+         now.padding() == then.padding();
+}
+
+bool has_new_quantization(const Network::Description& seen) {
+  return seen.operand.tensor->info()->quantization_info() != seen.info.quantization_info();
+}
+
+bool has_dynamic_quantization(const Network::Description& seen) {
+  return seen.info.quantization_info().is_dynamic();
 }
 
 bool has_same_values(Network::Setting& setting) {
@@ -110,6 +119,7 @@ class Program {
       inputs_.clear();
       outputs_.clear();
       for (Binding& input : network_.inputs) inputs_.push_back(input.read());
+      for (const auto& operand : network_.live.operands()) inputs_.push_back(operand.value);
       for (Binding& output : network_.outputs) outputs_.push_back(output.prepare_to_write(inputs_));
       session_->run(inputs_, outputs_);
       for (size_t i = 0; i < outputs_.size(); ++i) network_.outputs[i].finish(outputs_[i]);
@@ -118,22 +128,76 @@ class Program {
 
   void update_quantization() {
     for (Weights& kept : weights_) {
-      kept.info.set_quantization_info(kept.tensor->info()->quantization_info());
+      const QuantizationInfo& now = kept.tensor->info()->quantization_info();
+      if (now == kept.info.quantization_info()) continue;
+      kept.info.set_quantization_info(now);
+      session_.reset();
     }
-    session_.reset();
   }
 
  private:
   bool is_current() {
-    return session_ && threads_ == threads() && std::ranges::all_of(network_.seen, is_unchanged) &&
-           std::ranges::all_of(network_.settings, has_same_values);
+    const auto is_as_compiled = [&](const Network::Description& seen) {
+      return has_same_layout(seen) && (network_.live.source_of(seen.operand.tensor) != nullptr ||
+                                       !has_new_quantization(seen));
+    };
+    return session_ && threads_ == threads() &&
+           std::ranges::all_of(network_.seen, is_as_compiled) &&
+           std::ranges::all_of(network_.settings, has_same_values) && network_.live.refresh();
+  }
+
+  void follow_recipe(Stage stage, Network& network) {
+    Builder builder(stage, network, weights_);
+    recipe_(builder);
+  }
+
+  /// The tensors that `network_` reads or writes in each run, with marks that no other scale has.
+  LiveQuantization marked_tensors() const {
+    float mark = 1;  // the scales that recipes make up are no greater
+    const auto is_taken = [&](const Weights& kept) {
+      return kept.info.quantization_info().uniform().scale == mark;
+    };
+    LiveQuantization live;
+    for (const auto& [operand, role, info] : network_.seen) {
+      if (!LiveQuantization::can_follow(info) || live.source_of(operand.tensor) != nullptr)
+        continue;
+      ++mark;
+      while (std::ranges::any_of(weights_, is_taken)) ++mark;
+      live.follow(*operand.tensor, mark);
+    }
+    return live;
+  }
+
+  /// Replaces `network_` with one that takes the quantization at run time, if there is such.
+  void make_quantization_live(Stage stage) {
+    Network network;
+    network.live = marked_tensors();
+    follow_recipe(stage, network);
+    try {
+      network.graph = unquantize(network.graph, network.live);
+    } catch (const Unsupported&) {
+      can_be_live_ = false;
+      return;
+    }
+    for (auto* bindings : {&network.inputs, &network.outputs}) {
+      for (Binding& binding : *bindings) {
+        Quantization& quantization = binding.type.quantization;
+        if (network.live.source_of(quantization) != nullptr) quantization = {};
+      }
+    }
+    if (network.live.refresh()) network_ = std::move(network);
   }
 
   void compile(Stage stage) {
     session_.reset();
+    quantization_changes_ |= std::ranges::any_of(network_.seen, has_new_quantization);
     network_ = {};
-    Builder builder(stage, network_, weights_);
-    recipe_(builder);
+    follow_recipe(stage, network_);
+    quantization_changes_ |= std::ranges::any_of(network_.seen, has_dynamic_quantization);
+    // A fixed quantization is faster, since a kernel then applies it to the sums that it holds.
+    if (quantization_changes_ && can_be_live_ && !network_.needs_fixed_quantization) {
+      make_quantization_live(stage);
+    }
     threads_ = threads();
     const Graph graph = std::move(network_.graph);
     const bool is_fast =
@@ -149,6 +213,8 @@ class Program {
   std::deque<Weights> weights_;
   Network network_;
   int threads_ = 0;
+  bool quantization_changes_ = false;
+  bool can_be_live_ = true;
   std::optional<Session> session_;
   std::vector<junco::Tensor> inputs_;  // kept, so that a run allocates nothing
   std::vector<junco::Tensor> outputs_;

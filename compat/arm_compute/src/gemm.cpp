@@ -8,11 +8,11 @@ namespace arm_compute::detail {
 namespace {
 
 struct Factors {
-  Expr a;
-  Expr b;
+  Term a;
+  Term b;
 };
 
-Expr transposed(const Expr& matrices) {
+Term transposed(const Term& matrices) {
   Ints order = axes_below(matrices.rank());
   std::iter_swap(order.end() - 1, order.end() - 2);
   return matrices.transpose(order);
@@ -22,67 +22,87 @@ Expr transposed(const Expr& matrices) {
 Factors factors_of(Builder& builder, In left, In right, const GEMMInfo& info) {
   require_plain_weights(info.is_a_reshaped() || info.is_b_reshaped() || info.fixed_format(),
                         info.weight_format());
-  Expr a = builder.stored(left, "a", info.reinterpret_input_as_3d() ? exactly(4) : at_least(2));
-  Expr b = info.reshape_b_only_on_first_run() ? builder.weights(right, "b", at_least(2))
+  Term a = builder.stored(left, "a", info.reinterpret_input_as_3d() ? exactly(4) : at_least(2));
+  Term b = info.reshape_b_only_on_first_run() ? builder.weights(right, "b", at_least(2))
                                               : builder.stored(right, "b", at_least(2));
-  if (info.reinterpret_input_as_3d()) a = a.reshape({a.extent(0), -1, a.extent(3)});
+  if (info.reinterpret_input_as_3d()) a = a.reshape({a.known_extent(0), -1, a.known_extent(3)});
   if (info.pretranspose_A()) a = transposed(a);
   if (info.pretranspose_B()) b = transposed(b);
   // Programs also give `a` its batches in dimension 3, against dimension 2 of `b`.
-  if (a.rank() == 4 && a.extent(1) == 1 && b.rank() == 3) b = b.then(Unsqueeze{{1}});
+  if (a.rank() == 4 && a.known_extent(1) == 1 && b.rank() == 3) b = b.unsqueeze({1});
   return {a, b};
 }
 
 /// Cuts the rows into planes, if asked to.
-Expr with_output_depth(const Expr& product, const GEMMInfo& info) {
+Term with_output_depth(const Term& product, const GEMMInfo& info) {
   const int depth = info.depth_output_gemm3d();
   if (depth == 0) return product;
-  require(depth > 0 && product.extent(-2) % depth == 0, "{} rows cannot make {} planes",
-          product.extent(-2), depth);
-  Ints extents = ints_of(product.shape());
+  require(depth > 0 && product.known_extent(-2) % depth == 0, "{} rows cannot make {} planes",
+          product.known_extent(-2), depth);
+  Ints extents = ints_of(product.known_shape());
   extents.end()[-2] /= depth;
   extents.insert(extents.end() - 2, depth);
   return product.reshape(extents);
 }
 
-Expr plus(const Expr& product, const Expr& term, const char* role) {
+Term plus(const Term& product, const Term& term, const char* role) {
   require(term.encoding() == product.encoding(), "{} must be {}", role,
           string_from_data_type(data_type_of(product.encoding())));
-  const Expr sum = product + term;
-  require(sum.shape().elements() == product.shape().elements(), "{} is larger than the product",
-          role);
+  const Term sum = product + term;
+  require(sum.known_shape().elements() == product.known_shape().elements(),
+          "{} is larger than the product", role);
   return sum;
 }
 
-Expr accumulated(Builder& builder, const Expr& product, Out output, const GEMMInfo& info) {
+Term accumulated(Builder& builder, const Term& product, Out output, const GEMMInfo& info) {
   return info.accumulate() ? plus(product, builder.stored(output, "old output"), "output")
                            : product;
 }
 
+double scale_in(UniformQuantizationInfo quantization) { return quantization.scale; }
+double offset_in(UniformQuantizationInfo quantization) { return quantization.offset; }
+double negated_offset_in(UniformQuantizationInfo quantization) { return -offset_in(quantization); }
+
 /// Whether `-offset` is a value of that 8-bit type.
-bool is_zero_point(int32_t offset, DType dtype) {
+bool is_zero_point(const ITensorInfo& info, DType dtype) {
+  const int32_t offset = info.quantization_info().uniform().offset;
   return dtype == DType::u8 ? offset <= 0 && offset >= -255 : offset <= 128 && offset >= -127;
 }
 
 /// The sums of `(a + a_offset) * (b + b_offset)`.
-Expr offset_product(const Factors& factors, int32_t a_offset, int32_t b_offset) {
+Term offset_product(Builder& builder, const Factors& factors, In left, In right) {
   const auto& [a, b] = factors;
   require(size_of(a.dtype()) == 1 && size_of(b.dtype()) == 1, "a and b must have 8 bits");
-  if (is_zero_point(a_offset, a.dtype()) && is_zero_point(b_offset, b.dtype())) {
-    return a.then(MatMul{}, {b, {}, a.like(-a_offset), b.like(-b_offset)});
+  if (is_zero_point(builder.info(left, "a"), a.dtype()) &&
+      is_zero_point(builder.info(right, "b"), b.dtype())) {
+    return a.then(MatMul{},
+                  {b, no_value, builder.from_quantization(left, "a", a.dtype(), negated_offset_in),
+                   builder.from_quantization(right, "b", b.dtype(), negated_offset_in)});
   }
-  const Expr rows = (a.as({DType::i32}) + a_offset).reduce(ReduceKind::sum, {-1}, true);
-  const Expr columns = b.as({DType::i32}).reduce(ReduceKind::sum, {-2}, true);
+  const Term a_offset = builder.from_quantization(left, "a", DType::i32, offset_in);
+  const Term b_offset = builder.from_quantization(right, "b", DType::i32, offset_in);
+  const Term rows = (a.as({DType::i32}) + a_offset).reduce(ReduceKind::sum, {-1}, true);
+  const Term columns = b.as({DType::i32}).reduce(ReduceKind::sum, {-2}, true);
   return a.then(MatMul{}, {b}) + rows * b_offset + columns * a_offset;
 }
 
 template <class T>
-Expr list_like(const Expr& x, const std::vector<T>& values) {
-  return x.constant(junco::Tensor::of<T>({std::ssize(values)}, values));
+Term list_like(const Term& x, const std::vector<T>& values) {
+  return {x.emitter(), junco::Tensor::of<T>({std::ssize(values)}, values)};
+}
+
+/// The product of the scales of a and b, of which b may have one for each column.
+Term unit_of_sums(Builder& builder, const Term& sums, In a, In b) {
+  const std::vector<float>& of_b = builder.info(b, "b").quantization_info().scale();
+  require(builder.info(a, "a").quantization_info().scale().size() == 1 && !of_b.empty(),
+          "a float output needs both scales");
+  const Term b_scales = of_b.size() == 1 ? builder.from_quantization(b, "b", DType::f32, scale_in)
+                                         : list_like(sums, of_b);
+  return b_scales * builder.from_quantization(a, "a", DType::f32, scale_in);
 }
 
 /// `x * multiplier / 2^31` rounded half up, then divided by `2^shift` and rounded half away from 0.
-Expr fixed_point_product(Expr x, const std::vector<int32_t>& multipliers,
+Term fixed_point_product(Term x, const std::vector<int32_t>& multipliers,
                          const std::vector<int32_t>& shifts) {
   std::vector<int32_t> left_shifts;
   std::vector<int32_t> nudges;  // a mask of -1, where negative halves must go down
@@ -97,16 +117,16 @@ Expr fixed_point_product(Expr x, const std::vector<int32_t>& multipliers,
     x = x.then(Binary{BinaryKind::shift_left, Overflow::saturate}, {list_like(x, left_shifts)});
   }
   x = x.then(high_half, {list_like(x, multipliers)});
-  const Expr sign = x.with(BinaryKind::shift_right, x.like(31));
+  const Term sign = x.with(BinaryKind::shift_right, x.like(31));
   return (x + sign.with(BinaryKind::bit_and, list_like(x, nudges)))
       .then(high_half, {list_like(x, fractions)});
 }
 
 /// The int32 sums at the output's scale, and the offset that is still to be added.
-std::pair<Expr, int32_t> scaled_down(const Expr& sums, const GEMMLowpOutputStageInfo& stage) {
+std::pair<Term, int32_t> scaled_down(const Term& sums, const GEMMLowpOutputStageInfo& stage) {
   const int32_t offset = stage.gemmlowp_offset;
   if (stage.type == GEMMLowpOutputStageType::QUANTIZE_DOWN_FLOAT) {
-    const Expr real = sums.real() * stage.gemmlowp_real_multiplier + offset;
+    const Term real = sums.real() * stage.gemmlowp_real_multiplier + offset;
     return {real.then(UnaryKind::round).as({DType::i32}), 0};
   }
   std::vector<int32_t> multipliers = {stage.gemmlowp_multiplier};
@@ -114,20 +134,20 @@ std::pair<Expr, int32_t> scaled_down(const Expr& sums, const GEMMLowpOutputStage
   if (stage.is_quantized_per_channel) {
     multipliers = stage.gemmlowp_multipliers;
     shifts = stage.gemmlowp_shifts;
-    require(std::ssize(multipliers) == sums.extent(-1) && shifts.size() == multipliers.size(),
-            "{} columns need as many multipliers and shifts, and have {} and {}", sums.extent(-1),
-            multipliers.size(), shifts.size());
+    require(std::ssize(multipliers) == sums.known_extent(-1) && shifts.size() == multipliers.size(),
+            "{} columns need as many multipliers and shifts, and have {} and {}",
+            sums.known_extent(-1), multipliers.size(), shifts.size());
   }
   const bool is_fixed_point = stage.type == GEMMLowpOutputStageType::QUANTIZE_DOWN_FIXEDPOINT;
   for (const int32_t shift : shifts) {
     require(shift <= 31 && shift >= (is_fixed_point ? -31 : 0), "a shift cannot be {}", shift);
   }
   if (is_fixed_point) return {fixed_point_product(sums, multipliers, shifts), offset};
-  const Expr product = (sums + offset) * list_like(sums, multipliers);
+  const Term product = (sums + offset) * list_like(sums, multipliers);
   return {product.with(BinaryKind::shift_right, list_like(sums, shifts)), 0};
 }
 
-void write_through_stage(Builder& builder, const Expr& sums, Out output,
+void write_through_stage(Builder& builder, const Term& sums, Out output,
                          const GEMMLowpOutputStageInfo& stage,
                          const ActivationLayerInfo& activation) {
   require(stage.type != GEMMLowpOutputStageType::NONE, "the output stage has no type");
@@ -145,7 +165,7 @@ void write_through_stage(Builder& builder, const Expr& sums, Out output,
     narrow.activation = Activation::clamp(static_cast<float>(stage.gemmlowp_min_bound),
                                           static_cast<float>(stage.gemmlowp_max_bound));
   }
-  Expr y = scaled.then(narrow, {scaled.like(offset)});
+  Term y = scaled.then(narrow, {scaled.like(offset)});
   if (activation.enabled()) y = activated(y.then(Reinterpret{encoding}), activation);
   builder.output_as(output, y, type);
 }
@@ -161,10 +181,10 @@ void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, flo
           "a and b must be floats of one type");
   const Encoding result = builder.encoding_for(output, given);
   require(result == given || result.dtype == DType::f32, "output must be F32 or of a's type");
-  Expr y = with_output_depth(factors.a.as(result).then(MatMul{}, {factors.b.as(result)}), info);
+  Term y = with_output_depth(factors.a.as(result).then(MatMul{}, {factors.b.as(result)}), info);
   if (alpha != 1) y = y * alpha;
   if (c && beta != 0) {
-    const Expr term = builder.input(c, "c");
+    const Term term = builder.input(c, "c");
     y = plus(y, beta == 1 ? term : term * beta, "c");
   }
   builder.output(output, activated(accumulated(builder, y, output, info), info.activation_info()));
@@ -180,15 +200,11 @@ Status GEMMQueries::has_opt_impl(WeightFormat& expected, const ITensorInfo* a, c
 void build_GEMMLowpMatrixMultiplyCore(Builder& builder, In a, In b, In c, Out output,
                                       const GEMMInfo& info) {
   const Factors factors = factors_of(builder, a, b, info);
-  const QuantizationInfo& of_a = builder.info(a, "a").quantization_info();
-  const QuantizationInfo& of_b = builder.info(b, "b").quantization_info();
-  Expr y = with_output_depth(offset_product(factors, of_a.uniform().offset, of_b.uniform().offset),
-                             info);
+  Term y = with_output_depth(offset_product(builder, factors, a, b), info);
   const GEMMLowpOutputStageInfo stage = info.gemmlowp_output_stage();
   const bool has_stage = stage.type != GEMMLowpOutputStageType::NONE;
   if (!has_stage && builder.planned(output).data_type() == DataType::F32) {
-    require(of_a.scale().size() == 1 && !of_b.scale().empty(), "a float output needs both scales");
-    y = y.real() * (list_like(y, of_b.scale()) * of_a.uniform().scale);
+    y = y.real() * unit_of_sums(builder, y, a, b);
   }
   if (c) y = plus(y, builder.stored(c, "c"), "c");
   if (!has_stage) {
@@ -202,7 +218,7 @@ void build_GEMMLowpMatrixMultiplyCore(Builder& builder, In a, In b, In c, Out ou
 
 void build_GEMMLowpOutputStage(Builder& builder, In input, In biases, Out output,
                                const GEMMLowpOutputStageInfo& stage) {
-  Expr sums = builder.stored(input);
+  Term sums = builder.stored(input);
   require(sums.dtype() == DType::i32, "input must be S32");
   if (biases) sums = plus(sums, builder.stored(biases, "biases"), "biases");
   write_through_stage(builder, sums, output, stage, {});

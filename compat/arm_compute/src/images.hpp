@@ -26,10 +26,10 @@ struct Images {
         x(to_channels_last(owner.input(input, "input", exactly(rank)), is_first)) {}
 
   Encoding encoding_for(Operand output) const { return builder.encoding_for(output, x.encoding()); }
-  void write(Operand output, const Expr& y, const std::string& role = "output") const {
+  void write(Operand output, const Term& y, const std::string& role = "output") const {
     builder.output(output, from_channels_last(y, is_first), role);
   }
-  void move(Operand output, const Expr& y) const {
+  void move(Operand output, const Term& y) const {
     builder.moved(output, from_channels_last(y, is_first));
   }
   /// The height and the width of a tensor in this layout.
@@ -40,7 +40,7 @@ struct Images {
 
   Builder& builder;
   bool is_first;
-  Expr x;
+  Term x;
 };
 
 // Junco lists spatial axes from the outermost.
@@ -61,11 +61,12 @@ struct Sliding {
         rounds_up(rounding == DimensionRoundingType::CEIL) {}
 
   /// `after`, grown so that it holds the last window where their number is rounded up.
-  Ints rounded_after(const Expr& x, const Ints& reaches) const {
+  Ints rounded_after(const Term& x, const Ints& reaches) const {
     Ints pads = after;
     for (int i = 0; rounds_up && i < std::ssize(pads); ++i) {
       require(strides[i] > 0, "a stride must be positive");
-      pads[i] += wrap_around(reaches[i] - (before[i] + x.extent(i + 1) + after[i]), strides[i]);
+      pads[i] +=
+          wrap_around(reaches[i] - (before[i] + x.known_extent(i + 1) + after[i]), strides[i]);
     }
     return pads;
   }

@@ -22,9 +22,9 @@ size_t greatest_rank(Builder& builder, const Operands& inputs) {
 }
 
 /// The inputs at one rank, and the output's encoding. They must all have one data type.
-std::pair<std::vector<Expr>, Encoding> parts_of(Builder& builder, const Operands& inputs,
+std::pair<std::vector<Term>, Encoding> parts_of(Builder& builder, const Operands& inputs,
                                                 size_t rank, Out output) {
-  std::vector<Expr> parts;
+  std::vector<Term> parts;
   for (size_t i = 0; i < inputs.size(); ++i) {
     parts.push_back(builder.input(inputs[i], numbered("input", i), at_least(rank)));
     require(data_type_of(parts[i].encoding()) == data_type_of(parts[0].encoding()),
@@ -87,7 +87,7 @@ size_t update_rank(const TensorShape& base, const TensorShape& updates,
       fmt::format("updates must hold a slice of {} for each row of indices", text_of(base)));
 }
 
-Expr signed_indices(const Expr& indices) {
+Term signed_indices(const Term& indices) {
   return indices.dtype() == DType::u32 ? indices.as({DType::i64}) : indices;
 }
 
@@ -108,9 +108,9 @@ void build_StackLayer(Builder& builder, Tensors inputs, int axis, Out output) {
 }
 
 void build_Split(Builder& builder, In input, Tensors outputs, unsigned int axis) {
-  const Expr x = builder.stored(input, "input", at_least(dimension_of(axis) + 1));
+  const Term x = builder.stored(input, "input", at_least(dimension_of(axis) + 1));
   require(!outputs.empty(), "there must be at least one output");
-  const std::int64_t total = x.extent(axis_of(axis));
+  const std::int64_t total = x.known_extent(axis_of(axis));
   Ints extents;
   for (size_t i = 0; i < outputs.size(); ++i) {
     extents.push_back(builder.planned(outputs[i], numbered("output", i)).dimension(axis));
@@ -128,13 +128,12 @@ void build_Split(Builder& builder, In input, Tensors outputs, unsigned int axis)
 
 void build_Unstack(Builder& builder, In input, Tensors outputs, int axis) {
   const int dimension = dimension_of(axis, builder.info(input, "input").num_dimensions());
-  const Expr x = builder.stored(input, "input", at_least(dimension + 1));
+  const Term x = builder.stored(input, "input", at_least(dimension + 1));
   const int along = axis_of(dimension);
-  require(!outputs.empty() && std::ssize(outputs) <= x.extent(along),
-          "there are {} outputs for {} slices", outputs.size(), x.extent(along));
+  require(!outputs.empty() && std::ssize(outputs) <= x.known_extent(along),
+          "there are {} outputs for {} slices", outputs.size(), x.known_extent(along));
   for (int i = 0; i < std::ssize(outputs); ++i) {
-    builder.moved(outputs[i], x.slice(along, i, i + 1).then(Squeeze{{along}}),
-                  numbered("output", i));
+    builder.moved(outputs[i], x.slice(along, i, i + 1).squeeze({along}), numbered("output", i));
   }
 }
 
@@ -143,12 +142,12 @@ void build_StridedSlice(Builder& builder, In input, Out output, const Coordinate
                         int32_t end_mask, int32_t shrink_mask) {
   const Rank rank = at_least(
       std::max({starts.num_dimensions(), ends.num_dimensions(), strides.num_dimensions()}));
-  const Expr x = builder.stored(input, "input", rank);
+  const Term x = builder.stored(input, "input", rank);
   Slice slice;
   Squeeze shrink;
   for (unsigned int i = 0; std::cmp_less(i, x.rank()); ++i) {
     const auto has_bit = [&](int32_t mask) { return (mask >> i & 1) != 0; };
-    const std::int64_t extent = x.extent(axis_of(i));
+    const std::int64_t extent = x.known_extent(axis_of(i));
     Bounds bounds = {.end = extent, .shrinks = has_bit(shrink_mask)};
     if (i < strides.num_dimensions()) bounds.stride = strides[i];
     const bool rises = bounds.stride > 0;
@@ -171,25 +170,25 @@ void build_Slice(Builder& builder, In input, Out output, const Coordinates& star
 
 void build_Gather(Builder& builder, In input, In indices, Out output, int axis) {
   const int dimension = dimension_of(axis, builder.info(input, "input").num_dimensions());
-  const Expr x = builder.stored(input, "input", at_least(dimension + 1));
-  const Expr places = signed_indices(builder.stored(indices, "indices"));
+  const Term x = builder.stored(input, "input", at_least(dimension + 1));
+  const Term places = signed_indices(builder.stored(indices, "indices"));
   builder.moved(output, x.then(Gather{axis_of(dimension)}, {places}));
 }
 
 void build_Scatter(Builder& builder, In input, In updates, In indices, Out output,
                    const ScatterInfo& info) {
-  const Expr changes = builder.input(updates, "updates");
-  const Expr places = signed_indices(builder.stored(indices, "indices"));
+  const Term changes = builder.input(updates, "updates");
+  const Term places = signed_indices(builder.stored(indices, "indices"));
   const bool has_base = input || !info.zero_initialization;
   const TensorShape& shape =
       (has_base ? builder.info(input, "input") : builder.info(output, "output")).tensor_shape();
   const size_t rank = update_rank(shape, builder.info(updates, "updates").tensor_shape(),
                                   builder.info(indices, "indices").tensor_shape());
-  const Ints extents = extents_of(shape, rank + places.extent(-1));
+  const Ints extents = extents_of(shape, rank + places.known_extent(-1));
   Ints slices = extents_of(shape, rank);
   slices.insert(slices.begin(), -1);
 
-  const Expr base =
+  const Term base =
       info.zero_initialization
           ? builder.constant(junco::Tensor::of<std::int64_t>({std::ssize(extents)}, extents))
           : builder.input(input, "input", exactly(static_cast<int>(extents.size())));
@@ -197,7 +196,7 @@ void build_Scatter(Builder& builder, In input, In updates, In indices, Out outpu
                              .onto_zeros = info.zero_initialization,
                              .out_of_range = OutOfRange::skip,
                              .output = builder.encoding_for(output, changes.encoding())};
-  builder.output(output, base.then(scatter, {places.reshape({-1, places.extent(-1)}),
+  builder.output(output, base.then(scatter, {places.reshape({-1, places.known_extent(-1)}),
                                              changes.reshape(slices)}));
 }
 

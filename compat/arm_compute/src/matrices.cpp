@@ -8,19 +8,20 @@ namespace arm_compute::detail {
 namespace {
 
 /// Reorders the inputs along `axis` of a matrix to suit `image`, whose layout is the other one.
-Expr for_other_layout(const Expr& weights, int axis, const TensorShape& image,
+Term for_other_layout(const Term& weights, int axis, const TensorShape& image,
                       bool is_trained_first) {
   const auto inputs = static_cast<std::int64_t>(image.total_size_lower(3));
-  require(weights.extent(axis) == inputs, "the weights take {} inputs, and an image of {} has {}",
-          weights.extent(axis), text_of(image), inputs);
+  require(weights.known_extent(axis) == inputs,
+          "the weights take {} inputs, and an image of {} has {}", weights.known_extent(axis),
+          text_of(image), inputs);
   // The image's innermost part is the outermost for the trained layout.
   const auto outer = static_cast<std::int64_t>(image.total_size_lower(is_trained_first ? 1 : 2));
-  Ints split = ints_of(weights.shape());
+  Ints split = ints_of(weights.known_shape());
   split[axis] = inputs / outer;
   split.insert(split.begin() + axis, outer);
   Ints order = {0, 1, 2};
   std::swap(order[axis], order[axis + 1]);
-  return weights.reshape(split).transpose(order).reshape(ints_of(weights.shape()));
+  return weights.reshape(split).transpose(order).reshape(ints_of(weights.known_shape()));
 }
 
 /// Whether dimensions 0 to 2 make up a layer's `inputs`, and not dimension 0 alone.
@@ -35,8 +36,8 @@ void build_MatMul(Builder& builder, In lhs, In rhs, Out output, const MatMulInfo
                   const CpuMatMulSettings& settings, const ActivationLayerInfo& activation) {
   require_plain_weights(settings.fixed_format(), WeightFormat::UNSPECIFIED);
   builder.allow_fast_math(settings.fast_math());
-  const Expr a = builder.input(lhs, "lhs", at_least(2));
-  const Expr b = builder.input(rhs, "rhs", at_least(2));
+  const Term a = builder.input(lhs, "lhs", at_least(2));
+  const Term b = builder.input(rhs, "rhs", at_least(2));
   MatMul product = {info.adj_lhs(), info.adj_rhs()};
   if (a.encoding().quantization) product.output = builder.encoding_for(output, a.encoding());
   builder.output(output, activated(a.then(product, {b}), activation));
@@ -49,10 +50,10 @@ void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases
   builder.allow_fast_math(info.enable_fast_math);
   const ITensorInfo& source = builder.info(input, "input");
   const TensorShape& shape = source.tensor_shape();
-  Expr matrix = builder.weights(weights, "weights", exactly(2));
+  Term matrix = builder.weights(weights, "weights", exactly(2));
   const bool is_transposed = info.transpose_weights && !info.are_weights_reshaped;
   const int input_axis = is_transposed ? 1 : 0;
-  const auto inputs = static_cast<size_t>(matrix.extent(input_axis));
+  const auto inputs = static_cast<size_t>(matrix.known_extent(input_axis));
 
   const bool is_image = takes_images(shape, inputs, builder.planned(output).tensor_shape());
   require(is_image || shape[0] == inputs,
@@ -63,12 +64,12 @@ void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases
     matrix = for_other_layout(matrix, input_axis, shape, is_trained_first);
   }
   matrix = with_meaning(matrix, builder.info(weights, "weights"), 1 - input_axis);
-  const Expr terms = builder.biases(biases);
-  const Expr x = builder.input(input, "input", at_least(3));
+  const Term terms = builder.biases(biases);
+  const Term x = builder.input(input, "input", at_least(3));
   const MatMul product = {.transpose_b = is_transposed,
                           .output = builder.encoding_for(output, x.encoding())};
-  const Expr rows = x.reshape({-1, matrix.extent(input_axis)}).then(product, {matrix, terms});
-  Ints extents = ints_of(x.shape());
+  const Term rows = x.reshape({-1, matrix.known_extent(input_axis)}).then(product, {matrix, terms});
+  Ints extents = ints_of(x.known_shape());
   extents.resize(extents.size() - (is_image ? 3 : 1));
   extents.push_back(-1);
   builder.output(output, activated(rows, info.activation_info).reshape(extents));
@@ -85,30 +86,30 @@ Status FullyConnectedQueries::has_opt_impl(WeightFormat& expected, const ITensor
 
 void build_ConvertFullyConnectedWeights(Builder& builder, In input, Out output,
                                         const TensorShape& image, DataLayout trained_layout) {
-  const Expr weights = builder.stored(input, "input", exactly(2));
+  const Term weights = builder.stored(input, "input", exactly(2));
   builder.moved(output, for_other_layout(weights, 0, image, is_channels_first(trained_layout)));
 }
 
 void build_ReorderLayer(Builder& builder, In input, Out output, WeightFormat from, WeightFormat to,
                         bool transpose) {
   require(from == WeightFormat::OHWI && is_fixed_format(to), "it reorders OHWI to a fixed format");
-  const Expr x = builder.stored(input, "input", {2, 4});
+  const Term x = builder.stored(input, "input", {2, 4});
   // With four dimensions, the matrix is the outer two.
   const bool is_filter = x.rank() > 2;
   const Ints given = extents_of(builder.info(input, "input").tensor_shape(), is_filter ? 4 : 2);
   const std::int64_t rows = given[0];
   const std::int64_t columns = given[1];
-  require(rows * columns == x.shape().elements(), "dimensions 0 and 1 of a filter must be 1");
-  const Expr matrix =
+  require(rows * columns == x.known_shape().elements(), "dimensions 0 and 1 of a filter must be 1");
+  const Term matrix =
       transpose ? x.reshape({columns, rows}).transpose({1, 0}) : x.reshape({rows, columns});
 
   const std::int64_t height = interleave_by(to);
   const std::int64_t width = block_by(to);
-  const Expr padded =
+  const Term padded =
       matrix.then(Pad{{0, wrap_around(-rows, height), 0, wrap_around(-columns, width)}});
-  Ints extents = ints_of(padded.shape());
+  Ints extents = ints_of(padded.known_shape());
   extents.resize(given.size(), 1);
-  const Expr blocks =
+  const Term blocks =
       padded.reshape({-1, height, extents[1] / width, width}).transpose({0, 2, 1, 3});
   const Encoding fallback = {is_fixed_format_fast_math(to) ? DType::bf16 : x.dtype()};
   builder.output(output, blocks.reshape(extents).as(builder.encoding_for(output, fallback)));

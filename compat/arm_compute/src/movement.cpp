@@ -12,18 +12,18 @@ Border border_of(PaddingMode mode) {
   return mode == PaddingMode::REFLECT ? Border::reflect : Border::symmetric;
 }
 
-Expr padded(const Expr& x, const PaddingList& pads, Border border, const PixelValue& value) {
+Term padded(const Term& x, const PaddingList& pads, Border border, const PixelValue& value) {
   Pad pad = {Ints(2 * x.rank()), border};
   for (int i = 0; i < std::ssize(pads); ++i) {
     pad.pads[2 * x.axis(axis_of(i))] = pads[i].first;
     pad.pads[2 * x.axis(axis_of(i)) + 1] = pads[i].second;
   }
-  return x.then(pad, {{}, border == Border::constant ? element_like(x, value) : Expr()});
+  return x.then(pad, {no_value, border == Border::constant ? element_like(x, value) : Term()});
 }
 
 /// Stands for the result of a function whose settings are not known yet.
 void reserve(Builder& builder, In input, Out output) {
-  const Expr x = builder.stored(input, "input", exactly(4));
+  const Term x = builder.stored(input, "input", exactly(4));
   const Shape shape(extents_of(builder.info(output, "output").tensor_shape()));
   builder.moved(output, x.reshape({-1}).slice(0, 0, 1).then(Broadcast{ints_of(shape)}));
 }
@@ -34,10 +34,6 @@ std::optional<Ints> settings_of(Builder& builder, In tensor, const char* role, s
   return builder.setting(tensor, role);
 }
 
-void require_positive(std::int64_t block) {
-  require(block > 0, "a block's size cannot be {}", block);
-}
-
 }  // namespace
 
 void build_Copy(Builder& builder, In input, Out output) {
@@ -45,7 +41,7 @@ void build_Copy(Builder& builder, In input, Out output) {
 }
 
 void build_ReshapeLayer(Builder& builder, In input, Out output) {
-  const Expr x = builder.stored(input);
+  const Term x = builder.stored(input);
   const TensorShape& shape = builder.planned(output).tensor_shape();
   require(shape.total_size() > 0, "output must have a shape");
   builder.moved(output, x.reshape(extents_of(shape)));
@@ -58,7 +54,7 @@ void build_FlattenLayer(Builder& builder, In input, Out output) {
 }
 
 void build_Permute(Builder& builder, In input, Out output, const PermutationVector& order) {
-  const Expr x = builder.stored(input, "input", at_least(order.num_dimensions()));
+  const Term x = builder.stored(input, "input", at_least(order.num_dimensions()));
   Ints axes = axes_below(x.rank());
   for (size_t i = 0; i < order.num_dimensions(); ++i) {
     axes[x.axis(axis_of(i))] = x.axis(axis_of(dimension_of(order[i])));
@@ -71,7 +67,7 @@ void build_Transpose(Builder& builder, In input, Out output) {
 }
 
 void build_Tile(Builder& builder, In input, Out output, const Multiples& multiples) {
-  const Expr x = builder.stored(input, "input", at_least(std::ssize(multiples)));
+  const Term x = builder.stored(input, "input", at_least(std::ssize(multiples)));
   Ints repeats(x.rank(), 1);
   std::ranges::copy(multiples, repeats.rbegin());
   builder.moved(output, tile(x, repeats));
@@ -87,12 +83,14 @@ void build_Reverse(Builder& builder, In input, Out output, In axes, bool inverte
       reversed.push_back(axis_of(dimension));
     }
   }
-  builder.moved(output, compat::reverse(builder.stored(input), reversed));
+  const Term x = builder.stored(input);
+  builder.moved(output,
+                reversed.empty() ? x : compose::reverse(x, Term::list(x.emitter(), reversed)));
 }
 
 void build_PadLayer(Builder& builder, In input, Out output, const PaddingList& pads,
                     const PixelValue& value, PaddingMode mode) {
-  const Expr x = builder.stored(input, "input", at_least(std::ssize(pads)));
+  const Term x = builder.stored(input, "input", at_least(std::ssize(pads)));
   builder.moved(output, padded(x, pads, border_of(mode), value));
 }
 
@@ -100,7 +98,7 @@ void build_FillBorder(Builder& builder, Out input, unsigned int width, BorderMod
                       const PixelValue& value) {
   BorderSize border(mode == BorderMode::UNDEFINED ? 0 : width);
   border.limit(builder.info(input, "input").padding());
-  const Expr y = padded(builder.stored(input, "input", at_least(2)),
+  const Term y = padded(builder.stored(input, "input", at_least(2)),
                         {{border.left, border.right}, {border.top, border.bottom}},
                         mode == BorderMode::REPLICATE ? Border::edge : Border::constant, value);
   builder.overwrite(input, y, border);
@@ -108,7 +106,7 @@ void build_FillBorder(Builder& builder, Out input, unsigned int width, BorderMod
 
 void build_Fill(Builder& builder, Out output, const PixelValue& value) {
   const ITensorInfo& info = builder.info(output, "output");
-  const Expr zero = builder.constant(junco::Tensor({storage_of(info.data_type())}));
+  const Term zero = builder.constant(junco::Tensor({storage_of(info.data_type())}));
   builder.moved(output, element_like(zero, value).then(Broadcast{extents_of(info.tensor_shape())}));
 }
 
@@ -116,25 +114,24 @@ void build_Range(Builder& builder, Out output, float start, float end, float ste
   const auto scalar = [&](float number) {
     return builder.constant(junco::Tensor::of<float>({}, {number}));
   };
-  const Expr numbers = scalar(start).then(Range{}, {scalar(end), scalar(step)});
+  const Term numbers = scalar(start).then(Range{}, {scalar(end), scalar(step)});
   builder.output(output, numbers.as(builder.encoding_for(output, {DType::f32})));
 }
 
 void build_ChannelShuffleLayer(Builder& builder, In input, Out output, unsigned int groups) {
   const bool is_first = is_channels_first(builder.info(input, "input").data_layout());
-  const Expr x = builder.stored(input, "input", at_least(3));
-  builder.moved(output, shuffle_channels(x, groups, is_first ? -3 : -1));
+  const Term x = builder.stored(input, "input", at_least(3));
+  builder.moved(output, compose::shuffle_channels(x, groups, is_first ? -3 : -1));
 }
 
 void build_DepthToSpaceLayer(Builder& builder, In input, Out output, int32_t block) {
-  require_positive(block);
   const Images images(builder, input);
-  images.move(output, depth_to_space(images.x, block));
+  images.move(output, compose::depth_to_space(images.x, block, compose::BlockOrder::channels_last));
 }
 
 void build_SpaceToDepthLayer(Builder& builder, In input, Out output, int32_t block) {
   const Images images(builder, input);
-  images.move(output, space_to_depth(images.x, block));
+  images.move(output, compose::space_to_depth(images.x, block, compose::BlockOrder::channels_last));
 }
 
 void build_ReorgLayer(Builder& builder, In input, Out output, int32_t stride) {
@@ -161,7 +158,6 @@ void build_space_to_batch(Builder& builder, In input, In block, In pads, Out out
 
 void build_batch_to_space(Builder& builder, In input, int32_t block_x, int32_t block_y, Out output,
                           const CropInfo& crops) {
-  require_positive(std::min(block_x, block_y));
   const Images images(builder, input);
   const Ints pairs = extents_of({crops.right, crops.left, crops.bottom, crops.top}, 4);
   images.move(output, batch_to_space(images.x, {block_y, block_x}, pairs));

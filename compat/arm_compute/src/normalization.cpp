@@ -7,8 +7,8 @@ namespace arm_compute::detail {
 namespace {
 
 /// A list with an entry for each channel, or nothing for a null tensor.
-Expr optional_list(Builder& builder, In list, const char* role) {
-  return list ? builder.input(list, role, exactly(1)) : Expr();
+Term optional_list(Builder& builder, In list, const char* role) {
+  return list ? builder.input(list, role, exactly(1)) : Term();
 }
 
 /// What an empty output of a softmax gets: a quantization that spans its results.
@@ -19,7 +19,7 @@ Encoding softmax_encoding(const Encoding& input, bool is_log) {
           is_log ? Quantization(16.0F / 256, lowest + 255) : Quantization(1.0F / 256, lowest)};
 }
 
-void write_converted(Builder& builder, Out output, const Expr& y, const Expr& like,
+void write_converted(Builder& builder, Out output, const Term& y, const Term& like,
                      const char* role = "output") {
   builder.output(output, y.as(builder.encoding_for(output, like.encoding(), role)), role);
 }
@@ -30,11 +30,11 @@ void build_BatchNormalizationLayer(Builder& builder, Out input, Out output, In m
                                    In beta, In gamma, float epsilon,
                                    const ActivationLayerInfo& activation) {
   const Images images(builder, input);
-  const Expr means = builder.input(mean, "mean", exactly(1));
-  const Expr variances = builder.input(variance, "variance", exactly(1));
-  const Expr betas = optional_list(builder, beta, "beta");
-  const Expr gammas = optional_list(builder, gamma, "gamma");
-  const Expr y = batch_normalize(images.x, means, variances, gammas, betas, epsilon);
+  const Term means = builder.input(mean, "mean", exactly(1));
+  const Term variances = builder.input(variance, "variance", exactly(1));
+  const Term betas = optional_list(builder, beta, "beta");
+  const Term gammas = optional_list(builder, gamma, "gamma");
+  const Term y = batch_normalize(images.x, means, variances, gammas, betas, epsilon);
   if (!output) output = input;
   images.write(output, activated(y, activation).as(images.encoding_for(output)));
 }
@@ -43,20 +43,20 @@ void build_FuseBatchNormalization(Builder& builder, In weights, In mean, In vari
                                   Out fused_weights, Out fused_biases, In biases, In beta, In gamma,
                                   float epsilon, FuseBatchNormalizationType type) {
   const bool is_depthwise = type == FuseBatchNormalizationType::DEPTHWISECONVOLUTION;
-  const Expr filter = builder.input(weights, "weights", exactly(is_depthwise ? 3 : 4));
+  const Term filter = builder.input(weights, "weights", exactly(is_depthwise ? 3 : 4));
   const bool is_first =
       !is_depthwise || is_channels_first(builder.info(weights, "weights").data_layout());
-  const Expr means = builder.input(mean, "mean", exactly(1));
-  const Expr variances = builder.input(variance, "variance", exactly(1));
-  const Expr terms = optional_list(builder, biases, "biases");
-  const Expr betas = optional_list(builder, beta, "beta");
-  const Expr gammas = optional_list(builder, gamma, "gamma");
+  const Term means = builder.input(mean, "mean", exactly(1));
+  const Term variances = builder.input(variance, "variance", exactly(1));
+  const Term terms = optional_list(builder, biases, "biases");
+  const Term betas = optional_list(builder, beta, "beta");
+  const Term gammas = optional_list(builder, gamma, "gamma");
 
   // Both are normalized along the output channels: the weights about 0, and without beta.
-  const Expr zeros = means.like(0).then(Broadcast{ints_of(means.shape())});
-  const Expr batch = to_channels_last(filter.then(Unsqueeze{{0}}), is_first);
-  const Expr scaled = batch_normalize(batch, zeros, variances, gammas, {}, epsilon);
-  const Expr shifted =
+  const Term zeros = means.real().like(0).then(Broadcast{ints_of(means.known_shape())});
+  const Term batch = to_channels_last(filter.unsqueeze({0}), is_first);
+  const Term scaled = batch_normalize(batch, zeros, variances, gammas, {}, epsilon);
+  const Term shifted =
       batch_normalize(terms ? terms : zeros, means, variances, gammas, betas, epsilon);
   write_converted(builder, fused_weights ? fused_weights : weights,
                   from_channels_last(scaled, is_first), filter, "fused weights");
@@ -73,12 +73,12 @@ void build_InstanceNormalizationLayer(Builder& builder, Out input, Out output, f
 
 void build_L2NormalizeLayer(Builder& builder, In input, Out output, int axis, float epsilon) {
   const int dimension = dimension_of(axis, 3);
-  const Expr x = builder.input(input, "input", at_least(dimension + 1));
+  const Term x = builder.input(input, "input", at_least(dimension + 1));
   write_converted(builder, output, l2_normalize(x, axis_of(dimension), epsilon), x);
 }
 
 void build_MeanStdDevNormalizationLayer(Builder& builder, Out input, Out output, float epsilon) {
-  const Expr x = builder.input(input);
+  const Term x = builder.input(input);
   write_converted(builder, output ? output : input, x.real().then(Normalize{-1, epsilon}), x);
 }
 
@@ -89,14 +89,14 @@ void build_NormalizationLayer(Builder& builder, In input, Out output,
   const std::int64_t radius = info.norm_size() / 2;
   const Ints radii = {info.type() == NormType::IN_MAP_2D ? radius : 0,
                       info.is_in_map() ? radius : 0, info.is_cross_map() ? radius : 0};
-  const Expr y =
+  const Term y =
       local_response_normalize(images.x, radii, info.scale_coeff(), info.beta(), info.kappa());
   images.write(output, y.as(images.encoding_for(output)));
 }
 
 void build_softmax(Builder& builder, In input, Out output, float beta, int32_t axis, bool is_log) {
   const int dimension = dimension_of(axis, builder.info(input, "input").num_dimensions());
-  const Expr x = builder.input(input, "input", at_least(dimension + 1));
+  const Term x = builder.input(input, "input", at_least(dimension + 1));
   const Encoding result = builder.encoding_for(output, softmax_encoding(x.encoding(), is_log));
   builder.output(output, x.then(Softmax{axis_of(dimension), beta, result, is_log}));
 }

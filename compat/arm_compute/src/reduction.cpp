@@ -14,13 +14,13 @@ bool finds_index(ReductionOperation operation) {
          operation == ReductionOperation::ARG_IDX_MIN;
 }
 
-void find_index(Builder& builder, const Expr& x, Out output, int axis, bool is_max,
+void find_index(Builder& builder, const Term& x, Out output, int axis, bool is_max,
                 bool keeps_axis) {
   const Encoding wanted = builder.encoding_for(output, {DType::i32});
   require(size_of(wanted.dtype) >= 4 && !is_float(wanted.dtype),
           "output must be S32, U32, S64 or U64");
   const DType type = wanted.dtype == DType::u64 ? DType::i64 : wanted.dtype;
-  const Expr indices = is_max ? x.then(ArgMax{axis, keeps_axis, false, type})
+  const Term indices = is_max ? x.then(ArgMax{axis, keeps_axis, false, type})
                               : x.then(ArgMin{axis, keeps_axis, false, type});
   builder.output(output, indices.as(wanted));
 }
@@ -45,17 +45,17 @@ struct Pooling {
 
 /// `Info` is that of either pooling function.
 template <class Info>
-Pooling pooling_of(const Expr& x, const Info& info, const Sliding& sliding) {
+Pooling pooling_of(const Term& x, const Info& info, const Sliding& sliding) {
   Pooling pooling = {info.pool_type, spatial(info.pool_size), sliding, info.exclude_padding};
   if (info.is_global_pooling) {
-    const Shape shape = x.shape();
+    const Shape shape = x.known_shape();
     pooling.window.assign(shape.begin() + 1, shape.end() - 1);
   }
   return pooling;
 }
 
 /// A Pool whose pads hold every window. They must not count towards an average.
-Pool pool_of(const Expr& x, const Pooling& how, const Encoding& result) {
+Pool pool_of(const Term& x, const Pooling& how, const Encoding& result) {
   return {.kind = how.type == PoolingType::MAX ? PoolKind::max : PoolKind::average,
           .window = how.window,
           .strides = how.sliding.strides,
@@ -64,7 +64,7 @@ Pool pool_of(const Expr& x, const Pooling& how, const Encoding& result) {
           .output = result};
 }
 
-Expr pooled(const Expr& x, const Pooling& how, const Encoding& result) {
+Term pooled(const Term& x, const Pooling& how, const Encoding& result) {
   // The cpu backend pools no narrower floats.
   if (x.dtype() == DType::f16) return pooled(x.real(), how, {DType::f32}).as(result);
   Pool pool = pool_of(x, how, result);
@@ -77,42 +77,43 @@ Expr pooled(const Expr& x, const Pooling& how, const Encoding& result) {
   const Ints all_after = std::exchange(pool.pads_after, how.sliding.after);
   pool.count_padding = true;
   pool.round_up = all_after != pool.pads_after;
-  const Expr y = run();
+  const Term y = run();
   Ints missing(2 * x.rank());
   for (int i = 0; i < std::ssize(how.window); ++i) {
-    const std::int64_t room = pool.pads_before[i] + x.extent(i + 1) + all_after[i] - how.window[i];
-    missing[2 * i + 3] = room / pool.strides[i] + 1 - y.extent(i + 1);
+    const std::int64_t room =
+        pool.pads_before[i] + x.known_extent(i + 1) + all_after[i] - how.window[i];
+    missing[2 * i + 3] = room / pool.strides[i] + 1 - y.known_extent(i + 1);
   }
   return std::ranges::max(missing) > 0 ? y.then(Pad{missing}) : y;
 }
 
 /// `start + i * step` along `axis` of `x`, as int64 that broadcasts to it.
-Expr ramp(const Expr& x, int axis, std::int64_t start, std::int64_t step) {
-  Ints values = axes_below(static_cast<int>(x.extent(axis)));
+Term ramp(const Term& x, int axis, std::int64_t start, std::int64_t step) {
+  Ints values = axes_below(static_cast<int>(x.known_extent(axis)));
   for (std::int64_t& value : values) value = start + value * step;
   Shape shape = {1, 1, 1, 1};
-  shape[axis] = x.extent(axis);
-  return x.constant(junco::Tensor::of<std::int64_t>(shape, values));
+  shape[axis] = x.known_extent(axis);
+  return {x.emitter(), junco::Tensor::of<std::int64_t>(shape, values)};
 }
 
 /// From each winner's place in its plane to that in its window.
-Expr indices_in_windows(const Expr& places, std::int64_t width, const Pool& pool) {
-  const Expr row =
+Term indices_in_windows(const Term& places, std::int64_t width, const Pool& pool) {
+  const Term row =
       places / places.like(width) - ramp(places, 1, -pool.pads_before[0], pool.strides[0]);
-  const Expr column = places.with(BinaryKind::modulo, places.like(width)) -
+  const Term column = places.with(BinaryKind::modulo, places.like(width)) -
                       ramp(places, 2, -pool.pads_before[1], pool.strides[1]);
   return row * pool.window[1] + column;
 }
 
 /// From each winner's place in its plane to that in its image.
-Expr indices_in_images(const Expr& places, const Images& images) {
-  const Shape in = images.x.shape();
+Term indices_in_images(const Term& places, const Images& images) {
+  const Shape in = images.x.known_shape();
   if (images.is_first) return places + ramp(places, 3, 0, in[1] * in[2]);
   return places * in[3] + ramp(places, 3, 0, 1);
 }
 
 /// A maximum starts from the lowest finite number, unless it is to start from minus infinity.
-Expr bounded_below(const Expr& y, const PoolingLayerInfo& info) {
+Term bounded_below(const Term& y, const PoolingLayerInfo& info) {
   if (info.use_inf_as_limit || info.pool_type != PoolingType::MAX || !is_float(y.dtype())) return y;
   const float lowest = y.dtype() == DType::f16 ? std::numeric_limits<half>::lowest()
                                                : std::numeric_limits<float>::lowest();
@@ -128,13 +129,13 @@ void build_ReductionOperation(Builder& builder, In input, Out output, unsigned i
     return find_index(builder, builder.stored(input, "input", rank), output, axis_of(axis),
                       operation == ReductionOperation::ARG_IDX_MAX, keep_dims);
   }
-  const Expr x = builder.input(input, "input", rank);
+  const Term x = builder.input(input, "input", rank);
   const Encoding result = builder.encoding_for(output, x.encoding());
   if (operation != ReductionOperation::SUM_SQUARE) {
     return builder.output(output,
                           x.then(Reduce{kind_of(operation), {axis_of(axis)}, keep_dims, result}));
   }
-  const Expr squares = (x.encoding().quantization ? x.real() : x).then(UnaryKind::square);
+  const Term squares = (x.encoding().quantization ? x.real() : x).then(UnaryKind::square);
   builder.output(output, squares.reduce(ReduceKind::sum, {axis_of(axis)}, keep_dims).as(result));
 }
 
@@ -154,7 +155,7 @@ void build_ReduceMean(Builder& builder, In input, const Coordinates& axes, bool 
     mean.axes.push_back(axis_of(dimension));
     rank = std::max(rank, dimension + 1);
   }
-  const Expr x = builder.input(input, "input", at_least(rank));
+  const Term x = builder.input(input, "input", at_least(rank));
   mean.output = builder.encoding_for(output, x.encoding());
   builder.output(output, x.then(mean));
 }
@@ -168,9 +169,9 @@ void build_PoolingLayer(Builder& builder, In input, Out output, const PoolingLay
 
   Pool pool = pool_of(images.x, how, result);
   pool.with_indices = true;
-  const std::vector<Expr> results = images.x.then_all(pool);
-  const Expr winners = info.use_kernel_indices
-                           ? indices_in_windows(results[1], images.x.extent(2), pool)
+  const std::vector<Term> results = images.x.then_all(pool);
+  const Term winners = info.use_kernel_indices
+                           ? indices_in_windows(results[1], images.x.known_extent(2), pool)
                            : indices_in_images(results[1], images);
   images.write(output, bounded_below(results[0], info));
   images.write(indices, winners.as({DType::u32}), "indices");
@@ -184,15 +185,15 @@ void build_Pooling3dLayer(Builder& builder, In input, Out output, const Pooling3
 
 void build_MaxUnpoolingLayer(Builder& builder, In input, In indices, Out output,
                              const PoolingLayerInfo& info) {
-  const Expr x = builder.stored(input, "input", exactly(4));
-  const Expr places = builder.stored(indices, "indices", exactly(4));
-  require(places.dtype() == DType::u32 && places.shape() == x.shape(),
+  const Term x = builder.stored(input, "input", exactly(4));
+  const Term places = builder.stored(indices, "indices", exactly(4));
+  require(places.dtype() == DType::u32 && places.known_shape() == x.known_shape(),
           "indices must be U32, with the input's shape");
   require(!info.use_kernel_indices, "it needs indices into the image, not into a window");
   const int first_axis = is_channels_first(builder.info(input, "input").data_layout()) ? 2 : 1;
   const Sliding sliding(info.pad_stride_info);
   const ITensorInfo& given = builder.planned(output);
-  Ints extents = ints_of(x.shape());
+  Ints extents = ints_of(x.known_shape());
   for (int i = 0; i < 2; ++i) {
     // Pooling may have dropped a remainder, which only the output can tell.
     std::int64_t& extent = extents[first_axis + i];
@@ -200,9 +201,9 @@ void build_MaxUnpoolingLayer(Builder& builder, In input, In indices, Out output,
              sliding.after[i];
     if (!is_empty(given)) extent = extents_of(given.tensor_shape(), 4)[first_axis + i];
   }
-  const Ints rows = {x.extent(0), -1};
-  const Expr zeros = x.like(0).then(Broadcast{extents}).reshape(rows);
-  const Expr y =
+  const Ints rows = {x.known_extent(0), -1};
+  const Term zeros = x.like(0).then(Broadcast{extents}).reshape(rows);
+  const Term y =
       zeros.then(ScatterElements{1}, {places.as({DType::i64}).reshape(rows), x.reshape(rows)});
   builder.moved(output, y.reshape(extents));
 }

@@ -14,12 +14,12 @@ junco::TensorType stored_type(const TensorInfo& info) {
   return type;
 }
 
-Expr with_meaning(const Expr& stored, const TensorInfo& info) {
+Term with_meaning(const Term& stored, const TensorInfo& info) {
   return info.GetDataType() == DataType::Boolean ? stored.as({DType::boolean}) : stored;
 }
 
 /// The bytes of `x` as another tensor.
-Expr reinterpreted(const Expr& x, const TensorInfo& info) {
+Term reinterpreted(const Term& x, const TensorInfo& info) {
   const junco::TensorType type = to_junco(info);
   return x.then(junco::Reinterpret{{x.dtype()}})
       .reshape(junco::compat::ints_of(type.shape))
@@ -45,33 +45,32 @@ bool agree(const Shape& a, const Shape& b, bool ignores_ones) {
 
 }  // namespace
 
-Expr add_input(const Expr::Site& site, const std::string& name, const TensorInfo& info) {
-  return with_meaning({site, site.graph.input(name, stored_type(info))}, info);
+Term add_input(const Emitter& emitter, const std::string& name, const TensorInfo& info) {
+  return with_meaning(emitter.term_of(emitter.graph.input(name, stored_type(info))), info);
 }
 
-Expr add_constant(const Expr::Site& site, const Held& held) {
+Term add_constant(const Emitter& emitter, const Held& held) {
   if (!held.bytes) return {};
-  return with_meaning({site, site.graph.constant(held.bytes.reinterpret(stored_type(held.info)))},
-                      held.info);
+  return with_meaning({emitter, held.bytes.reinterpret(stored_type(held.info))}, held.info);
 }
 
-Call call_of(const Layer& layer, const Expr::Site& site, const std::vector<Expr>& inputs,
+Call call_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>& inputs,
              std::vector<std::string>& warnings) {
   Call call = {*layer.descriptor, {}, {}, layer.inputs.size(), {}, warnings};
   for (const InputSlot& slot : layer.inputs) {
-    const Expr& x = inputs[slot.index];
+    const Term& x = inputs[slot.index];
     call.operands.push_back(slot.own_info ? reinterpreted(x, *slot.own_info) : x);
     call.operand_infos.push_back(slot.GetTensorInfo());
   }
   for (const Held& held : layer.held) {
-    call.operands.push_back(add_constant(site, held));
+    call.operands.push_back(add_constant(emitter, held));
     call.operand_infos.push_back(held.info);
   }
   for (const OutputSlot& slot : layer.outputs) call.outputs.push_back(slot.info);
   return call;
 }
 
-Expr conform(const Expr& result, const Rule& rule, const Call& call, std::size_t index,
+Term conform(const Term& result, const Rule& rule, const Call& call, std::size_t index,
              ShapeRules rules) {
   const std::optional<TensorInfo>& info = call.outputs[index];
   require(info || rules.infers, "the TensorInfo of output slot {} is not set", index);
@@ -80,24 +79,24 @@ Expr conform(const Expr& result, const Rule& rule, const Call& call, std::size_t
   require(declared.shape.is_static() || rules.infers,
           "output slot {} has the shape {}, and only InferAndValidate fills one in", index,
           to_string(declared.shape));
-  require(agree(declared.shape, result.shape(), rules.ignores_ones),
+  require(agree(declared.shape, result.known_shape(), rules.ignores_ones),
           "output slot {} is set to the shape {}, but the layer gives {}", index,
-          to_string(declared.shape), to_string(result.shape()));
+          to_string(declared.shape), to_string(result.known_shape()));
 
-  const bool reshapes = declared.shape.is_static() && declared.shape != result.shape();
-  const Expr shaped = reshapes ? result.reshape(junco::compat::ints_of(declared.shape)) : result;
+  const bool reshapes = declared.shape.is_static() && declared.shape != result.known_shape();
+  const Term shaped = reshapes ? result.reshape(junco::compat::ints_of(declared.shape)) : result;
   const bool keeps_bytes = rule.copies_bytes && declared.dtype == result.dtype() &&
                            declared.encoding() != result.encoding();
   return keeps_bytes ? shaped.then(junco::Reinterpret{declared.encoding()})
                      : shaped.as(declared.encoding());
 }
 
-TensorInfo inferred_info(const Expr& result, const std::optional<TensorInfo>& declared) {
+TensorInfo inferred_info(const Term& result, const std::optional<TensorInfo>& declared) {
   if (declared && to_junco(declared->GetShape()).is_static()) return *declared;
   require(result.rank() <= static_cast<int>(MaxNumOfTensorDimensions),
-          "the result {} has too many dimensions", to_string(result.shape()));
+          "the result {} has too many dimensions", to_string(result.known_shape()));
   TensorInfo info = declared ? *declared : to_armnn(result.type()).value();
-  info.SetShape(to_armnn(result.shape()));
+  info.SetShape(to_armnn(result.known_shape()));
   return info;
 }
 

@@ -19,20 +19,20 @@ struct ShapeRules {
 
 /// A graph's input that holds the bytes of an Arm NN tensor. A Boolean there is any byte, so it
 /// comes in as uint8.
-Expr add_input(const Expr::Site& site, const std::string& name, const TensorInfo& info);
-/// `Expr{}` for one that was left out.
-Expr add_constant(const Expr::Site& site, const Held& held);
+Term add_input(const Emitter& emitter, const std::string& name, const TensorInfo& info);
+/// `Term{}` for one that was left out.
+Term add_constant(const Emitter& emitter, const Held& held);
 
-/// The call of a layer whose input slots have `inputs`, which come from `site`.
-Call call_of(const Layer& layer, const Expr::Site& site, const std::vector<Expr>& inputs,
+/// The call of a layer whose input slots have `inputs`, which come from `emitter`.
+Call call_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>& inputs,
              std::vector<std::string>& warnings);
 
 /// Gives a layer's result the shape and the encoding of its output `index`.
-Expr conform(const Expr& result, const Rule& rule, const Call& call, std::size_t index,
+Term conform(const Term& result, const Rule& rule, const Call& call, std::size_t index,
              ShapeRules rules);
 
 /// The info that an output has once it holds `result`.
-TensorInfo inferred_info(const Expr& result, const std::optional<TensorInfo>& declared);
+TensorInfo inferred_info(const Term& result, const std::optional<TensorInfo>& declared);
 
 /// Returns `body()`, and turns Junco's errors into Arm NN's, which name the layer.
 template <class Body>

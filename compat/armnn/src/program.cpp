@@ -51,16 +51,16 @@ class Lowerer {
       : rules_(rules), warnings_(warnings) {}
 
   void add(const Layer& layer) {
-    const Expr::Site site = {program_.graph, layer.name};
+    const Emitter emitter(program_.graph, layer.name);
     Vertex vertex = {layer.guid, GetLayerTypeAsCString(layer.type), layer.name};
-    std::vector<Expr> inputs;
+    std::vector<Term> inputs;
     for (const InputSlot& slot : layer.inputs) {
       vertex.sources.push_back({places_.at(&slot.source->owner), slot.source->index});
-      inputs.emplace_back(
-          site, program_.vertices[vertex.sources.back().vertex].results[slot.source->index].value);
+      const Vertex& source = program_.vertices[vertex.sources.back().vertex];
+      inputs.push_back(emitter.term_of(source.results[slot.source->index].value));
     }
-    for (const Expr& result : in_layer(layer, [&] { return results_of(layer, site, inputs); })) {
-      vertex.results.push_back({result.value(), result.type()});
+    for (const Term& result : in_layer(layer, [&] { return results_of(layer, emitter, inputs); })) {
+      vertex.results.push_back({emitter.value_of(result), result.type()});
     }
     places_[&layer] = program_.vertices.size();
     program_.vertices.push_back(std::move(vertex));
@@ -69,19 +69,19 @@ class Lowerer {
   Program finish() && { return std::move(program_); }
 
  private:
-  Results results_of(const Layer& layer, const Expr::Site& site, const std::vector<Expr>& inputs) {
+  Results results_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>& inputs) {
     const std::string port = std::to_string(layer.binding);
     if (layer.type == LayerType::Input) {
       require(layer.outputs[0].info.has_value(), "the TensorInfo of its output slot is not set");
       program_.inputs.push_back({layer.binding, layer.name, *layer.outputs[0].info});
-      return {add_input(site, port, *layer.outputs[0].info)};
+      return {add_input(emitter, port, *layer.outputs[0].info)};
     }
     std::vector<std::string> remarks;
     if (layer.type == LayerType::Softmax) use_whole_range(layer.outputs[0], remarks);
-    const Call call = call_of(layer, site, inputs, remarks);
+    const Call call = call_of(layer, emitter, inputs, remarks);
     if (layer.type == LayerType::Output) {
       program_.outputs.push_back({layer.binding, layer.name, call.operand_infos[0]});
-      program_.graph.output(port, call[0].value());
+      program_.graph.output(port, emitter.value_of(call[0]));
       return {};
     }
     const Rule& rule = rule_for(layer.type);

@@ -13,10 +13,10 @@ namespace {
 
 /// A graph to try a formula in.
 struct Trial {
-  Expr input(const TensorInfo& info) { return add_input(site, std::to_string(inputs++), info); }
+  Term input(const TensorInfo& info) { return add_input(emitter, std::to_string(inputs++), info); }
 
   junco::Graph graph;
-  Expr::Site site = {graph, {}};
+  Emitter emitter{graph};
   std::vector<std::string> warnings;
   int inputs = 0;
 };
@@ -46,7 +46,7 @@ std::vector<TensorShape> infer_output_shapes(const Layer& layer,
       if (i < shapes.size()) info.SetShape(shapes[i]);
       info = TensorInfo(info.GetShape(), stand_in(rule, i), 1, 0, info.IsConstant());
       call.operands.push_back(i < shapes.size() || (held && held->bytes) ? trial.input(info)
-                                                                         : Expr());
+                                                                         : Term());
       call.operand_infos.push_back(info);
     }
     // Some shapes follow only from the values of an input, and are then those that were set.
@@ -56,8 +56,9 @@ std::vector<TensorShape> infer_output_shapes(const Layer& layer,
         call.outputs.back()->SetDataType(DataType::Float32);
     }
     std::vector<TensorShape> results;
-    for (const Expr& result : rule.formula(call)) {
-      results.push_back(to_armnn(result.shape().is_static() ? result.shape() : call.shape()));
+    for (const Term& result : rule.formula(call)) {
+      results.push_back(
+          to_armnn(result.known_shape().is_static() ? result.known_shape() : call.shape()));
     }
     return results;
   });
@@ -72,14 +73,14 @@ void infer_output_infos(const Layer& layer) {
   in_layer(layer, [&] {
     const Rule& rule = rule_for(layer.type);
     Trial trial;
-    std::vector<Expr> inputs;
+    std::vector<Term> inputs;
     for (const InputSlot& slot : layer.inputs) {
       const Layer& source = slot.source->owner;
       const bool is_constant = source.type == LayerType::Constant;
-      inputs.push_back(is_constant ? add_constant(trial.site, source.held[0])
+      inputs.push_back(is_constant ? add_constant(trial.emitter, source.held[0])
                                    : trial.input(*slot.source->info));
     }
-    const Call call = call_of(layer, trial.site, inputs, trial.warnings);
+    const Call call = call_of(layer, trial.emitter, inputs, trial.warnings);
     const Results results = rule.formula(call);
     for (const OutputSlot& slot : layer.outputs) {
       slot.info = inferred_info(
@@ -135,7 +136,7 @@ bool LayerSupportHandle::supports(LayerType type, const BaseDescriptor& descript
     detail::Call call = {descriptor, {}, {}, slots, {}, trial.warnings};
     for (const TensorInfo* info : operands) {
       const bool is_given = info != nullptr && *info != TensorInfo();
-      call.operands.push_back(is_given ? trial.input(*info) : detail::Expr());
+      call.operands.push_back(is_given ? trial.input(*info) : detail::Term());
       call.operand_infos.push_back(is_given ? *info : TensorInfo());
     }
     for (const TensorInfo* info : outputs) {

@@ -1,84 +1,60 @@
 #include "common/src/formula.hpp"
 
-#include <numeric>
-
 #include "junco/function.hpp"
 
 namespace junco::compat {
 namespace {
 
-std::vector<Value> values_of(const Expr& first, List<Expr> others) {
-  std::vector<Value> values = {first.value()};
-  for (const Expr& other : others) values.push_back(other.value());
-  return values;
+Tensor evaluate(const Op& op, List<Tensor> operands) {
+  return apply(op, operands, {.threads = 1, .backends = {"reference"}});
+}
+
+/// Whether it may be a shape, a list of pads, or a condition on those.
+bool is_short_list(const TensorType& type) {
+  return (type.dtype == DType::i64 || type.dtype == DType::boolean) && type.shape.is_static() &&
+         type.shape.elements() <= 2 * Shape::max_rank;
 }
 
 }  // namespace
 
-int Expr::axis(std::int64_t axis) const {
-  const int count = rank();
-  require(axis >= -count && axis < count, "a tensor of shape {} has no axis {}", to_string(shape()),
-          axis);
-  return static_cast<int>(axis < 0 ? axis + count : axis);
+Term Emitter::term_of(Value value) const {
+  if (!value) return {};
+  values_.push_back({value, graph.elements(value)});
+  return {*this, static_cast<ValueId>(values_.size() - 1)};
 }
 
-std::int64_t Expr::extent(std::int64_t axis) const { return shape()[this->axis(axis)]; }
+TensorType Emitter::type_of(ValueId id) const { return graph.type(value_of(id)); }
 
-Expr Expr::then(const Op& op, List<Expr> others) const {
-  return {*site_, site_->graph.add(op, values_of(*this, others), site_->name)};
+const Tensor* Emitter::constant_of(ValueId id) const {
+  return id != no_value && values_[id].constant ? &values_[id].constant : nullptr;
 }
 
-std::vector<Expr> Expr::then_all(const Op& op, List<Expr> others) const {
-  std::vector<Expr> results;
-  for (const Value result : site_->graph.add_all(op, values_of(*this, others), site_->name)) {
-    results.emplace_back(*site_, result);
-  }
+ValueId Emitter::add_constant(Tensor tensor) const { return term_of(graph.constant(tensor)); }
+
+ValueId Emitter::add_scalar(DType dtype, double number) const {
+  return add_constant(evaluate(Cast{dtype}, {Tensor::of<double>({}, {number})}));
+}
+
+compose::Results Emitter::add_named(const Op& op, List<ValueId> operands,
+                                    const std::string& node_name) const {
+  std::vector<Value> values;
+  for (const ValueId id : operands) values.push_back(value_of(id));
+  compose::Results results;
+  for (const Value result : graph.add_all(op, values, node_name))
+    results.push_back(term_of(result));
   return results;
 }
 
-Expr Expr::then(UnaryKind kind, float alpha, float beta) const {
-  return then(Unary{kind, alpha, beta});
-}
-
-Expr Expr::with(BinaryKind kind, const Expr& other) const { return then(Binary{kind}, {other}); }
-
-Expr Expr::constant(const Tensor& tensor) const { return {*site_, site_->graph.constant(tensor)}; }
-
-Expr Expr::like(double number) const {
-  const Encoding to = encoding();
-  const Op conversion = to.quantization ? Op(Quantize{to}) : Op(Cast{to.dtype});
-  const Options plainly = {.threads = 1, .backends = {"reference"}};
-  return constant(apply(conversion, {Tensor::of<double>({}, {number})}, plainly));
-}
-
-Expr Expr::real() const { return as({DType::f32}); }
-
-Expr Expr::as(const Encoding& to) const {
-  const Encoding from = encoding();
-  if (from == to) return *this;
-  if (to.quantization) {
-    return (from.quantization || is_float(from.dtype) ? *this : real()).then(Quantize{to});
+ValueId Emitter::compute(const Op& op, List<ValueId> operands) const {
+  std::vector<Tensor> lists;
+  for (const ValueId id : operands) {
+    const Tensor* constant = constant_of(id);
+    if (constant == nullptr || !is_short_list(constant->type())) return add_all(op, operands)[0];
+    lists.push_back(*constant);
   }
-  if (!from.quantization) return then(Cast{to.dtype});
-  return is_float(to.dtype) ? then(Dequantize{to.dtype}) : real().then(Cast{to.dtype});
-}
-
-Expr Expr::slice(std::int64_t axis, std::int64_t begin, std::int64_t end) const {
-  return then(Slice{.begin = {begin}, .end = {end}, .axes = {axis}});
-}
-
-Expr Expr::reduce(ReduceKind kind, const Ints& axes, bool keep_axes) const {
-  return then(Reduce{kind, axes, keep_axes});
-}
-
-Ints axes_below(int count) {
-  Ints axes(count);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
-}
-
-bool is_float(DType dtype) {
-  return dtype == DType::f32 || dtype == DType::f16 || dtype == DType::bf16 || dtype == DType::f64;
+  const std::vector<Operand> known(lists.begin(), lists.end());
+  if (!is_short_list(result_types(op, known)[0])) return add_all(op, operands)[0];
+  return add_constant(evaluate(op, lists));
 }
 
 }  // namespace junco::compat

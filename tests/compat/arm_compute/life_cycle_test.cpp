@@ -1,27 +1,9 @@
-#include <atomic>
-#include <cstdlib>
 #include <cstring>
-#include <new>
 
 #include "arm_compute/runtime/NEON/NEScheduler.h"
 #include "arm_compute/runtime/NEON/functions/NEGEMM.h"
 #include "arm_compute/runtime/NEON/functions/NESoftmaxLayer.h"
 #include "compat/arm_compute/values.hpp"
-
-namespace {
-std::atomic<int> allocations = 0;
-}
-
-void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
-  ++allocations;
-  return std::malloc(bytes + 1);
-}
-void* operator new(std::size_t bytes) {
-  if (void* memory = operator new(bytes, std::nothrow)) return memory;
-  throw std::bad_alloc();
-}
-void operator delete(void* memory) noexcept { std::free(memory); }
-void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace arm_compute::test {
 namespace {
@@ -133,15 +115,15 @@ TEST_F(LifeCycle, ANewQuantizationTakesEffect) {
 
 void expect_no_allocation(IFunction& function, Tensor& output) {
   run(function, output);
-  const int before = allocations;
+  const int before = allocations();
   function.run();
-  EXPECT_EQ(allocations, before);
+  EXPECT_EQ(allocations(), before);
 }
 
 TEST_F(LifeCycle, ARepeatedRunAllocatesNothing) {
-  const int at_start = allocations;
+  const int at_start = allocations();
   configure();
-  ASSERT_GT(allocations, at_start);
+  ASSERT_GT(allocations(), at_start);
   expect_no_allocation(gemm_, product_);
 
   for_layouts_and_types([](DataLayout layout, const Type& type) {

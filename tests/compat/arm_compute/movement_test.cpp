@@ -243,7 +243,7 @@ TEST(Movement, BetweenSpaceAndBatches) {
     });
     fill(block, {0, 3});
     expect_error([&] { join.run(); }, "cannot be 0");
-    expect_error([&] { split.run(); }, "divided by 0");
+    expect_error([&] { split.run(); }, "cannot be 0");
   });
 }
 

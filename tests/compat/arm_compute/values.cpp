@@ -1,7 +1,25 @@
 #include "compat/arm_compute/values.hpp"
 
+#include <atomic>
+#include <cstdlib>
 #include <cstring>
+#include <new>
 #include <random>
+
+namespace {
+std::atomic<int> allocation_count = 0;
+}
+
+void* operator new(std::size_t bytes, const std::nothrow_t&) noexcept {
+  ++allocation_count;
+  return std::malloc(bytes + 1);
+}
+void* operator new(std::size_t bytes) {
+  if (void* memory = operator new(bytes, std::nothrow)) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t) noexcept { std::free(memory); }
 
 namespace arm_compute {
 namespace {
@@ -246,6 +264,8 @@ void for_layouts(const std::function<void(DataLayout)>& test) {
 void for_layouts_and_types(const std::function<void(DataLayout, const Type&)>& test) {
   for_layouts([&](DataLayout layout) { for_types([&](const Type& type) { test(layout, type); }); });
 }
+
+int allocations() { return allocation_count; }
 
 void expect_refusal(const Status& status, const std::string& part) {
   EXPECT_EQ(status.error_code(), ErrorCode::RUNTIME_ERROR) << part;

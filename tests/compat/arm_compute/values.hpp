@@ -77,6 +77,9 @@ void for_layouts_and_types(const std::function<void(DataLayout, const Type&)>& t
 void for_types(const std::function<void(const Type&)>& test);
 void for_layouts(const std::function<void(DataLayout)>& test);
 
+/// How often the program has called `new`.
+int allocations();
+
 /// The status is an error, or the call throws std::runtime_error, with a message that holds `part`.
 void expect_refusal(const Status& status, const std::string& part);
 void expect_error(const std::function<void()>& call, const std::string& part);

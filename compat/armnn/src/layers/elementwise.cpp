@@ -11,7 +11,7 @@ using junco::Unary;
 using junco::UnaryKind;
 
 Results unary(const Call& call, Unary function) {
-  Expr x = call.alike(1)[0];
+  Term x = call.alike(1)[0];
   const bool is_signed = x.dtype() == DType::i32 || x.dtype() == DType::i64;
   const bool is_exact = function.kind == UnaryKind::abs || function.kind == UnaryKind::negate ||
                         function.kind == UnaryKind::clamp || function.kind == UnaryKind::square;
@@ -41,7 +41,7 @@ Results activation(const Call& call) {
                                                            {UnaryKind::gelu}}));
 }
 
-Expr boolean(const Call& call, std::size_t index) {
+Term boolean(const Call& call, std::size_t index) {
   require(call[index].dtype() == DType::boolean, "input {} must be Boolean, and is {}", index,
           to_string(call[index].type()));
   return call[index];
@@ -97,7 +97,7 @@ Results floor(const Call& call) { return unary(call, {UnaryKind::floor}); }
 
 /// Of stored values: scales and offsets play no part.
 Results cast(const Call& call) {
-  const Expr x = call[0].then(junco::Reinterpret{{call[0].dtype()}});
+  const Term x = call[0].then(junco::Reinterpret{{call[0].dtype()}});
   const junco::Encoding to = call.encoding();
   if (!to.quantization) return {x.as(to)};
   return {x.as({to.dtype, {1, 0}}).then(junco::Reinterpret{to})};
@@ -109,9 +109,9 @@ Results pass_on(const Call& call) { return {call[0]}; }
 Results dequantize(const Call& call) { return {call.outputs[0] ? call[0] : call[0].real()}; }
 
 Results fill(const Call& call) {
-  const Expr extents = call.extents();
-  const Expr value =
-      extents.constant(junco::Tensor::of<float>({}, {call.descriptor<FillDescriptor>().m_Value}));
+  const Term extents = call.extents();
+  const Term value(extents.emitter(),
+                   junco::Tensor::of<float>({}, {call.descriptor<FillDescriptor>().m_Value}));
   return {
       (call.outputs[0] ? value.as(call.encoding()) : value).then(junco::Broadcast{}, {extents})};
 }

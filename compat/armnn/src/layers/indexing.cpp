@@ -3,16 +3,16 @@
 namespace armnn::detail {
 namespace {
 
-Expr box(const Expr& x, const Ints& origin, const Ints& sizes) {
+Term box(const Term& x, const Ints& origin, const Ints& sizes) {
   require(std::ssize(origin) == x.rank() && std::ssize(sizes) == x.rank(),
           "the input has {} dimensions, but there are {} starts and {} sizes", x.rank(),
           origin.size(), sizes.size());
   junco::Slice op = {.begin = origin};
   for (int axis = 0; axis < x.rank(); ++axis) {
     op.end.push_back(origin[axis] + sizes[axis]);
-    require(op.end[axis] <= x.extent(axis),
-            "dimension {} has {} elements, but {} are taken from index {}", axis, x.extent(axis),
-            sizes[axis], origin[axis]);
+    require(op.end[axis] <= x.known_extent(axis),
+            "dimension {} has {} elements, but {} are taken from index {}", axis,
+            x.known_extent(axis), sizes[axis], origin[axis]);
   }
   return x.then(op);
 }
@@ -47,13 +47,8 @@ Results strided_slice(const Call& call) {
 }
 
 Results reverse_v2(const Call& call) {
-  const Expr axes = call[1].reshape({-1});
-  const auto each = [&](std::int64_t value) {
-    return axes.constant(
-        junco::Tensor::of<std::int64_t>(axes.shape(), Ints(axes.extent(0), value)));
-  };
-  const Expr reversed = call[0].then(junco::Slice{}, {each(-1), each(INT64_MIN), each(-1), axes});
-  return {reversed.reshape(junco::compat::ints_of(call[0].shape()))};
+  const Term reversed = junco::compose::reverse(call[0], call[1].reshape({-1}));
+  return {reversed.reshape_to({call[0].extents(0)})};
 }
 
 Results gather(const Call& call) {
@@ -69,8 +64,8 @@ Results scatter_nd(const Call& call) {
   const auto& descriptor = call.descriptor<ScatterNdDescriptor>();
   const junco::Combine combine =
       choose(descriptor.m_Function, {update, add, subtract, max, min, multiply});
-  const Expr updates = call[2];
-  const Expr base = descriptor.m_InputEnabled ? call[0] : call.extents();
+  const Term updates = call[2];
+  const Term base = descriptor.m_InputEnabled ? call[0] : call.extents();
   std::optional<junco::Encoding> output;
   if (call.outputs[0]) output = call.output_for(updates);
   if (!descriptor.m_AxisEnabled) {
@@ -78,8 +73,9 @@ Results scatter_nd(const Call& call) {
         .combine = combine, .onto_zeros = !descriptor.m_InputEnabled, .output = output};
     return {base.then(op, {call[1], updates})};
   }
-  const Expr start =
-      descriptor.m_InputEnabled ? base : updates.like(0).then(junco::Broadcast{}, {base});
+  const Term start = descriptor.m_InputEnabled
+                         ? base
+                         : updates.like(0).as(updates.encoding()).then(junco::Broadcast{}, {base});
   const junco::ScatterElements op = {
       .axis = descriptor.m_Axis, .combine = combine, .output = output};
   return {start.then(op, {call[1], updates})};

@@ -25,7 +25,7 @@ junco::Custom check_extents(const junco::Shape& expected) {
 
 }  // namespace
 
-Expr Call::operator[](std::size_t index) const {
+Term Call::operator[](std::size_t index) const {
   require(static_cast<bool>(optional(index)), "operand {} is missing", index);
   return operands[index];
 }
@@ -47,24 +47,24 @@ Results Call::alike(std::size_t count) const {
     const junco::Encoding given = values[i].encoding();
     suit = suit && (result.quantization ? static_cast<bool>(given.quantization) : given == result);
   }
-  for (Expr& value : values) value = suit ? value : value.real();
+  for (Term& value : values) value = suit ? value : value.real();
   return values;
 }
 
-std::optional<junco::Encoding> Call::output_for(const Expr& x) const {
+std::optional<junco::Encoding> Call::output_for(const Term& x) const {
   if (!x.encoding().quantization || !encoding().quantization) return {};
   return encoding();
 }
 
-Expr Call::extents() const {
-  const Expr list = (*this)[0];
+Term Call::extents() const {
+  const Term list = (*this)[0];
   const junco::Shape declared = shape();
   require(list.dtype() == DType::i32 && list.rank() == 1,
           "the shape tensor must be a list of Signed32, and is {}", to_string(list.type()));
-  require(!declared.has_rank() || list.extent(0) == declared.rank(),
-          "the shape tensor has {} elements, but the output has {} dimensions", list.extent(0),
-          declared.rank());
-  if (list.site().graph.elements(list.value())) return list;
+  require(!declared.has_rank() || list.known_extent(0) == declared.rank(),
+          "the shape tensor has {} elements, but the output has {} dimensions",
+          list.known_extent(0), declared.rank());
+  if (list.constant() != nullptr) return list;
   require(declared.is_static(),
           "the output's shape must be set, since the shape tensor is not a constant");
   return list.then(check_extents(declared));

@@ -18,9 +18,11 @@ namespace armnn::detail {
 
 using junco::DType;
 using junco::Ints;
-using junco::compat::Expr;
+using junco::compat::Emitter;
+using junco::compat::no_value;
 using junco::compat::require;
-using Results = std::vector<Expr>;
+using junco::compat::Term;
+using Results = std::vector<Term>;
 
 /// One use of a layer.
 struct Call {
@@ -28,11 +30,11 @@ struct Call {
   const Descriptor& descriptor() const {
     return static_cast<const Descriptor&>(parameters);
   }
-  /// `Expr{}` for one that is left out.
-  Expr optional(std::size_t index) const {
-    return index < operands.size() ? operands[index] : Expr();
+  /// `Term{}` for one that is left out.
+  Term optional(std::size_t index) const {
+    return index < operands.size() ? operands[index] : Term();
   }
-  Expr operator[](std::size_t index) const;
+  Term operator[](std::size_t index) const;
 
   /// What the first output is set to, or else the first operand's.
   junco::Encoding encoding() const;
@@ -42,14 +44,14 @@ struct Call {
   /// if all are quantized or all have one plain type, and otherwise as float32.
   Results alike(std::size_t count) const;
   /// The `output` field for an operator on `x`.
-  std::optional<junco::Encoding> output_for(const Expr& x) const;
+  std::optional<junco::Encoding> output_for(const Term& x) const;
   /// The first operand as the int32 extents of the first output. When they arrive at run time, a
   /// run checks that they are those that the output is set to.
-  Expr extents() const;
+  Term extents() const;
 
   const BaseDescriptor& parameters;
   /// The input slots, and then the tensors that were passed with the layer.
-  std::vector<Expr> operands;
+  std::vector<Term> operands;
   std::vector<TensorInfo> operand_infos;
   std::size_t slots;  ///< how many of the operands are input slots
   std::vector<std::optional<TensorInfo>> outputs;
@@ -83,7 +85,7 @@ inline bool is_channels_first(DataLayout layout) {
 
 /// `body` on the input with its channels last.
 template <class Body>
-Results on_channels_last(const Expr& x, DataLayout layout, const Body& body) {
+Results on_channels_last(const Term& x, DataLayout layout, const Body& body) {
   const bool is_first = is_channels_first(layout);
   return {junco::compat::from_channels_last(body(junco::compat::to_channels_last(x, is_first)),
                                             is_first)};

@@ -25,13 +25,14 @@ Results reshape(const Call& call) {
 
 Results broadcast_to(const Call& call) {
   const Ints shape = extents_of(call.descriptor<BroadcastToDescriptor>().m_BroadcastToShape);
-  const Expr result = call[0].then(junco::Broadcast{shape});
-  require(compat::ints_of(result.shape()) == shape, "an input of shape {} cannot be repeated to {}",
-          to_string(call[0].shape()), to_string(junco::Shape(shape)));
+  const Term result = call[0].then(junco::Broadcast{shape});
+  require(compat::ints_of(result.known_shape()) == shape,
+          "an input of shape {} cannot be repeated to {}", to_string(call[0].known_shape()),
+          to_string(junco::Shape(shape)));
   return {result};
 }
 
-Results reorder(const Expr& x, const PermutationVector& sources) {
+Results reorder(const Term& x, const PermutationVector& sources) {
   require(std::cmp_equal(sources.GetSize(), x.rank()),
           "the input has {} dimensions, but there are {} mappings", x.rank(), sources.GetSize());
   return {x.transpose(to_ints(sources))};
@@ -50,20 +51,20 @@ Results pad(const Call& call) {
   const auto& descriptor = call.descriptor<PadDescriptor>();
   const junco::Pad op = {flattened(descriptor.m_PadList),
                          choose(descriptor.m_PaddingMode, {constant, reflect, symmetric})};
-  const Expr x = call[0].as(call.encoding());
+  const Term x = call[0].as(call.encoding());
   if (op.border != constant) return {x.then(op)};
-  const Expr stored = x.then(junco::Reinterpret{{x.dtype()}}).like(descriptor.m_PadValue);
-  return {x.then(op, {{}, stored.then(junco::Reinterpret{x.encoding()})})};
+  const Term stored = x.like(descriptor.m_PadValue);
+  return {x.then(op, {no_value, stored.then(junco::Reinterpret{x.encoding()})})};
 }
 
 /// An input of a Concat, and where it starts.
 struct Piece {
-  Expr value;
+  Term value;
   Ints origin;
 };
 
 /// Cuts the pieces into groups along the first axis where that can be done, and joins the groups.
-Expr assemble(std::vector<Piece> pieces, const junco::Encoding& encoding) {
+Term assemble(std::vector<Piece> pieces, const junco::Encoding& encoding) {
   if (pieces.size() == 1) return pieces[0].value.as(encoding);
   for (int axis = 0; axis < pieces[0].value.rank(); ++axis) {
     std::ranges::stable_sort(pieces, {}, [&](const Piece& piece) { return piece.origin[axis]; });
@@ -73,10 +74,10 @@ Expr assemble(std::vector<Piece> pieces, const junco::Encoding& encoding) {
       require(piece.origin[axis] <= end, "no view covers index {} of dimension {}", end, axis);
       if (piece.origin[axis] == end) groups.emplace_back();
       groups.back().push_back(piece);
-      end = std::max(end, piece.origin[axis] + piece.value.extent(axis));
+      end = std::max(end, piece.origin[axis] + piece.value.known_extent(axis));
     }
     if (groups.size() == 1) continue;
-    std::vector<Expr> parts(groups.size());
+    std::vector<Term> parts(groups.size());
     std::ranges::transform(groups, parts.begin(),
                            [&](const auto& group) { return assemble(group, encoding); });
     return compat::concat(parts, axis, encoding);
@@ -91,14 +92,14 @@ Results concat(const Call& call) {
   for (std::uint32_t view = 0; view < views.GetNumViews(); ++view) {
     require(std::cmp_equal(call[view].rank(), views.GetNumDimensions()),
             "the views have {} dimensions, but input {} is {}", views.GetNumDimensions(), view,
-            to_string(call[view].shape()));
+            to_string(call[view].known_shape()));
     pieces.push_back(
         {call[view], to_ints(std::span(views.GetViewOrigin(view), views.GetNumDimensions()))});
   }
-  const Expr whole = assemble(pieces, call.encoding());
+  const Term whole = assemble(pieces, call.encoding());
   for (const auto& [value, origin] : pieces) {
     for (int axis = 0; axis < value.rank(); ++axis) {
-      require(origin[axis] + value.extent(axis) <= whole.extent(axis),
+      require(origin[axis] + value.known_extent(axis) <= whole.known_extent(axis),
               "the views leave a gap in dimension {}", axis);
     }
   }
@@ -115,19 +116,20 @@ Results tile(const Call& call) {
 
 Results channel_shuffle(const Call& call) {
   const auto& descriptor = call.descriptor<ChannelShuffleDescriptor>();
-  return {compat::shuffle_channels(call[0], descriptor.m_NumGroups, descriptor.m_Axis)};
+  return {junco::compose::shuffle_channels(call[0], descriptor.m_NumGroups, descriptor.m_Axis)};
 }
 
-template <Expr (*move)(const Expr&, std::int64_t)>
+template <auto rearrange>
 Results move_blocks(const Call& call) {
   const auto& descriptor = call.descriptor<SpaceToDepthDescriptor>();
-  return on_channels_last(call[0], descriptor.m_DataLayout,
-                          [&](const Expr& x) { return move(x, descriptor.m_BlockSize); });
+  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Term& x) {
+    return rearrange(x, descriptor.m_BlockSize, junco::compose::BlockOrder::channels_last);
+  });
 }
 
 Results space_to_batch(const Call& call) {
   const auto& descriptor = call.descriptor<SpaceToBatchNdDescriptor>();
-  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Term& x) {
     return compat::space_to_batch(x, to_ints(descriptor.m_BlockShape),
                                   flattened(descriptor.m_PadList));
   });
@@ -135,7 +137,7 @@ Results space_to_batch(const Call& call) {
 
 Results batch_to_space(const Call& call) {
   const auto& descriptor = call.descriptor<BatchToSpaceNdDescriptor>();
-  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Term& x) {
     return compat::batch_to_space(x, to_ints(descriptor.m_BlockShape),
                                   flattened(descriptor.m_Crops));
   });
@@ -158,7 +160,7 @@ Results resize(const Call& call) {
 }
 
 Results rank(const Call& call) {
-  return {call[0].constant(junco::Tensor::of<std::int32_t>({}, {call[0].rank()}))};
+  return {Term(call[0].emitter(), junco::Tensor::of<std::int32_t>({}, {call[0].rank()}))};
 }
 
 Results shape(const Call& call) { return {call[0].then(junco::ShapeOf{DType::i32})}; }
@@ -168,7 +170,7 @@ constexpr Rule movement_table[] = {
     {LayerType::BroadcastTo, broadcast_to},
     {LayerType::ChannelShuffle, channel_shuffle},
     {LayerType::Concat, concat},
-    {LayerType::DepthToSpace, move_blocks<compat::depth_to_space>, "f", true},
+    {LayerType::DepthToSpace, move_blocks<junco::compose::depth_to_space>, "f", true},
     {LayerType::Pad, pad},
     {LayerType::Permute, permute, "f", true},
     {LayerType::Rank, rank},
@@ -176,7 +178,7 @@ constexpr Rule movement_table[] = {
     {LayerType::Resize, resize},
     {LayerType::Shape, shape},
     {LayerType::SpaceToBatchNd, space_to_batch},
-    {LayerType::SpaceToDepth, move_blocks<compat::space_to_depth>},
+    {LayerType::SpaceToDepth, move_blocks<junco::compose::space_to_depth>},
     {LayerType::Stack, stack},
     {LayerType::Tile, tile},
     {LayerType::Transpose, transpose, "f", true},

@@ -9,21 +9,22 @@ using junco::compat::from_channels_last;
 using junco::compat::to_channels_last;
 
 /// A quantized bias is in units of the input's scale times the weights'.
-Expr real_bias(const Expr& bias, const Expr& x, const Expr& weights) {
+Term real_bias(const Term& bias, const Term& x, const Term& weights) {
   if (junco::compat::is_float(bias.dtype())) return bias;
   const junco::Quantization of_weights = weights.encoding().quantization;
   std::vector<float> scales(of_weights.scales().begin(), of_weights.scales().end());
   if (scales.empty()) scales = {1};
-  return bias.real() * bias.constant(junco::Tensor::of<float>({std::ssize(scales)}, scales)) *
+  return bias.real() *
+         Term(bias.emitter(), junco::Tensor::of<float>({std::ssize(scales)}, scales)) *
          x.encoding().quantization.scale();
 }
 
 /// In integers if both factors and the output are quantized, and otherwise in floats.
 template <class Product>
-Expr multiply(const Call& call, Product product, const Expr& x, const Expr& weights, Expr bias = {},
-              const Expr& sizes = {}) {
+Term multiply(const Call& call, Product product, const Term& x, const Term& weights, Term bias = {},
+              const Term& sizes = {}) {
   const bool has_integer_bias = !bias || !junco::compat::is_float(bias.dtype());
-  std::vector<Expr> others = {weights, bias};
+  std::vector<junco::compat::ValueId> others = {weights, bias};
   if (sizes) others.push_back(sizes);
   if (call.output_for(x) && weights.encoding().quantization && has_integer_bias) {
     product.output = call.encoding();
@@ -37,15 +38,15 @@ Expr multiply(const Call& call, Product product, const Expr& x, const Expr& weig
 }
 
 template <class Descriptor>
-Expr bias_of(const Call& call) {
+Term bias_of(const Call& call) {
   return call.descriptor<Descriptor>().m_BiasEnabled && call.optional(2) ? call[2].reshape({-1})
-                                                                         : Expr();
+                                                                         : Term();
 }
 
 void require_rank(const Call& call, int rank) {
   require(call[0].rank() == rank && call[1].rank() == rank,
           "the input and the weights must have {} dimensions, and are {} and {}", rank,
-          to_string(call[0].shape()), to_string(call[1].shape()));
+          to_string(call[0].known_shape()), to_string(call[1].known_shape()));
 }
 
 template <class Op, class Descriptor>
@@ -61,9 +62,9 @@ Op planar(const Descriptor& descriptor) {
 
 /// `weights` are channels-last.
 template <class Descriptor, class Op>
-Results convolve(const Call& call, const Op& op, const Expr& weights, const Expr& sizes = {}) {
+Results convolve(const Call& call, const Op& op, const Term& weights, const Term& sizes = {}) {
   const bool is_first = is_channels_first(call.descriptor<Descriptor>().m_DataLayout);
-  const Expr x = to_channels_last(call[0], is_first);
+  const Term x = to_channels_last(call[0], is_first);
   return {from_channels_last(multiply(call, op, x, weights, bias_of<Descriptor>(call), sizes),
                              is_first)};
 }
@@ -71,7 +72,7 @@ Results convolve(const Call& call, const Op& op, const Expr& weights, const Expr
 Results convolution_2d(const Call& call) {
   const auto& descriptor = call.descriptor<Convolution2dDescriptor>();
   require_rank(call, 4);
-  const Expr weights = to_channels_last(call[1], is_channels_first(descriptor.m_DataLayout));
+  const Term weights = to_channels_last(call[1], is_channels_first(descriptor.m_DataLayout));
   return convolve<Convolution2dDescriptor>(call, planar<junco::Conv>(descriptor), weights);
 }
 
@@ -90,12 +91,12 @@ Results transpose_convolution_2d(const Call& call) {
   const auto& descriptor = call.descriptor<TransposeConvolution2dDescriptor>();
   require_rank(call, 4);
   const bool is_first = is_channels_first(descriptor.m_DataLayout);
-  Expr sizes;
+  Term sizes;
   if (descriptor.m_OutputShapeEnabled) {
     const auto& shape = descriptor.m_OutputShape;
     require(shape.size() == 4, "m_OutputShape must have 4 entries, and has {}", shape.size());
-    sizes = call[0].constant(
-        junco::Tensor::of<std::int64_t>({2}, {shape[is_first ? 2 : 1], shape[is_first ? 3 : 2]}));
+    sizes = Term(call[0].emitter(), junco::Tensor::of<std::int64_t>(
+                                        {2}, {shape[is_first ? 2 : 1], shape[is_first ? 3 : 2]}));
   }
   return convolve<TransposeConvolution2dDescriptor>(call, planar<junco::ConvTranspose>(descriptor),
                                                     to_channels_last(call[1], is_first), sizes);
@@ -105,8 +106,8 @@ Results transpose_convolution_2d(const Call& call) {
 /// Only weights that are passed with the layer can be. Where the shapes allow both, the newer
 /// programs are those that mark their weights as constant.
 bool has_older_layout(const Call& call, const junco::Conv& conv, bool is_first) {
-  const junco::Shape w = call[1].shape();
-  const junco::Shape x = to_channels_last(call[0], is_first).shape();
+  const junco::Shape w = call[1].known_shape();
+  const junco::Shape x = to_channels_last(call[0], is_first).known_shape();
   if (call.slots > 1 || w[1] != x[3]) return false;
   if (w[0] != 1 || w[3] % std::max<std::int64_t>(x[3], 1) != 0) return true;
 
@@ -136,11 +137,11 @@ Results depthwise_convolution_2d(const Call& call) {
   require_rank(call, 4);
   const bool is_first = is_channels_first(descriptor.m_DataLayout);
   auto conv = planar<junco::Conv>(descriptor);
-  conv.groups = call[0].extent(is_first ? 1 : 3);
-  const junco::Shape w = call[1].shape();
+  conv.groups = call[0].known_extent(is_first ? 1 : 3);
+  const junco::Shape w = call[1].known_shape();
   const bool is_older = has_older_layout(call, conv, is_first);
   require(is_older || w[0] == 1, "the weights must be [1, H, W, I * M], and are {}", to_string(w));
-  const Expr weights = is_older ? call[1].transpose({1, 0, 2, 3}).reshape({-1, w[2], w[3], 1})
+  const Term weights = is_older ? call[1].transpose({1, 0, 2, 3}).reshape({-1, w[2], w[3], 1})
                                 : call[1].transpose({3, 1, 2, 0});
   return convolve<DepthwiseConvolution2dDescriptor>(call, conv, weights);
 }
@@ -148,30 +149,30 @@ Results depthwise_convolution_2d(const Call& call) {
 Results fully_connected(const Call& call) {
   const bool is_transposed = call.descriptor<FullyConnectedDescriptor>().m_TransposeWeightMatrix;
   require(call[1].rank() == 2, "the weights must have 2 dimensions, and are {}",
-          to_string(call[1].shape()));
-  const std::int64_t depth = call[1].extent(is_transposed ? 1 : 0);
-  require(depth > 0 && call[0].shape().elements() % depth == 0,
+          to_string(call[1].known_shape()));
+  const std::int64_t depth = call[1].known_extent(is_transposed ? 1 : 0);
+  require(depth > 0 && call[0].known_shape().elements() % depth == 0,
           "the weights take rows of {} elements, but the input is {}", depth,
-          to_string(call[0].shape()));
+          to_string(call[0].known_shape()));
   return {multiply(call, junco::MatMul{.transpose_b = is_transposed}, call[0].reshape({-1, depth}),
                    call[1], bias_of<FullyConnectedDescriptor>(call))};
 }
 
 /// Moves the last axis to before the two in front of it, or back.
-Expr swap_channels(const Expr& x, DataLayout layout, bool goes_back) {
+Term swap_channels(const Term& x, DataLayout layout, bool goes_back) {
   if (is_channels_first(layout)) return x;
   require(x.rank() >= 4, "a channels-last input needs 4 or 5 dimensions, and is {}",
-          to_string(x.shape()));
+          to_string(x.known_shape()));
   Ints order = junco::compat::axes_below(x.rank());
   std::rotate(order.end() - 3, order.end() - (goes_back ? 2 : 1), order.end());
   return x.transpose(order);
 }
 
 /// The transposed matrix of cofactors.
-Expr adjugate(const Expr& x) {
-  const std::int64_t side = x.extent(-1);
-  require(side == x.extent(-2), "only a square matrix has an adjoint, not {}",
-          to_string(x.shape()));
+Term adjugate(const Term& x) {
+  const std::int64_t side = x.known_extent(-1);
+  require(side == x.known_extent(-2), "only a square matrix has an adjoint, not {}",
+          to_string(x.known_shape()));
   Ints others;
   std::vector<float> signs;
   for (std::int64_t i = 0; i < side; ++i) {
@@ -180,26 +181,26 @@ Expr adjugate(const Expr& x) {
       signs.push_back((i + j) % 2 == 0 ? 1 : -1);
     }
   }
-  const Expr all_but = x.constant(junco::Tensor::of<std::int64_t>({side, side - 1}, others));
-  const Expr minors = x.real()
+  const Term all_but(x.emitter(), junco::Tensor::of<std::int64_t>({side, side - 1}, others));
+  const Term minors = x.real()
                           .reshape({-1, side, side})
                           .then(junco::Gather{2}, {all_but})
                           .then(junco::Gather{1}, {all_but});
-  const Expr determinants = minors.transpose({0, 3, 1, 2, 4}).then(junco::Determinant{});
-  return (determinants * x.constant(junco::Tensor::of<float>({side, side}, signs)))
-      .reshape(junco::compat::ints_of(x.shape()));
+  const Term determinants = minors.transpose({0, 3, 1, 2, 4}).then(junco::Determinant{});
+  return (determinants * Term(x.emitter(), junco::Tensor::of<float>({side, side}, signs)))
+      .reshape(junco::compat::ints_of(x.known_shape()));
 }
 
 Results batch_mat_mul(const Call& call) {
   const auto& descriptor = call.descriptor<BatchMatMulDescriptor>();
-  const auto factor = [](const Expr& x, DataLayout layout, bool is_transposed, bool is_adjoint) {
+  const auto factor = [](const Term& x, DataLayout layout, bool is_transposed, bool is_adjoint) {
     require(!is_transposed || !is_adjoint, "an input cannot be both transposed and adjoint");
-    const Expr matrices = swap_channels(x, layout, false);
+    const Term matrices = swap_channels(x, layout, false);
     return is_adjoint ? adjugate(matrices) : matrices;
   };
-  const Expr x =
+  const Term x =
       factor(call[0], descriptor.m_DataLayoutX, descriptor.m_TransposeX, descriptor.m_AdjointX);
-  const Expr y =
+  const Term y =
       factor(call[1], descriptor.m_DataLayoutY, descriptor.m_TransposeY, descriptor.m_AdjointY);
   const junco::MatMul product = {descriptor.m_TransposeX, descriptor.m_TransposeY};
   return {swap_channels(multiply(call, product, x, y), descriptor.m_DataLayoutX, true)};

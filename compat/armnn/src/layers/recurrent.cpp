@@ -32,7 +32,7 @@ class Parameters {
  public:
   Parameters(const Call& call, const Variant& variant) : call_(call), variant_(variant) {}
 
-  Expr stored(LstmGroup group, Gate gate = {}) const {
+  Term stored(LstmGroup group, Gate gate = {}) const {
     return call_.optional(call_.slots + static_cast<std::size_t>(group) +
                           static_cast<std::size_t>(gate));
   }
@@ -43,20 +43,20 @@ class Parameters {
 
   /// The gates' tensors, one after another. A coupled input gate is 1 less the forget gate, which
   /// is the sigmoid of the negated sum.
-  Expr joined(LstmGroup group) const {
-    std::vector<Expr> parts;
+  Term joined(LstmGroup group) const {
+    std::vector<Term> parts;
     for (const Gate gate : {Gate::input, Gate::output, Gate::forget, Gate::cell}) {
       if (gate == Gate::cell && group == LstmGroup::peepholes) break;
       const bool is_implied = gate == Gate::input && variant_.is_coupled;
-      const Expr part = real(group, is_implied ? Gate::forget : gate);
+      const Term part = real(group, is_implied ? Gate::forget : gate);
       parts.push_back(is_implied && group != LstmGroup::norm_scales ? part.then(UnaryKind::negate)
                                                                     : part);
     }
     return junco::compat::concat(parts, 0, {});
   }
 
-  Expr real(LstmGroup group, Gate gate = {}) const {
-    const Expr tensor = required(group, gate);
+  Term real(LstmGroup group, Gate gate = {}) const {
+    const Term tensor = required(group, gate);
     if (group != LstmGroup::biases || tensor.dtype() != DType::i32) return tensor.real();
     constexpr float normalized_scale =
         1.0F / 1024;  // that of a normalized sum, in TFLite's integer LSTM
@@ -67,7 +67,7 @@ class Parameters {
   }
 
  private:
-  Expr required(LstmGroup group, Gate gate) const {
+  Term required(LstmGroup group, Gate gate) const {
     const char* what = group == LstmGroup::projection
                            ? "projection weights"
                            : choose<const char*>(static_cast<std::size_t>(group) / 4,
@@ -87,49 +87,45 @@ class Parameters {
 };
 
 /// The bias of the projection, of hidden values that have `hidden_scale`, if there is one.
-Expr projection_bias(const Parameters& parameters, float hidden_scale) {
-  const Expr bias = parameters.stored(LstmGroup::projection_bias);
+Term projection_bias(const Parameters& parameters, float hidden_scale) {
+  const Term bias = parameters.stored(LstmGroup::projection_bias);
   if (!bias) return {};
   if (bias.dtype() != DType::i32) return bias.real();
   return bias.real() * (hidden_scale * parameters.scale(LstmGroup::projection));
 }
 
 struct Outcome {
-  Expr sequence;  ///< [T, N, P]
-  Expr hidden;
-  Expr cell;
+  Term sequence;  ///< [T, N, P]
+  Term hidden;
+  Term cell;
 };
 
 /// `x` is [T, N, I]. `hidden_scale` is that of quantized values before the projection.
-Outcome run_lstm(const Call& call, const Variant& variant, const Expr& x, const Expr& hidden,
-                 const Expr& cell, float hidden_scale) {
+Outcome run_lstm(const Call& call, const Variant& variant, const Term& x, const Term& hidden,
+                 const Term& cell, float hidden_scale) {
   const Parameters parameters(call, variant);
   junco::Recurrent op = {.candidate = variant.activation,
                          .cell_output = variant.activation,
                          .cell_clip = std::max(variant.cell_clip, 0.0F)};
   if (variant.has_projection) op.projection_clip = std::max(variant.projection_clip, 0.0F);
   const Results results = x.real().then_all(
-      op, {parameters.joined(LstmGroup::input_weights),
-           parameters.joined(LstmGroup::hidden_weights),
-           parameters.joined(LstmGroup::biases),
-           {},
-           {},
-           hidden.real(),
-           cell.real(),
-           variant.has_peepholes ? parameters.joined(LstmGroup::peepholes) : Expr(),
-           variant.has_projection ? parameters.real(LstmGroup::projection) : Expr(),
-           variant.has_projection ? projection_bias(parameters, hidden_scale) : Expr(),
-           variant.has_norms ? parameters.joined(LstmGroup::norm_scales) : Expr()});
+      op,
+      {parameters.joined(LstmGroup::input_weights), parameters.joined(LstmGroup::hidden_weights),
+       parameters.joined(LstmGroup::biases), no_value, no_value, hidden.real(), cell.real(),
+       variant.has_peepholes ? parameters.joined(LstmGroup::peepholes) : Term(),
+       variant.has_projection ? parameters.real(LstmGroup::projection) : Term(),
+       variant.has_projection ? projection_bias(parameters, hidden_scale) : Term(),
+       variant.has_norms ? parameters.joined(LstmGroup::norm_scales) : Term()});
   return {results[0], results[1], results[2]};
 }
 
-Expr one_step(const Expr& x) {
-  require(x.rank() == 2, "the input must be [batch, size], and is {}", to_string(x.shape()));
-  return x.then(junco::Unsqueeze{{0}});
+Term one_step(const Term& x) {
+  require(x.rank() == 2, "the input must be [batch, size], and is {}", to_string(x.known_shape()));
+  return x.unsqueeze({0});
 }
 
 /// A quantized cell saturates, as if it were clipped.
-float cell_bound(const Expr& cell, float clip) {
+float cell_bound(const Term& cell, float clip) {
   const junco::Quantization quantization = cell.encoding().quantization;
   if (!quantization || cell.dtype() != DType::i16) return clip;
   const float range = quantization.scale() * -std::numeric_limits<std::int16_t>::min();
@@ -157,15 +153,16 @@ Variant float_variant(const Call& call) {
 Results lstm(const Call& call) {
   const Variant variant = float_variant(call);
   const Outcome next = run_lstm(call, variant, one_step(call[0]), call[1], call[2], 1);
-  const Ints scratch = {next.cell.extent(0), next.cell.extent(1) * (variant.is_coupled ? 3 : 4)};
+  const Ints scratch = {next.cell.known_extent(0),
+                        next.cell.known_extent(1) * (variant.is_coupled ? 3 : 4)};
   return {next.cell.like(0).then(junco::Broadcast{scratch}), next.hidden, next.cell, next.hidden};
 }
 
 Results sequence_lstm(const Call& call) {
   const auto& descriptor = call.descriptor<LstmDescriptor>();
   require(call[0].rank() == 3, "the input must have 3 dimensions, and is {}",
-          to_string(call[0].shape()));
-  const auto time_first = [&](const Expr& x) {
+          to_string(call[0].known_shape()));
+  const auto time_first = [&](const Term& x) {
     return descriptor.m_TimeMajor ? x : x.transpose({1, 0, 2});
   };
   const Outcome last = run_lstm(call, float_variant(call), time_first(call[0]), call[1], call[2],

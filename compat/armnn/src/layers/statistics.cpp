@@ -7,8 +7,8 @@ namespace {
 namespace compat = junco::compat;
 
 /// The input, in an encoding that operators without plain integers take.
-Expr fractional(const Call& call) {
-  const Expr x = call.alike(1)[0];
+Term fractional(const Call& call) {
+  const Term x = call.alike(1)[0];
   return x.encoding().quantization || compat::is_float(x.dtype()) ? x : x.real();
 }
 
@@ -27,16 +27,16 @@ Results pooling(const Call& call) {
   }
   require(call[0].rank() == std::ssize(pool.window) + 2,
           "the input must have {} dimensions, and is {}", pool.window.size() + 2,
-          to_string(call[0].shape()));
+          to_string(call[0].known_shape()));
   const bool is_maximum = descriptor.m_PoolType == PoolingAlgorithm::Max;
   pool.kind = is_maximum ? junco::PoolKind::max : junco::PoolKind::average;
   pool.count_padding = !is_maximum && descriptor.m_PaddingMethod == PaddingMethod::IgnoreValue;
   pool.round_up = descriptor.m_OutputShapeRounding == OutputShapeRounding::Ceiling;
 
-  return on_channels_last(fractional(call), descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(fractional(call), descriptor.m_DataLayout, [&](const Term& x) {
     if (pool.strides == Ints(pool.strides.size(), 0)) {
       for (int i = 0; i < std::ssize(pool.strides); ++i) {
-        pool.strides[i] = x.extent(i + 1) + pool.pads_before[i] + pool.pads_after[i];
+        pool.strides[i] = x.known_extent(i + 1) + pool.pads_before[i] + pool.pads_after[i];
       }
       pool.round_up = false;
     }
@@ -46,7 +46,7 @@ Results pooling(const Call& call) {
 }
 
 Results reduce_over(const Call& call, junco::ReduceKind kind, const Ints& axes, bool keeps_axes) {
-  const Expr x = call.alike(1)[0];
+  const Term x = call.alike(1)[0];
   return {x.then(junco::Reduce{kind, axes.empty() ? compat::axes_below(x.rank()) : axes, keeps_axes,
                                call.output_for(x)})};
 }
@@ -76,7 +76,7 @@ Results arg_min_max(const Call& call) {
 template <bool takes_logarithm>
 Results softmax(const Call& call) {
   const auto& descriptor = call.descriptor<SoftmaxDescriptor>();
-  const Expr x = fractional(call);
+  const Term x = fractional(call);
   return {x.then(
       junco::Softmax{descriptor.m_Axis, descriptor.m_Beta, call.output_for(x), takes_logarithm})};
 }
@@ -84,7 +84,7 @@ Results softmax(const Call& call) {
 Results batch_normalization(const Call& call) {
   enum Operand : std::size_t { input, means, variances, beta, gamma };
   const auto& descriptor = call.descriptor<BatchNormalizationDescriptor>();
-  return on_channels_last(call[input], descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(call[input], descriptor.m_DataLayout, [&](const Term& x) {
     return compat::batch_normalize(x, call[means], call[variances], call[gamma], call[beta],
                                    descriptor.m_Eps);
   });
@@ -92,7 +92,7 @@ Results batch_normalization(const Call& call) {
 
 Results instance_normalization(const Call& call) {
   const auto& descriptor = call.descriptor<InstanceNormalizationDescriptor>();
-  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Term& x) {
     return compat::instance_normalize(x, descriptor.m_Gamma, descriptor.m_Beta, descriptor.m_Eps);
   });
 }
@@ -100,7 +100,7 @@ Results instance_normalization(const Call& call) {
 /// An input of fewer than four dimensions lacks the outer ones.
 Results l2_normalization(const Call& call) {
   const auto& descriptor = call.descriptor<L2NormalizationDescriptor>();
-  const Ints shape = compat::ints_of(call[0].shape());
+  const Ints shape = compat::ints_of(call[0].known_shape());
   Ints image = shape;
   while (image.size() < 4) image.insert(image.begin(), 1);
   const std::int64_t axis = is_channels_first(descriptor.m_DataLayout) ? 1 : -1;
@@ -115,7 +115,7 @@ Results normalization(const Call& call) {
   const std::int64_t radius = descriptor.m_NormSize / 2;
   const Ints radii =
       choose<Ints>(descriptor.m_NormChannelType, {{0, 0, radius}, {radius, radius, 0}});
-  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Expr& x) {
+  return on_channels_last(call[0], descriptor.m_DataLayout, [&](const Term& x) {
     return compat::local_response_normalize(x, radii, descriptor.m_Alpha, descriptor.m_Beta,
                                             descriptor.m_K);
   });
