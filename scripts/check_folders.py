@@ -12,6 +12,7 @@ from pathlib import Path
 PUBLIC = "include/junco"
 PLATFORM = "src/platform"
 KERNELS = "src/kernels"
+COMPOSE = "src/compose"
 # Each includes only itself and those before it.
 LAYERS = [
     PUBLIC,
@@ -21,6 +22,7 @@ LAYERS = [
     "src/ops",
     "src/graph",
     "src/passes",
+    COMPOSE,
     "src/formats",
     "src/backends",
     "src/plan",
@@ -30,10 +32,11 @@ LAYERS = [
 ]
 # What each folder may include besides itself.
 ALLOWED = {layer: LAYERS[:position] for position, layer in enumerate(LAYERS)} | {
+    COMPOSE: [PUBLIC],
     "src/c": [PUBLIC],
     "cli": [PUBLIC, PLATFORM, "src/io", "src/inspect", "compat"],
     "python": [PUBLIC, PLATFORM],
-    "compat": [PUBLIC],
+    "compat": [PUBLIC, COMPOSE],
     "examples": [PUBLIC],
     "tests": [*LAYERS, "cli", "compat"],
     "bench": [*LAYERS, "tests"],

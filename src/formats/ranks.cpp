@@ -141,7 +141,7 @@ Term place_among(const Emitter& op, const Question& question, const Ints& accept
 Fragment pick_fragment(const Term& place, std::vector<Fragment>& fragments, std::size_t first,
                        std::size_t end) {
   if (end - first == 1) return std::move(fragments[first]);
-  const Emitter& op = place.emitter();
+  const Emitter& op = emitter_of(place);
   const std::size_t middle = std::midpoint(first, end);
   Fragment lower = pick_fragment(place, fragments, first, middle);
   Fragment upper = pick_fragment(place, fragments, middle, end);

@@ -114,7 +114,7 @@ Term reversed_along(const Term& x, std::int64_t axis) {
 Term laid_out(const Term& stack, std::int64_t axis, bool is_reversed) {
   const Term ordered = is_reversed ? reversed_along(stack, 0) : stack;
   if (axis == 0) return ordered;
-  const Emitter& op = stack.emitter();
+  const Emitter& op = emitter_of(stack);
   const auto move = [&](const Emitter& moving) -> Results {
     return {move_axis(moving[0], 0, axis)};
   };

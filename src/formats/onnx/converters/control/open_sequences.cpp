@@ -66,7 +66,7 @@ std::optional<int> common_rank(std::optional<int> a, std::optional<int> b) {
 }
 
 Item open_append(const Item& sequence, const Term& tensor) {
-  const Emitter& op = tensor.emitter();
+  const Emitter& op = emitter_of(tensor);
   return open_sequence({concat({elements_of(op, sequence), tensor.reshape({-1})}),
                         concat({shapes_of(op, sequence), row_of(tensor)})},
                        common_rank(sequence.rank, tensor.type().shape.rank()));
@@ -77,7 +77,7 @@ Term open_length(const Emitter& op, const Item& sequence) {
 }
 
 Term open_at(const Item& sequence, const Term& position) {
-  const Emitter& op = position.emitter();
+  const Emitter& op = emitter_of(position);
   const Term sizes = shapes_of(op, sequence).then(UnaryKind::abs).reduce(ReduceKind::product, {1});
   const Term end = entry(sizes.then(Accumulate{}), position);
   const Term row = entry(shapes_of(op, sequence), position).reshape({row_length});
@@ -125,7 +125,7 @@ Term open_concat(Frame& frame, const Emitter& op, const Item& sequence, std::int
 }
 
 Item open_split(Frame& frame, const Term& x, int axis, const Term& sizes, bool keeps_axis) {
-  const Emitter& op = x.emitter();
+  const Emitter& op = emitter_of(x);
   const int rank = keeps_axis ? x.rank() : x.rank() - 1;
   // Fails unless the sizes make up the extent.
   const Term whole = x.reshape_to(
