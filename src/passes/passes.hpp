@@ -30,8 +30,8 @@ void fold_constants(ir::Graph& graph);
 /// Removes the nodes that no output needs, and frees the constants that nothing uses.
 void remove_dead_nodes(ir::Graph& graph);
 
-/// Removes each Reshape, Unsqueeze and Cast to float32 that changes nothing, so that the nodes around
-/// it can be fused. The formulas for an unknown rank leave many.
+/// Removes each Reshape, Unsqueeze and Cast to float32 that changes nothing, so that the nodes
+/// around it can be fused. The formulas for an unknown rank leave many.
 void remove_idle_nodes(ir::Editor& editor);
 
 /// Keeps one of the nodes that have equal operators and equal operands. Small constants are

@@ -32,9 +32,9 @@ void simplify_and_lay_out(ir::Graph& graph) {
   edit(graph, {move_transposes});
   fold_constants(graph);
   edit(graph, {absorb_shuffles});
-  edit(graph, {fold_transposed_factors, fold_padding, fold_scaling, recognize_formulas,
-               fold_activations, gather_one_hots, merge_slices, merge_projections,
-               merge_duplicates});
+  edit(graph,
+       {fold_transposed_factors, fold_padding, fold_scaling, recognize_formulas, fold_activations,
+        gather_one_hots, merge_slices, merge_projections, merge_duplicates});
 }
 
 }  // namespace

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "passes/fuse/fusion.hpp"
 #include "passes/passes.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
-#include "passes/fuse/fusion.hpp"
 
 namespace junco::test {
 

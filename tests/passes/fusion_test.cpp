@@ -1,8 +1,8 @@
 
+#include "graph/view.hpp"
 #include "passes/fixture.hpp"
 #include "support/interpret.hpp"
 #include "support/tensors.hpp"
-#include "graph/view.hpp"
 
 namespace junco::test {
 namespace {

@@ -147,8 +147,9 @@ Graph pairs_around_a_tie(bool is_qdq) {
   Graph graph;
   const Value x = graph.input("x", {DType::i8, {1, 1}, {1.0F / 64, 0}});
   const Value weights = graph.constant(Tensor::of<std::int8_t>({1, 1}, {1}, {3.0F / 64, 0}));
-  const Value y = graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
-                                 graph.constant(Tensor::of<float>({1}, {0.5F}))});
+  const Value y =
+      graph.add(MatMul{}, {graph.add(Dequantize{}, {x}), graph.add(Dequantize{}, {weights}),
+                           graph.constant(Tensor::of<float>({1}, {0.5F}))});
   ir::Access::graph_of(graph).has_qdq_pairs = is_qdq;
   graph.output("y", graph.add(Quantize{{DType::i8, {1, 0}}}, {y}));
   return graph;

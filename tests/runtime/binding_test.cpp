@@ -83,8 +83,9 @@ TEST(Binding, RefusesAShapeThatContradictsTheModelAndGoesOn) {
   Session session{Model(graph)};
   const std::vector<Tensor> expected = session.run(sentence(6));
   const auto refused = [&] { session.run({sentence(6)[0], sentence(7)[1]}); };
-  EXPECT_THAT(refused, throws<BadInput>("add: shapes [1,4,6,6] and [1,7] do not broadcast; "
-                                        "input \"x\" has length = 6; input \"mask\" has length = 7"));
+  EXPECT_THAT(refused,
+              throws<BadInput>("add: shapes [1,4,6,6] and [1,7] do not broadcast; "
+                               "input \"x\" has length = 6; input \"mask\" has length = 7"));
   EXPECT_TRUE(all_same(session.run(sentence(6)), expected));
   EXPECT_EQ(session.profile(sentence(7), 1).compiles.size(), 0);
 }
@@ -100,7 +101,8 @@ TEST(Binding, TakesASlicesStartAsAnOperand) {
   session.run({ints({3}), matrix});
   for (std::int64_t first = -12; first <= 12; ++first) {
     const Profile profile = session.profile({ints({first}), matrix}, 1);
-    EXPECT_TRUE(first < 0 || first > 7 || (profile.binds.empty() && profile.compiles.empty())) << first;
+    EXPECT_TRUE(first < 0 || first > 7 || (profile.binds.empty() && profile.compiles.empty()))
+        << first;
     EXPECT_TRUE(same(session.run({ints({first}), matrix})[0],
                      apply(Slice{.begin = {first}, .end = {first + 2}, .axes = {1}}, {matrix},
                            {.backends = {"reference"}})));
@@ -120,7 +122,8 @@ TEST(Binding, WorksOutWhatHasNoRuleByCallingTheOperator) {
   Graph graph;
   const Value x = graph.input("x", {DType::f32, {unknown}});
   const Value length = graph.add(Cast{DType::f32}, {graph.add(ShapeOf{}, {x})});
-  const Value longer = graph.add(Cast{DType::i64}, {graph.add(Multiply{}, {length, graph.constant(floats({}, {1.5}))})});
+  const Value longer = graph.add(
+      Cast{DType::i64}, {graph.add(Multiply{}, {length, graph.constant(floats({}, {1.5}))})});
   graph.output("y", graph.add(Broadcast{}, {graph.add(Reduce{.axes = {0}}, {x}), longer}));
   Session session{Model(graph)};
   session.run({ramp({4})});

@@ -48,13 +48,16 @@ Graph looping_total() {
 Graph doubling_rows() {
   const TensorType matrix{DType::f32, {Shape::unknown, 8}};
   Graph body;
-  const auto number = [&](std::int64_t n) { return body.constant(Tensor::of<std::int64_t>({1}, {n})); };
+  const auto number = [&](std::int64_t n) {
+    return body.constant(Tensor::of<std::int64_t>({1}, {n}));
+  };
   const Value turn = body.add(Reshape{{1}}, {body.input("turn", {DType::i64})});
   const Value next = body.add(Binary{}, {turn, number(1)});
   const Value y = body.input("y", matrix);
   const Value row = body.add(Slice{}, {body.input("x", matrix), turn, next});
   body.output("goes on", body.constant(Tensor::of<bool>({}, {true})));
-  body.output("y", body.add(Concat{}, {body.add(Slice{}, {y, number(0), turn}), body.add(Binary{}, {row, row}),
+  body.output("y", body.add(Concat{}, {body.add(Slice{}, {y, number(0), turn}),
+                                       body.add(Binary{}, {row, row}),
                                        body.add(Slice{}, {y, next, number(INT64_MAX)})}));
   Graph graph;
   const Value x = graph.input("x", matrix);
@@ -83,9 +86,11 @@ Graph transformer(int layers) {
     const Value query = heads({0, 2, 1, 3});
     const Value scores = graph.add(MatMul{}, {query, heads({0, 2, 3, 1})});
     const Value weights = graph.add(Softmax{}, {graph.add(Binary{}, {scores, mask})});
-    const Value mixed = graph.add(Transpose{{0, 2, 1, 3}}, {graph.add(MatMul{}, {weights, heads({0, 2, 1, 3})})});
+    const Value mixed =
+        graph.add(Transpose{{0, 2, 1, 3}}, {graph.add(MatMul{}, {weights, heads({0, 2, 1, 3})})});
     const Value wide = dense(graph.add(Reshape{{1, -1, 32}}, {mixed}), 32, 64);
-    const Value sum = graph.add(Binary{}, {dense(graph.add(Unary{UnaryKind::gelu}, {wide}), 64, 32), x});
+    const Value sum =
+        graph.add(Binary{}, {dense(graph.add(Unary{UnaryKind::gelu}, {wide}), 64, 32), x});
     x = graph.add(Normalize{}, {sum, constant({32}), constant({32})});
   }
   graph.output("y", x);

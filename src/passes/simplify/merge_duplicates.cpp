@@ -4,9 +4,9 @@
 #include <string>
 #include <unordered_map>
 
+#include "graph/symbolic/values.hpp"
 #include "ops/fields.hpp"
 #include "passes/passes.hpp"
-#include "graph/symbolic/values.hpp"
 
 // Common subexpression elimination. Each node is written down as a key: the bytes of its operator's
 // fields, and then its operands. A node whose key has been seen gives its uses to that earlier
@@ -122,7 +122,8 @@ class DuplicateMerger {
     std::vector<ir::ValueId>& alike = bound_[value.symbolic->elements.back()];
     for (const ir::ValueId other : alike) {
       const ir::Value& known = graph_.values[other];
-      if (known.type == value.type && known.symbolic->elements == value.symbolic->elements) return other;
+      if (known.type == value.type && known.symbolic->elements == value.symbolic->elements)
+        return other;
     }
     return alike.emplace_back(id);
   }

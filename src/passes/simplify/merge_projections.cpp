@@ -23,9 +23,11 @@ bool leads_to_attention(const ir::Editor& editor, ir::ValueId id) {
     std::erase_if(users, [](const ir::Node* user) { return user->op.as<ShapeOf>() != nullptr; });
     if (users.size() != 1) return false;
     const ir::Node& user = *users[0];
-    if (user.op.as<MatMul>()) return hop > 0 && !graph.constant(user.inputs[0]) && !graph.constant(user.inputs[1]);
+    if (user.op.as<MatMul>())
+      return hop > 0 && !graph.constant(user.inputs[0]) && !graph.constant(user.inputs[1]);
     const bool scales = user.op.as<Multiply>() && graph.type(user.inputs[1]).shape.elements() == 1;
-    if (user.inputs[0] != id || !(scales || ops::is_one_of<Reshape, Transpose>(user.op))) return false;
+    if (user.inputs[0] != id || !(scales || ops::is_one_of<Reshape, Transpose>(user.op)))
+      return false;
     id = user.outputs[0];
   }
   return false;

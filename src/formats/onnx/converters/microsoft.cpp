@@ -6,9 +6,9 @@
 #include "formats/onnx/converters/layer_normalization.hpp"
 #include "formats/onnx/converters/quantized/quantization.hpp"
 #include "formats/onnx/converters/windows/window.hpp"
+#include "graph/control.hpp"
 #include "ops/arguments.hpp"
 #include "passes/passes.hpp"
-#include "graph/control.hpp"
 
 // The quantized operators of ONNX Runtime's own domain. Most are written as a float operator
 // between Dequantize and Quantize, which `on_integers` then turns into one node on integers.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "formats/ranks.hpp"
 #include "formats/movement.hpp"
+#include "formats/ranks.hpp"
 #include "formats/tflite/operation.hpp"
 #include "ops/arguments.hpp"
 
