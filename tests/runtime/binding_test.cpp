@@ -24,7 +24,7 @@ TEST(Binding, CompilesOnceAndBindsForEachNewShape) {
   };
   using Counts = std::pair<std::size_t, std::size_t>;
   EXPECT_EQ(effort_for(5), Counts(1, 0));
-  for (const std::int64_t length : {2, 8, 32, 33, 300}) EXPECT_EQ(effort_for(length), Counts(0, 1));
+  for (const std::int64_t length : {2, 8, 32, 33, 200}) EXPECT_EQ(effort_for(length), Counts(0, 1));
   EXPECT_EQ(effort_for(8), Counts(0, 0));
   EXPECT_EQ(effort_for(1), Counts(1, 0));
   EXPECT_EQ(effort_for(9), Counts(0, 1));
