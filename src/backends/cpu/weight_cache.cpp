@@ -9,7 +9,8 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
                                                       const std::string& layout,
                                                       const std::function<PackedWeights()>& pack) {
   const void* identity = Weights::identity_of(weights);
-  const ForkSafeLock lock(mutex_);
+  const ForkBarrier barrier;
+  const std::scoped_lock lock(mutex_);
   for (auto [it, end] = entries_.equal_range(identity); it != end; ++it) {
     auto packed = it->second.packed.lock();
     if (packed && it->second.layout == layout && it->second.type == weights.type()) {
@@ -38,7 +39,8 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
 
 void WeightCache::finish_plan() {
   if (!has_packed_) return;
-  const ForkSafeLock lock(mutex_);
+  const ForkBarrier barrier;
+  const std::scoped_lock lock(mutex_);
   has_packed_ = false;
   memory_.finish();
 }

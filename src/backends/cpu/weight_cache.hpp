@@ -48,7 +48,7 @@ class WeightCache {
     std::shared_ptr<const PackedWeights> refusal;  ///< which no plan would keep
   };
 
-  std::mutex mutex_;
+  std::recursive_mutex mutex_;  // packing one form may need another
   std::atomic<bool> has_packed_ = false;
   std::unordered_multimap<const void*, Entry> entries_;
   std::size_t sweep_at_ = 0;
