@@ -118,7 +118,7 @@ void Executor::run_steps(const Binding& binding, ops::Tensors inputs, ops::Tenso
   if (recorder_ == nullptr) return workspace_->run(binding, inputs, outputs);
   times_.resize(binding.plan->steps.size());
   workspace_->run(binding, inputs, outputs, times_.data());
-  recorder_->add_steps(*binding.plan, times_);
+  recorder_->add_steps(binding.plan, times_);
 }
 
 void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {

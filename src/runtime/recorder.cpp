@@ -1,15 +1,12 @@
 #include "runtime/recorder.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "graph/composites.hpp"
 #include "plan/describe.hpp"
 
 namespace junco::runtime {
 namespace {
-
-constexpr std::size_t no_row = std::numeric_limits<std::size_t>::max();
 
 std::size_t total_bytes(const std::vector<TensorType>& types, std::size_t most_of_each = SIZE_MAX) {
   std::size_t bytes = 0;
@@ -75,42 +72,26 @@ std::vector<TensorType> types_of(ops::Tensors tensors) {
 
 }  // namespace
 
-std::vector<std::size_t>& Recorder::rows_of(const plan::Plan& plan) {
-  const plan::Continuation* next = plan.program->continuation.get();
-  const std::size_t boundary = next ? next->remainder.boundary.size() : 0;
-  return rows_.try_emplace(plan.key, plan.steps.size() + boundary, no_row).first->second;
-}
-
 Profile::Interval Recorder::interval(Time start, Time end) const {
   using Seconds = std::chrono::duration<double>;
   return {Seconds(start - origin_).count(), Seconds(end - origin_).count()};
 }
 
-void Recorder::add_steps(const plan::Plan& plan, const std::vector<Span>& times) {
-  std::vector<std::size_t>& rows = rows_of(plan);
-  if (!plan.steps.empty() && rows[0] == no_row) {
-    profile_.live_bytes = std::max(profile_.live_bytes, plan::live_bytes(plan));
-  }
-  for (std::size_t i = 0; i < plan.steps.size(); ++i) {
-    if (rows[i] == no_row) {
-      rows[i] = profile_.steps.size();
-      profile_.steps.push_back(describe(plan, i, options_));
-    }
-    profile_.steps[rows[i]].calls.push_back(interval(times[i].start, times[i].end));
-  }
-  profile_.arena_bytes = std::max(profile_.arena_bytes, plan.arena_bytes);
-  profile_.device_arena_bytes =
-      std::max(profile_.device_arena_bytes, plan.schedule->device_arena_bytes);
+void Recorder::add_steps(const std::shared_ptr<const plan::Plan>& plan,
+                         const std::vector<Span>& times) {
+  const auto [record, is_new] = records_.try_emplace(plan->key, Record{plan, rows_});
+  if (is_new) rows_ += plan->steps.size();
+  record->second.times.insert(record->second.times.end(), times.begin(), times.end());
 }
 
 void Recorder::add_boundary_node(const plan::Plan& plan, std::size_t index, ops::Tensors operands,
                                  ops::Tensors results, Time start) {
   const Profile::Interval call = interval(start, Time::clock::now());
-  std::size_t& row = rows_of(plan)[plan.steps.size() + index];
-  if (row == no_row) {
-    row = profile_.steps.size();
+  std::vector<std::size_t>& boundary = records_.at(plan.key).boundary;
+  if (index >= boundary.size()) {
+    boundary.resize(index + 1, boundary_steps_.size());  // the nodes passed over are loops
     const ir::Node& node = plan.program->continuation->remainder.boundary[index];
-    Profile::Step& step = profile_.steps.emplace_back();
+    Profile::Step& step = boundary_steps_.emplace_back(rows_++, Profile::Step()).second;
     step.nodes = ir::describe(node);
     step.backend = step.kernel = "reference";
     step.inputs = types_of(operands);
@@ -118,7 +99,7 @@ void Recorder::add_boundary_node(const plan::Plan& plan, std::size_t index, ops:
     step.is_fallback = node.op.as<Custom>() == nullptr && is_fallback(step.backend, options_);
     step.tensor_bytes = total_bytes(step.inputs) + total_bytes(step.outputs);
   }
-  profile_.steps[row].calls.push_back(call);
+  boundary_steps_[boundary[index]].second.calls.push_back(call);
 }
 
 void Recorder::add_planning(Effort effort, Time start) {
@@ -128,5 +109,24 @@ void Recorder::add_planning(Effort effort, Time start) {
 }
 
 void Recorder::add_run(Time start) { profile_.runs.push_back(interval(start, Time::clock::now())); }
+
+Profile Recorder::finish() && {
+  profile_.steps.resize(rows_);
+  for (auto& [row, step] : boundary_steps_) profile_.steps[row] = std::move(step);
+  for (const auto& [key, record] : records_) {
+    const plan::Plan& plan = *record.plan;
+    for (std::size_t i = 0; i < plan.steps.size(); ++i) {
+      Profile::Step& step = profile_.steps[record.first_row + i] = describe(plan, i, options_);
+      for (std::size_t at = i; at < record.times.size(); at += plan.steps.size()) {
+        step.calls.push_back(interval(record.times[at].start, record.times[at].end));
+      }
+    }
+    profile_.live_bytes = std::max(profile_.live_bytes, plan::live_bytes(plan));
+    profile_.arena_bytes = std::max(profile_.arena_bytes, plan.arena_bytes);
+    profile_.device_arena_bytes =
+        std::max(profile_.device_arena_bytes, plan.schedule->device_arena_bytes);
+  }
+  return std::move(profile_);
+}
 
 }  // namespace junco::runtime

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -9,14 +11,15 @@
 
 namespace junco::runtime {
 
-/// Turns the times that an executor takes into a Profile.
+/// Turns the times that an executor takes into a Profile. It describes the steps only at the end,
+/// so that this does not count as a part of the first run.
 class Recorder {
  public:
   /// `options` outlives the recorder.
   explicit Recorder(const Options& options) : options_(options) {}
 
   /// `times` is what `Workspace::run` wrote.
-  void add_steps(const plan::Plan& plan, const std::vector<Span>& times);
+  void add_steps(const std::shared_ptr<const plan::Plan>& plan, const std::vector<Span>& times);
   /// For the node `index` of the boundary that follows `plan`, which has just ended.
   void add_boundary_node(const plan::Plan& plan, std::size_t index, ops::Tensors operands,
                          ops::Tensors results, Time start);
@@ -25,16 +28,25 @@ class Recorder {
   /// For a run that has just ended.
   void add_run(Time start);
 
-  Profile finish() && { return std::move(profile_); }
+  Profile finish() &&;
 
  private:
-  /// Where a plan's steps, and then its boundary's nodes, are in the profile.
-  std::vector<std::size_t>& rows_of(const plan::Plan& plan);
+  /// A plan that has run.
+  struct Record {
+    std::shared_ptr<const plan::Plan> plan;
+    std::size_t first_row;
+    std::deque<Span> times = {};  ///< of all its steps, run after run
+    /// Positions among `boundary_steps_`, for those of its boundary's nodes that have run.
+    std::vector<std::size_t> boundary = {};
+  };
+
   Profile::Interval interval(Time start, Time end) const;
 
   const Options& options_;
   Time origin_ = Time::clock::now();
-  std::unordered_map<std::string, std::vector<std::size_t>> rows_;  // by the plan's key
+  std::unordered_map<std::string, Record> records_;  // by the plan's key
+  std::size_t rows_ = 0;                             // the steps that the profile will have so far
+  std::vector<std::pair<std::size_t, Profile::Step>> boundary_steps_;  // each with its row
   Profile profile_;
 };
 
