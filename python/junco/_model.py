@@ -119,8 +119,8 @@ class Model:
     def profile(self, *inputs: Any, runs: int = 10) -> Profile:
         """Times each step, after one run to warm up. Inputs go by position or in a dictionary."""
         session, ordered = self._core.session(), self._in_order(inputs, {})
-        session.run(ordered)
-        return session.profile(ordered, runs)
+        warm_up = session.profile(ordered, 1)
+        return dataclasses.replace(session.profile(ordered, runs), warm_up=warm_up)
 
     @property
     def signatures(self) -> tuple[str, ...]:
@@ -231,7 +231,7 @@ def load(model: FilePath | bytes, **options: Unpack[Options]) -> Model:
         precision: What floats are multiplied in, from `junco.available_precisions()`. The default
             is "f32"; "f16" and "bf16" trade accuracy for speed.
         device: For the opencl backend, a position in `junco.opencl_devices()` or a part of a name.
-        max_plans: How many sets of input shapes the model keeps a plan for. The default is 32.
+        max_plans: How many recent sets of shapes need no binding again. The default is 32.
         max_memory: The most bytes that the model and its sessions hold. The default, 0, is what
             the process may use.
         max_nodes: The most nodes that the file may unfold to. The default is a million.

@@ -15,6 +15,10 @@ Array = NDArray[Any]
 Interval = tuple[float, float]
 
 
+def total_seconds(intervals: Sequence[Interval]) -> float:
+    return sum(end - start for start, end in intervals)
+
+
 def dtype_name(dtype: DTypeLike) -> str:
     """NumPy's name, or "bfloat16", which NumPy lacks."""
     if isinstance(dtype, str) and dtype == "bfloat16":
@@ -183,7 +187,7 @@ class Step:
     @property
     def seconds(self) -> float:
         """The time of all its calls."""
-        return sum(end - start for start, end in self.calls)
+        return total_seconds(self.calls)
 
 
 @dataclass(frozen=True)
@@ -199,13 +203,26 @@ class Device:
 
 @dataclass(frozen=True)
 class Profile:
-    """When each run and each step began and ended, in seconds. `print` shows a table."""
+    """When each run and each step began and ended, in seconds. `print` shows a table.
+
+    `binds` are the parts of runs that went on fitting the model to shapes that it had no plan for,
+    and `compiles` those for shapes that needed it to be compiled. `warm_up` is the profile of the
+    run before these, which is the one that pays for a new shape.
+    """
 
     runs: tuple[Interval, ...]
     steps: tuple[Step, ...]
     arena_bytes: int
     live_bytes: int
     device_arena_bytes: int
+    binds: tuple[Interval, ...] = ()
+    compiles: tuple[Interval, ...] = ()
+    warm_up: "Profile | None" = None
+
+    def _planning(self) -> dict[str, float]:
+        """The seconds of each kind that there was any of."""
+        kinds = {"compiling": self.compiles, "binding": self.binds}
+        return {kind: total_seconds(intervals) for kind, intervals in kinds.items() if intervals}
 
     def __repr__(self) -> str:
         median = statistics.median(end - start for start, end in self.runs)
@@ -221,4 +238,11 @@ class Profile:
             mean = step.seconds / len(self.runs) * 1e6
             nodes = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in step.nodes)
             lines.append(f"{mean:9.1f} {step.seconds / total:6.1%}  {step.kernel:{width}}  {nodes}")
+        for kind, seconds in self._planning().items():
+            lines.append(f"{seconds / len(self.runs) * 1e6:9.1f} {seconds / total:6.1%}  {kind}")
+        if self.warm_up and (planning := self.warm_up._planning()):
+            parts = "".join(
+                f", {seconds * 1e6:.1f} us {kind}" for kind, seconds in planning.items()
+            )
+            lines.append(f"warm-up: {total_seconds(self.warm_up.runs) * 1e6:.1f} us{parts}")
         return "\n".join(lines)

@@ -136,9 +136,10 @@ nb::object to_python(const Profile& profile) {
   const auto interval = [](const Profile::Interval& run) {
     return nb::make_tuple(run.start, run.end);
   };
-  return from_types("Profile")(tuple_of(profile.runs, interval),
-                               tuple_of(profile.steps, step_to_python), profile.arena_bytes,
-                               profile.live_bytes, profile.device_arena_bytes);
+  return from_types("Profile")(
+      tuple_of(profile.runs, interval), tuple_of(profile.steps, step_to_python),
+      profile.arena_bytes, profile.live_bytes, profile.device_arena_bytes,
+      tuple_of(profile.binds, interval), tuple_of(profile.compiles, interval));
 }
 
 nb::tuple to_python(const std::vector<Device>& devices) {

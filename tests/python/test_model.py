@@ -262,6 +262,20 @@ def test_state_and_signatures_need_a_session():
     assert_allclose(session(X), X * X)
 
 
+def test_a_profile_shows_what_a_new_shape_cost():
+    model = junco.load(model_of("y = Softmax(x)", {"x": seeded((2, 3))}, is_dynamic=True))
+    first, second, again = (model.profile(seeded((2, n)), runs=2) for n in (5, 6, 6))
+    counts = [(len(p.warm_up.compiles), len(p.warm_up.binds)) for p in (first, second, again)]
+    assert counts == [(1, 0), (0, 1), (0, 0)]
+    ((run_start, run_end),), ((start, end),) = second.warm_up.runs, second.warm_up.binds
+    assert run_start <= start < end <= run_end
+    assert second.binds == second.compiles == ()
+    assert str(first).endswith("us compiling")
+    assert str(second).endswith("us binding")
+    assert str(second.warm_up).endswith("%  binding")
+    assert "warm-up" not in str(again)
+
+
 def test_a_profile_has_each_call_of_each_step():
     profile = junco.load(DEMO).profile(seeded((1, 48, 48, 3), "uint8"), runs=3)
     assert len(profile.runs) == 3
