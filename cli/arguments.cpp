@@ -62,7 +62,8 @@ void add_input_options(CLI::App& app, InputArguments& inputs) {
   add_list(app, "--input", inputs.files,
            "Arrays (.npy, .npz, .pb, .bin, text), an image (PNG, JPEG, BMP) or a WAV file")
       ->type_name("[NAME=]FILE");
-  add_list(app, "--shape", inputs.shapes, "The extents of inputs that the model leaves open")
+  add_list(app, "--shape", inputs.shapes,
+           "The open extents of an input, or of the axes with that name")
       ->type_name("[NAME=]N,N,..");
   add_choice(app, "--numbers", inputs.table.numbers,
              {{"real", io::Numbers::real}, {"stored", io::Numbers::stored}},
@@ -111,11 +112,14 @@ void add_inspect(CLI::App& parent, Command& chosen) {
       parent, "inspect", "Show what a model holds, and where it would run", &inspect_model, chosen);
   add_input_options(app, arguments.inputs);
   CLI::Option* json = app.add_flag("--json", arguments.json, "Print one JSON object");
-  app.add_flag("--dot", arguments.dot, "Print the graph for Graphviz")->excludes(json);
+  CLI::Option* dot =
+      app.add_flag("--dot", arguments.dot, "Print the graph for Graphviz")->excludes(json);
+  app.add_flag("--fused", arguments.fused, "Draw the graph as it runs, after fusion")->needs(dot);
   app.footer(
       "Examples:\n"
       "  junco inspect bert.onnx --shape 1,128\n"
-      "  junco inspect mobilenet.tflite --dot | dot -Tsvg > graph.svg");
+      "  junco inspect mobilenet.tflite --dot | dot -Tsvg > graph.svg\n"
+      "  junco inspect bert.onnx --dot --fused | dot -Tsvg > fused.svg");
 }
 
 void add_verify(CLI::App& parent, Command& chosen) {
@@ -136,7 +140,13 @@ void add_verify(CLI::App& parent, Command& chosen) {
       "  junco verify onnx-test-folder/");
 }
 
+/// The footer of both commands, up to their examples.
+const std::string timing_help =
+    "Inputs that are not given are random. Several shapes or files run in turn: repeat --shape\n"
+    "or --input, or give a range (FIRST..LAST, or FIRST..LAST:STEP) or a folder.\n\nExamples:\n";
+
 void add_timing_options(CLI::App& app, BenchArguments& arguments) {
+  arguments.inputs.takes_turns = true;
   add_input_options(app, arguments.inputs);
   app.add_option("--seconds", arguments.seconds, "How long to measure (default 1)")
       ->type_name("S")
@@ -147,9 +157,9 @@ void add_timing_options(CLI::App& app, BenchArguments& arguments) {
 void add_bench(CLI::App& parent, Command& chosen) {
   const auto [app, arguments] = add_subcommand(parent, "bench", "Time a model", &bench, chosen);
   add_timing_options(app, arguments);
-  app.footer(
-      "Inputs that are not given are random.\n\nExample:\n"
-      "  junco bench mobilenet.tflite --threads 1 --seconds 5");
+  app.footer(timing_help +
+             "  junco bench mobilenet.tflite --threads 1 --seconds 5\n"
+             "  junco bench bert.onnx --shape sequence_length=5..64");
 }
 
 void add_profile(CLI::App& parent, Command& chosen) {
@@ -158,9 +168,9 @@ void add_profile(CLI::App& parent, Command& chosen) {
   add_timing_options(app, arguments);
   add_file(app, "--trace", arguments.trace, "Write a trace that Perfetto opens to this .json file");
   add_file(app, "--html", arguments.html, "Write a page with a timeline, a roofline and a table");
-  app.footer(
-      "Inputs that are not given are random.\n\nExample:\n"
-      "  junco profile mobilenet.tflite --threads 1 --html profile.html");
+  app.footer(timing_help +
+             "  junco profile mobilenet.tflite --threads 1 --html profile.html\n"
+             "  junco profile bert.onnx --input short.npz --input long.npz");
 }
 
 void add_devices(CLI::App& parent, Command& chosen) {

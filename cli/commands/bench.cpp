@@ -4,8 +4,9 @@
 #include <fmt/core.h>
 
 #include "commands/commands.hpp"
-#include "commands/first_run.hpp"
+#include "commands/timed_inputs.hpp"
 #include "report/bench_report.hpp"
+#include "report/statistics.hpp"
 #include "stopwatch.hpp"
 
 namespace junco::cli {
@@ -16,16 +17,18 @@ constexpr double shortest_sample_seconds = 5e-6;
 // Bounds the memory of a long measurement.
 constexpr double most_samples = 1e6;
 
-// Calls in groups of `group` for `seconds`, at least once. Returns each group's mean, sorted.
+// Calls in groups of `group` for `seconds`, and on to the end of a round. Returns each group's
+// mean, sorted.
 template <class Call>
-std::vector<double> sample(const Call& call, std::int64_t group, double seconds) {
+std::vector<double> sample(const Call& call, std::int64_t group, std::size_t turns,
+                           double seconds) {
   std::vector<double> samples;
   const Stopwatch whole;
   do {
     const Stopwatch one;
     for (std::int64_t i = 0; i < group; ++i) call();
     samples.push_back(one.seconds() / static_cast<double>(group));
-  } while (whole.seconds() < seconds);
+  } while (whole.seconds() < seconds || samples.size() * group % turns != 0);
   std::ranges::sort(samples);
   return samples;
 }
@@ -36,14 +39,14 @@ double percentile(const std::vector<double>& sorted, std::size_t percent) {
 }
 
 template <class Call>
-Timing measure(const Call& call, double seconds) {
+Timing measure(const Call& call, std::size_t turns, double seconds) {
   const double warm_up_seconds = std::min(seconds / 10, 0.5);
   // The floor is for a clock that is too coarse to see one call.
-  const double estimate = std::max(percentile(sample(call, 1, warm_up_seconds), 50), 1e-8);
+  const double estimate = std::max(percentile(sample(call, 1, turns, warm_up_seconds), 50), 1e-8);
   const double sample_seconds = std::clamp(seconds / most_samples, shortest_sample_seconds, 1.0);
   const auto group = static_cast<std::int64_t>(std::ceil(sample_seconds / estimate));
 
-  const std::vector<double> samples = sample(call, group, seconds);
+  const std::vector<double> samples = sample(call, group, turns, seconds);
   return {.min = samples.front(),
           .median = percentile(samples, 50),
           .p99 = percentile(samples, 99),
@@ -51,22 +54,45 @@ Timing measure(const Call& call, double seconds) {
           .runs_per_sample = group};
 }
 
+Timing measure_turns(Session& session, const Turns& turns, double seconds) {
+  if (turns.size() == 1) {
+    const std::vector<Tensor> outputs = session.run(turns[0]);
+    return measure([&] { session.run(turns[0], outputs); }, 1, seconds);
+  }
+  // A job whose shapes vary cannot have its outputs ready.
+  std::size_t calls = 0;
+  return measure([&] { session.run(turns[calls++ % turns.size()]); }, turns.size(), seconds);
+}
+
+/// Only a profile shows it, so this runs one more round.
+void add_planning(Session& session, const Turns& turns, Timing& timing) {
+  for (const std::vector<Tensor>& inputs : turns) {
+    const Profile profile = session.profile(inputs);
+    timing.binding += total_seconds(profile.binds) / static_cast<double>(turns.size());
+    timing.compiling += total_seconds(profile.compiles) / static_cast<double>(turns.size());
+  }
+}
+
 }  // namespace
 
 void bench(const BenchArguments& arguments) {
   const ModelFile file(arguments.model);
-  FirstRun first = run_once(file.model(), inputs_for_timing(file, arguments.inputs));
+  const Turns turns = inputs_for_timing(file, arguments.inputs);
+  Session session(file.model());
+  const FirstRuns first_runs = time_first_runs(session, turns);
+  Timing timing = measure_turns(session, turns, arguments.seconds);
+  add_planning(session, turns, timing);
   const Options& options = file.model().options();
-  const BenchReport report{
-      .model = arguments.model.path,
-      .timing = measure([&] { first.session.run(first.inputs, first.outputs); }, arguments.seconds),
-      .load_seconds = file.load_seconds(),
-      .first_run_seconds = first.seconds,
-      .arena_bytes = first.session.arena_bytes(),
-      .backends = options.backends,
-      .isa = options.isa,
-      .precision = options.precision,
-      .threads = options.threads};
+  const BenchReport report{.model = arguments.model.path,
+                           .timing = timing,
+                           .turns = turns.size(),
+                           .load_seconds = file.load_seconds(),
+                           .first_runs = first_runs,
+                           .arena_bytes = session.arena_bytes(),
+                           .backends = options.backends,
+                           .isa = options.isa,
+                           .precision = options.precision,
+                           .threads = options.threads};
   fmt::print("{}", arguments.json ? to_json(report) : to_text(report));
 }
 

@@ -25,12 +25,14 @@ struct ModelArguments {
 struct InputArguments {
   /// Each is `[NAME=]FILE`.
   std::vector<std::string> files = {};
-  /// Each is `[NAME=]N,N,...`.
+  /// Each is `[NAME=]N,N,...`; see input/shape_flags.hpp.
   std::vector<std::string> shapes = {};
   io::Preprocessing preprocessing = {};
   io::TableOptions table = {};
   io::SoundOptions sound = {};
   io::Limits limits = {};
+  /// Whether the command takes several sets of inputs, in turn.
+  bool takes_turns = false;
 };
 
 enum class Format { automatic, npz, npy, csv, jsonl };
@@ -63,6 +65,7 @@ struct InspectArguments {
   InputArguments inputs;
   bool json = false;
   bool dot = false;
+  bool fused = false;
 };
 
 struct VerifyArguments {

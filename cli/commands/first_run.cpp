@@ -14,9 +14,4 @@ FirstRun run_once(const Model& model, const std::vector<Tensor>& inputs) {
   return {std::move(session), inputs, outputs, seconds};
 }
 
-std::vector<Tensor> inputs_for_timing(const ModelFile& file, const InputArguments& arguments) {
-  const InputReader reader(file, arguments, io::Guessing::is_harmless);
-  return reader.read(reader.requests(), Missing::is_random);
-}
-
 }  // namespace junco::cli

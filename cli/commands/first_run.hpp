@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "input/inputs.hpp"
 #include "junco/session.hpp"
 
 namespace junco::cli {
@@ -16,8 +15,5 @@ struct FirstRun {
 };
 
 FirstRun run_once(const Model& model, const std::vector<Tensor>& inputs);
-
-/// For a command that only times the model. Inputs that are not given are random.
-std::vector<Tensor> inputs_for_timing(const ModelFile& file, const InputArguments& arguments);
 
 }  // namespace junco::cli

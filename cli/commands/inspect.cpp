@@ -126,9 +126,35 @@ Inspection inspection_of(const InspectArguments& arguments) {
   return inspection;
 }
 
+void draw_fused(const InspectArguments& arguments) {
+  const ModelFile file(arguments.model);
+  const InputReader reader(file, arguments.inputs, io::Guessing::is_harmless);
+  const Options& options = arguments.model.options;
+  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature, options);
+  const auto draw = [&](const DefaultExtents& defaults) {
+    const std::vector<Tensor> inputs =
+        reader.read(reader.requests(), Missing::is_random, keep_quiet, defaults);
+    fmt::print("{}", to_dot(inspect::fused_graph(graph, options, inputs), inputs));
+  };
+  // An extent of 1 is compiled as a constant, but many models take no other batch. Most networks
+  // for images can halve 64 as often as they need.
+  constexpr std::int64_t extent = 64;
+  try {
+    draw({.batch = 2, .other = extent});
+  } catch (const BadInput&) {
+    try {
+      draw({.batch = 1, .other = extent});
+    } catch (const BadInput& error) {
+      throw BadInput(fmt::format("{}; an open extent is {} unless --shape or --input gives it",
+                                 error.what(), extent));
+    }
+  }
+}
+
 }  // namespace
 
 void inspect_model(const InspectArguments& arguments) {
+  if (arguments.fused) return draw_fused(arguments);
   const Inspection inspection = inspection_of(arguments);
   const bool is_blocked = !inspection.blockers.empty();
   if (is_blocked && arguments.dot) {

@@ -1,7 +1,6 @@
 #include "input/ports.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 
 #include <fmt/core.h>
@@ -31,26 +30,6 @@ Request parse_request(const std::string& text, const Ports& ports) {
   if (file_exists(text)) return {{}, text};
   if (unknown_name) ports.refuse_name(*unknown_name);
   return likeliest;
-}
-
-Shape parse_shape(std::string_view text) {
-  std::vector<std::int64_t> extents;
-  for (const char* at = text.begin();; ++at) {
-    const auto [end, error] = std::from_chars(at, text.end(), extents.emplace_back());
-    if (error != std::errc() || extents.back() < 0) break;
-    if (end == text.end()) return Shape(extents);
-    if (*end != ',' && *end != 'x') break;
-    at = end;
-  }
-  throw UsageError(
-      fmt::format("--shape: expected extents such as 1,3,224,224, found \"{}\"", text));
-}
-
-bool can_take(const Shape& declared, const Shape& shape) {
-  const auto fits = [](std::int64_t open, std::int64_t extent) {
-    return open == Shape::unknown || open == extent;
-  };
-  return !declared.has_rank() || std::ranges::equal(declared, shape, fits);
 }
 
 }  // namespace
@@ -85,30 +64,6 @@ std::vector<Request> parse_requests(const Ports& ports, const std::vector<std::s
   std::ranges::transform(texts, requests.begin(),
                          [&](const std::string& text) { return parse_request(text, ports); });
   return requests;
-}
-
-std::vector<Port> with_shapes(std::span<const Port> inputs, const std::vector<std::string>& texts) {
-  const Ports ports{inputs};
-  std::vector<Port> shaped(inputs.begin(), inputs.end());
-  for (const std::string& text : texts) {
-    const std::size_t split = text.rfind('=');
-    const bool is_named = split != std::string::npos;
-    const Shape shape = parse_shape(is_named ? text.substr(split + 1) : text);
-    const auto named = is_named ? ports.find(text.substr(0, split)) : std::nullopt;
-    if (is_named && !named) ports.refuse_name(text.substr(0, split));
-
-    std::string declared;
-    bool is_taken = false;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (is_named && named != i) continue;
-      declared += fmt::format("; \"{}\" is {}", inputs[i].name, to_string(shaped[i].type.shape));
-      if (!can_take(shaped[i].type.shape, shape)) continue;
-      shaped[i].type.shape = shape;
-      is_taken = true;
-    }
-    if (!is_taken) throw BadInput(fmt::format("--shape {} fits no input{}", text, declared));
-  }
-  return shaped;
 }
 
 }  // namespace junco::cli

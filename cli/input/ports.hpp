@@ -34,8 +34,4 @@ struct Request {
 /// From `[NAME=]FILE`.
 std::vector<Request> parse_requests(const Ports& ports, const std::vector<std::string>& texts);
 
-/// The inputs, with the extents that each `[NAME=]N,N,...` gives. One without a name is for every
-/// input that has open extents and can take it.
-std::vector<Port> with_shapes(std::span<const Port> inputs, const std::vector<std::string>& texts);
-
 }  // namespace junco::cli

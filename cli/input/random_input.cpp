@@ -1,6 +1,9 @@
 #include "input/random_input.hpp"
 
+#include <memory>
 #include <random>
+
+#include <fmt/core.h>
 
 #include "junco/error.hpp"
 
@@ -22,21 +25,40 @@ float random_value(const Encoding& encoding, std::minstd_rand& random) {
   }
 }
 
+/// Such as " length=N", for the first unknown extent that has a name.
+std::string shape_hint(const Shape& shape, const std::vector<std::string>& axis_names) {
+  for (int axis = 0; axis < shape.rank() && axis < std::ssize(axis_names); ++axis) {
+    if (shape[axis] == Shape::unknown && !axis_names[axis].empty())
+      return ' ' + axis_names[axis] + "=N";
+  }
+  return {};
+}
+
 }  // namespace
 
-Tensor random_input(TensorType type, io::Notices& notices) {
+Tensor RandomInput::make(TensorType type, const std::vector<std::string>& axis_names,
+                         const DefaultExtents& defaults, io::Notices& notices) {
   const Shape declared = type.shape;
-  if (type.shape.rank() > 1 && type.shape[0] == Shape::unknown) type.shape[0] = 1;
+  for (int axis = 0; axis < declared.rank(); ++axis) {
+    if (declared[axis] != Shape::unknown) continue;
+    type.shape[axis] = axis == 0 && declared.rank() > 1 ? defaults.batch : defaults.other;
+  }
   if (!type.shape.is_static()) {
-    throw BadInput("its shape " + to_string(declared) +
-                   " is not fixed; give it with --shape or --input");
+    throw BadInput(fmt::format("its shape {} is not fixed; give it with --shape{} or --input",
+                               to_string(declared), shape_hint(type.shape, axis_names)));
   }
   notices.push_back("random " + to_string(type));
 
-  const Tensor values({DType::f32, type.shape});
-  std::minstd_rand random;
-  for (float& value : values.mutable_values<float>()) value = random_value(type.encoding(), random);
-  return io::cast(values, type.dtype).reinterpret(type);
+  if (!values_ || values_.elements() < type.shape.elements()) {
+    // Doubling keeps the memory of a growing range in proportion to its last shape.
+    const bool can_double = values_ && type.shape.elements() < 2 * values_.elements();
+    const Tensor floats({DType::f32, can_double ? Shape{2 * values_.elements()} : type.shape});
+    std::minstd_rand random;
+    for (float& value : floats.mutable_values<float>())
+      value = random_value(type.encoding(), random);
+    values_ = io::cast(floats, type.dtype);
+  }
+  return Tensor::view(std::move(type), values_.data(), std::make_shared<const Tensor>(values_));
 }
 
 }  // namespace junco::cli

@@ -1,11 +1,26 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "io/convert.hpp"
 
 namespace junco::cli {
 
-/// Random values, the same every time. An unknown batch extent is taken as 1; any other unknown
-/// extent throws BadInput.
-Tensor random_input(TensorType type, io::Notices& notices);
+/// What a random input's unknown extents become. One that stays unknown throws BadInput.
+struct DefaultExtents {
+  std::int64_t batch = 1;
+  std::int64_t other = Shape::unknown;
+};
+
+/// Random values for one input, the same every time. Its tensors of all shapes share their memory.
+class RandomInput {
+ public:
+  Tensor make(TensorType type, const std::vector<std::string>& axis_names,
+              const DefaultExtents& defaults, io::Notices& notices);
+
+ private:
+  Tensor values_;
+};
 
 }  // namespace junco::cli

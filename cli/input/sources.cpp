@@ -23,18 +23,23 @@ std::optional<std::size_t> port_for_key(const Ports& ports, const std::string& k
 // Matches the contents of files to a model's ports.
 class Binder {
  public:
-  explicit Binder(const Ports& ports) : ports_(ports), sources_(ports.all.size()) {}
+  Binder(const Ports& ports, bool takes_turns)
+      : ports_(ports), takes_turns_(takes_turns), sources_(ports.all.size()) {}
 
-  void read(const Request& request, const io::Limits& limits) {
-    const io::InputFile file = io::read_input_file(request.path, limits);
-    std::visit([&](const auto& content) { add(request, content); }, file);
+  void read(std::span<const Request> list, const io::Limits& limits) {
+    unnamed_.emplace_back();
+    for (const Request& request : list) {
+      const io::InputFile file = io::read_input_file(request.path, limits);
+      std::visit([&](const auto& content) { add(request, content); }, file);
+    }
+    if (unnamed_.back().empty()) unnamed_.pop_back();
   }
 
-  std::vector<std::optional<Source>> finish(bool needs_all) {
-    for (const Source& source : unnamed_) bind(first_free_port(source), source);
+  std::vector<std::vector<Source>> finish(bool needs_all) {
+    bind_unnamed();
     std::vector<std::string> absent;
     for (std::size_t i = 0; i < ports_.all.size(); ++i) {
-      if (!sources_[i]) absent.push_back(ports_.all[i].name);
+      if (sources_[i].empty()) absent.push_back(ports_.all[i].name);
     }
     if (!extra_.empty()) {
       throw BadInput(
@@ -53,7 +58,7 @@ class Binder {
   template <class Content>
   void add(const Request& request, const Content& content) {
     const Source source{request.path, content};
-    request.port ? bind(*request.port, source) : unnamed_.push_back(source);
+    request.port ? bind(*request.port, source) : unnamed_.back().push_back(source);
   }
 
   void add(const Request& request, const io::NamedTensor& array) {
@@ -84,26 +89,38 @@ class Binder {
                                path, name, io::quoted_list(keys)));
   }
 
-  std::size_t first_free_port(const Source& source) const {
+  /// They take the ports that are left, in order, and then those ports again for the next turn.
+  void bind_unnamed() {
+    std::vector<std::size_t> left;
     for (std::size_t i = 0; i < sources_.size(); ++i) {
-      if (!sources_[i]) return i;
+      if (sources_[i].empty()) left.push_back(i);
     }
-    throw BadInput(fmt::format("{}: no {} is left for this file; {}", source.path, ports_.role,
-                               ports_.listing()));
+    if (unnamed_.size() > left.size() && (!takes_turns_ || left.empty())) {
+      throw BadInput(fmt::format("{}: no {} is left for this file; {}",
+                                 unnamed_[left.size()][0].path, ports_.role, ports_.listing()));
+    }
+    if (unnamed_.size() > left.size() && unnamed_.size() % left.size() != 0) {
+      throw BadInput(fmt::format("each turn takes {} files without a name, but there are {}; {}",
+                                 left.size(), unnamed_.size(), ports_.listing()));
+    }
+    for (std::size_t i = 0; i < unnamed_.size(); ++i) {
+      for (const Source& source : unnamed_[i]) bind(left[i % left.size()], source);
+    }
   }
 
   void bind(std::size_t port, const Source& source) {
-    if (const std::optional<Source>& earlier = sources_[port]) {
+    if (!takes_turns_ && !sources_[port].empty()) {
       throw BadInput(fmt::format("{} \"{}\" is given twice, by {} and by {}", ports_.role,
-                                 ports_.all[port].name, earlier->path, source.path));
+                                 ports_.all[port].name, sources_[port][0].path, source.path));
     }
-    sources_[port] = source;
+    sources_[port].push_back(source);
   }
 
   Ports ports_;
-  std::vector<std::optional<Source>> sources_;
-  std::vector<Source> unnamed_;  // these take the ports that are left, in order
-  std::string extra_path_;       // the first archive with keys that match no port
+  bool takes_turns_;
+  std::vector<std::vector<Source>> sources_;  // by port
+  std::vector<std::vector<Source>> unnamed_;  // by list
+  std::string extra_path_;                    // the first archive with keys that match no port
   std::vector<std::string> extra_;
 };
 
@@ -112,9 +129,20 @@ class Binder {
 std::vector<std::optional<Source>> read_sources(const Ports& ports,
                                                 const std::vector<Request>& requests,
                                                 bool needs_all, const io::Limits& limits) {
-  Binder binder(ports);
-  for (const Request& request : requests) binder.read(request, limits);
-  return binder.finish(needs_all);
+  Binder binder(ports, false);
+  for (const Request& request : requests) binder.read({&request, 1}, limits);
+  std::vector<std::optional<Source>> sources;
+  for (const std::vector<Source>& of_port : binder.finish(needs_all)) {
+    sources.push_back(of_port.empty() ? std::nullopt : std::optional(of_port[0]));
+  }
+  return sources;
+}
+
+std::vector<std::vector<Source>> read_sources_in_turn(
+    const Ports& ports, const std::vector<std::vector<Request>>& lists, const io::Limits& limits) {
+  Binder binder(ports, true);
+  for (const std::vector<Request>& list : lists) binder.read(list, limits);
+  return binder.finish(false);
 }
 
 }  // namespace junco::cli

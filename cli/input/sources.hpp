@@ -22,4 +22,9 @@ std::vector<std::optional<Source>> read_sources(const Ports& ports,
                                                 const std::vector<Request>& requests,
                                                 bool needs_all, const io::Limits& limits);
 
+/// Likewise, but a port may have several, one for each turn. The files of one list, such as a
+/// folder's, are all for the same ports.
+std::vector<std::vector<Source>> read_sources_in_turn(
+    const Ports& ports, const std::vector<std::vector<Request>>& lists, const io::Limits& limits);
+
 }  // namespace junco::cli

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "report/first_runs.hpp"
+
 // What `junco bench` measures, and the forms in which it is printed.
 
 namespace junco::cli {
@@ -17,13 +19,17 @@ struct Timing {
   std::int64_t runs = 0;
   /// Above 1, the times are those of the mean call in each sample.
   std::int64_t runs_per_sample = 1;
+  // Parts of the mean call.
+  double binding = 0;
+  double compiling = 0;
 };
 
 struct BenchReport {
   std::string model;
   Timing timing;
+  std::size_t turns = 1;
   double load_seconds = 0;
-  double first_run_seconds = 0;
+  FirstRuns first_runs;
   std::size_t arena_bytes = 0;
   std::vector<std::string> backends;
   std::string isa;

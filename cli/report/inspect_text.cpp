@@ -74,25 +74,6 @@ std::string steps(const Profile& plan) {
   return lay_out(rows, 1);
 }
 
-/// Text in a dot label, which gives backslashes and ampersands meanings of their own.
-std::string escaped_for_dot(std::string_view text) {
-  std::string escaped;
-  for (const char c : io::printable(text)) {
-    if (c == '"' || c == '\\') escaped += '\\';
-    escaped += c == '&' ? std::string("&amp;") : std::string(1, c);
-  }
-  return escaped;
-}
-
-std::string dot_ports(char prefix, const std::vector<Port>& ports) {
-  std::string text;
-  for (std::size_t i = 0; i < ports.size(); ++i) {
-    text += fmt::format("  {}{} [label=\"{}\", shape=ellipse];\n", prefix, i,
-                        escaped_for_dot(ports[i].name));
-  }
-  return text;
-}
-
 }  // namespace
 
 std::string to_text(const Inspection& inspection) {
@@ -102,27 +83,6 @@ std::string to_text(const Inspection& inspection) {
   }
   if (!text.empty()) return text;
   return (inspection.plan ? steps(*inspection.plan) + '\n' : "") + overview(inspection);
-}
-
-std::string to_dot(const Inspection& inspection) {
-  std::string text = "digraph model {\n  node [shape=box, fontname=sans];\n";
-  text += dot_ports('i', inspection.inputs) + dot_ports('o', inspection.outputs);
-  for (std::size_t i = 0; i < inspection.nodes.size(); ++i) {
-    const Inspection::Node& node = inspection.nodes[i];
-    const bool is_placed = !node.backend.empty();
-    const char* colour = node.backend == "reference" ? "lightsalmon"
-                         : is_placed                 ? "lightblue"
-                                                     : "white";
-    text += fmt::format(R"(  n{} [label="{}{}\n{}", tooltip="{}", style=filled, fillcolor={}];)"
-                        "\n",
-                        i, escaped_for_dot(node.label), is_placed ? " on " + node.backend : "",
-                        escaped_for_dot(node.name), escaped_for_dot(node.attributes), colour);
-  }
-  for (const auto& [from, to, type] : inspection.edges) {
-    text += fmt::format("  {} -> {} [label=\"{}{}\"];\n", from, to, to_string(type.dtype),
-                        to_string(type.shape));
-  }
-  return text + "}\n";
 }
 
 }  // namespace junco::cli

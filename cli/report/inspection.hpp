@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "inspect/inspect.hpp"
 #include "junco/graph.hpp"
 #include "junco/profile.hpp"
 
@@ -55,5 +56,7 @@ struct Inspection {
 std::string to_text(const Inspection& inspection);
 std::string to_json(const Inspection& inspection);
 std::string to_dot(const Inspection& inspection);
+/// `example` is what the graph was compiled for.
+std::string to_dot(const inspect::FusedGraph& graph, const std::vector<Tensor>& example);
 
 }  // namespace junco::cli

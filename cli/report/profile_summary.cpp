@@ -3,24 +3,21 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/statistics.hpp"
+
 namespace junco::cli {
 namespace {
 
-Times times_of(std::vector<double> samples) {
-  std::ranges::sort(samples);
-  return {.median = samples[(samples.size() - 1) / 2], .min = samples.front()};
-}
-
-/// The time of `calls` in each run.
-std::vector<double> by_run(const std::vector<Profile::Interval>& calls,
-                           const std::vector<Profile::Interval>& runs) {
-  std::vector<double> sums(runs.size());
-  std::size_t run = 0;
+/// The time of `calls` in a run.
+Times times_of(const std::vector<Profile::Interval>& calls, const ProfileSummary& summary) {
+  const std::vector<Profile::Interval>& rounds = summary.rounds;
+  std::vector<double> means(rounds.size());
+  std::size_t round = 0;
   for (const auto& [start, end] : calls) {
-    while (run + 1 < runs.size() && start >= runs[run + 1].start) ++run;
-    sums[run] += end - start;
+    while (round + 1 < rounds.size() && start >= rounds[round + 1].start) ++round;
+    means[round] += (end - start) / static_cast<double>(summary.turns);
   }
-  return sums;
+  return {.median = median_of(means), .min = std::ranges::min(means)};
 }
 
 /// Between two measured working sets, by the logarithm of the size.
@@ -40,10 +37,11 @@ double bandwidth_at(const MachinePeaks& limits, std::size_t working_set) {
 
 /// Tensors may be in the cache from the step before. Weights were last read a whole run ago, and
 /// `run_bytes` have been used since.
-StepSummary summarize_step(const Profile::Step& step, const Profile& profile,
-                           const MachinePeaks& limits, std::size_t run_bytes) {
+StepSummary summarize_step(const Profile::Step& step, const ProfileSummary& summary,
+                           std::size_t run_bytes) {
+  const MachinePeaks& limits = summary.limits;
   const double calls =
-      static_cast<double>(step.calls.size()) / static_cast<double>(profile.runs.size());
+      static_cast<double>(step.calls.size()) / static_cast<double>(summary.profile->runs.size());
   const double computing = static_cast<double>(step.float_products) / limits.float_products +
                            static_cast<double>(step.integer_products) / limits.integer_products;
   const std::size_t weights_set = calls > 1 ? step.weight_bytes : run_bytes;
@@ -51,7 +49,7 @@ StepSummary summarize_step(const Profile::Step& step, const Profile& profile,
       static_cast<double>(step.tensor_bytes) /
           bandwidth_at(limits, step.tensor_bytes / step.threads) +
       static_cast<double>(step.weight_bytes) / bandwidth_at(limits, weights_set / step.threads);
-  Times times = times_of(by_run(step.calls, profile.runs));
+  Times times = times_of(step.calls, summary);
   // The limits are the processor's, and say nothing of a device.
   times.least = step.is_on_device ? 0 : std::max(computing, moving) * calls / step.threads;
   return {&step, times, calls, computing > moving};
@@ -79,15 +77,23 @@ void add(Times& sum, const Times& times) {
 
 }  // namespace
 
-ProfileSummary summarize(const Profile& profile, const MachinePeaks& limits) {
+ProfileSummary summarize(const Profile& profile, std::size_t turns, const MachinePeaks& limits) {
   ProfileSummary summary{};
   summary.profile = &profile;
   summary.limits = limits;
+  summary.turns = turns;
+  for (std::size_t run = 0; run < profile.runs.size(); run += turns) {
+    summary.rounds.push_back({profile.runs[run].start, profile.runs[run + turns - 1].end});
+  }
   std::size_t run_bytes = profile.arena_bytes;
-  for (const Profile::Step& step : profile.steps) run_bytes += step.weight_bytes;
+  for (const Profile::Step& step : profile.steps) {
+    // A step that only some turns take reads its weights in only those runs.
+    run_bytes +=
+        step.weight_bytes * std::min(step.calls.size(), profile.runs.size()) / profile.runs.size();
+  }
 
   for (const Profile::Step& step : profile.steps) {
-    StepSummary& row = summary.steps.emplace_back(summarize_step(step, profile, limits, run_bytes));
+    StepSummary& row = summary.steps.emplace_back(summarize_step(step, summary, run_bytes));
     const Times times = row.times;
     const std::string& name = row.family = family_of(step);
     auto family = std::ranges::find(summary.families, name, &FamilySummary::name);
@@ -98,7 +104,9 @@ ProfileSummary summarize(const Profile& profile, const MachinePeaks& limits) {
   }
   std::ranges::stable_sort(summary.families, std::greater(),
                            [](const FamilySummary& family) { return family.times.median; });
-  summary.run = times_of(by_run(profile.runs, profile.runs));
+  summary.binding = times_of(profile.binds, summary);
+  summary.compiling = times_of(profile.compiles, summary);
+  summary.run = times_of(profile.runs, summary);
   summary.run.least = summary.all_steps.least;
   return summary;
 }

@@ -72,6 +72,8 @@ std::string family_table(const ProfileSummary& summary) {
   };
   for (const auto& [name, times, steps] : summary.families) add(std::to_string(steps), times, name);
   add(std::to_string(summary.steps.size()), summary.all_steps, "all steps");
+  add("", summary.binding, "binding");
+  if (!summary.profile->compiles.empty()) add("", summary.compiling, "compiling");
   add("", summary.run, "whole run");
   return lay_out(rows, 5);
 }
@@ -85,17 +87,21 @@ std::string totals(const ProfileSummary& summary) {
     bandwidths += fmt::format("{}{:.0f} in {} {}", i > 0 ? ", " : "", bytes / 1e9,
                               working_set >> (is_large ? 20 : 10), is_large ? "MiB" : "KiB");
   }
-  return lay_out({{"runs", std::to_string(profile.runs.size())},
-                  {"arena", fmt::format("{} bytes, for {} alive at once", profile.arena_bytes,
-                                        profile.live_bytes)},
-                  {"isa", summary.options.isa},
-                  {"precision", summary.options.precision},
-                  {"threads", std::to_string(summary.options.threads)},
-                  {"compute", fmt::format("GMAC/s on one core: {:.1f} float32, {:.1f} int8",
-                                          summary.limits.float_products / 1e9,
-                                          summary.limits.integer_products / 1e9)},
-                  {"memory", "GB/s on one core: " + bandwidths}},
-                 0);
+  std::string runs = std::to_string(profile.runs.size());
+  if (summary.turns > 1) runs += fmt::format(", in rounds of {} turns", summary.turns);
+  std::vector<Row> rows = first_run_rows(summary.first_runs);
+  rows.insert(rows.end(),
+              {{"runs", runs},
+               {"arena", fmt::format("{} bytes, for {} alive at once", profile.arena_bytes,
+                                     profile.live_bytes)},
+               {"isa", summary.options.isa},
+               {"precision", summary.options.precision},
+               {"threads", std::to_string(summary.options.threads)},
+               {"compute", fmt::format("GMAC/s on one core: {:.1f} float32, {:.1f} int8",
+                                       summary.limits.float_products / 1e9,
+                                       summary.limits.integer_products / 1e9)},
+               {"memory", "GB/s on one core: " + bandwidths}});
+  return lay_out(rows, 0);
 }
 
 }  // namespace

@@ -24,6 +24,39 @@ std::vector<Graph> subgraphs_of(const Op& op);
 /// The word for an operator in messages and profiles, such as "conv" or "add".
 std::string label_of(const Op& op);
 
+/// A model as it runs: rewritten, fused, and placed on backends.
+struct FusedGraph {
+  struct Node {
+    bool is_port = false;
+    bool is_composite = false;
+    /// The operator's or the composite's word, or else "input" or "output".
+    std::string label;
+    /// The nodes that it stands for, as a profile names them. For a port, its name.
+    std::string nodes;
+    std::string backend = {};
+    /// The Loop in whose body it is.
+    std::optional<std::size_t> loop = {};
+  };
+
+  /// Whether the reader sees what was written in another shape or order, or in part, with no copy.
+  enum class View { none, dense, strided };
+
+  /// For a tensor that is not known before the run. Its ends are positions among the nodes.
+  struct Edge {
+    std::size_t from;
+    std::size_t to;
+    /// Such as "float32[batch,2*length]".
+    std::string type;
+    View view;
+  };
+
+  std::vector<Node> nodes;
+  std::vector<Edge> edges;
+};
+
+/// Runs the graph once, since shapes may depend on data. It shows the branches that this run took.
+FusedGraph fused_graph(const Graph& graph, const Options& options, List<Tensor> inputs);
+
 /// How far a float may be from the expected one: `relative` times the largest finite magnitude in
 /// the expected tensor. A 16-bit float is allowed two of its own steps there, at the least.
 struct Tolerance {

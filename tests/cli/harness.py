@@ -1,4 +1,4 @@
-"""Writes tiny TFLite models, and runs the command named by the environment variable JUNCO."""
+"""Writes tiny models, and runs the command named by the environment variable JUNCO."""
 
 import os
 import subprocess
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import flatbuffers
 import numpy as np
+import onnx
 from ai_edge_litert import schema_py_generated as schema
 
 JUNCO = Path(os.environ.get("JUNCO", Path(__file__).parents[2] / "build" / "junco")).resolve()
@@ -49,6 +50,13 @@ def echo_model(*ports):
     builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
     Path("model.tflite").write_bytes(builder.Output())
     return "model.tflite"
+
+
+def onnx_model(text, name=""):
+    model = onnx.parser.parse_model('<ir_version: 8, opset_import: ["": 17]>' + text)
+    model.graph.node[0].name = name
+    onnx.save(model, "model.onnx")
+    return "model.onnx"
 
 
 def junco(*arguments, status=0, **options):

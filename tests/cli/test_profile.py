@@ -2,19 +2,11 @@ import json
 from pathlib import Path
 
 import numpy as np
-import onnx
 import pytest
-from harness import Port, echo_model, junco, saved
+from harness import Port, echo_model, junco, onnx_model, saved
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo" / "shapes_int8.tflite"
 QUICK = ["--seconds", "0.01", "--threads", "1"]
-
-
-def onnx_model(text, name=""):
-    model = onnx.parser.parse_model('<ir_version: 8, opset_import: ["": 17]>' + text)
-    model.graph.node[0].name = name
-    onnx.save(model, "model.onnx")
-    return "model.onnx"
 
 
 def report_of(*arguments):

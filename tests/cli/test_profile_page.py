@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 import onnx
 import pytest
-from harness import junco
+from harness import junco, onnx_model
 
 from onnx_models import model_of
 from running import seeded
@@ -19,6 +19,7 @@ PROBE = """<script>
 const all = selector => [...document.querySelectorAll(selector)];
 const column = i => all("tbody tr").map(row => row.cells[i].textContent);
 const seen = { nodes: column(8), slices: all("#timeline rect").length };
+seen.firstRuns = all("#first-runs")[0].textContent;
 seen.scripts = all("script").length;
 seen.dots = all("#roofline circle").map(dot => [dot.cx.baseVal.value, dot.cy.baseVal.value]);
 seen.roofs = all("#roofline .roof").map(roof => roof.getTotalLength());
@@ -30,9 +31,9 @@ document.body.textContent = "SEEN" + encodeURIComponent(JSON.stringify(seen)) + 
 </script>"""
 
 
-def browse(model):
+def browse(model, *flags):
     """The profile as JSON, and what a script finds on its page."""
-    done = junco("profile", model, "--seconds", "0.01", "--json", "--html", "page.html")
+    done = junco("profile", model, *flags, "--seconds", "0.01", "--json", "--html", "page.html")
     page = Path("page.html").resolve()
     assert "://" not in page.read_text()
     page.write_text(page.read_text() + PROBE)
@@ -57,6 +58,13 @@ def test_the_page_shows_every_step_and_sorts_them():
     assert [length > 100 for length in seen["roofs"]] == [True, True]
     assert seen["ascending"] == sorted(seen["ascending"]) == seen["descending"][::-1]
     assert seen["ascending"][0] < seen["ascending"][-1]
+
+
+def test_the_page_shows_binding():
+    model = onnx_model("g (float[n] x) => (float[n] y) { y = Softmax(x) }")
+    _, seen = browse(model, "--shape", "n=2..60")
+    assert seen["slices"] > 59 + 32
+    assert "the medians of 58" in seen["firstRuns"]
 
 
 def test_a_name_stays_text_on_a_page_without_products():

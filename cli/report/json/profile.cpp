@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/json/first_runs.hpp"
+
 namespace junco::cli {
 namespace {
 
@@ -64,30 +66,36 @@ Json profile_json(const ProfileSummary& summary) {
     families.push_back({{"name", name}, {"steps", count}});
     families.back().update(times_json(times, summary));
   }
-  return {{"model", summary.model},
-          {"median_us", in_units(summary.run.median, 1e6)},
-          {"min_us", in_units(summary.run.min, 1e6)},
-          {"runs", summary.profile->runs.size()},
-          {"arena_bytes", summary.profile->arena_bytes},
-          {"live_bytes", summary.profile->live_bytes},
-          {"device_arena_bytes", summary.profile->device_arena_bytes},
-          {"backends", summary.options.backends},
-          {"isa", summary.options.isa},
-          {"precision", summary.options.precision},
-          {"threads", summary.options.threads},
-          {"limits", limits_json(summary.limits)},
-          {"families", families},
-          {"steps", steps}};
+  Json json = {{"model", summary.model},
+               {"median_us", in_units(summary.run.median, 1e6)},
+               {"min_us", in_units(summary.run.min, 1e6)},
+               {"runs", summary.profile->runs.size()},
+               {"turns", summary.turns},
+               {"bind_us", in_units(summary.binding.median, 1e6)},
+               {"compile_us", in_units(summary.compiling.median, 1e6)}};
+  json.update(first_runs_json(summary.first_runs));
+  json.update({{"arena_bytes", summary.profile->arena_bytes},
+               {"live_bytes", summary.profile->live_bytes},
+               {"device_arena_bytes", summary.profile->device_arena_bytes},
+               {"backends", summary.options.backends},
+               {"isa", summary.options.isa},
+               {"precision", summary.options.precision},
+               {"threads", summary.options.threads},
+               {"limits", limits_json(summary.limits)},
+               {"families", families},
+               {"steps", steps}});
+  return json;
 }
 
-Profile::Interval median_run(const ProfileSummary& summary) {
-  return std::ranges::min(summary.profile->runs, {}, [&](const Profile::Interval& run) {
-    return std::abs(run.end - run.start - summary.run.median);
+Profile::Interval median_round(const ProfileSummary& summary) {
+  const double median = summary.run.median * static_cast<double>(summary.turns);
+  return std::ranges::min(summary.rounds, {}, [&](const Profile::Interval& round) {
+    return std::abs(round.end - round.start - median);
   });
 }
 
-bool is_within(const Profile::Interval& call, const Profile::Interval& run) {
-  return call.start >= run.start && call.end <= run.end;
+bool is_within(const Profile::Interval& call, const Profile::Interval& round) {
+  return call.start >= round.start && call.end <= round.end;
 }
 
 std::string to_json(const ProfileSummary& summary) { return dump(profile_json(summary)) + '\n'; }

@@ -10,8 +10,8 @@ namespace junco::cli {
 Json step_json(const StepSummary& row, const ProfileSummary& summary);
 Json profile_json(const ProfileSummary& summary);
 
-/// The run whose length is nearest to the median.
-Profile::Interval median_run(const ProfileSummary& summary);
-bool is_within(const Profile::Interval& call, const Profile::Interval& run);
+/// The round whose length is nearest to the median.
+Profile::Interval median_round(const ProfileSummary& summary);
+bool is_within(const Profile::Interval& call, const Profile::Interval& round);
 
 }  // namespace junco::cli
