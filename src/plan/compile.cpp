@@ -17,11 +17,6 @@
 namespace junco::plan {
 namespace {
 
-std::int64_t next_serial() {
-  static std::atomic<std::int64_t> last = 0;
-  return ++last;
-}
-
 std::unique_ptr<const Continuation> continuation_of(ir::Remainder remainder, int depth) {
   std::vector<Stage> bodies;
   for (const ir::Node& node : remainder.boundary) {
@@ -151,6 +146,11 @@ std::unique_ptr<Program> compile_as(const Stage& stage, ops::Tensors example, co
 }
 
 }  // namespace
+
+std::int64_t next_serial() {
+  static std::atomic<std::int64_t> last = 0;
+  return ++last;
+}
 
 Stage::Stage(ir::Graph source, int stages_before)
     : graph(std::move(source)), depth(stages_before), serial(next_serial()) {}

@@ -18,13 +18,16 @@ class HostMemory {
         graph_(wiring.program.graph),
         schedule_(wiring.schedule),
         locations_(wiring.value_count()),
-        last_use_(wiring.value_count()) {}
+        last_use_(wiring.value_count()),
+        is_kept_(wiring.value_count()) {}
 
   void plan() && {
     add_scratch();
     place_ports();
     find_last_uses();
+    find_kept_values();
     for (int index = 0; index < std::ssize(schedule_.steps); ++index) place_operands(index);
+    keep_invariant_results();
     list_operands();
     // In an open program, a block that is empty now may not be for other shapes.
     const std::size_t least = wiring_.program.key_symbols.empty() ? 0 : 1;
@@ -66,6 +69,26 @@ class HostMemory {
       for (const ir::ValueId id : wiring_.outputs(step)) {
         if (!step.wiring->writes_device()) last_use_[wiring_.owner(id)] = index;
       }
+    }
+  }
+
+  void find_kept_values() {
+    std::vector<bool> is_invariant(is_kept_.size());
+    for (const ScheduledStep& step : schedule_.steps) {
+      for (const ir::ValueId id : wiring_.inputs(step)) {
+        if (id == ir::no_value || step.is_invariant) continue;
+        if (is_invariant[wiring_.owner(id)]) is_kept_[wiring_.owner(id)] = true;
+      }
+      if (!step.is_invariant) continue;
+      for (const ir::ValueId id : wiring_.outputs(step)) is_invariant[id] = true;
+    }
+  }
+
+  void keep_invariant_results() {
+    for (std::size_t id = 0; id < is_kept_.size(); ++id) {
+      if (!is_kept_[id]) continue;
+      Block& block = schedule_.blocks[locations_[id].index];
+      block = {block.bytes, 0, static_cast<int>(schedule_.steps.size()) - 1};
     }
   }
 
@@ -117,7 +140,7 @@ class HostMemory {
     const std::span inputs = wiring_.inputs(step);
     if (inputs[i] == ir::no_value || location(inputs[i]).space != Space::arena) return false;
     const ir::ValueId owner = wiring_.owner(inputs[i]);
-    return last_use_[owner] == index && is_whole(inputs[i]) &&
+    return last_use_[owner] == index && !is_kept_[owner] && is_whole(inputs[i]) &&
            step.wiring->may_overwrite([&](std::size_t other) {
              return inputs[other] != ir::no_value && wiring_.owner(inputs[other]) == owner;
            });
@@ -132,7 +155,8 @@ class HostMemory {
     if (step.wiring->writes_device()) return;
 
     const ir::ValueId result = wiring_.outputs(step).front();
-    const bool may_be_in_place =
+    // A kept value has a block to itself, since other steps use theirs in every run.
+    const bool may_be_in_place = !is_kept_[result] &&
         step.wiring->in_place_inputs != 0 && wiring_.owner(result) == result;
     for (std::size_t i = 0; may_be_in_place && i < inputs.size(); ++i) {
       if (location(result).space == Space::nowhere && can_overwrite(index, i)) {
@@ -173,6 +197,7 @@ class HostMemory {
   Schedule& schedule_;
   std::vector<Location> locations_;  // by owner
   std::vector<int> last_use_;        // by owner
+  std::vector<bool> is_kept_;        // by owner: from one run to the next
 };
 
 }  // namespace

@@ -19,6 +19,7 @@ struct Plan {
   std::shared_ptr<const Program> program;
   std::vector<std::int64_t> symbols;  ///< as they were in the run that it was bound for
   std::string key;
+  std::int64_t serial = next_serial();
   std::vector<BoundUnit> units = {};
   std::shared_ptr<const Schedule> schedule = {};
   /// What each of the schedule's steps does.

@@ -23,6 +23,9 @@ using Backends = std::span<const std::shared_ptr<backends::Backend>>;
 /// In place of a backend, for a node that copies a value to the caller's output.
 constexpr int runtime_backend = -2;
 
+/// A number that no other stage, program or plan has, and that is not 0.
+std::int64_t next_serial();
+
 /// A graph that waits to be compiled: a whole model, a Loop's body, or what follows another stage.
 struct Stage {
   explicit Stage(ir::Graph source, int stages_before = 0);

@@ -3,6 +3,39 @@
 #include <algorithm>
 
 namespace junco::plan {
+namespace {
+
+/// By node; see `ScheduledStep::is_invariant`.
+std::vector<bool> find_invariant_nodes(const ir::Graph& graph) {
+  std::vector<bool> is_port(graph.values.size());
+  for (const ir::Port& input : graph.inputs) is_port[input.value] = true;
+  for (const ir::Port& output : graph.outputs) is_port[ir::home_of(graph, output.value).buffer] = true;
+  std::vector<bool> is_kept(graph.values.size());
+  const auto is_fixed = [&](ir::ValueId id) {
+    if (id == ir::no_value) return true;
+    const ir::ValueId owner = ir::home_of(graph, id).buffer;
+    return graph.constant(owner) || ir::is_bound(graph.values[owner]) || is_kept[owner];
+  };
+  const auto can_be_kept = [&](ir::ValueId id) { return !is_port[id] && !graph.values[id].view; };
+
+  // A node with a view among its results shares that buffer with others.
+  std::vector<bool> is_shared(graph.values.size());
+  for (const ir::Node& node : graph.nodes) {
+    for (const ir::ValueId id : node.outputs) {
+      if (graph.values[id].view) is_shared[ir::home_of(graph, id).buffer] = true;
+    }
+  }
+  std::vector<bool> is_invariant;
+  for (const ir::Node& node : graph.nodes) {
+    is_invariant.push_back(!node.op.as<Custom>() && !is_shared[node.outputs[0]] &&
+                           std::ranges::all_of(node.inputs, is_fixed) &&
+                           std::ranges::all_of(node.outputs, can_be_kept));
+    for (const ir::ValueId id : node.outputs) is_kept[id] = is_invariant.back();
+  }
+  return is_invariant;
+}
+
+}  // namespace
 
 const OwnValue* Wiring::own(ir::ValueId id) const {
   const auto first = std::ssize(program.graph.values);
@@ -34,6 +67,10 @@ void add_steps(const Wiring& wiring) {
   const Program& program = wiring.program;
   Schedule& schedule = wiring.schedule;
   const auto first_own = static_cast<ir::ValueId>(program.graph.values.size());
+  // A program with no symbols has folded such nodes, unless they were too much work to keep.
+  const std::vector<bool> is_invariant = program.key_symbols.empty()
+                                             ? std::vector<bool>(program.graph.nodes.size())
+                                             : find_invariant_nodes(program.graph);
   for (int index = 0; index < std::ssize(program.graph.nodes); ++index) {
     const int unit = program.unit_of_node[index];
     const ir::Node& node = program.graph.nodes[index];
@@ -51,7 +88,7 @@ void add_steps(const Wiring& wiring) {
     };
     for (int part = 0; part < std::ssize(routine.steps); ++part) {
       const backends::Step& step = routine.steps[part];
-      wiring.add({&step, index, unit, part}, step.inputs, step.outputs);
+      wiring.add({&step, index, unit, part, is_invariant[index]}, step.inputs, step.outputs);
       const std::span ids = std::span(schedule.ids).subspan(schedule.steps.back().first_operand);
       std::ranges::transform(ids, ids.begin(), translate);
     }

@@ -103,6 +103,7 @@ void Workspace::reserve(std::size_t bytes) {
   // An arena that has had to grow is likely to grow again, as it does with each token of a decoder.
   constexpr std::size_t most_spare_bytes = 1 << 20;
   std::size_t spare = arena_bytes_ > 0 ? std::min(bytes / 4, most_spare_bytes) : 0;
+  kept_plan_ = 0;
   arena_.reset();  // first, so that the two are never resident together
   arena_bytes_ = 0;
   const Budget* budget = Budget::current();
@@ -185,12 +186,12 @@ void Workspace::run(const Binding& binding, ops::Tensors inputs, ops::Tensors ou
   const Plan& plan = *binding.plan;
   place_inputs(plan, inputs, outputs);
   resolve_addresses(binding, outputs);
-  if (plan.threads == 1 || times != nullptr) return run_steps(plan, plan.threads, times);
+  if (plan.threads == 1 || times != nullptr) return run_steps(binding, plan.threads, times);
 
   TeamTrial& trial = trial_for(plan);
   const auto now = [is_timed = trial.is_timed()] { return is_timed ? Time::clock::now() : Time(); };
   const Time start = now();
-  run_steps(plan, trial.uses_workers() ? plan.threads : 1, nullptr);
+  run_steps(binding, trial.uses_workers() ? plan.threads : 1, nullptr);
   trial.finish_run(std::chrono::duration<double>(now() - start).count());
 }
 
@@ -199,6 +200,7 @@ void Workspace::watch(const Binding& binding, ops::Tensors inputs, ops::Tensors 
   const Plan& plan = *binding.plan;
   place_inputs(plan, inputs, outputs);
   resolve_addresses(binding, outputs);
+  kept_plan_ = 0;
   Team team(shared_pool(), plan.threads);
   std::optional<DeviceRun> device;
   if (plan.schedule->device != nullptr) device.emplace(plan, queue_, false);
@@ -221,7 +223,10 @@ void Workspace::watch(const Binding& binding, ops::Tensors inputs, ops::Tensors 
   }
 }
 
-void Workspace::run_steps(const Plan& plan, int threads, Span* times) {
+void Workspace::run_steps(const Binding& binding, int threads, Span* times) {
+  const Plan& plan = *binding.plan;
+  const bool skips_invariants =
+      std::exchange(kept_plan_, 0) == plan.serial && kept_symbols_ == binding.symbols;
   Team team(shared_pool(), threads);
   std::optional<DeviceRun> device;
   if (plan.schedule->device != nullptr) device.emplace(plan, queue_, times != nullptr);
@@ -239,10 +244,14 @@ void Workspace::run_steps(const Plan& plan, int threads, Span* times) {
     std::optional<Exposure> exposure;
     if (poisons_memory && !device) exposure.emplace(plan, i, arena_.get());
     if (time != nullptr) time->start = Time::clock::now();
-    run_step(plan, i, addresses_.data(), arena_.get(), team);
+    if (!skips_invariants || !plan.schedule->steps[i].is_invariant) {
+      run_step(plan, i, addresses_.data(), arena_.get(), team);
+    }
     if (time != nullptr) time->end = Time::clock::now();
   }
   if (device) device->wait();
+  kept_symbols_ = binding.symbols;
+  kept_plan_ = plan.serial;
 }
 
 }  // namespace junco::runtime

@@ -41,13 +41,16 @@ class Workspace {
   void place_inputs(const plan::Plan& plan, ops::Tensors inputs, ops::Tensors outputs);
   void resolve_addresses(const Binding& binding, ops::Tensors outputs);
   std::byte* start_of(const plan::Plan& plan, const plan::Location& at, ops::Tensors outputs) const;
-  void run_steps(const plan::Plan& plan, int threads, Span* times);
+  void run_steps(const Binding& binding, int threads, Span* times);
   TeamTrial& trial_for(const plan::Plan& plan);
 
   OpenQueue queue_;
   OverlapFilter overlaps_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
+  // Those of the last run if it ended well, whose invariant steps have left their results in the arena.
+  std::int64_t kept_plan_ = 0;
+  std::vector<std::int64_t> kept_symbols_;
   std::vector<const void*> inputs_;
   std::vector<std::size_t> aliased_inputs_;  // positions among the inputs
   std::vector<void*> addresses_;             // one for each of the schedule's operands

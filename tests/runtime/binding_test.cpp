@@ -117,6 +117,26 @@ TEST(Binding, ServesAllTheTurnsOfALoop) {
   EXPECT_TRUE(profile.binds.empty() && profile.compiles.empty());
 }
 
+TEST(Binding, KeepsWhatDependsOnShapesAloneWhileTheyStay) {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {unknown}});
+  const Value places = graph.add(Range{}, {graph.constant(ints({0})), graph.add(ShapeOf{}, {x}), graph.constant(ints({1}))});
+  const Value decay = graph.add(Softmax{}, {graph.add(Cast{DType::f32}, {places})});
+  const Value once = graph.add(Softmax{}, {graph.add(Binary{}, {decay, x})});
+  graph.output("y", graph.add(Softmax{}, {graph.add(Softmax{}, {once})}));
+  Session session{Model(graph)};
+  Random random(1);
+  for (const std::int64_t length : {5, 5, 5, 900, 900, 5, 5, 4, 4}) {
+    const Tensor given = random_tensor(random, {DType::f32, {length}});
+    EXPECT_TRUE(all_same(session.run({given}), Session(Model(graph)).run({given}))) << length;
+  }
+
+  const auto engine = runtime::Engine::for_graph(ir::Access::graph_of(graph), {});
+  runtime::Binding binding;
+  engine->update(binding, engine->stage(), std::vector{ramp({5})});
+  EXPECT_EQ(std::ranges::count_if(binding.plan->schedule->steps, &plan::ScheduledStep::is_invariant), 3);
+}
+
 TEST(Binding, WorksOutWhatHasNoRuleByCallingTheOperator) {
   // The sum of x, repeated to 1.5 times its length, which is worked out in floats.
   Graph graph;
