@@ -42,9 +42,9 @@ PRODUCTS = {
     "FloatByElement": "float32",
     "Float16ByElement": "float16",
     "Bfloat16ByMatrix": "bfloat16",
-    "HalvesByElement": "int8",
-    "BytesByElement": "int8",
-    "BytesByMatrix": "int8",
+    "Int16ByElement": "int8",
+    "Int8ByElement": "int8",
+    "Int8ByMatrix": "int8",
 }
 
 KERNEL = re.compile(r"^\w+ <.*multiply_in_tiles<.*::(\w+), (\d)>.*>:\n((?:.+\n)+)", re.M)

@@ -4,10 +4,10 @@
 
 namespace junco::kernels {
 
-/// Transforms one line in each lane, in float32. It uses no fused multiply-add, so a line's result
-/// is the same bits on every instruction set. Variant "lanes".
+/// Transforms one signal in each lane, in float32. It uses no fused multiply-add, so a signal's
+/// result is the same bits on every instruction set. Variant "lanes".
 ///
-/// Lines are arrays of vectors, with the real and the imaginary part of a number side by side.
+/// Signals are arrays of vectors, with the real and the imaginary part of a number side by side.
 struct DftArgs {
   static constexpr const char* family = "dft";
   /// The length has no other prime factors.

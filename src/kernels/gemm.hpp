@@ -73,8 +73,8 @@ struct RowSumArgs {
 };
 
 /// Rewrites quantized "bytes", or "floats" of 32 bits, as what the GEMM of the same dtype reads.
-struct StageArgs {
-  static constexpr const char* family = "stage";
+struct PackInputArgs {
+  static constexpr const char* family = "pack_input";
   const std::byte* input;
   std::byte* output;
   std::int64_t count;

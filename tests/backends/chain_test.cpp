@@ -85,21 +85,21 @@ TEST_F(Chains, DropATableThatChangesNothing) {
   EXPECT_THAT(steps_for(y), ElementsAre(Not(HasSubstr("look_up"))));
 }
 
-TEST_F(Chains, AreTheTailOfAProductOfBytes) {
+TEST_F(Chains, AreThePostOpsOfAProductOfBytes) {
   const ir::ValueId y =
       plus(unary(UnaryKind::hard_swish, byte_product()), input({1, 5, 7, 8}, bytes));
   EXPECT_THAT(steps_for(y), ElementsAre(AllOf(HasSubstr("look_up"), HasSubstr("quantized_add"))));
 }
 
-TEST_F(Chains, AreNoTailIfTheyChangeTheElementSize) {
+TEST_F(Chains, AreNoPostOpsIfTheyChangeTheElementSize) {
   EXPECT_THAT(steps_for(test.add(Dequantize{}, {byte_product()})), SizeIs(2));
 }
 
-TEST_F(Chains, AreNoTailWithAnOperandForEachPixel) {
+TEST_F(Chains, AreNoPostOpsWithAnOperandForEachPixel) {
   EXPECT_THAT(steps_for(times(byte_product(), input({7, 1}, bytes))), SizeIs(2));
 }
 
-TEST_F(Chains, AreNoTailOfAProductOf16Bits) {
+TEST_F(Chains, AreNoPostOpsOfAProductOf16Bits) {
   const ir::ValueId y = unary(UnaryKind::tanh, byte_product({DType::i16, {1e-5F, 0}}));
   EXPECT_THAT(steps_for(y), Contains(is_one_table));
 }

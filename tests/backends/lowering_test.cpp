@@ -38,7 +38,7 @@ TEST_F(Fusion, TakesAConstantRowAsTheBias) {
   expect_steps(test.add(add, {test.add(add, {constant({1, 9}), product}), x}), 1);
 }
 
-TEST_F(Fusion, TakesASecondBiasInItsTail) {
+TEST_F(Fusion, TakesASecondBiasInItsPostOps) {
   // With constant weights, a rewrite would have folded both.
   const ir::ValueId late = test.add(MatMul{}, {x, input({9, 9})});
   const std::size_t alone = [&] {

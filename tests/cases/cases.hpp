@@ -65,7 +65,7 @@ Case conversion_case(Random& random, Size size);
 /// A group of elementwise nodes, with operands that broadcast in any way.
 Case chain_case(Random& random, Size size);
 /// A convolution, and then such a group.
-Case tail_case(Random& random, Size size);
+Case post_ops_case(Random& random, Size size);
 /// Quantize, of a few values that lie within a rounding error of half a step.
 Case near_tie_case(Random& random, Size size);
 Case sliced_concat_case(Random& random, Size size);

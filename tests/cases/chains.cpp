@@ -114,7 +114,7 @@ Case chain_case(Random& random, Size size) {
   return test;
 }
 
-Case tail_case(Random& random, Size size) {
+Case post_ops_case(Random& random, Size size) {
   const bool is_large = size == Size::large;
   const bool is_wide = one_in(random, 8);
   const std::int64_t channels = is_wide ? pick(random, 500, 2500) : pick_channels(random);

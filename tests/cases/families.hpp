@@ -59,7 +59,7 @@ inline constexpr Family families[] = {
     {"byte_gate", byte_gate_case, 20, 2},
     {"conversion", conversion_case, 150, 6},
     {"chain", chain_case, 400, 20},
-    {"tail", tail_case, 300, 20},
+    {"post_ops", post_ops_case, 300, 20},
     {"near_tie", near_tie_case, 40, 2},
     {"sliced_concat", sliced_concat_case, 150, 12},
     {"extremes", extremes_case, 100, 4},

@@ -17,7 +17,7 @@ bool is_product(const Site& site) { return ops::is_one_of<Conv, MatMul>(site.nod
 bool is_direct_product(const Site& site) {
   if (!is_product(site)) return false;
   const TensorType& input = site.input(0);
-  if (input.quantization) return is_byte_product(site);
+  if (input.quantization) return is_int8_product(site);
   return input.dtype == DType::f32 || is_8_bit(input.dtype);
 }
 
@@ -76,7 +76,7 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
 }
 
 bool keeps_its_fusions(const ir::Graph& graph, const ir::Node& node) {
-  // Only the depth can change, and make the sums too wide for a byte product.
+  // Only the depth can change, and make the sums too wide for an int8 product.
   const Site site{graph, ir::core_of(node)};
   const bool is_fused = !node.body.empty() || ir::strided_view(graph, node.inputs[0]) ||
                         ir::strided_view(graph, node.outputs[0]);

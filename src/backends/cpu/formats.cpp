@@ -10,15 +10,15 @@
 
 namespace junco::backends::cpu {
 
-bool is_bytes(const TensorType& type) {
+bool is_per_tensor_int8(const TensorType& type) {
   const float scale = type.quantization.scale();
   return is_8_bit(type.dtype) && is_per_tensor(type.quantization) && scale > 1e-15F &&
          scale < 1e15F;
 }
 
-bool are_floats_or_bytes(std::initializer_list<TensorType> types) {
+bool are_float32_or_int8(std::initializer_list<TensorType> types) {
   const auto is_float32 = [](const TensorType& type) { return type.dtype == DType::f32; };
-  return std::ranges::all_of(types, is_float32) || std::ranges::all_of(types, is_bytes);
+  return std::ranges::all_of(types, is_float32) || std::ranges::all_of(types, is_per_tensor_int8);
 }
 
 bool kernels_end_in(const Activation& activation, const TensorType& type) {

@@ -10,10 +10,10 @@
 namespace junco::backends::cpu {
 
 /// Whether a type is 8-bit with one scale, and one so moderate that no product of two overflows.
-bool is_bytes(const TensorType& type);
+bool is_per_tensor_int8(const TensorType& type);
 
-/// Whether the types are all float32 or all `is_bytes`.
-bool are_floats_or_bytes(std::initializer_list<TensorType> types);
+/// Whether the types are all float32 or all `is_per_tensor_int8`.
+bool are_float32_or_int8(std::initializer_list<TensorType> types);
 
 /// The table's name for the elements: u8 for bytes of either sign.
 inline DType kernel_dtype(const TensorType& type) {

@@ -6,7 +6,7 @@
 namespace junco::kernels::JUNCO_ISA {
 namespace {
 
-constexpr int line_bytes = 64;
+constexpr int cache_line_bytes = 64;
 constexpr std::int64_t chunks_ahead = 8;
 // From here on the C library's copy repays its call.
 constexpr std::ptrdiff_t long_chunk = 1024;
@@ -65,24 +65,24 @@ void copy_short_chunks(const CopyArgs& args) {
 }
 
 /// Chunks of more than a cache line. The processor does not foresee the jumps between them.
-void copy_lines(const CopyArgs& args) {
+void copy_cache_lines(const CopyArgs& args) {
   const std::ptrdiff_t ahead = chunks_ahead * args.input_stride;
-  const std::ptrdiff_t last = args.chunk_bytes - line_bytes;
-  const auto copy_line = [=](std::byte* to, const std::byte* from) JUNCO_INLINE_LAMBDA {
+  const std::ptrdiff_t last = args.chunk_bytes - cache_line_bytes;
+  const auto copy_cache_line = [=](std::byte* to, const std::byte* from) JUNCO_INLINE_LAMBDA {
     __builtin_prefetch(from + ahead);
-    copy_bytes<line_bytes>(to, from);
+    copy_bytes<cache_line_bytes>(to, from);
   };
   for_each_chunk(args, [=](std::byte* to, const std::byte* from) JUNCO_INLINE_LAMBDA {
-    for (std::ptrdiff_t i = 0; i < last; i += line_bytes) copy_line(to + i, from + i);
-    copy_line(to + last, from + last);
+    for (std::ptrdiff_t i = 0; i < last; i += cache_line_bytes) copy_cache_line(to + i, from + i);
+    copy_cache_line(to + last, from + last);
   });
 }
 
 void copy_rows(const CopyArgs& args) {
   const std::ptrdiff_t bytes = args.chunk_bytes;
   if (bytes == 0) return;
-  if (bytes <= line_bytes) return copy_short_chunks<line_bytes>(args);
-  if (bytes < long_chunk) return copy_lines(args);
+  if (bytes <= cache_line_bytes) return copy_short_chunks<cache_line_bytes>(args);
+  if (bytes < long_chunk) return copy_cache_lines(args);
   for_each_chunk(args,
                  [=](std::byte* to, const std::byte* from) { __builtin_memcpy(to, from, bytes); });
 }
@@ -109,24 +109,24 @@ template <class T>
 JUNCO_INLINE void transpose_tile(std::byte* to, std::ptrdiff_t to_stride, const std::byte* from,
                                  std::ptrdiff_t from_stride) {
   constexpr int side = CopyArgs::tile_bytes / sizeof(T);
-  using Line = Vec<T, side>;
-  Line lines[side];
+  using Vector = Vec<T, side>;
+  Vector vectors[side];
   JUNCO_UNROLL
-  for (int i = 0; i < side; ++i) lines[i] = load<Line>(from + i * from_stride);
+  for (int i = 0; i < side; ++i) vectors[i] = load<Vector>(from + i * from_stride);
   // Each round rotates the bits of an element's index in the tile by one.
   JUNCO_UNROLL
   for (int round = 1; round < side; round *= 2) {
-    Line next[side];
+    Vector next[side];
     JUNCO_UNROLL
     for (int i = 0; i < side / 2; ++i) {
-      next[2 * i] = interleave<0>(lines[i], lines[i + side / 2]);
-      next[2 * i + 1] = interleave<side / 2>(lines[i], lines[i + side / 2]);
+      next[2 * i] = interleave<0>(vectors[i], vectors[i + side / 2]);
+      next[2 * i + 1] = interleave<side / 2>(vectors[i], vectors[i + side / 2]);
     }
     JUNCO_UNROLL
-    for (int i = 0; i < side; ++i) lines[i] = next[i];
+    for (int i = 0; i < side; ++i) vectors[i] = next[i];
   }
   JUNCO_UNROLL
-  for (int i = 0; i < side; ++i) store(to + i * to_stride, lines[i]);
+  for (int i = 0; i < side; ++i) store(to + i * to_stride, vectors[i]);
 }
 
 /// A tile that would pass the end of a loop
@@ -136,7 +136,7 @@ JUNCO_INLINE void transpose_block(const CopyArgs& args, std::int64_t top, std::i
   constexpr std::int64_t size = sizeof(T);
   constexpr std::int64_t side = CopyArgs::tile_bytes / size;
   const std::int64_t bottom = min(top + band_rows, args.rows);
-  const std::int64_t right = min(left + line_bytes / size, args.count);
+  const std::int64_t right = min(left + cache_line_bytes / size, args.count);
   for (std::int64_t r = top; r < bottom; r += side) {
     const std::int64_t row = min(r, args.rows - side);
     for (std::int64_t c = left; c < right; c += side) {
@@ -154,31 +154,32 @@ void transpose_elements(CopyArgs args) {
   if (min(args.rows, args.count) * args.chunk_bytes < CopyArgs::tile_bytes)
     return copy_chunks(args);
   for (std::int64_t top = 0; top < args.rows; top += band_rows) {
-    for (std::int64_t left = 0; left < args.count; left += line_bytes / sizeof(T)) {
+    for (std::int64_t left = 0; left < args.count; left += cache_line_bytes / sizeof(T)) {
       transpose_block<T>(args, top, left);
     }
   }
 }
 
-/// Picks vector `Part` of a transposed matrix of `Lines` vectors: from the first two of them, or
+/// Picks vector `Part` of a transposed matrix of `Vectors` vectors: from the first two of them, or
 /// with `IsLast` from that result and the third.
-template <int Lines, bool Weaves, int Part, bool IsLast>
+template <int Vectors, bool Weaves, int Part, bool IsLast>
 struct Strands {
   static constexpr int source(int i) {
     constexpr int count = lanes;
     const int place = Part * count + i;
-    const int from = Weaves ? place % Lines * count + place / Lines : i * Lines + Part;
+    const int from = Weaves ? place % Vectors * count + place / Vectors : i * Vectors + Part;
     if (IsLast) return from < 2 * count ? i : from - count;
     return from < 2 * count ? from : 0;
   }
 };
 
-template <int Lines, bool Weaves, int Part = 0>
-JUNCO_INLINE void store_strands(std::byte* to, std::ptrdiff_t step, const U32 (&lines)[Lines]) {
-  U32 part = shuffle_by<Strands<Lines, Weaves, Part, false>>(lines[0], lines[1]);
-  if constexpr (Lines == 3) part = shuffle_by<Strands<Lines, Weaves, Part, true>>(part, lines[2]);
+template <int Vectors, bool Weaves, int Part = 0>
+JUNCO_INLINE void store_strands(std::byte* to, std::ptrdiff_t step, const U32 (&vectors)[Vectors]) {
+  U32 part = shuffle_by<Strands<Vectors, Weaves, Part, false>>(vectors[0], vectors[1]);
+  if constexpr (Vectors == 3)
+    part = shuffle_by<Strands<Vectors, Weaves, Part, true>>(part, vectors[2]);
   store(to + Part * step, part);
-  if constexpr (Part + 1 < Lines) store_strands<Lines, Weaves, Part + 1>(to, step, lines);
+  if constexpr (Part + 1 < Vectors) store_strands<Vectors, Weaves, Part + 1>(to, step, vectors);
 }
 
 /// Weaves two or three planes of words into dense pixels, or takes such pixels apart.
@@ -189,13 +190,13 @@ void weave(const CopyArgs& given) {
   for (std::int64_t next = 0; next < pixels; next += lanes) {
     const std::int64_t pixel = min(next, pixels - lanes);
     const std::byte* from = args.input + pixel * 4 * (Weaves ? 1 : Planes);
-    U32 lines[Planes];
+    U32 vectors[Planes];
     JUNCO_UNROLL
     for (int i = 0; i < Planes; ++i) {
-      lines[i] = load<U32>(from + i * (Weaves ? args.input_stride : vector_bytes));
+      vectors[i] = load<U32>(from + i * (Weaves ? args.input_stride : vector_bytes));
     }
     store_strands<Planes, Weaves>(args.output + pixel * 4 * (Weaves ? Planes : 1),
-                                  Weaves ? vector_bytes : args.output_row_stride, lines);
+                                  Weaves ? vector_bytes : args.output_row_stride, vectors);
   }
 }
 

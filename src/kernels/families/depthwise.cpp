@@ -9,11 +9,11 @@ namespace junco::kernels::JUNCO_ISA {
 
 void add_depthwise(Registry& registry) {
 #if JUNCO_HAS_BYTE_DOT
-  add_kernel(registry, "any", BytesDot::dtype, ByteDepthwise<BytesDot>::run);
-  add_kernel(registry, "3s1", BytesDot::dtype, walk_zipped<1>);
-  add_kernel(registry, "3s2", BytesDot::dtype, walk_zipped<2>);
+  add_kernel(registry, "any", Int8Dot::dtype, Int8Depthwise<Int8Dot>::run);
+  add_kernel(registry, "3s1", Int8Dot::dtype, walk_zipped<1>);
+  add_kernel(registry, "3s2", Int8Dot::dtype, walk_zipped<2>);
 #else
-  add_kernel(registry, "any", DType::i16, ByteDepthwise<HalvesDot>::run);
+  add_kernel(registry, "any", DType::i16, Int8Depthwise<Int16Dot>::run);
   add_kernel(registry, "3s1", DType::f32, walk_lines<3, 1, 1>);
   add_kernel(registry, "3s2", DType::f32, walk_lines<3, 2, 1>);
   add_kernel(registry, "3m2", DType::f32, walk_lines<3, 1, 2>);

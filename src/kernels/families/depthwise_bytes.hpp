@@ -28,13 +28,13 @@ struct ByteBounds {
 /// Quantized depthwise convolution. Once lines are words, each tap of each group is a term of a dot
 /// product, whatever the filter's shape. A word of four lines serves two output lines of a 3x3.
 template <class Dot>
-class ByteDepthwise {
+class Int8Depthwise {
  public:
   static void run(const DepthwiseArgs& args) {
     const DepthwiseWords& words = args.words;
     const DepthwiseAxis& y = args.y;
     const Interleaver<Dot> interleaver(args);
-    const ByteDepthwise kernel(args);
+    const Int8Depthwise kernel(args);
     const std::int64_t step_lines = y.stride == 1 ? 2 : 1;
     std::int64_t first_slot = 0;
     for (std::int64_t step = 0; step * step_lines < y.output; ++step) {
@@ -61,7 +61,7 @@ class ByteDepthwise {
  private:
   using Sum = typename Dot::Sum;
 
-  explicit ByteDepthwise(const DepthwiseArgs& args)
+  explicit Int8Depthwise(const DepthwiseArgs& args)
       : args_(args),
         terms_(args.words.groups * args.x.size),
         term_bytes_(args.y.stride == 1 ? 2 * vector_bytes : vector_bytes),

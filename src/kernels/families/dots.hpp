@@ -36,7 +36,7 @@ struct IntegerDot {
   static JUNCO_INLINE I32 total(Sum sum) { return sum; }
 };
 
-struct HalvesDot : IntegerDot {
+struct Int16Dot : IntegerDot {
   static constexpr DType dtype = DType::i16;
   static constexpr int depth = 2;
   /// A byte times this is a word of that byte.
@@ -66,7 +66,7 @@ struct HalvesDot : IntegerDot {
 };
 
 #if JUNCO_HAS_BYTE_DOT
-struct BytesDot : IntegerDot {
+struct Int8Dot : IntegerDot {
   static constexpr DType dtype = dot_byte_signed ? DType::i8 : DType::u8;
   static constexpr int depth = 4;
   static constexpr std::int32_t byte_spread = 0x01010101;

@@ -50,28 +50,28 @@ void add_splat_tiles(Registry& registry) {
 
 void add_gemm(Registry& registry) {
 #if defined(__ARM_FEATURE_MATMUL_INT8)
-  add_tiles<MatrixTile, BytesByMatrix>(registry, {"m1", "m2", "m3", "m4"});
+  add_tiles<MatrixTile, Int8ByMatrix>(registry, {"m1", "m2", "m3", "m4"});
   if (host_has(Extra::bfloat16)) {
     add_tiles<MatrixTile, Bfloat16ByMatrix>(registry, {"m1", "m2", "m3", "m4"});
   }
 #elif defined(JUNCO_NEON) && JUNCO_HAS_BYTE_DOT
-  add_tiles<ElementTile, BytesByElement>(registry, {"v1", "v2", "v3", "v4"});
+  add_tiles<ElementTile, Int8ByElement>(registry, {"v1", "v2", "v3", "v4"});
   if (host_has(Extra::float16)) {
     add_tiles<Float16Tile, Float16ByElement>(registry, {"e1", "e2", "e3", "e4"});
   }
 #elif defined(JUNCO_NEON)
   add_tiles<ElementTile, FloatByElement>(registry, {"v1", "v2", "v3", "v4"});
-  add_tiles<ElementTile, HalvesByElement>(registry, {"e1", "e2", "e3", "e4"});
+  add_tiles<ElementTile, Int16ByElement>(registry, {"e1", "e2", "e3", "e4"});
 #elif JUNCO_HAS_BYTE_DOT
-  add_splat_tiles<HalvesDot>(registry);
-  add_splat_tiles<BytesDot>(registry);
+  add_splat_tiles<Int16Dot>(registry);
+  add_splat_tiles<Int8Dot>(registry);
 #if JUNCO_HAS_BFLOAT16
   if (host_has(Extra::bfloat16)) {
     add_tiles<WordTile, Bfloat16Dot>(registry, {"v1", "v2", "v3", "v4"});
   }
 #endif
 #else
-  add_splat_tiles<HalvesDot>(registry);
+  add_splat_tiles<Int16Dot>(registry);
   add_splat_tiles<FloatDot>(registry);
 #endif
 }

@@ -10,7 +10,7 @@ namespace {
 
 #if !JUNCO_HAS_BYTE_DOT
 
-void stage_halves(const StageArgs& args) {
+void pack_int16_input(const PackInputArgs& args) {
   constexpr std::ptrdiff_t step = vector_bytes / 2;
   const auto [input, output, count, format] = args;
   const auto flip = splat<I16>(std::int16_t{format.flip});
@@ -30,7 +30,7 @@ void stage_halves(const StageArgs& args) {
 #else
 
 template <Halves (*Narrow)(F32)>
-void stage_floats(const StageArgs& args) {
+void pack_float_input(const PackInputArgs& args) {
   for_each_part(args.count, [from = args.input, to = args.output]<int Vectors>(
                                 std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
     JUNCO_UNROLL
@@ -41,7 +41,7 @@ void stage_floats(const StageArgs& args) {
   });
 }
 
-void stage_bytes(const StageArgs& args) {
+void pack_int8_input(const PackInputArgs& args) {
   const auto [input, output, count, format] = args;
   std::int64_t i = 0;
   for (; i + vector_bytes <= count; i += vector_bytes) {
@@ -65,7 +65,7 @@ JUNCO_INLINE U32 sum_each(const Next& next) {
 
 void row_sum(const RowSumArgs& args) {
   const GemmRows rows = args.rows;
-  const auto ones = splat<I32>(BytesDot::byte_spread);
+  const auto ones = splat<I32>(Int8Dot::byte_spread);
   const auto sum_words = [&](I32 sums, U8 bytes) JUNCO_INLINE_LAMBDA {
     return dot_bytes(sums, bits_as<I32>(bytes), ones);
   };
@@ -104,17 +104,17 @@ void row_sum(const RowSumArgs& args) {
 
 void add_gemm_input(Registry& registry) {
 #if JUNCO_HAS_BYTE_DOT
-  add_kernel(registry, "bytes", BytesDot::dtype, stage_bytes);
-  add_kernel(registry, "bytes", BytesDot::dtype, row_sum);
+  add_kernel(registry, "bytes", Int8Dot::dtype, pack_int8_input);
+  add_kernel(registry, "bytes", Int8Dot::dtype, row_sum);
 #else
-  add_kernel(registry, "bytes", DType::i16, stage_halves);
+  add_kernel(registry, "bytes", DType::i16, pack_int16_input);
 #endif
 #if JUNCO_HAS_BYTE_DOT && defined(JUNCO_NEON)
-  add_kernel(registry, "floats", DType::f16, stage_floats<to_float16>);
+  add_kernel(registry, "floats", DType::f16, pack_float_input<to_float16>);
 #endif
 #if JUNCO_HAS_BFLOAT16
   if (host_has(Extra::bfloat16)) {
-    add_kernel(registry, "floats", DType::bf16, stage_floats<narrow_to_bfloat16>);
+    add_kernel(registry, "floats", DType::bf16, pack_float_input<narrow_to_bfloat16>);
   }
 #endif
 }

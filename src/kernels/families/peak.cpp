@@ -32,14 +32,14 @@ JUNCO_INLINE void multiply(const PeakProductsArgs& args, int depth, const Step& 
 void multiply_bytes(const PeakProductsArgs& args) {
 #if defined(__ARM_FEATURE_MATMUL_INT8)
   multiply<I32>(args, 8, [](I32 sum, I32, I32 w) {
-    BytesByMatrix::add(sum, bits_as<U8>(w), bits_as<U8>(w));
+    Int8ByMatrix::add(sum, bits_as<U8>(w), bits_as<U8>(w));
     return sum;
   });
 #elif JUNCO_HAS_BYTE_DOT
   multiply<I32>(args, 4, [](I32 sum, I32 a, I32 w) { return dot_bytes(sum, a, w); });
 #elif defined(JUNCO_NEON)
   multiply<I32>(args, 1, [](I32 sum, I32, I32 w) {
-    HalvesByElement::add<0>(sum, bits_as<U8>(w), vget_low_s16(bits_as<I16>(w)));
+    Int16ByElement::add<0>(sum, bits_as<U8>(w), vget_low_s16(bits_as<I16>(w)));
     return sum;
   });
 #else

@@ -10,7 +10,7 @@ namespace junco::kernels::JUNCO_ISA {
 namespace {
 
 constexpr std::ptrdiff_t width = ShufflePattern::width;
-constexpr int turns_per_line = 64 / width;
+constexpr int turns_per_cache_line = 64 / width;
 constexpr std::int64_t turns_ahead = 64;
 // A longer row would leave the first cache before it is reached.
 constexpr std::ptrdiff_t longest_row_to_prefetch = 8192;
@@ -40,11 +40,11 @@ struct Shuffler {
   JUNCO_INLINE void run(std::byte* to, const std::byte* from, std::int64_t turns,
                         std::ptrdiff_t ahead) const {
     std::int64_t i = 0;
-    for (; i + turns_per_line <= turns; i += turns_per_line) {
+    for (; i + turns_per_cache_line <= turns; i += turns_per_cache_line) {
       JUNCO_UNROLL
-      for (int k = 0; k < turns_per_line; ++k, to += bytes, from += input_stride) {
+      for (int k = 0; k < turns_per_cache_line; ++k, to += bytes, from += input_stride) {
         // About once for each cache line that is read.
-        if (k * Windows % turns_per_line < Windows) __builtin_prefetch(from + ahead);
+        if (k * Windows % turns_per_cache_line < Windows) __builtin_prefetch(from + ahead);
         store(to, gather(from));
       }
     }

@@ -24,7 +24,7 @@ struct FloatByElement {
 };
 
 /// Its loads of 64 bits are those that a Cortex-A53 can issue beside a multiplication.
-struct HalvesByElement {
+struct Int16ByElement {
   using Sum = I32;
   using Chunk = std::int16_t;
   using Weights = Vec<std::int16_t, lanes>;
@@ -36,7 +36,7 @@ struct HalvesByElement {
   }
 };
 
-struct BytesByElement {
+struct Int8ByElement {
   using Sum = I32;
   using Chunk = std::int32_t;
   using Weights = U8;
@@ -68,7 +68,7 @@ struct Float16ByElement {
 // By matrix: `add` multiplies 8 bytes of each of two rows by 8 bytes of each of two columns. The
 // sums are the first row's two, and then the second's.
 
-struct BytesByMatrix {
+struct Int8ByMatrix {
   using Sum = I32;
   static constexpr DType dtype = DType::i8;
 

@@ -7,7 +7,7 @@ namespace {
 
 attention::Matrices matrices_of(ir::ValueId id, const Lowering& lowering) {
   const std::vector<ir::Walk>& axes = lowering.site().graph.values[id].view->axes;
-  std::vector<Loop> heads;
+  std::vector<StridedLoop> heads;
   heads.reserve(axes[0].size());
   for (const auto& [extent, stride] : axes[0]) {
     heads.push_back({lowering.number(extent), {lowering.number(stride)}});

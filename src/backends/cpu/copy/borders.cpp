@@ -9,7 +9,7 @@ namespace junco::backends::cpu {
 namespace {
 
 /// Three stretches for each of five axes. More come from pads that are longer than their axis.
-constexpr std::size_t most_moves = 243;
+constexpr std::size_t most_copies = 243;
 
 /// Consecutive places of a padded axis whose sources lie at equal steps.
 struct Stretch {
@@ -23,7 +23,7 @@ std::vector<Stretch> stretches_of(std::int64_t extent, std::int64_t before, std:
                                   Border border) {
   std::vector<Stretch> stretches;
   const auto add_margin = [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t place = begin; place < end && stretches.size() <= most_moves; ++place) {
+    for (std::int64_t place = begin; place < end && stretches.size() <= most_copies; ++place) {
       const std::int64_t source = ops::place_within(place, extent, border);
       if (place > begin) {
         Stretch& last = stretches.back();
@@ -42,10 +42,10 @@ std::vector<Stretch> stretches_of(std::int64_t extent, std::int64_t before, std:
   return stretches;
 }
 
-/// A move for each choice of a stretch along every axis, or none if those are too many.
-std::vector<Move> moves_for(const Site& site, const Ints& pads, Border border) {
+/// A copy for each choice of a stretch along every axis, or none if those are too many.
+std::vector<StridedCopy> copies_for(const Site& site, const Ints& pads, Border border) {
   struct Block {
-    std::vector<Loop> loops;
+    std::vector<StridedLoop> loops;
     Offsets start;
   };
   const Shape& shape = site.input(0).shape;
@@ -62,14 +62,14 @@ std::vector<Move> moves_for(const Site& site, const Ints& pads, Border border) {
         block.start[1] += stretch.source * from[axis];
         cut.push_back(std::move(block));
       }
-      if (cut.size() > most_moves) return {};
+      if (cut.size() > most_copies) return {};
     }
     blocks = std::move(cut);
   }
-  std::vector<Move> moves;
-  moves.reserve(blocks.size());
-  for (const Block& block : blocks) moves.push_back({Nest(block.loops), block.start});
-  return moves;
+  std::vector<StridedCopy> copies;
+  copies.reserve(blocks.size());
+  for (const Block& block : blocks) copies.push_back({Nest(block.loops), block.start});
+  return copies;
 }
 
 /// Pads one axis after another, from a list of each place's source.
@@ -90,9 +90,9 @@ void lower_axis_by_axis(const Ints& pads, Border border, Lowering& lowering) {
     type.shape[axis] = result[axis];
     const ir::ValueId output =
         type.shape == result ? lowering.output() : lowering.add_temporary(type);
-    const std::int64_t lines = ops::extents_between(type.shape, 0, axis).elements();
-    lower_picks({.inputs = {input, list}, .outputs = {output}},
-                {lines, extent * run_bytes, lines, result[axis], run_bytes}, lowering);
+    const std::int64_t slabs = ops::extents_between(type.shape, 0, axis).elements();
+    lower_gather({.inputs = {input, list}, .outputs = {output}},
+                 {slabs, extent * run_bytes, slabs, result[axis], run_bytes}, lowering);
     input = output;
   }
 }
@@ -101,10 +101,10 @@ void lower_axis_by_axis(const Ints& pads, Border border, Lowering& lowering) {
 
 void lower_borders(const Ints& pads, Border border, Lowering& lowering) {
   const Site site = lowering.site();
-  const std::vector<Move> moves = moves_for(site, pads, border);
-  if (moves.empty()) return lower_axis_by_axis(pads, border, lowering);
+  const std::vector<StridedCopy> copies = copies_for(site, pads, border);
+  if (copies.empty()) return lower_axis_by_axis(pads, border, lowering);
   const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(site.output().dtype));
-  lower_moves({.inputs = {site.id(0)}}, moves, element_bytes, lowering);
+  lower_strided_copies({.inputs = {site.id(0)}}, copies, element_bytes, lowering);
 }
 
 }  // namespace junco::backends::cpu

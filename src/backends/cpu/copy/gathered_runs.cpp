@@ -6,17 +6,17 @@ namespace junco::backends::cpu {
 namespace {
 
 constexpr double cycles_per_run = 2;
-constexpr double cycles_per_picked_byte = 0.1;
+constexpr double cycles_per_gathered_byte = 0.1;
 
-using CopyRuns = void (*)(const std::byte* line, const std::int64_t* starts, std::int64_t count,
+using CopyRuns = void (*)(const std::byte* slab, const std::int64_t* starts, std::int64_t count,
                           std::size_t run_bytes, std::byte* to);
 
 /// For runs of `Bytes`, or of any size if that is 0.
 template <std::size_t Bytes>
-void copy_runs(const std::byte* line, const std::int64_t* starts, std::int64_t count,
+void copy_runs(const std::byte* slab, const std::int64_t* starts, std::int64_t count,
                std::size_t run_bytes, std::byte* to) {
   const std::size_t size = Bytes > 0 ? Bytes : run_bytes;
-  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * size, line + starts[i], size);
+  for (std::int64_t i = 0; i < count; ++i) std::memcpy(to + i * size, slab + starts[i], size);
 }
 
 CopyRuns copier_for(std::int64_t run_bytes) {
@@ -31,77 +31,77 @@ CopyRuns copier_for(std::int64_t run_bytes) {
   }
 }
 
-struct PicksStep {
-  Picks picks;
+struct GatherStep {
+  GatheredRuns gathered;
   Split split;
-  CopyRuns copy = copier_for(picks.run_bytes);
+  CopyRuns copy = copier_for(gathered.run_bytes);
 
   void operator()(const Task& task) const {
     const std::int64_t end = split.end(task.index);
     std::int64_t run = split.begin(task.index);
-    for (std::int64_t line = run / picks.runs_per_line; run < end; ++line) {
-      const std::int64_t first = run - line * picks.runs_per_line;
-      const std::int64_t count = std::min(picks.runs_per_line - first, end - run);
-      const std::int64_t list = line / picks.lines_per_list;
-      copy(task.input(0) + line * picks.line_bytes,
-           task.input<std::int64_t>(1) + list * picks.runs_per_line + first, count, picks.run_bytes,
-           task.output() + run * picks.run_bytes);
+    for (std::int64_t slab = run / gathered.runs_per_slab; run < end; ++slab) {
+      const std::int64_t first = run - slab * gathered.runs_per_slab;
+      const std::int64_t count = std::min(gathered.runs_per_slab - first, end - run);
+      const std::int64_t list = slab / gathered.slabs_per_list;
+      copy(task.input(0) + slab * gathered.slab_bytes,
+           task.input<std::int64_t>(1) + list * gathered.runs_per_slab + first, count,
+           gathered.run_bytes, task.output() + run * gathered.run_bytes);
       run += count;
     }
   }
 };
 
 /// Its first input is the list. Runs that follow each other in one part are copied together.
-struct PartPicksStep {
-  Picks picks;
+struct PartGatherStep {
+  GatheredRuns gathered;
   Split split;
-  std::vector<std::int64_t> part_ends;  ///< in a whole line
+  std::vector<std::int64_t> part_ends;  ///< in a whole slab
 
   void operator()(const Task& task) const {
     const std::int64_t end = split.end(task.index);
     for (std::int64_t run = split.begin(task.index); run < end;) {
-      const std::int64_t line = run / picks.runs_per_line;
-      const std::int64_t first = run % picks.runs_per_line;
-      const std::int64_t* starts =
-          task.input<std::int64_t>(0) + line / picks.lines_per_list * picks.runs_per_line + first;
+      const std::int64_t slab = run / gathered.runs_per_slab;
+      const std::int64_t first = run % gathered.runs_per_slab;
+      const std::int64_t* starts = task.input<std::int64_t>(0) +
+                                   slab / gathered.slabs_per_list * gathered.runs_per_slab + first;
       const auto part_end = std::ranges::upper_bound(part_ends, starts[0]);
       const std::int64_t part = part_end - part_ends.begin();
       const std::int64_t part_start = part == 0 ? 0 : part_end[-1];
-      const std::int64_t most = std::min(
-          {picks.runs_per_line - first, end - run, (*part_end - starts[0]) / picks.run_bytes});
+      const std::int64_t most = std::min({gathered.runs_per_slab - first, end - run,
+                                          (*part_end - starts[0]) / gathered.run_bytes});
       std::int64_t count = 1;
-      while (count < most && starts[count] == starts[0] + count * picks.run_bytes) ++count;
-      std::memcpy(task.output() + run * picks.run_bytes,
-                  task.input(1 + part) + line * (*part_end - part_start) + starts[0] - part_start,
-                  count * picks.run_bytes);
+      while (count < most && starts[count] == starts[0] + count * gathered.run_bytes) ++count;
+      std::memcpy(task.output() + run * gathered.run_bytes,
+                  task.input(1 + part) + slab * (*part_end - part_start) + starts[0] - part_start,
+                  count * gathered.run_bytes);
       run += count;
     }
   }
 };
 
-Split split_picks(const Picks& picks, int threads) {
+Split split_gather(const GatheredRuns& gathered, int threads) {
   const double cycles =
-      cycles_per_run + cycles_per_picked_byte * static_cast<double>(picks.run_bytes);
-  return split_work(picks.lines * picks.runs_per_line, cycles, threads);
+      cycles_per_run + cycles_per_gathered_byte * static_cast<double>(gathered.run_bytes);
+  return split_work(gathered.slabs * gathered.runs_per_slab, cycles, threads);
 }
 
 }  // namespace
 
-void lower_picks(Step step, const Picks& picks, Lowering& lowering) {
-  const Split split = split_picks(picks, lowering.threads());
-  step.kernel = "pick";
-  step.run = PicksStep{picks, split};
+void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering) {
+  const Split split = split_gather(gathered, lowering.threads());
+  step.kernel = "gather";
+  step.run = GatherStep{gathered, split};
   lowering.emit(std::move(step), split, {});
 }
 
-void lower_picks_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
-                            const Picks& picks, Lowering& lowering) {
-  const Split split = split_picks(picks, lowering.threads());
-  Step step{.kernel = "pick", .inputs = {list}};
-  PartPicksStep run{picks, split, {}};
+void lower_gather_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
+                             const GatheredRuns& gathered, Lowering& lowering) {
+  const Split split = split_gather(gathered, lowering.threads());
+  Step step{.kernel = "gather", .inputs = {list}};
+  PartGatherStep run{gathered, split, {}};
   std::int64_t end = 0;
   for (const ir::ValueId part : parts) {
-    end += static_cast<std::int64_t>(lowering.graph().type(part).bytes()) / picks.lines;
+    end += static_cast<std::int64_t>(lowering.graph().type(part).bytes()) / gathered.slabs;
     run.part_ends.push_back(end);
     step.inputs.push_back(part);
   }

@@ -7,22 +7,22 @@
 
 namespace junco::backends::cpu {
 
-/// Copies runs of bytes, from each line of an input, to a dense output. A list of int64 says at
-/// which byte of its line each run starts; consecutive lines may share their part of that list.
-struct Picks {
-  std::int64_t lines;
-  std::int64_t line_bytes;
-  std::int64_t lines_per_list;
-  std::int64_t runs_per_line;
+/// Copies runs of bytes, from each slab of an input, to a dense output. A list of int64 says at
+/// which byte of its slab each run starts; consecutive slabs may share their part of that list.
+struct GatheredRuns {
+  std::int64_t slabs;
+  std::int64_t slab_bytes;
+  std::int64_t slabs_per_list;
+  std::int64_t runs_per_slab;
   std::int64_t run_bytes;
 };
 
-/// Adds the step. Its inputs are the lines and the list, and its output is the node's unless `step`
+/// Adds the step. Its inputs are the slabs and the list, and its output is the node's unless `step`
 /// names another.
-void lower_picks(Step step, const Picks& picks, Lowering& lowering);
+void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering);
 
-/// Likewise, where each line is the same line of each of the parts, one after the other.
-void lower_picks_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
-                            const Picks& picks, Lowering& lowering);
+/// Likewise, where each slab is the same slab of each of the parts, one after the other.
+void lower_gather_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
+                             const GatheredRuns& gathered, Lowering& lowering);
 
 }  // namespace junco::backends::cpu

@@ -3,7 +3,7 @@
 namespace junco::backends::cpu {
 namespace {
 
-bool runs_on(const Loop& outer, const Loop& inner) {
+bool runs_on(const StridedLoop& outer, const StridedLoop& inner) {
   return std::ranges::equal(outer.strides, inner.strides, [&](std::ptrdiff_t a, std::ptrdiff_t b) {
     return a == b * inner.extent;
   });
@@ -21,8 +21,8 @@ std::vector<std::ptrdiff_t> strides_of(const TensorType& type) {
   return strides;
 }
 
-Nest::Nest(const std::vector<Loop>& loops) {
-  for (const Loop& loop : loops) {
+Nest::Nest(const std::vector<StridedLoop>& loops) {
+  for (const StridedLoop& loop : loops) {
     elements_ *= loop.extent;
     if (loop.extent == 1) continue;
     if (!loops_.empty() && runs_on(loops_.back(), loop)) {

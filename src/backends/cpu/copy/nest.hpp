@@ -13,7 +13,7 @@ namespace junco::backends::cpu {
 /// Byte offsets or strides into up to three tensors; the output is the first.
 using Offsets = std::array<std::ptrdiff_t, 3>;
 
-struct Loop {
+struct StridedLoop {
   std::int64_t extent;
   Offsets strides;
 };
@@ -24,12 +24,12 @@ std::vector<std::ptrdiff_t> strides_of(const TensorType& type);
 /// Nested loops over strided tensors. A kernel runs the innermost two: rows, and elements in a row.
 class Nest {
  public:
-  /// Takes the outermost loop first. Drops loops of one turn, and merges those that run on.
-  explicit Nest(const std::vector<Loop>& loops);
+  /// Takes the outermost loop first. Drops loops of one iteration, and merges those that run on.
+  explicit Nest(const std::vector<StridedLoop>& loops);
 
-  const std::vector<Loop>& loops() const { return loops_; }
-  const Loop& row() const { return loops_.back(); }
-  const Loop& rows() const { return loops_[loops_.size() - 2]; }
+  const std::vector<StridedLoop>& loops() const { return loops_; }
+  const StridedLoop& row() const { return loops_.back(); }
+  const StridedLoop& rows() const { return loops_[loops_.size() - 2]; }
   std::int64_t elements() const { return elements_; }
 
   /// Covers the elements `[begin, end)`, in the order of the loops, with calls of
@@ -52,7 +52,7 @@ class Nest {
   Offsets offsets_of(std::int64_t element) const;
 
  private:
-  std::vector<Loop> loops_;  // at least two
+  std::vector<StridedLoop> loops_;  // at least two
   std::int64_t elements_ = 1;
 };
 

@@ -49,7 +49,8 @@ ShufflePattern pattern_of(const Sources& sources, const std::vector<std::ptrdiff
 
 }  // namespace
 
-std::optional<ShufflePattern> find_pattern(const Loop& row, std::span<const Loop> group,
+std::optional<ShufflePattern> find_pattern(const StridedLoop& row,
+                                           std::span<const StridedLoop> group,
                                            std::ptrdiff_t element_bytes) {
   Sources once(element_bytes);
   std::iota(once.begin(), once.end(), 0);

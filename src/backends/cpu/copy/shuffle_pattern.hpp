@@ -8,10 +8,11 @@
 
 namespace junco::backends::cpu {
 
-/// The pattern that copies as many turns of `row` at once as it can, where each turn runs the loops
-/// of `group` over elements. Empty unless those turns fill the output densely, and the pattern
-/// needs fewer loads than it has elements.
-std::optional<kernels::ShufflePattern> find_pattern(const Loop& row, std::span<const Loop> group,
+/// The pattern that copies as many iterations of `row` at once as it can, where each iteration runs
+/// the loops of `group` over elements. Empty unless those iterations fill the output densely, and
+/// the pattern needs fewer loads than it has elements.
+std::optional<kernels::ShufflePattern> find_pattern(const StridedLoop& row,
+                                                    std::span<const StridedLoop> group,
                                                     std::ptrdiff_t element_bytes);
 
 }  // namespace junco::backends::cpu

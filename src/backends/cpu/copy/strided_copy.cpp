@@ -10,7 +10,7 @@ namespace junco::backends::cpu {
 namespace {
 
 using kernels::CopyArgs;
-using Loops = std::vector<Loop>;
+using Loops = std::vector<StridedLoop>;
 
 constexpr double cycles_per_copied_byte = 0.1;
 // A row of one repeated element is copied from a run of them of up to this size.
@@ -22,7 +22,7 @@ constexpr std::int64_t least_woven = buffer_alignment / 4;
 
 enum class Method { rows, fill, units, transpose, shuffle };
 
-/// How a move is made. The nest's elements are units, each some consecutive bytes of the output.
+/// How a copy is made. The nest's elements are units, each some consecutive bytes of the output.
 struct Route {
   Method method;
   Nest nest;
@@ -37,10 +37,10 @@ struct Route {
 
 /// If the input is dense along an outer loop, pairs that with the innermost.
 std::optional<Route> as_transpose(Loops loops, std::ptrdiff_t element_bytes) {
-  const auto dense =
-      std::ranges::find(loops, element_bytes, [](const Loop& loop) { return loop.strides[1]; });
+  const auto dense = std::ranges::find(loops, element_bytes,
+                                       [](const StridedLoop& loop) { return loop.strides[1]; });
   if (dense >= loops.end() - 1 || loops.back().strides[0] != element_bytes) return {};
-  const Loop& inner = loops.back();
+  const StridedLoop& inner = loops.back();
   const auto [shorter, longer] = std::minmax(dense->extent, inner.extent);
   // The kernel also weaves a few planes of words into dense pixels, and takes those apart.
   const std::ptrdiff_t pixel_stride =
@@ -49,7 +49,7 @@ std::optional<Route> as_transpose(Loops loops, std::ptrdiff_t element_bytes) {
   if (shorter * element_bytes < CopyArgs::tile_bytes && !weaves) return {};
   std::rotate(dense, dense + 1, loops.end());
   // Tasks take whole rows, so the longer loop goes outside.
-  Loop& rows = loops[loops.size() - 2];
+  StridedLoop& rows = loops[loops.size() - 2];
   if (rows.extent < loops.back().extent) std::swap(rows, loops.back());
   return Route{Method::transpose, Nest(loops), element_bytes};
 }
@@ -85,8 +85,8 @@ Route route_for(const Nest& nest, std::ptrdiff_t element_bytes, bool can_shuffle
   return {Method::units, nest, element_bytes};
 }
 
-Split split_route(const Route& route, int threads, std::int64_t bands) {
-  const Loop& row = route.nest.row();
+Split split_route(const Route& route, int threads, std::int64_t rounds) {
+  const StridedLoop& row = route.nest.row();
   const bool is_transpose = route.method == Method::transpose;
   // Units that lie apart cost the cache lines that they are read from.
   const auto gap = std::min<std::ptrdiff_t>(std::abs(row.strides[1]), buffer_alignment);
@@ -94,21 +94,22 @@ Split split_route(const Route& route, int threads, std::int64_t bands) {
   const std::int64_t granule = buffer_alignment * (is_transpose ? row.extent : 1);
   const Split shared =
       split_work(route.nest.elements(), cycles_per_copied_byte * bytes, threads, granule);
-  Split split = split_into(route.nest.elements(), std::max(shared.tasks, bands), granule);
+  Split split = split_into(route.nest.elements(), std::max(shared.tasks, rounds), granule);
   split.is_parallel = shared.is_parallel;
   return split;
 }
 
-/// Moves that share the output's cache lines take turns, in this many bands that stay in the cache.
-std::int64_t bands_of(const std::vector<Move>& moves, std::ptrdiff_t element_bytes) {
+/// Copies that share the output's cache lines take turns, in this many rounds that stay in the
+/// cache.
+std::int64_t rounds_of(const std::vector<StridedCopy>& copies, std::ptrdiff_t element_bytes) {
   std::int64_t bytes = 0;
-  for (const Move& move : moves) {
-    const Loop& row = move.nest.row();
+  for (const StridedCopy& copy : copies) {
+    const StridedLoop& row = copy.nest.row();
     const bool is_short =
         row.strides[0] > element_bytes || row.extent * element_bytes < longest_unit;
-    if (is_short) bytes += move.nest.elements() * element_bytes;
+    if (is_short) bytes += copy.nest.elements() * element_bytes;
   }
-  return moves.size() > 1 ? bytes / (host_caches().level2_bytes / 8) : 1;
+  return copies.size() > 1 ? bytes / (host_caches().level2_bytes / 8) : 1;
 }
 
 struct Piece {
@@ -117,7 +118,7 @@ struct Piece {
   std::int64_t end;
 };
 
-struct MovesStep {
+struct StridedCopyStep {
   kernels::Kernel<CopyArgs> copy;
   kernels::Kernel<CopyArgs> transpose;
   kernels::Kernel<kernels::ShuffleArgs> shuffle;
@@ -134,11 +135,11 @@ struct MovesStep {
     const Route& route = routes[piece.route];
     route.nest.walk(piece.begin, piece.end,
                     [&](const Offsets& at, std::int64_t rows, std::int64_t count) {
-                      move_block(task, route, at, rows, count);
+                      copy_block(task, route, at, rows, count);
                     });
   }
 
-  void move_block(const Task& task, const Route& route, const Offsets& at, std::int64_t rows,
+  void copy_block(const Task& task, const Route& route, const Offsets& at, std::int64_t rows,
                   std::int64_t count) const {
     const Offsets& across = route.nest.row().strides;
     const Offsets& down = route.nest.rows().strides;
@@ -173,27 +174,27 @@ struct MovesStep {
 
 }  // namespace
 
-void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t element_bytes,
-                 Lowering& lowering) {
-  MovesStep run{lowering.find<CopyArgs>("chunks", DType::u8),
-                lowering.find<CopyArgs>("transpose", DType::u8),
-                lowering.find<kernels::ShuffleArgs>("bytes", DType::u8)};
+void lower_strided_copies(Step step, const std::vector<StridedCopy>& copies,
+                          std::ptrdiff_t element_bytes, Lowering& lowering) {
+  StridedCopyStep run{lowering.find<CopyArgs>("chunks", DType::u8),
+                      lowering.find<CopyArgs>("transpose", DType::u8),
+                      lowering.find<kernels::ShuffleArgs>("bytes", DType::u8)};
   std::vector<const kernels::Entry*> used;
-  const std::int64_t bands = bands_of(moves, element_bytes);
+  const std::int64_t rounds = rounds_of(copies, element_bytes);
   bool is_parallel = false;
-  for (const Move& move : moves) {
-    if (move.nest.elements() == 0) continue;
-    Route route = route_for(move.nest, element_bytes, static_cast<bool>(run.shuffle));
-    route.start = move.start;
-    route.input = move.input;
-    route.lowest_read = move.start[1];
+  for (const StridedCopy& copy : copies) {
+    if (copy.nest.elements() == 0) continue;
+    Route route = route_for(copy.nest, element_bytes, static_cast<bool>(run.shuffle));
+    route.start = copy.start;
+    route.input = copy.input;
+    route.lowest_read = copy.start[1];
     route.read_span = element_bytes;
-    for (const Loop& loop : move.nest.loops()) {
+    for (const StridedLoop& loop : copy.nest.loops()) {
       const std::ptrdiff_t reach = (loop.extent - 1) * loop.strides[1];
       route.lowest_read += std::min<std::ptrdiff_t>(reach, 0);
       route.read_span += std::abs(reach);
     }
-    const Split split = split_route(route, lowering.threads(), bands);
+    const Split split = split_route(route, lowering.threads(), rounds);
     for (std::int64_t task = 0; task < split.tasks; ++task) {
       run.pieces.push_back({run.routes.size(), split.begin(task), split.end(task)});
     }
@@ -201,9 +202,9 @@ void lower_moves(Step step, const std::vector<Move>& moves, std::ptrdiff_t eleme
     used.push_back(run.kernel_of(route.method));
     run.routes.push_back(std::move(route));
   }
-  if (bands > 1) {
+  if (rounds > 1) {
     std::ranges::stable_sort(run.pieces, {}, [&](const Piece& piece) {
-      return piece.begin * bands / run.routes[piece.route].nest.elements();
+      return piece.begin * rounds / run.routes[piece.route].nest.elements();
     });
   }
   const Split split{.tasks = std::ssize(run.pieces), .is_parallel = is_parallel};

@@ -33,10 +33,10 @@ bool is_reused(const Site& site, std::size_t operand) {
     return Source{site.id(i), 1, varying_axes(site.input(i).shape, result)};
   };
   const Blocks blocks(long_axes(result), {source(0), source(1)}, typical_block);
-  return blocks.per_line() > 1 && blocks.layout_of(operand, 1).block_stride == 0;
+  return blocks.per_sweep() > 1 && blocks.layout_of(operand, 1).block_stride == 0;
 }
 
-ArrayId Pipeline::append(const ArrayIds& operands, const Site& site, Chain& chain) const {
+ArrayId BinaryFunction::append(const ArrayIds& operands, const Site& site, Chain& chain) const {
   const ArrayId a = widen[0].append(operands[is_swapped ? 1 : 0], element_bytes, chain);
   const ArrayId b = widen[1].append(operands[is_swapped ? 0 : 1], element_bytes, chain);
   const std::size_t output_bytes = size_of(site.output().dtype);

@@ -35,7 +35,7 @@ struct Conversion {
 Conversion conversion(const Lowering& lowering, std::string_view variant, const TensorType& stored);
 
 /// How the node's two operands become its result.
-struct Pipeline {
+struct BinaryFunction {
   kernels::Kernel<kernels::BinaryArgs> kernel = {};
   kernels::Arithmetic arithmetic = {};
   /// Stands in where there is no kernel.

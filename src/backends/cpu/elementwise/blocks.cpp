@@ -10,19 +10,20 @@ namespace {
 // A block of a multiple of this many elements is whole vectors of any type.
 constexpr std::int64_t whole_vectors = 64;
 
-/// Up to `most` turns, that share the extent about evenly and make whole vectors if they can.
-std::int64_t turns_of_a_block(std::int64_t extent, std::int64_t most, std::int64_t turn_elements) {
+/// Up to `most` iterations, that share the extent about evenly and make whole vectors if they can.
+std::int64_t iterations_of_a_block(std::int64_t extent, std::int64_t most,
+                                   std::int64_t iteration_elements) {
   if (extent <= most) return extent;
-  const std::int64_t granule = whole_vectors / std::gcd(turn_elements, whole_vectors);
+  const std::int64_t granule = whole_vectors / std::gcd(iteration_elements, whole_vectors);
   if (most < granule) return most;
   return round_up(ceil_div(extent, ceil_div(extent, most / granule * granule)), granule);
 }
 
 }  // namespace
 
-std::vector<Loop> broadcast_loops(const Shape& shape,
-                                  const std::array<const TensorType*, 3>& types) {
-  std::vector<Loop> loops;
+std::vector<StridedLoop> broadcast_loops(const Shape& shape,
+                                         const std::array<const TensorType*, 3>& types) {
+  std::vector<StridedLoop> loops;
   for (const std::int64_t extent : shape) loops.push_back({extent, {}});
   for (std::size_t i = 0; i < types.size(); ++i) {
     if (types[i] == nullptr) continue;
@@ -36,13 +37,15 @@ std::vector<Loop> broadcast_loops(const Shape& shape,
 }
 
 bool Layout::is_dense() const {
-  return std::ranges::all_of(
-      block.loops(), [](const Loop& loop) { return loop.extent == 1 || loop.strides[0] != 0; });
+  return std::ranges::all_of(block.loops(), [](const StridedLoop& loop) {
+    return loop.extent == 1 || loop.strides[0] != 0;
+  });
 }
 
 bool Layout::is_fixed() const {
-  return block_stride == 0 &&
-         std::ranges::all_of(lines.loops(), [](const Loop& loop) { return loop.strides[0] == 0; });
+  return block_stride == 0 && std::ranges::all_of(sweeps.loops(), [](const StridedLoop& loop) {
+           return loop.strides[0] == 0;
+         });
 }
 
 Blocks::Blocks(const Ints& extents, const std::vector<Source>& sources,
@@ -57,16 +60,17 @@ Blocks::Blocks(const Ints& extents, const std::vector<Source>& sources,
     }
   }
   cut_ = axes_.size() - 1;
-  while (cut_ > 0 && axes_[cut_].extent <= most_elements / turn_elements_) {
-    turn_elements_ *= axes_[cut_--].extent;
+  while (cut_ > 0 && axes_[cut_].extent <= most_elements / iteration_elements_) {
+    iteration_elements_ *= axes_[cut_--].extent;
   }
-  for (std::size_t axis = 0; axis < cut_; ++axis) lines_ *= axes_[axis].extent;
-  turns_ = turns_of_a_block(axes_[cut_].extent, most_elements / turn_elements_, turn_elements_);
-  per_line_ = ceil_div(axes_[cut_].extent, turns_);
+  for (std::size_t axis = 0; axis < cut_; ++axis) sweeps_ *= axes_[axis].extent;
+  iterations_ = iterations_of_a_block(axes_[cut_].extent, most_elements / iteration_elements_,
+                                      iteration_elements_);
+  per_sweep_ = ceil_div(axes_[cut_].extent, iterations_);
 }
 
 Layout Blocks::layout_of(std::size_t source, std::ptrdiff_t element_bytes) const {
-  std::vector<Loop> loops(axes_.size());
+  std::vector<StridedLoop> loops(axes_.size());
   std::ptrdiff_t stride = element_bytes;
   for (std::size_t axis = axes_.size(); axis-- > 0;) {
     const bool varies = (axes_[axis].sources >> source & 1) != 0;
@@ -74,8 +78,8 @@ Layout Blocks::layout_of(std::size_t source, std::ptrdiff_t element_bytes) const
     if (varies) stride *= axes_[axis].extent;
   }
   const auto cut = loops.begin() + static_cast<std::ptrdiff_t>(cut_);
-  cut->extent = turns_;
-  return {Nest({loops.begin(), cut}), per_line_ > 1 ? turns_ * cut->strides[0] : 0,
+  cut->extent = iterations_;
+  return {Nest({loops.begin(), cut}), per_sweep_ > 1 ? iterations_ * cut->strides[0] : 0,
           Nest({cut, loops.end()})};
 }
 

@@ -10,13 +10,13 @@
 namespace junco::backends::cpu {
 
 /// A loop for each axis of `shape`, over dense tensors that broadcast to it. A null type stays put.
-std::vector<Loop> broadcast_loops(const Shape& shape,
-                                  const std::array<const TensorType*, 3>& types);
+std::vector<StridedLoop> broadcast_loops(const Shape& shape,
+                                         const std::array<const TensorType*, 3>& types);
 
 /// How a source lies under the blocks. Its strides are the first of each Offsets.
 struct Layout {
-  Nest lines;                   ///< a line of blocks for each of its elements
-  std::ptrdiff_t block_stride;  ///< within a line
+  Nest sweeps;                  ///< a sweep of blocks for each of its elements
+  std::ptrdiff_t block_stride;  ///< within a sweep
   Nest block;                   ///< along a row of which the source is either dense or one element
 
   bool is_dense() const;
@@ -24,17 +24,17 @@ struct Layout {
   bool is_fixed() const;
 };
 
-/// Cuts the result of a broadcast into blocks of consecutive elements. Each is some turns of one
-/// loop, with all of the loops inside it, so a source lies the same way in every block.
+/// Cuts the result of a broadcast into blocks of consecutive elements. Each is some iterations of
+/// one loop, with all of the loops inside it, so a source lies the same way in every block.
 class Blocks {
  public:
   Blocks(const Ints& extents, const std::vector<Source>& sources, std::int64_t most_elements);
 
-  std::int64_t count() const { return lines_ * per_line_; }
-  std::int64_t per_line() const { return per_line_; }
-  /// The elements of a block that is not the last of its line.
-  std::int64_t size() const { return turns_ * turn_elements_; }
-  std::int64_t line_size() const { return axes_[cut_].extent * turn_elements_; }
+  std::int64_t count() const { return sweeps_ * per_sweep_; }
+  std::int64_t per_sweep() const { return per_sweep_; }
+  /// The elements of a block that is not the last of its sweep.
+  std::int64_t size() const { return iterations_ * iteration_elements_; }
+  std::int64_t sweep_size() const { return axes_[cut_].extent * iteration_elements_; }
 
   Layout layout_of(std::size_t source, std::ptrdiff_t element_bytes) const;
 
@@ -46,10 +46,10 @@ class Blocks {
 
   std::vector<Axis> axes_ = {{1, 0}};
   std::size_t cut_;
-  std::int64_t turns_;
-  std::int64_t turn_elements_ = 1;
-  std::int64_t lines_ = 1;
-  std::int64_t per_line_;
+  std::int64_t iterations_;
+  std::int64_t iteration_elements_ = 1;
+  std::int64_t sweeps_ = 1;
+  std::int64_t per_sweep_;
 };
 
 }  // namespace junco::backends::cpu

@@ -24,7 +24,7 @@ std::size_t slot_bytes(std::int64_t elements, std::size_t element_bytes) {
 
 }  // namespace
 
-void Feed::write_out(const std::byte* from, std::byte* to, std::int64_t count) const {
+void SourceBroadcast::write_out(const std::byte* from, std::byte* to, std::int64_t count) const {
   const std::int64_t length = std::min(layout.block.row().extent, count);
   const std::int64_t rows = length == count ? 1 : ceil_div(count, length);
   expand({from, to, row_offsets.data(), rows, length * element_bytes});
@@ -36,8 +36,9 @@ BlockedChain::BlockedChain(Chain chain, const Lowering& lowering)
   offsets.reserve(slot_element_bytes_.size());
   for (const std::size_t bytes : slot_element_bytes_) offsets.push_back(add_slot(bytes));
   for (Place& place : places_) place.slot = offsets[place.slot];
-  feeds_.reserve(chain_.sources.size());
-  for (std::size_t i = 0; i < chain_.sources.size(); ++i) feeds_.push_back(feed_for(i, lowering));
+  broadcasts_.reserve(chain_.sources.size());
+  for (std::size_t i = 0; i < chain_.sources.size(); ++i)
+    broadcasts_.push_back(broadcast_for(i, lowering));
 }
 
 /// Gives each call but the last a slot, and returns how many elements a block may then have. A call
@@ -83,34 +84,35 @@ std::size_t BlockedChain::add_slot(std::size_t element_bytes) {
   return std::exchange(scratch_bytes_, scratch_bytes_ + slot_bytes(blocks_.size(), element_bytes));
 }
 
-Feed BlockedChain::feed_for(std::size_t index, const Lowering& lowering) {
+SourceBroadcast BlockedChain::broadcast_for(std::size_t index, const Lowering& lowering) {
   const Source& source = chain_.sources[index];
-  Feed feed{blocks_.layout_of(index, source.element_bytes), source.element_bytes};
-  if (feed.layout.is_dense()) return feed;
+  SourceBroadcast broadcast{blocks_.layout_of(index, source.element_bytes), source.element_bytes};
+  if (broadcast.layout.is_dense()) return broadcast;
 
   static constexpr std::array by_size = {DType::u8, DType::u16, DType::u32, DType::u64};
   const auto size = static_cast<std::size_t>(source.element_bytes);
-  const Nest& block = feed.layout.block;
-  feed.expand = block.row().strides[0] == 0
-                    ? lowering.find<kernels::ExpandArgs>("repeat", by_size[std::countr_zero(size)])
-                    : lowering.find<kernels::ExpandArgs>("copy", DType::u8);
+  const Nest& block = broadcast.layout.block;
+  broadcast.expand =
+      block.row().strides[0] == 0
+          ? lowering.find<kernels::ExpandArgs>("repeat", by_size[std::countr_zero(size)])
+          : lowering.find<kernels::ExpandArgs>("copy", DType::u8);
   const Nest rows({block.loops().begin(), block.loops().end() - 1});
-  feed.row_offsets.resize(rows.elements());
+  broadcast.row_offsets.resize(rows.elements());
   for (std::int64_t row = 0; row < rows.elements(); ++row) {
-    feed.row_offsets[row] = static_cast<std::int32_t>(rows.offsets_of(row)[0]);
+    broadcast.row_offsets[row] = static_cast<std::int32_t>(rows.offsets_of(row)[0]);
   }
 
   const Tensor* constant = lowering.site().graph.constant(source.value);
-  if (constant == nullptr || !feed.layout.is_fixed()) {
-    feed.slot = add_slot(size);
-    return feed;
+  if (constant == nullptr || !broadcast.layout.is_fixed()) {
+    broadcast.slot = add_slot(size);
+    return broadcast;
   }
-  feed.constant = allocate(slot_bytes(blocks_.size(), size));
-  feed.write_out(static_cast<const std::byte*>(constant->data()), feed.constant.get(),
-                 blocks_.size());
-  feed.expand = {};
-  feed.row_offsets = {};
-  return feed;
+  broadcast.constant = allocate(slot_bytes(blocks_.size(), size));
+  broadcast.write_out(static_cast<const std::byte*>(constant->data()), broadcast.constant.get(),
+                      blocks_.size());
+  broadcast.expand = {};
+  broadcast.row_offsets = {};
+  return broadcast;
 }
 
 void BlockedChain::name_kernels(Step& step, std::vector<const kernels::Entry*>& kernels) const {
@@ -119,7 +121,7 @@ void BlockedChain::name_kernels(Step& step, std::vector<const kernels::Entry*>& 
     if (call.name == nullptr || step.kernel.find(call.name) != std::string::npos) continue;
     step.kernel += (step.kernel.empty() ? "" : " + ") + std::string(call.name);
   }
-  for (const Feed& feed : feeds_) kernels.push_back(feed.expand.entry);
+  for (const SourceBroadcast& broadcast : broadcasts_) kernels.push_back(broadcast.expand.entry);
 }
 
 }  // namespace junco::backends::cpu

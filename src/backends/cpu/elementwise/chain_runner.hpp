@@ -10,7 +10,7 @@
 namespace junco::backends::cpu {
 
 /// Writes out a source's blocks, unless they are dense arrays already.
-struct Feed {
+struct SourceBroadcast {
   Layout layout;
   std::ptrdiff_t element_bytes;
   kernels::Kernel<kernels::ExpandArgs> expand = {};
@@ -29,7 +29,7 @@ class BlockedChain {
 
   const Chain& chain() const { return chain_; }
   const Blocks& blocks() const { return blocks_; }
-  const std::vector<Feed>& feeds() const { return feeds_; }
+  const std::vector<SourceBroadcast>& broadcasts() const { return broadcasts_; }
   std::size_t scratch_bytes() const { return scratch_bytes_; }
 
   /// Adds the kernels to the list, and the names of the calls that have none to the step's.
@@ -44,19 +44,19 @@ class BlockedChain {
   };
 
   std::int64_t assign_slots();
-  Feed feed_for(std::size_t source, const Lowering& lowering);
+  SourceBroadcast broadcast_for(std::size_t source, const Lowering& lowering);
   std::size_t add_slot(std::size_t element_bytes);
 
   Chain chain_;
   std::vector<Place> places_;
   std::vector<std::size_t> slot_element_bytes_;
   Blocks blocks_;
-  std::vector<Feed> feeds_;
+  std::vector<SourceBroadcast> broadcasts_;
   std::size_t scratch_bytes_ = 0;
 };
 
-/// Takes one thread through some blocks: for each, `begin`, then `read` or `feed` for every source,
-/// then `finish`. Work whose sources have not moved since the last block is not done again.
+/// Takes one thread through some blocks: for each, `begin`, then `read` or `broadcast` for every
+/// source, then `finish`. Work whose sources have not moved since the last block is not done again.
 class Runner {
  public:
   Runner(const BlockedChain& blocked, std::byte* scratch) : blocked_(blocked), scratch_(scratch) {
@@ -75,14 +75,15 @@ class Runner {
   }
 
   /// They lie as its Layout says.
-  void feed(std::size_t source, const std::byte* first) {
-    const Feed& feed = blocked_.feeds_[source];
-    if (!feed.expand) return read(source, feed.constant ? feed.constant.get() : first);
+  void broadcast(std::size_t source, const std::byte* first) {
+    const SourceBroadcast& broadcast = blocked_.broadcasts_[source];
+    if (!broadcast.expand)
+      return read(source, broadcast.constant ? broadcast.constant.get() : first);
     if (!has_moved(source) && firsts_[source] == first) return;
     moved_ |= std::uint64_t{1} << source;
     firsts_[source] = first;
-    arrays_[source] = scratch_ + feed.slot;
-    feed.write_out(first, scratch_ + feed.slot, count_);
+    arrays_[source] = scratch_ + broadcast.slot;
+    broadcast.write_out(first, scratch_ + broadcast.slot, count_);
   }
 
   void finish(std::byte* output) {

@@ -40,24 +40,25 @@ struct BlockStep {
 
   void operator()(const Task& task) const {
     const Blocks& blocks = blocked.blocks();
-    const std::vector<Feed>& feeds = blocked.feeds();
+    const std::vector<SourceBroadcast>& broadcasts = blocked.broadcasts();
     const std::size_t output_bytes = blocked.chain().calls.back().element_bytes;
     Runner runner(blocked, task.scratch);
     const std::byte* starts[most_sources];
     const std::int64_t end = split.end(task.index);
     std::int64_t block = split.begin(task.index);
-    for (std::int64_t line = block == 0 ? 0 : block / blocks.per_line(); block < end; ++line) {
-      for (std::size_t i = 0; i < feeds.size(); ++i) {
-        starts[i] = task.input(i) + (line == 0 ? 0 : feeds[i].layout.lines.offsets_of(line)[0]);
+    for (std::int64_t sweep = block == 0 ? 0 : block / blocks.per_sweep(); block < end; ++sweep) {
+      for (std::size_t i = 0; i < broadcasts.size(); ++i) {
+        starts[i] =
+            task.input(i) + (sweep == 0 ? 0 : broadcasts[i].layout.sweeps.offsets_of(sweep)[0]);
       }
-      for (std::int64_t place = block - line * blocks.per_line();
-           place < blocks.per_line() && block < end; ++place, ++block) {
+      for (std::int64_t place = block - sweep * blocks.per_sweep();
+           place < blocks.per_sweep() && block < end; ++place, ++block) {
         const std::int64_t first = place * blocks.size();
-        runner.begin(std::min(blocks.size(), blocks.line_size() - first));
-        for (std::size_t i = 0; i < feeds.size(); ++i) {
-          runner.feed(i, starts[i] + place * feeds[i].layout.block_stride);
+        runner.begin(std::min(blocks.size(), blocks.sweep_size() - first));
+        for (std::size_t i = 0; i < broadcasts.size(); ++i) {
+          runner.broadcast(i, starts[i] + place * broadcasts[i].layout.block_stride);
         }
-        runner.finish(task.output() + (line * blocks.line_size() + first) * output_bytes);
+        runner.finish(task.output() + (sweep * blocks.sweep_size() + first) * output_bytes);
       }
     }
   }

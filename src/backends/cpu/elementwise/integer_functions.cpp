@@ -50,28 +50,28 @@ bool has_one_plain_dtype(const Site& site) {
 }
 
 /// The conversions to and from int32 or int64, with no kernel between them yet.
-Pipeline computed_in(DType dtype, Overflow overflow, const Lowering& lowering) {
+BinaryFunction computed_in(DType dtype, Overflow overflow, const Lowering& lowering) {
   const Site site = lowering.site();
-  Pipeline pipeline{.element_bytes = size_of(dtype), .cycles = dtype == DType::i32 ? 0.8 : 2};
+  BinaryFunction function{.element_bytes = size_of(dtype), .cycles = dtype == DType::i32 ? 0.8 : 2};
   // Where the bits are already right, the table has no conversion.
   for (std::size_t i = 0; i < 2; ++i) {
-    pipeline.widen[i] = conversion(lowering, "to_" + to_string(dtype), site.input(i));
+    function.widen[i] = conversion(lowering, "to_" + to_string(dtype), site.input(i));
   }
   if (overflow == Overflow::saturate || size_of(site.output().dtype) < size_of(dtype)) {
-    pipeline.narrow = conversion(lowering, "from_" + to_string(dtype), site.output());
-    pipeline.narrow.constants.saturates = overflow == Overflow::saturate;
+    function.narrow = conversion(lowering, "from_" + to_string(dtype), site.output());
+    function.narrow.constants.saturates = overflow == Overflow::saturate;
   }
-  return pipeline;
+  return function;
 }
 
-/// For what has no kernel or does not fit in 64 bits: the Exact `function(a, b)` of one pair at a
+/// For what has no kernel or does not fit in 64 bits: the Exact `formula(a, b)` of one pair at a
 /// time.
-template <class Function>
-Pipeline exact_pipeline(Overflow overflow, const Lowering& lowering, const Function& function) {
+template <class Formula>
+BinaryFunction exact_binary(Overflow overflow, const Lowering& lowering, const Formula& formula) {
   const Site site = lowering.site();
-  Pipeline pipeline = computed_in(DType::i64, Overflow::wrap, lowering);
-  pipeline.cycles = 30;
-  pipeline.scalar = [=, a = site.input(0).dtype, b = site.input(1).dtype,
+  BinaryFunction function = computed_in(DType::i64, Overflow::wrap, lowering);
+  function.cycles = 30;
+  function.scalar = [=, a = site.input(0).dtype, b = site.input(1).dtype,
                      result = site.output().dtype](const BinaryArgs& args) {
     for (std::ptrdiff_t at = 0; at < args.count * 8; at += 8) {
       const auto read = [&](const std::byte* array, DType dtype) {
@@ -80,22 +80,22 @@ Pipeline exact_pipeline(Overflow overflow, const Lowering& lowering, const Funct
         return ops::value_of(bits, dtype);
       };
       const std::uint64_t bits =
-          ops::fit(function(read(args.a, a), read(args.b, b)), result, overflow);
+          ops::fit(formula(read(args.a, a), read(args.b, b)), result, overflow);
       std::memcpy(args.output + at, &bits, sizeof bits);
     }
   };
-  return pipeline;
+  return function;
 }
 
 /// For a function whose low bits depend on its operands' low bits alone, when it wraps.
-Pipeline wrapping_pipeline(std::string_view variant, const Lowering& lowering) {
+BinaryFunction wrapping_binary(std::string_view variant, const Lowering& lowering) {
   const Site site = lowering.site();
   const auto direct = lowering.find<BinaryArgs>(variant, site.output().dtype);
   if (direct && has_one_plain_dtype(site)) return {.kernel = direct};
   const DType dtype = *type_to_compute_in(site, 0);
-  Pipeline pipeline = computed_in(dtype, Overflow::wrap, lowering);
-  pipeline.kernel = lowering.find<BinaryArgs>(variant, dtype);
-  return pipeline;
+  BinaryFunction function = computed_in(dtype, Overflow::wrap, lowering);
+  function.kernel = lowering.find<BinaryArgs>(variant, dtype);
+  return function;
 }
 
 /// The fraction's shift is at most 62, and its value below 2^63.
@@ -133,7 +133,8 @@ constexpr std::array direct_triples = {
     Triple{DType::i16, DType::u8, DType::i16, "byte_product_"},
 };
 
-std::optional<Pipeline> direct_product(const ops::Fraction& fraction, const Lowering& lowering) {
+std::optional<BinaryFunction> direct_product(const ops::Fraction& fraction,
+                                             const Lowering& lowering) {
   const Site site = lowering.site();
   if (fraction.numerator != 1 || fraction.shift < 0 || fraction.shift > 15) return {};
   if (site.input(0).quantization.zero_point() != 0 || site.input(1).quantization.zero_point() != 0)
@@ -142,16 +143,16 @@ std::optional<Pipeline> direct_product(const ops::Fraction& fraction, const Lowe
     for (std::size_t i = 0; i < 2; ++i) {
       if (site.input(i).dtype == a && site.input(1 - i).dtype == b &&
           site.output().dtype == result) {
-        return Pipeline{.kernel = lowering.find<BinaryArgs>(prefix + form_of(fraction), a),
-                        .is_swapped = i == 1};
+        return BinaryFunction{.kernel = lowering.find<BinaryArgs>(prefix + form_of(fraction), a),
+                              .is_swapped = i == 1};
       }
     }
   }
   return {};
 }
 
-std::optional<Pipeline> converted_product(const ops::Fraction& fraction, Overflow overflow,
-                                          const Lowering& lowering) {
+std::optional<BinaryFunction> converted_product(const ops::Fraction& fraction, Overflow overflow,
+                                                const Lowering& lowering) {
   const Site site = lowering.site();
   const double numerator =
       std::ldexp(std::max(std::abs(fraction.numerator), 1), std::max(-fraction.shift, 0));
@@ -160,14 +161,14 @@ std::optional<Pipeline> converted_product(const ops::Fraction& fraction, Overflo
   const std::optional<DType> dtype =
       type_to_compute_in(site, std::max(product + room_to_round, std::ldexp(1, fraction.shift)));
   if (!dtype) return {};
-  Pipeline pipeline = computed_in(*dtype, overflow, lowering);
-  pipeline.kernel = lowering.find<BinaryArgs>("product_" + form_of(fraction), *dtype);
-  return pipeline;
+  BinaryFunction function = computed_in(*dtype, overflow, lowering);
+  function.kernel = lowering.find<BinaryArgs>("product_" + form_of(fraction), *dtype);
+  return function;
 }
 
 }  // namespace
 
-Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering) {
+BinaryFunction integer_binary(const Binary& binary, const Lowering& lowering) {
   const Site site = lowering.site();
   const BinaryKind kind = binary.kind;
   const std::string_view variant = junco::name_of(kind);
@@ -176,37 +177,36 @@ Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering) {
                                  kind == BinaryKind::bit_and || kind == BinaryKind::bit_or ||
                                  kind == BinaryKind::bit_xor;
   if (is_ring_operation && binary.overflow == Overflow::wrap)
-    return wrapping_pipeline(variant, lowering);
+    return wrapping_binary(variant, lowering);
   if ((kind == BinaryKind::minimum || kind == BinaryKind::maximum) && has_one_plain_dtype(site)) {
     return {.kernel = lowering.find<BinaryArgs>(variant, site.output().dtype)};
   }
   const double bound = bound_of(kind, bound_of(site.input(0)), bound_of(site.input(1)));
   if (const std::optional<DType> dtype = type_to_compute_in(site, bound)) {
-    Pipeline pipeline = computed_in(*dtype, binary.overflow, lowering);
-    pipeline.kernel = lowering.find<BinaryArgs>(variant, *dtype);
-    if (pipeline.kernel) return pipeline;
+    BinaryFunction function = computed_in(*dtype, binary.overflow, lowering);
+    function.kernel = lowering.find<BinaryArgs>(variant, *dtype);
+    if (function.kernel) return function;
   }
-  return exact_pipeline(binary.overflow, lowering, [=](ops::Int128 a, ops::Int128 b) {
-    return ops::exact_result(kind, a, b);
-  });
+  return exact_binary(binary.overflow, lowering,
+                      [=](ops::Int128 a, ops::Int128 b) { return ops::exact_result(kind, a, b); });
 }
 
-Pipeline integer_pipeline(const Multiply& multiply, const Lowering& lowering) {
+BinaryFunction integer_binary(const Multiply& multiply, const Lowering& lowering) {
   const ops::Fraction fraction(multiply.scale);
   const bool only_wraps = multiply.scale == 1 && multiply.overflow == Overflow::wrap;
-  std::optional<Pipeline> pipeline = direct_product(fraction, lowering);
-  if (only_wraps && (!pipeline || has_one_plain_dtype(lowering.site())))
-    return wrapping_pipeline("multiply", lowering);
-  if (!pipeline) pipeline = converted_product(fraction, multiply.overflow, lowering);
-  if (!pipeline) {
-    return exact_pipeline(multiply.overflow, lowering,
-                          [=, rounding = multiply.rounding](ops::Int128 a, ops::Int128 b) {
-                            return ops::exact_product(a, b, fraction, rounding);
-                          });
+  std::optional<BinaryFunction> function = direct_product(fraction, lowering);
+  if (only_wraps && (!function || has_one_plain_dtype(lowering.site())))
+    return wrapping_binary("multiply", lowering);
+  if (!function) function = converted_product(fraction, multiply.overflow, lowering);
+  if (!function) {
+    return exact_binary(multiply.overflow, lowering,
+                        [=, rounding = multiply.rounding](ops::Int128 a, ops::Int128 b) {
+                          return ops::exact_product(a, b, fraction, rounding);
+                        });
   }
-  pipeline->arithmetic = {.integer_scale = integer_scale(fraction, multiply.rounding),
+  function->arithmetic = {.integer_scale = integer_scale(fraction, multiply.rounding),
                           .saturates = multiply.overflow == Overflow::saturate};
-  return *pipeline;
+  return *function;
 }
 
 }  // namespace junco::backends::cpu

@@ -6,7 +6,7 @@
 
 namespace junco::backends::cpu {
 
-Pipeline integer_pipeline(const Binary& binary, const Lowering& lowering);
-Pipeline integer_pipeline(const Multiply& multiply, const Lowering& lowering);
+BinaryFunction integer_binary(const Binary& binary, const Lowering& lowering);
+BinaryFunction integer_binary(const Multiply& multiply, const Lowering& lowering);
 
 }  // namespace junco::backends::cpu

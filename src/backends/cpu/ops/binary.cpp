@@ -26,12 +26,13 @@ Scales scales_of(const Site& site) {
           site.output().quantization.scale()};
 }
 
-bool are_bytes(const Site& site) {
-  return is_bytes(site.input(0)) && is_bytes(site.input(1)) && is_bytes(site.output());
+bool are_per_tensor_int8(const Site& site) {
+  return is_per_tensor_int8(site.input(0)) && is_per_tensor_int8(site.input(1)) &&
+         is_per_tensor_int8(site.output());
 }
 
 /// For floats, of which the narrow ones compute in float32.
-Pipeline float_pipeline(std::string_view variant, const Lowering& lowering) {
+BinaryFunction float_binary(std::string_view variant, const Lowering& lowering) {
   const Site site = lowering.site();
   const DType dtype = site.output().dtype == DType::f64 ? DType::f64 : DType::f32;
   return {.kernel = lowering.find<BinaryArgs>(variant, dtype),
@@ -43,24 +44,25 @@ Pipeline float_pipeline(std::string_view variant, const Lowering& lowering) {
 }
 
 /// For quantized numbers of any size, as floats.
-Pipeline dequantized_pipeline(std::string_view variant, const Scales& scales,
-                              const Lowering& lowering) {
-  Pipeline pipeline = float_pipeline(variant, lowering);
-  pipeline.arithmetic.format = output_format({DType::f32});
-  pipeline.widen[0].constants.scale = scales.a;
-  pipeline.widen[1].constants.scale = scales.b;
-  pipeline.cycles = 1;
-  kernels::ConvertArgs& narrow = pipeline.narrow.constants;
+BinaryFunction dequantized_binary(std::string_view variant, const Scales& scales,
+                                  const Lowering& lowering) {
+  BinaryFunction function = float_binary(variant, lowering);
+  function.arithmetic.format = output_format({DType::f32});
+  function.widen[0].constants.scale = scales.a;
+  function.widen[1].constants.scale = scales.b;
+  function.cycles = 1;
+  kernels::ConvertArgs& narrow = function.narrow.constants;
   narrow.scale = scales.result;
   if (const Activation& clamp = lowering.activation(); clamp.kind == UnaryKind::clamp) {
     const kernels::OutputFormat format = output_format(lowering.site().output(), clamp);
     narrow.low = static_cast<std::int32_t>(format.low) - format.flip;
     narrow.high = static_cast<std::int32_t>(format.high) - format.flip;
   }
-  return pipeline;
+  return function;
 }
 
-Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Lowering& lowering) {
+BinaryFunction int8_binary(std::string_view variant, const Scales& scales,
+                           const Lowering& lowering) {
   const Site site = lowering.site();
   return {.kernel = lowering.find<BinaryArgs>("quantized_" + std::string(variant), DType::u8),
           .arithmetic = {scales.a, scales.b, scales.result, input_format(site.input(0)),
@@ -68,7 +70,7 @@ Pipeline byte_pipeline(std::string_view variant, const Scales& scales, const Low
                          output_format(site.output(), lowering.activation())}};
 }
 
-Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {
+BinaryFunction quantized_binary(const Binary& binary, const Lowering& lowering) {
   const std::string_view variant = junco::name_of(binary.kind);
   Scales scales = scales_of(lowering.site());
   const bool is_sum = binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract;
@@ -77,32 +79,33 @@ Pipeline quantized_pipeline(const Binary& binary, const Lowering& lowering) {
               ops::rescale_multiplier(scales.b, scales.result)};
   }
   // The byte kernels of a sum need it to fit in an int32.
-  if (are_bytes(lowering.site()) && (!is_sum || scales.a + scales.b < 0x1p22F)) {
-    if (Pipeline direct = byte_pipeline(variant, scales, lowering); direct.kernel) return direct;
+  if (are_per_tensor_int8(lowering.site()) && (!is_sum || scales.a + scales.b < 0x1p22F)) {
+    if (BinaryFunction direct = int8_binary(variant, scales, lowering); direct.kernel)
+      return direct;
   }
-  return dequantized_pipeline(variant, scales, lowering);
+  return dequantized_binary(variant, scales, lowering);
 }
 
 /// An operand whose blocks serve again and again is converted to factors, once for each task.
-Pipeline byte_product(float multiplier, const Lowering& lowering) {
+BinaryFunction int8_multiply(float multiplier, const Lowering& lowering) {
   // From here on every product but zero saturates, and up to here none overflows an int32.
   constexpr float saturating = 512;
   const Scales scales{.result = std::clamp(multiplier, -saturating, saturating)};
   constexpr std::size_t factor_bytes = 4;
   const bool is_a_reused = is_reused(lowering.site(), 0);
   if (!is_a_reused && !is_reused(lowering.site(), 1))
-    return byte_pipeline("multiply", scales, lowering);
+    return int8_binary("multiply", scales, lowering);
 
-  Pipeline pipeline = byte_pipeline("multiply_factors", scales, lowering);
-  pipeline.is_swapped = is_a_reused;
-  if (is_a_reused) std::swap(pipeline.arithmetic.a_format, pipeline.arithmetic.b_format);
-  pipeline.widen[1] = conversion(lowering, "to_factors", {DType::u8});
-  pipeline.widen[1].constants.format = pipeline.arithmetic.b_format;
-  pipeline.element_bytes = factor_bytes;
-  return pipeline;
+  BinaryFunction function = int8_binary("multiply_factors", scales, lowering);
+  function.is_swapped = is_a_reused;
+  if (is_a_reused) std::swap(function.arithmetic.a_format, function.arithmetic.b_format);
+  function.widen[1] = conversion(lowering, "to_factors", {DType::u8});
+  function.widen[1].constants.format = function.arithmetic.b_format;
+  function.element_bytes = factor_bytes;
+  return function;
 }
 
-Pipeline logical_pipeline(std::string_view variant, const Lowering& lowering) {
+BinaryFunction logical_binary(std::string_view variant, const Lowering& lowering) {
   return {.kernel = lowering.find<BinaryArgs>(variant, DType::u8)};
 }
 
@@ -120,41 +123,41 @@ auto scalar_loop(BinaryKind kind, T (*function)(BinaryKind, T, T)) {
   };
 }
 
-Pipeline pipeline_of(const Binary& binary, const Lowering& lowering) {
+BinaryFunction binary_function_of(const Binary& binary, const Lowering& lowering) {
   const TensorType& result = lowering.site().output();
   const BinaryKind kind = binary.kind;
-  if (result.dtype == DType::boolean) return logical_pipeline(junco::name_of(kind), lowering);
-  if (!result.quantization && is_integer(result.dtype)) return integer_pipeline(binary, lowering);
-  Pipeline pipeline = result.quantization ? quantized_pipeline(binary, lowering)
-                                          : float_pipeline(junco::name_of(kind), lowering);
-  if (pipeline.kernel) return pipeline;
-  pipeline.cycles = 30;
+  if (result.dtype == DType::boolean) return logical_binary(junco::name_of(kind), lowering);
+  if (!result.quantization && is_integer(result.dtype)) return integer_binary(binary, lowering);
+  BinaryFunction function = result.quantization ? quantized_binary(binary, lowering)
+                                                : float_binary(junco::name_of(kind), lowering);
+  if (function.kernel) return function;
+  function.cycles = 30;
   if (result.dtype == DType::f64) {
-    pipeline.scalar = scalar_loop<double>(kind, ops::combine_reals);
+    function.scalar = scalar_loop<double>(kind, ops::combine_reals);
   } else {
-    pipeline.scalar = scalar_loop<float>(
+    function.scalar = scalar_loop<float>(
         kind, result.quantization ? ops::combine_dequantized : ops::combine_reals<float>);
   }
-  return pipeline;
+  return function;
 }
 
-Pipeline pipeline_of(const Multiply& multiply, const Lowering& lowering) {
+BinaryFunction binary_function_of(const Multiply& multiply, const Lowering& lowering) {
   const Site site = lowering.site();
-  const auto scaled = [](Pipeline pipeline, float scale) {
-    pipeline.arithmetic.scale = scale;
-    return pipeline;
+  const auto scaled = [](BinaryFunction function, float scale) {
+    function.arithmetic.scale = scale;
+    return function;
   };
   if (site.output().quantization) {
     const auto [a, b, result] = scales_of(site);
     const float multiplier = ops::product_multiplier(a, b, result, multiply.scale);
-    if (are_bytes(site)) return byte_product(multiplier, lowering);
+    if (are_per_tensor_int8(site)) return int8_multiply(multiplier, lowering);
     // The float product of two operands' steps is their exact product, rounded.
-    return scaled(dequantized_pipeline("multiply", {}, lowering), multiplier);
+    return scaled(dequantized_binary("multiply", {}, lowering), multiplier);
   }
-  if (is_integer(site.output().dtype)) return integer_pipeline(multiply, lowering);
+  if (is_integer(site.output().dtype)) return integer_binary(multiply, lowering);
   if (is_float(site.output().dtype))
-    return scaled(float_pipeline("multiply", lowering), multiply.scale);
-  return logical_pipeline("minimum", lowering);
+    return scaled(float_binary("multiply", lowering), multiply.scale);
+  return logical_binary("minimum", lowering);
 }
 
 }  // namespace
@@ -167,7 +170,7 @@ bool supports(const Binary&, const Site& site) {
 template <>
 ArrayId append(const Binary& binary, const ArrayIds& operands, const Lowering& lowering,
                Chain& chain) {
-  return pipeline_of(binary, lowering).append(operands, lowering.site(), chain);
+  return binary_function_of(binary, lowering).append(operands, lowering.site(), chain);
 }
 
 template <>
@@ -178,7 +181,7 @@ bool supports(const Multiply&, const Site&) {
 template <>
 ArrayId append(const Multiply& multiply, const ArrayIds& operands, const Lowering& lowering,
                Chain& chain) {
-  return pipeline_of(multiply, lowering).append(operands, lowering.site(), chain);
+  return binary_function_of(multiply, lowering).append(operands, lowering.site(), chain);
 }
 
 }  // namespace junco::backends::cpu

@@ -33,15 +33,15 @@ ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering&
   const Site site = lowering.site();
   const DType dtype = type_to_compare_in(site.input(0));
   const Comparison kind = mirrored(compare.kind);
-  Pipeline pipeline{.kernel = lowering.find<kernels::BinaryArgs>(junco::name_of(kind), dtype),
-                    .is_swapped = kind != compare.kind,
-                    .element_bytes = size_of(dtype)};
+  BinaryFunction function{.kernel = lowering.find<kernels::BinaryArgs>(junco::name_of(kind), dtype),
+                          .is_swapped = kind != compare.kind,
+                          .element_bytes = size_of(dtype)};
   for (std::size_t i = 0; i < 2; ++i) {
-    TensorType type = site.input(pipeline.is_swapped ? 1 - i : i);
+    TensorType type = site.input(function.is_swapped ? 1 - i : i);
     if (type.dtype == DType::boolean) type.dtype = DType::u8;
-    pipeline.widen[i] = conversion(lowering, "to_" + to_string(dtype), type);
+    function.widen[i] = conversion(lowering, "to_" + to_string(dtype), type);
   }
-  return pipeline.append(operands, site, chain);
+  return function.append(operands, site, chain);
 }
 
 template <>

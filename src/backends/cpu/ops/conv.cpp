@@ -20,17 +20,17 @@ namespace operand {
 enum Operand : std::size_t { input, weights, bias, input_zero_point, weights_zero_point };
 }  // namespace operand
 
-bool suits_digits(const Site& site, std::int64_t depth) {
+bool suits_byte_split(const Site& site, std::int64_t depth) {
   const Quantization& of_weights = site.input(operand::weights).quantization;
   const auto [low, high] = std::ranges::minmax(of_weights.zero_points());
-  const TensorType result_as_bytes = {DType::u8, {}, {site.output().quantization.scale(), 0}};
+  const TensorType result_as_int8 = {DType::u8, {}, {site.output().quantization.scale(), 0}};
   const auto bytes_fit = [&] {
     const std::vector<ops::Operand> operands = site.operands();
     return is_8_bit(site.input(operand::input).dtype) &&
            is_8_bit(site.input(operand::weights).dtype) &&
            ops::sums_fit_int32(site.node.op, std::span(operands).first(operand::bias));
   };
-  return (depth <= most_wide_depth || bytes_fit()) && is_bytes(result_as_bytes) &&
+  return (depth <= most_wide_depth || bytes_fit()) && is_per_tensor_int8(result_as_int8) &&
          (low == high || is_8_bit(site.input(operand::weights).dtype));
 }
 
@@ -54,7 +54,7 @@ bool supports_product(const Site& site, std::int64_t depth) {
   if (!has_tuned_operands(site)) return false;
   if (!site.input(operand::input).quantization) return true;
   return (site.constant(operand::bias) != nullptr || ops::has_bias_in_sum_units(site.operands())) &&
-         (is_byte_product(site) || suits_digits(site, depth));
+         (is_int8_product(site) || suits_byte_split(site, depth));
 }
 
 /// Gives plain bytes a scale of 1, and their zero points if those are constant. Returns them
@@ -73,45 +73,45 @@ ir::ValueId quantize_plain(TensorType& type, const Site& site, operand::Operand 
 /// Adds the operands to a convolution that has its shapes and its input, and lowers it.
 void lower_product(Convolution convolution, int channel_axis, Lowering& lowering) {
   const Site site = lowering.site();
-  LateOperands& late = convolution.late;
+  RunTimeOperands& run_time = convolution.run_time;
   TensorType of_weights = site.input(operand::weights);
   convolution.gives_sums = ops::is_plain_bytes(convolution.input_type.encoding());
   if (convolution.gives_sums) {
-    late.input_zero_point =
+    run_time.input_zero_point =
         quantize_plain(convolution.input_type, site, operand::input_zero_point, 0);
-    late.weights_zero_point =
+    run_time.weights_zero_point =
         quantize_plain(of_weights, site, operand::weights_zero_point, channel_axis);
   }
   const Tensor* constant = site.constant(operand::weights);
   if (constant != nullptr && convolution.pairings.empty() &&
-      late.weights_zero_point == ir::no_value) {
+      run_time.weights_zero_point == ir::no_value) {
     convolution.weights = constant->reinterpret(of_weights);
   } else {
     convolution.weights = tensor_without_elements(of_weights);
-    late.weights = site.id(operand::weights);
+    run_time.weights = site.id(operand::weights);
   }
   const ir::ValueId addend = site.id(operand::bias);
   if (const Tensor* known = site.graph.constant(addend)) {
     convolution.bias = *known;
   } else {
-    late.bias = addend;
+    run_time.bias = addend;
   }
 
   // A temporary, or a slice of channels, is laid out for one shape.
-  if (has_open_rows(site) && !convolution.has_late_weights() && convolution.input == site.id(0) &&
-      !ir::strided_view(site.graph, lowering.output())) {
+  if (has_open_rows(site) && !convolution.has_run_time_weights() &&
+      convolution.input == site.id(0) && !ir::strided_view(site.graph, lowering.output())) {
     const ir::Dims dims = ir::dims_of(site.graph, site.node.outputs[0]);
     convolution.open_pixels = ir::product_of({dims.begin(), dims.end() - 1});
   }
 
   const bool is_quantized = static_cast<bool>(site.input(operand::input).quantization);
-  const bool is_of_bytes = is_quantized && is_byte_product(site);
-  if (is_quantized) settle_bias(convolution, is_of_bytes, lowering);
+  const bool is_int8 = is_quantized && is_int8_product(site);
+  if (is_quantized) settle_bias(convolution, is_int8, lowering);
 
   const TensorType& x = site.input(operand::input);
   if (x.dtype == DType::f16 || x.dtype == DType::bf16) {
     lower_half_convolution(std::move(convolution), lowering);
-  } else if (is_quantized && !is_of_bytes) {
+  } else if (is_quantized && !is_int8) {
     lower_wide_convolution(convolution, lowering);
   } else {
     lower_convolution(convolution, lowering);
@@ -139,10 +139,10 @@ ir::ValueId untransposed_input(std::int64_t rows, std::int64_t depth, Lowering& 
   const ir::ValueId result = lowering.add_temporary({type.dtype, type.shape});
   const auto size = static_cast<std::ptrdiff_t>(size_of(type.dtype));
   const std::int64_t area = rows * depth;
-  const Move move{.nest = Nest({{type.shape.elements() / area, {area * size, area * size}},
-                                {rows, {depth * size, size}},
-                                {depth, {size, rows * size}}})};
-  lower_moves({.inputs = {given}, .outputs = {result}}, {move}, size, lowering);
+  const StridedCopy copy{.nest = Nest({{type.shape.elements() / area, {area * size, area * size}},
+                                       {rows, {depth * size, size}},
+                                       {depth, {size, rows * size}}})};
+  lower_strided_copies({.inputs = {given}, .outputs = {result}}, {copy}, size, lowering);
   return result;
 }
 
@@ -191,7 +191,7 @@ void lower(const Conv& conv, Lowering& lowering) {
                           .group_inputs = filters[filters.rank() - 1],
                           .group_outputs = filters[0] / conv.groups,
                           .weights = {},
-                          .is_depth_first = false,
+                          .has_k_by_n_weights = false,
                           .bias = {},
                           .z = z};
   if (const ir::View* slice = ir::strided_view(site.graph, convolution.input)) {
@@ -227,7 +227,7 @@ void lower(const MatMul& matmul, Lowering& lowering) {
                           .group_inputs = depth,
                           .group_outputs = columns,
                           .weights = {},
-                          .is_depth_first = !matmul.transpose_b,
+                          .has_k_by_n_weights = !matmul.transpose_b,
                           .bias = {}};
   if (b.elements() > depth * columns) convolution.pairings = pairings_of(site);
   lower_product(std::move(convolution), b.rank() - (matmul.transpose_b ? 2 : 1), lowering);

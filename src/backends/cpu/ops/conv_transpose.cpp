@@ -174,7 +174,7 @@ Tensor untouched_pixel(const ConvTranspose& op, const Lowering& lowering) {
 
 /// Some of a part's outputs, and where they lie in its source.
 struct Region {
-  std::vector<Loop> loops;
+  std::vector<StridedLoop> loops;
   Offsets start = {};
 };
 
@@ -214,8 +214,8 @@ std::vector<Region> refine(const std::vector<Region>& regions, const PartAxis& a
 }
 
 /// From the part's Conv, whose result is `from`, or else from the one untouched pixel.
-std::vector<Move> interleaving(const Part& part, std::int64_t groups, const TensorType& from,
-                               const TensorType& to) {
+std::vector<StridedCopy> interleaving(const Part& part, std::int64_t groups, const TensorType& from,
+                                      const TensorType& to) {
   const std::vector<std::ptrdiff_t> out = strides_of(to);
   const std::int64_t channels = to.shape[to.shape.rank() - 1] / groups;
   const std::ptrdiff_t group_bytes = from.shape[from.shape.rank() - 1] / groups * out.back();
@@ -228,14 +228,14 @@ std::vector<Move> interleaving(const Part& part, std::int64_t groups, const Tens
     phase_bytes /= part[i].phases.count;
     regions = refine(regions, part[i], {out[i + 1], in[i + 1], phase_bytes});
   }
-  std::vector<Move> moves;
-  moves.reserve(regions.size());
+  std::vector<StridedCopy> copies;
+  copies.reserve(regions.size());
   for (Region& region : regions) {
     region.loops.push_back({groups, {channels * out.back(), group_bytes}});
     region.loops.push_back({channels, {out.back(), out.back()}});
-    moves.push_back({Nest(region.loops), region.start});
+    copies.push_back({Nest(region.loops), region.start});
   }
-  return moves;
+  return copies;
 }
 
 }  // namespace
@@ -264,19 +264,20 @@ template <>
 void lower(const ConvTranspose& op, Lowering& lowering) {
   const Site site = lowering.site();
   Step copy;
-  std::vector<Move> moves;
+  std::vector<StridedCopy> copies;
   for (const Part& part : parts_of(op, site)) {
     const ir::ValueId source = has_taps(part)
                                    ? lower_part(part, op, lowering)
                                    : lowering.add_constant(untouched_pixel(op, lowering));
-    for (Move& move : interleaving(part, op.groups, site.graph.type(source), site.output())) {
-      move.input = copy.inputs.size();
-      moves.push_back(std::move(move));
+    for (StridedCopy& part_copy :
+         interleaving(part, op.groups, site.graph.type(source), site.output())) {
+      part_copy.input = copy.inputs.size();
+      copies.push_back(std::move(part_copy));
     }
     copy.inputs.push_back(source);
   }
-  lower_moves(std::move(copy), moves, static_cast<std::ptrdiff_t>(size_of(site.output().dtype)),
-              lowering);
+  lower_strided_copies(std::move(copy), copies,
+                       static_cast<std::ptrdiff_t>(size_of(site.output().dtype)), lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -61,8 +61,8 @@ struct Sides {
 
 Sides sides_of(const TensorType& input, const std::vector<bool>& is_marked) {
   const std::vector<std::ptrdiff_t> strides = strides_of(input);
-  std::vector<Loop> kept;
-  std::vector<Loop> marked;
+  std::vector<StridedLoop> kept;
+  std::vector<StridedLoop> marked;
   for (int axis = 0; axis < input.shape.rank(); ++axis) {
     (is_marked[axis] ? marked : kept).push_back({input.shape[axis], {strides[axis]}});
   }
@@ -120,13 +120,13 @@ void lower_scalar_accumulate(const Accumulate& op, int axis, Lowering& lowering)
   Step step{.kernel = "accumulate.scalar", .inputs = {site.id(0)}, .in_place_inputs = 1};
   visit_dtype(site.input(0).dtype, [&]<class T>(T) {
     const Totals<Wide<T>> totals(op.kind, 1, site);
-    step.run = [=, line = sides.marked.row()](const Task& task) {
+    step.run = [=, along = sides.marked.row()](const Task& task) {
       for (std::int64_t i = split.begin(task.index); i < split.end(task.index); ++i) {
         const std::ptrdiff_t first = sides.kept.offsets_of(i)[0];
         Wide<T> total = totals.start;
-        for (std::int64_t k = 0; k < line.extent; ++k) {
+        for (std::int64_t k = 0; k < along.extent; ++k) {
           const std::ptrdiff_t at =
-              first + (op.reverse ? line.extent - 1 - k : k) * line.strides[0];
+              first + (op.reverse ? along.extent - 1 - k : k) * along.strides[0];
           const Wide<T> before = total;
           total = ops::fold(op.kind, total, read<T>(task.input(0) + at) - totals.zero_point);
           *reinterpret_cast<T*>(task.output() + at) =

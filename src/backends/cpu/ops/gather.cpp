@@ -113,8 +113,8 @@ ir::ValueId lower_locate(const Indexing& indexing, Lowering& lowering) {
 
 /// For the gathers whose indices pick whole slices along the axes `[first, end)` of the input.
 /// Returns the offsets, and what is left to do with them.
-std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end,
-                                            bool negative_from_end, Lowering& lowering) {
+std::pair<ir::ValueId, GatheredRuns> locate_slices(int batch_axes, int first, int end,
+                                                   bool negative_from_end, Lowering& lowering) {
   const Site site = lowering.site();
   const TensorType& x = site.input(0);
   const auto elements = [&](int from, int to) {
@@ -124,17 +124,17 @@ std::pair<ir::ValueId, Picks> locate_slices(int batch_axes, int first, int end,
   std::vector<IndexedAxis> axes;
   for (int axis = first; axis < end; ++axis) axes.push_back({x.shape[axis], strides[axis]});
 
-  const std::int64_t lines = elements(0, first);
+  const std::int64_t slabs = elements(0, first);
   const std::int64_t run_elements = elements(end, x.shape.rank());
   const std::int64_t run_bytes = run_elements * static_cast<std::int64_t>(size_of(x.dtype));
-  const std::int64_t runs_per_line = site.output().shape.elements() / lines / run_elements;
-  const Loop runs{elements(0, batch_axes) * runs_per_line, {1}};
-  const Picks picks{lines, elements(first, end) * run_bytes, elements(batch_axes, first),
-                    runs_per_line, run_bytes};
-  return {lower_locate({axes, negative_from_end, Nest(std::vector{runs})}, lowering), picks};
+  const std::int64_t runs_per_slab = site.output().shape.elements() / slabs / run_elements;
+  const StridedLoop runs{elements(0, batch_axes) * runs_per_slab, {1}};
+  const GatheredRuns gathered{slabs, elements(first, end) * run_bytes, elements(batch_axes, first),
+                              runs_per_slab, run_bytes};
+  return {lower_locate({axes, negative_from_end, Nest(std::vector{runs})}, lowering), gathered};
 }
 
-std::pair<ir::ValueId, Picks> locate_slices(const Gather& op, Lowering& lowering) {
+std::pair<ir::ValueId, GatheredRuns> locate_slices(const Gather& op, Lowering& lowering) {
   const int axis = ops::resolve_axis(op.axis, lowering.site().input(0).shape.rank());
   return locate_slices(static_cast<int>(op.batch_axes), axis, axis + 1, op.negative_from_end,
                        lowering);
@@ -149,16 +149,16 @@ bool supports(const Gather&, const Site&) {
 
 template <>
 void lower(const Gather& op, Lowering& lowering) {
-  const auto [offsets, picks] = locate_slices(op, lowering);
-  lower_picks({.inputs = {lowering.site().id(0), offsets}}, picks, lowering);
+  const auto [offsets, gathered] = locate_slices(op, lowering);
+  lower_gather({.inputs = {lowering.site().id(0), offsets}}, gathered, lowering);
 }
 
 template <>
 void lower(const ir::CacheUpdate&, Lowering& lowering) {
   const std::vector<ir::Node>& body = lowering.site().node.body;
   Lowering gather = lowering.for_node(body.back());
-  const auto [offsets, picks] = locate_slices(*body.back().op.as<Gather>(), gather);
-  lower_picks_from_parts(body.front().inputs, offsets, picks, gather);
+  const auto [offsets, gathered] = locate_slices(*body.back().op.as<Gather>(), gather);
+  lower_gather_from_parts(body.front().inputs, offsets, gathered, gather);
 }
 
 template <>
@@ -171,9 +171,9 @@ void lower(const GatherNd& op, Lowering& lowering) {
   const Shape indices = lowering.site().input(1).shape;
   const auto first = static_cast<int>(op.batch_axes);
   const auto depth = static_cast<int>(indices[indices.rank() - 1]);
-  const auto [offsets, picks] =
+  const auto [offsets, gathered] =
       locate_slices(first, first, first + depth, op.negative_from_end, lowering);
-  lower_picks({.inputs = {lowering.site().id(0), offsets}}, picks, lowering);
+  lower_gather({.inputs = {lowering.site().id(0), offsets}}, gathered, lowering);
 }
 
 template <>
@@ -188,14 +188,14 @@ void lower(const GatherElements& op, Lowering& lowering) {
   const int picked = ops::resolve_axis(op.axis, shape.rank());
   const std::vector<std::ptrdiff_t> strides = strides_of(x);
   const std::vector<std::ptrdiff_t> numbers = strides_of({DType::u8, shape});
-  std::vector<Loop> loops(shape.rank());
+  std::vector<StridedLoop> loops(shape.rank());
   for (int axis = 0; axis < shape.rank(); ++axis) {
     loops[axis] = {shape[axis], {numbers[axis], axis == picked ? 0 : strides[axis]}};
   }
   const ir::ValueId offsets = lower_locate(
       {{{x.shape[picked], strides[picked]}}, op.negative_from_end, Nest(loops)}, lowering);
-  lower_picks({.inputs = {lowering.site().id(0), offsets}},
-              {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
+  lower_gather({.inputs = {lowering.site().id(0), offsets}},
+               {1, 0, 1, shape.elements(), static_cast<std::int64_t>(size_of(x.dtype))}, lowering);
 }
 
 }  // namespace junco::backends::cpu

@@ -180,7 +180,7 @@ ArrayId append(const Quantize& quantize, const ArrayIds& operands, const Lowerin
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
   const float scale = quantize.to.quantization.scale();
-  const bool is_direct = from.dtype == DType::f32 && is_bytes(site.output());
+  const bool is_direct = from.dtype == DType::f32 && is_per_tensor_int8(site.output());
   Mapping mapping =
       is_direct ? byte_mapping("quantize", scale, lowering) : through_float32(lowering);
   if (from.quantization) {
@@ -202,7 +202,7 @@ ArrayId append(const Dequantize& dequantize, const ArrayIds& operands, const Low
   const Site site = lowering.site();
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
-  const bool is_direct = is_bytes(from) && dequantize.to == DType::f32;
+  const bool is_direct = is_per_tensor_int8(from) && dequantize.to == DType::f32;
   const Mapping mapping = is_direct
                               ? byte_mapping("dequantize", from.quantization.scale(), lowering)
                               : through_float32(lowering);

@@ -14,7 +14,7 @@ namespace {
 using Strides = std::vector<std::ptrdiff_t>;
 
 Nest nest_over(const Shape& extents, const Strides& output, const Strides& input) {
-  std::vector<Loop> loops;
+  std::vector<StridedLoop> loops;
   loops.reserve(extents.rank());
   for (int axis = 0; axis < extents.rank(); ++axis) {
     loops.push_back({extents[axis], {output[axis], input[axis]}});
@@ -22,10 +22,10 @@ Nest nest_over(const Shape& extents, const Strides& output, const Strides& input
   return Nest(loops);
 }
 
-void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<Move>& moves,
+void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<StridedCopy>& copies,
                    Lowering& lowering) {
   const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(lowering.site().output().dtype));
-  lower_moves({.inputs = std::move(inputs)}, moves, element_bytes, lowering);
+  lower_strided_copies({.inputs = std::move(inputs)}, copies, element_bytes, lowering);
 }
 
 /// In bytes, of a dense value or of a view that has one stride along each axis.
@@ -43,15 +43,15 @@ Strides strides_in_memory(ir::ValueId id, const Lowering& lowering) {
 }
 
 /// All of a value, to an output that has these strides. Its loops follow the output's memory.
-Move move_of(ir::ValueId from, const Strides& output, const Lowering& lowering) {
+StridedCopy strided_copy_of(ir::ValueId from, const Strides& output, const Lowering& lowering) {
   const Shape& extents = lowering.site().graph.type(from).shape;
   const Strides input = strides_in_memory(from, lowering);
-  std::vector<Loop> loops;
+  std::vector<StridedLoop> loops;
   loops.reserve(extents.rank());
   for (int axis = 0; axis < extents.rank(); ++axis) {
     loops.push_back({extents[axis], {output[axis], input[axis]}});
   }
-  std::ranges::sort(loops, std::greater(), [](const Loop& loop) { return loop.strides[0]; });
+  std::ranges::sort(loops, std::greater(), [](const StridedLoop& loop) { return loop.strides[0]; });
   return {Nest(loops)};
 }
 
@@ -73,9 +73,9 @@ void lower(const ir::Copy&, Lowering& lowering) {
   const auto element_bytes = static_cast<std::ptrdiff_t>(size_of(site.output().dtype));
   for (std::size_t i = 0; i < site.node.inputs.size(); ++i) {
     const ir::ValueId to = site.node.outputs[i];
-    lower_moves({.inputs = {site.id(i)}, .outputs = {to}},
-                {move_of(site.id(i), strides_in_memory(to, lowering), lowering)}, element_bytes,
-                lowering);
+    lower_strided_copies({.inputs = {site.id(i)}, .outputs = {to}},
+                         {strided_copy_of(site.id(i), strides_in_memory(to, lowering), lowering)},
+                         element_bytes, lowering);
   }
 }
 
@@ -89,7 +89,7 @@ void lower(const Concat& concat, Lowering& lowering) {
   const Site site = lowering.site();
   const int joined = ops::resolve_axis(concat.axis, site.output().shape.rank());
   const Strides strides = strides_in_memory(lowering.output(), lowering);
-  std::vector<Move> moves;
+  std::vector<StridedCopy> copies;
   std::vector<ir::ValueId> inputs = site.node.inputs;
   std::ptrdiff_t start = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
@@ -100,11 +100,11 @@ void lower(const Concat& concat, Lowering& lowering) {
       inputs[i] = ir::no_value;  // it has been written in its place
       continue;
     }
-    Move& move = moves.emplace_back(move_of(inputs[i], strides, lowering));
-    move.start[0] = first;
-    move.input = i;
+    StridedCopy& copy = copies.emplace_back(strided_copy_of(inputs[i], strides, lowering));
+    copy.start[0] = first;
+    copy.input = i;
   }
-  lower_node_as(std::move(inputs), moves, lowering);
+  lower_node_as(std::move(inputs), copies, lowering);
 }
 
 template <>
@@ -124,20 +124,20 @@ void lower(const Pad& pad, Lowering& lowering) {
   const Strides repeat(strides.size());
 
   // Each axis in turn cuts the slabs before and after the input off what is left of the output.
-  std::vector<Move> moves;
+  std::vector<StridedCopy> copies;
   Shape left = site.output().shape;
   std::ptrdiff_t start = 0;
   for (int axis = 0; axis < inner.rank(); ++axis) {
     const std::size_t pair = std::size_t{2} * axis;
     left[axis] = pads[pair];
-    moves.push_back({nest_over(left, strides, repeat), {start}, 1});
+    copies.push_back({nest_over(left, strides, repeat), {start}, 1});
     start += pads[pair] * strides[axis];
     left[axis] = pads[pair + 1];
-    moves.push_back({nest_over(left, strides, repeat), {start + inner[axis] * strides[axis]}, 1});
+    copies.push_back({nest_over(left, strides, repeat), {start + inner[axis] * strides[axis]}, 1});
     left[axis] = inner[axis];
   }
-  moves.push_back({nest_over(inner, strides, strides_of(site.input(0))), {start}, 0});
-  lower_node_as({site.id(0), value}, moves, lowering);
+  copies.push_back({nest_over(inner, strides, strides_of(site.input(0))), {start}, 0});
+  lower_node_as({site.id(0), value}, copies, lowering);
 }
 
 }  // namespace junco::backends::cpu

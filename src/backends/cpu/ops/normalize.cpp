@@ -29,7 +29,7 @@ struct NormalizeStep {
   /// Groups go together if each is one row with the same scale and bias, and they stay cached.
   std::int64_t groups_at_once() const {
     constexpr std::int64_t cached_floats = 2048;
-    const auto is_shared = [](const Loop& loop) {
+    const auto is_shared = [](const StridedLoop& loop) {
       return loop.extent == 1 || (loop.strides[1] == 0 && loop.strides[2] == 0);
     };
     const bool are_alike = members.row().extent == members.elements() &&
@@ -88,7 +88,7 @@ void lower(const Normalize& normalize, Lowering& lowering) {
       return inputs[i] == ir::no_value ? nullptr : &graph.type(inputs[i]);
     };
     const Shape& shape = graph.type(output).shape;
-    const std::vector<Loop> loops = broadcast_loops(shape, {type(0), type(1), type(2)});
+    const std::vector<StridedLoop> loops = broadcast_loops(shape, {type(0), type(1), type(2)});
     const auto axis = loops.begin() + ops::resolve_axis(normalize.axis, shape.rank());
     NormalizeStep step{normalize, lowering.find<kernels::MomentsArgs>("moments", DType::f32),
                        lowering.find<kernels::StandardizeArgs>("standardize", DType::f32),

@@ -183,7 +183,7 @@ template <>
 bool supports(const Pool& pool, const Site& site) {
   const TensorType& input = site.input(0);
   if (pool.with_indices || input.shape.elements() == 0) return false;
-  if (!are_floats_or_bytes({input, site.output()})) return false;
+  if (!are_float32_or_int8({input, site.output()})) return false;
   // An average of bytes is rounded only once.
   if (input.shape.rank() > 4 && pool.kind == PoolKind::average && input.quantization) return false;
   return std::ranges::all_of(poolings_of(pool, site), can_run);

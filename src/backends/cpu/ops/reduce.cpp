@@ -44,44 +44,44 @@ std::vector<Pass> passes_of(const Shape& shape, const std::vector<bool>& is_redu
 }
 
 /// What a pass reads and writes, and how it combines.
-struct Stage {
+struct PassSetup {
   ir::ValueId input;
   ir::ValueId output;
   std::string_view variant;
   double scale;  ///< as the kernels take it
 };
 
-void lower_rows(const Pass& pass, const Stage& stage, Lowering& lowering) {
-  const TensorType& from = lowering.site().graph.type(stage.input);
-  const bool is_mean = from.dtype == DType::f32 && stage.scale != 1;
+void lower_rows(const Pass& pass, const PassSetup& setup, Lowering& lowering) {
+  const TensorType& from = lowering.site().graph.type(setup.input);
+  const bool is_mean = from.dtype == DType::f32 && setup.scale != 1;
   const auto kernel =
-      lowering.find<kernels::ReduceRowsArgs>(is_mean ? "mean" : stage.variant, kernel_dtype(from));
+      lowering.find<kernels::ReduceRowsArgs>(is_mean ? "mean" : setup.variant, kernel_dtype(from));
   const Split split =
       split_work(pass.outer, 15 + 0.2 * static_cast<double>(pass.length), lowering.threads());
   const auto run = [=, size = size_of(from.dtype), reading = input_format(from),
                     writing =
-                        output_format(lowering.site().graph.type(stage.output))](const Task& task) {
+                        output_format(lowering.site().graph.type(setup.output))](const Task& task) {
     const std::int64_t first = split.begin(task.index);
     kernel({task.input(0) + first * pass.length * size, task.output() + first * size,
-            split.end(task.index) - first, pass.length, stage.scale, reading, writing});
+            split.end(task.index) - first, pass.length, setup.scale, reading, writing});
   };
-  lowering.emit({.inputs = {stage.input}, .outputs = {stage.output}, .run = run}, split,
+  lowering.emit({.inputs = {setup.input}, .outputs = {setup.output}, .run = run}, split,
                 {kernel.entry});
 }
 
 /// As pooling with one window that covers the line.
-void lower_columns(const Pass& pass, const Stage& stage, Lowering& lowering) {
-  const TensorType& from = lowering.site().graph.type(stage.input);
+void lower_columns(const Pass& pass, const PassSetup& setup, Lowering& lowering) {
+  const TensorType& from = lowering.site().graph.type(setup.input);
   const auto size = static_cast<std::ptrdiff_t>(size_of(from.dtype));
-  const bool is_long_sum = from.dtype == DType::f32 && stage.variant == "sum" && pass.length > 1024;
-  const auto kernel = lowering.find<kernels::PoolArgs>(is_long_sum ? "long_sum" : stage.variant,
+  const bool is_long_sum = from.dtype == DType::f32 && setup.variant == "sum" && pass.length > 1024;
+  const auto kernel = lowering.find<kernels::PoolArgs>(is_long_sum ? "long_sum" : setup.variant,
                                                        kernel_dtype(from));
   kernels::PoolArgs fixed{};
   fixed.lines = 1;
   fixed.pixels = 1;
   fixed.tap_step = pass.inner * size;
   fixed.input_format = input_format(from);
-  fixed.output_format = output_format(lowering.site().graph.type(stage.output));
+  fixed.output_format = output_format(lowering.site().graph.type(setup.output));
   const double cycles =
       static_cast<double>(pass.length + 2) /
       static_cast<double>(std::min<std::int64_t>(kernel.entry->lanes, pass.inner));
@@ -89,7 +89,7 @@ void lower_columns(const Pass& pass, const Stage& stage, Lowering& lowering) {
                                  std::min<std::int64_t>(pass.inner, buffer_alignment));
   const auto run = [=](const Task& task) {
     const kernels::PoolSpan span{0, pass.length};
-    const auto scale = static_cast<float>(stage.scale);
+    const auto scale = static_cast<float>(setup.scale);
     kernels::PoolArgs args = fixed;
     args.spans = &span;
     args.scales = &scale;
@@ -102,7 +102,7 @@ void lower_columns(const Pass& pass, const Stage& stage, Lowering& lowering) {
       kernel(args);
     }
   };
-  lowering.emit({.inputs = {stage.input}, .outputs = {stage.output}, .run = run}, split,
+  lowering.emit({.inputs = {setup.input}, .outputs = {setup.output}, .run = run}, split,
                 {kernel.entry});
 }
 
@@ -113,21 +113,21 @@ void lower_passes(ReduceKind kind, const std::vector<Pass>& passes, ir::ValueId 
   const std::int64_t count = site.input(0).shape.elements() / site.output().shape.elements();
   const double scale = pooling_scale(site.input(0), site.output(), is_mean ? count : 1);
   for (const Pass& pass : passes) {
-    Stage stage{input, output, is_mean ? "sum" : junco::name_of(kind), scale};
+    PassSetup setup{input, output, is_mean ? "sum" : junco::name_of(kind), scale};
     if (&pass != &passes.back()) {
-      stage.output = lowering.add_temporary({DType::f32, {pass.outer, pass.inner}});
-      stage.scale = 1;
+      setup.output = lowering.add_temporary({DType::f32, {pass.outer, pass.inner}});
+      setup.scale = 1;
     }
-    pass.inner == 1 ? lower_rows(pass, stage, lowering) : lower_columns(pass, stage, lowering);
-    input = stage.output;
+    pass.inner == 1 ? lower_rows(pass, setup, lowering) : lower_columns(pass, setup, lowering);
+    input = setup.output;
   }
 }
 
 /// Bytes take only one pass, since each pass rounds.
 bool has_kernels(const std::vector<Pass>& passes, const Site& site) {
   return computes_in_float32(site.input(0).dtype) ||
-         (is_bytes(site.input(0)) && is_bytes(site.output()) && passes.size() == 1 &&
-          passes[0].length <= most_bytes);
+         (is_per_tensor_int8(site.input(0)) && is_per_tensor_int8(site.output()) &&
+          passes.size() == 1 && passes[0].length <= most_bytes);
 }
 
 }  // namespace

@@ -164,7 +164,7 @@ bool supports(const Resize& resize, const Site& site) {
   if (passes.empty() || resize.interpolation == Interpolation::nearest) return true;
   // Bytes are rounded only once, at the end.
   return site.output().dtype == DType::f32 ||
-         (is_bytes(site.output()) && passes.size() == 1 && !ops::uses_filters(resize));
+         (is_per_tensor_int8(site.output()) && passes.size() == 1 && !ops::uses_filters(resize));
 }
 
 template <>
@@ -172,8 +172,8 @@ void lower(const Resize& resize, Lowering& lowering) {
   const Site site = lowering.site();
   const std::vector<ops::ResizedAxis> axes = ops::changed_axes(resize, site.operands());
   if (axes.empty()) {
-    const Loop bytes{static_cast<std::int64_t>(site.output().bytes()), {1, 1}};
-    return lower_moves({.inputs = {site.id(0)}}, {{Nest({bytes})}}, 1, lowering);
+    const StridedLoop bytes{static_cast<std::int64_t>(site.output().bytes()), {1, 1}};
+    return lower_strided_copies({.inputs = {site.id(0)}}, {{Nest({bytes})}}, 1, lowering);
   }
   const std::vector<ResizePass> passes = passes_of(resize, axes, site.input(0));
   ir::ValueId input = site.id(0);

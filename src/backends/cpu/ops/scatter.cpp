@@ -188,11 +188,11 @@ void split_tasks(ScatterStep& step, int threads) {
   // Each task reads all the unsorted targets, so a spare one would only add work.
   if (!step.is_sorted) tasks = std::min<std::int64_t>(tasks, threads);
 
-  const auto line = static_cast<std::int64_t>(buffer_alignment);
+  const auto cache_line = static_cast<std::int64_t>(buffer_alignment);
   step.splits_columns = tasks > 1 && slice_bytes / tasks >= long_run_bytes;
   step.split = step.splits_columns
-                   ? split_into(scatter.width, tasks, line)
-                   : split_into(scatter.slices(), tasks, ceil_div(line, slice_bytes));
+                   ? split_into(scatter.width, tasks, cache_line)
+                   : split_into(scatter.slices(), tasks, ceil_div(cache_line, slice_bytes));
 }
 
 template <class Attributes>

@@ -21,7 +21,7 @@ constexpr int most_digit_bits = 12;
 
 /// Over the updates: the slices that their own places give, and their numbers.
 Nest nest_of(const ops::Scatter& scatter) {
-  std::vector<Loop> loops = {
+  std::vector<StridedLoop> loops = {
       {scatter.count / std::max<std::int64_t>(scatter.places.elements(), 1), {0, 1}}};
   const ops::Strides slices = ops::strides_of(scatter.result);
   const ops::Strides updates = ops::strides_of(scatter.places);

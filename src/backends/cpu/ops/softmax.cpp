@@ -26,7 +26,7 @@ std::int64_t stride_of(const Softmax& softmax, const Site& site) {
 }
 
 std::vector<std::int32_t> weights_of(const Softmax& softmax, const TensorType& input) {
-  std::vector<std::int32_t> weights(is_bytes(input) ? 256 : 0);
+  std::vector<std::int32_t> weights(is_per_tensor_int8(input) ? 256 : 0);
   for (int distance = 0; distance < std::ssize(weights); ++distance) {
     weights[distance] = ops::softmax_weight(distance, input.quantization.scale(), softmax.beta);
   }
@@ -74,7 +74,7 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   lowering.emit({.inputs = {input},
                  .outputs = {output},
                  .run = run,
-                 .scratch_bytes = is_bytes(type) ? length * sizeof(std::int32_t) : 0,
+                 .scratch_bytes = is_per_tensor_int8(type) ? length * sizeof(std::int32_t) : 0,
                  .in_place_inputs = 1},
                 split, {kernel.entry});
 }
@@ -87,7 +87,7 @@ bool supports(const Softmax& softmax, const Site& site) {
   if (softmax.beta <= 0 || !std::isnormal(softmax.beta) || std::isinf(2 * softmax.beta))
     return false;
   return computes_in_float32(site.output().dtype) ||
-         (is_bytes(site.input(0)) && is_bytes(site.output()) && !softmax.log &&
+         (is_per_tensor_int8(site.input(0)) && is_per_tensor_int8(site.output()) && !softmax.log &&
           stride_of(softmax, site) == 1);
 }
 

@@ -22,9 +22,9 @@ struct Candidate {
   auto operator<=>(const Candidate&) const = default;
 };
 
-/// A line of the input, and which of its elements may still be among the best.
+/// A slice of the input, and which of its elements may still be among the best.
 struct Scan {
-  const std::byte* line;
+  const std::byte* slice;
   std::int64_t stride;  ///< in elements
   std::uint64_t flip;   ///< makes the better key the lesser
   std::uint64_t worst_key = UINT64_MAX;
@@ -33,7 +33,7 @@ struct Scan {
 /// Appends those of the elements `[begin, end)` that may be among the best.
 template <class T>
 Candidate* admit(Scan scan, std::int64_t begin, std::int64_t end, Candidate* field) {
-  const T* elements = reinterpret_cast<const T*>(scan.line);
+  const T* elements = reinterpret_cast<const T*>(scan.slice);
   for (std::int64_t i = begin; i < end; ++i) {
     const std::uint64_t key = ops::sort_key(elements[i * scan.stride]) ^ scan.flip;
     if (key <= scan.worst_key) *field++ = {key, i};
@@ -57,8 +57,8 @@ struct TopKStep {
   }
 
   /// Leaves the best at the start of `field`, in order.
-  void rank(const std::byte* line, Candidate* field) const {
-    Scan scan{line, stride, least ? 0 : UINT64_MAX};
+  void rank(const std::byte* slice, Candidate* field) const {
+    Scan scan{slice, stride, least ? 0 : UINT64_MAX};
     Candidate* end = field;
     for (std::int64_t begin = 0; begin < length; begin += block) {
       end = admit(scan, begin, std::min(begin + block, length), end);
@@ -76,12 +76,12 @@ struct TopKStep {
     for (std::int64_t i = split.begin(task.index); i < split.end(task.index); ++i) {
       const std::int64_t outer = i / stride;
       const std::int64_t inner = i % stride;
-      const std::byte* line = task.input(0) + (outer * length * stride + inner) * element_bytes;
-      rank(line, field);
+      const std::byte* slice = task.input(0) + (outer * length * stride + inner) * element_bytes;
+      rank(slice, field);
       for (std::int64_t k = 0; k < count; ++k) {
         const std::int64_t target = (outer * count + k) * stride + inner;
         std::memcpy(task.output(0) + target * element_bytes,
-                    line + field[k].index * stride * element_bytes, element_bytes);
+                    slice + field[k].index * stride * element_bytes, element_bytes);
         task.output<std::int64_t>(1)[target] = field[k].index;
       }
     }

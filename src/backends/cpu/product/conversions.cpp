@@ -38,22 +38,22 @@ ir::ValueId widened(ir::ValueId halves, Lowering& lowering) {
   return floats;
 }
 
-/// One byte of each element. A factor less its zero point is the sum of its digits less theirs,
+/// One byte of each element. A factor less its zero point is the sum of its bytes less theirs,
 /// each times its weight.
-struct Digit {
+struct SplitByte {
   ir::ValueId value;
   TensorType type;
   std::int64_t weight = 1;
 };
 
 /// Of a 16-bit tensor with one zero point.
-std::vector<Digit> split_digits(ir::ValueId value, const TensorType& type, Lowering& lowering) {
+std::vector<SplitByte> split_bytes(ir::ValueId value, const TensorType& type, Lowering& lowering) {
   const int flip = type.dtype == DType::i16 ? 0x8000 : 0;
   const int zero_point = type.quantization.zero_point() + flip;
   const TensorType high = {DType::u8, type.shape, {1, zero_point >> 8}};
   const TensorType low = {DType::u8, type.shape, {1, zero_point & 0xff}};
-  std::vector<Digit> digits = {{lowering.add_temporary(high), high, 256},
-                               {lowering.add_temporary(low), low, 1}};
+  std::vector<SplitByte> bytes = {{lowering.add_temporary(high), high, 256},
+                                  {lowering.add_temporary(low), low, 1}};
   const Split split = split_work(type.shape.elements(), 1, lowering.threads(), buffer_alignment);
   const auto run = [=](const Task& task) {
     const auto* stored = task.input<std::uint16_t>(0);
@@ -64,20 +64,21 @@ std::vector<Digit> split_digits(ir::ValueId value, const TensorType& type, Lower
       lows[i] = static_cast<std::uint8_t>(stored[i]);
     }
   };
-  lowering.emit({.kernel = "digits",
+  lowering.emit({.kernel = "byte_split",
                  .inputs = {value},
-                 .outputs = {digits[0].value, digits[1].value},
+                 .outputs = {bytes[0].value, bytes[1].value},
                  .run = run},
                 split, {});
-  return digits;
+  return bytes;
 }
 
-std::vector<Digit> digits_of(ir::ValueId value, const TensorType& type, Lowering& lowering) {
+std::vector<SplitByte> byte_split_of(ir::ValueId value, const TensorType& type,
+                                     Lowering& lowering) {
   if (is_8_bit(type.dtype)) return {{value, type}};
-  return split_digits(value, type, lowering);
+  return split_bytes(value, type, lowering);
 }
 
-/// Adds up the bias, which is input 0, and the digits' sums, which are the others, and requantizes.
+/// Adds up the bias, which is input 0, and the bytes' sums, which are the others, and requantizes.
 struct Requantizer {
   std::vector<std::int64_t> weights;  ///< of each of the sums
   std::vector<float> multipliers;     ///< for each channel
@@ -150,8 +151,8 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
   const ir::ValueId floats = lowering.add_temporary({DType::f32, output.shape});
   convolution.input = widened(convolution.input, lowering);
   convolution.input_type.dtype = DType::f32;
-  convolution.late.weights = widened(convolution.late.weights, lowering);
-  convolution.late.bias = widened(convolution.late.bias, lowering);
+  convolution.run_time.weights = widened(convolution.run_time.weights, lowering);
+  convolution.run_time.bias = widened(convolution.run_time.bias, lowering);
   convolution.output = floats;
   lower_convolution(convolution, lowering);
   emit_conversion("from_float32", output, floats, lowering.output(), lowering);
@@ -159,24 +160,24 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
 
 void lower_wide_convolution(const Convolution& convolution, Lowering& lowering) {
   const Shape shape = lowering.site().output().shape;
-  ir::ValueId whole_weights = convolution.late.weights;
+  ir::ValueId whole_weights = convolution.run_time.weights;
   if (whole_weights == ir::no_value && !is_8_bit(convolution.weights.dtype())) {
     whole_weights = lowering.add_constant(convolution.weights);
   }
-  const auto inputs = digits_of(convolution.input, convolution.input_type, lowering);
-  const auto weights = digits_of(whole_weights, convolution.weights.type(), lowering);
+  const auto inputs = byte_split_of(convolution.input, convolution.input_type, lowering);
+  const auto weights = byte_split_of(whole_weights, convolution.weights.type(), lowering);
 
   std::vector<ir::ValueId> terms = {convolution.bias ? lowering.add_constant(convolution.bias)
-                                                     : convolution.late.bias};
+                                                     : convolution.run_time.bias};
   std::vector<std::int64_t> factors;
-  for (const Digit& x : inputs) {
-    for (const Digit& w : weights) {
+  for (const SplitByte& x : inputs) {
+    for (const SplitByte& w : weights) {
       Convolution part = convolution;
       part.input = x.value;
       part.input_type = x.type;
       if (w.value != ir::no_value) part.weights = tensor_without_elements(w.type);
       part.bias = {};
-      part.late = {.weights = w.value};
+      part.run_time = {.weights = w.value};
       part.gives_sums = true;
       part.output = terms.emplace_back(lowering.add_temporary({DType::i32, shape}));
       factors.push_back(x.weight * w.weight);

@@ -9,11 +9,11 @@
 namespace junco::backends::cpu {
 
 /// The operands that are known only when running. Each replaces a part of a Convolution.
-struct LateOperands {
+struct RunTimeOperands {
   ir::ValueId weights = ir::no_value;
   ir::ValueId bias = ir::no_value;
   ir::ValueId input_zero_point = ir::no_value;
-  ir::ValueId weights_zero_point = ir::no_value;  ///< only with late weights
+  ir::ValueId weights_zero_point = ir::no_value;  ///< only with run-time weights
 };
 
 /// Which of the input's images meets which set of weights, to give one image of the output.
@@ -37,14 +37,14 @@ struct Convolution {
   std::int64_t groups;
   std::int64_t group_inputs;  ///< the channels of one group
   std::int64_t group_outputs;
-  /// [output channel][z][y][x][input channel], unless `is_depth_first`. Late weights have no
-  /// elements here. Constant ones, like the bias, may be floats of any size.
+  /// [output channel][z][y][x][input channel], unless `has_k_by_n_weights`. Run-time weights have
+  /// no elements here. Constant ones, like the bias, may be floats of any size.
   Tensor weights;
-  bool is_depth_first;
+  bool has_k_by_n_weights;
   Tensor bias;
   ops::WindowAxis z = {};  ///< across an image's planes
-  LateOperands late = {};
-  /// One for each image of the output, where there are several sets of late weights.
+  RunTimeOperands run_time = {};
+  /// One for each image of the output, where there are several sets of run-time weights.
   std::vector<Pairing> pairings = {};
   /// Whether the results are the int32 sums themselves.
   bool gives_sums = false;
@@ -60,7 +60,7 @@ struct Convolution {
   std::int64_t pixels() const { return images * z.output * plane.y.output * plane.x.output; }
   std::int64_t products() const { return pixels() * output_channels() * depth(); }
   bool is_quantized() const { return static_cast<bool>(input_type.quantization); }
-  bool has_late_weights() const { return late.weights != ir::no_value; }
+  bool has_run_time_weights() const { return run_time.weights != ir::no_value; }
   /// Whether each image is one plane.
   bool is_flat() const { return z.input == 1 && z.size == 1 && z.output == 1 && z.pad_before == 0; }
   std::ptrdiff_t input_element_bytes() const { return is_quantized() ? 1 : 4; }

@@ -14,7 +14,8 @@ DenseLayer::DenseLayer(const Tensor& weights, const Tensor* bias, std::int64_t f
   product.group_inputs = depth_;
   product.group_outputs = count;
   product.weights = weights;
-  const Packer packer = Packer::for_gemm(product, {1, depth_}, tiles_.layout(), lowering);
+  const WeightPacker packer =
+      WeightPacker::for_gemm(product, {1, depth_}, tiles_.layout(), lowering);
   panels_ = packer.panels();
   packed_ = lowering.weights().get(weights, fmt::format("dense {} {}", first, count), [&] {
     Slabs& memory = lowering.weights().memory();

@@ -73,8 +73,9 @@ ir::ValueId emit_cut(ir::ValueId bias, std::int64_t channels, std::int32_t bound
 
 }  // namespace
 
-bool is_byte_product(const Site& site) {
-  if (!is_bytes(site.input(0)) || !is_8_bit(site.input(1).dtype) || !is_bytes(site.output())) {
+bool is_int8_product(const Site& site) {
+  if (!is_per_tensor_int8(site.input(0)) || !is_8_bit(site.input(1).dtype) ||
+      !is_per_tensor_int8(site.output())) {
     return false;
   }
   std::vector<ops::Operand> operands = site.operands();
@@ -86,15 +87,15 @@ bool is_byte_product(const Site& site) {
   return ops::sums_fit_int32(site.node.op, operands);
 }
 
-void settle_bias(Convolution& convolution, bool is_of_bytes, Lowering& lowering) {
+void settle_bias(Convolution& convolution, bool is_int8, Lowering& lowering) {
   const BiasCutter cutter(lowering.site());
   if (convolution.bias) {
     const Ints steps = ops::load<std::int64_t>(cutter.cut(convolution.bias));
-    convolution.bias = Tensor({is_of_bytes ? DType::i32 : DType::i64, convolution.bias.shape()});
+    convolution.bias = Tensor({is_int8 ? DType::i32 : DType::i64, convolution.bias.shape()});
     ops::store(steps, convolution.bias);
-  } else if (convolution.late.bias != ir::no_value && is_of_bytes) {
-    convolution.late.bias =
-        emit_cut(convolution.late.bias, convolution.output_channels(), cutter.room(), lowering);
+  } else if (convolution.run_time.bias != ir::no_value && is_int8) {
+    convolution.run_time.bias =
+        emit_cut(convolution.run_time.bias, convolution.output_channels(), cutter.room(), lowering);
   }
 }
 

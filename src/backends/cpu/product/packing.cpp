@@ -58,27 +58,28 @@ float float16_scale(const float* weights, std::int64_t depth, std::ptrdiff_t ste
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution) {
   const Tensor& weights = convolution.weights;
   const std::span<const std::int32_t> zero_points = weights.quantization().zero_points();
-  if (convolution.late.weights_zero_point != ir::no_value ||
+  if (convolution.run_time.weights_zero_point != ir::no_value ||
       std::ranges::count(zero_points, zero_points[0]) < std::ssize(zero_points)) {
     return std::nullopt;
   }
   return zero_points[0] - (weights.dtype() == DType::u8 ? 128 : 0);
 }
 
-Packer::Packer(const Convolution& convolution, Runs runs, DType word)
+WeightPacker::WeightPacker(const Convolution& convolution, Runs runs, DType word)
     : encoding_(convolution.weights.type().encoding()),
       runs_(runs),
       word_(word),
       groups_(convolution.groups),
-      channel_step_(convolution.is_depth_first ? 1 : convolution.depth()),
-      element_step_(convolution.is_depth_first ? convolution.output_channels() : 1) {
+      channel_step_(convolution.has_k_by_n_weights ? 1 : convolution.depth()),
+      element_step_(convolution.has_k_by_n_weights ? convolution.output_channels() : 1) {
   run_step_ = runs.length * element_step_;
 }
 
-Packer Packer::for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
-                        const Lowering& lowering, std::int64_t paired) {
+WeightPacker WeightPacker::for_gemm(const Convolution& convolution, Runs runs,
+                                    const PanelLayout& layout, const Lowering& lowering,
+                                    std::int64_t paired) {
   const auto [word, chunk_bytes, lanes, most_vectors] = layout;
-  Packer packer(convolution, runs, word);
+  WeightPacker packer(convolution, runs, word);
   std::ptrdiff_t offset = 0;
   for (std::int64_t channel = 0; channel < convolution.output_channels();) {
     const std::int64_t left = convolution.group_outputs - channel % convolution.group_outputs;
@@ -95,13 +96,13 @@ Packer Packer::for_gemm(const Convolution& convolution, Runs runs, const PanelLa
   }
   packer.copy_ = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
   packer.transpose_ = lowering.find<kernels::CopyArgs>("transpose", DType::u8);
-  packer.narrow_ = lowering.find<kernels::StageArgs>("floats", word);
+  packer.narrow_ = lowering.find<kernels::PackInputArgs>("floats", word);
   return packer;
 }
 
-Packer Packer::of_function(const Convolution& convolution, DType word, std::size_t bytes,
-                           Function function) {
-  Packer packer(convolution, {}, word);
+WeightPacker WeightPacker::of_function(const Convolution& convolution, DType word,
+                                       std::size_t bytes, Function function) {
+  WeightPacker packer(convolution, {}, word);
   const std::int64_t channels = convolution.output_channels();
   packer.panels_ = {{0, channels, channels, 0}};
   packer.function_ = std::move(function);
@@ -109,7 +110,7 @@ Packer Packer::of_function(const Convolution& convolution, DType word, std::size
   return packer;
 }
 
-std::string Packer::layout_name() const {
+std::string WeightPacker::layout_name() const {
   // The last panel has the longest chunks, and runs of whole chunks leave no trace.
   const Panel& last = panels_.back();
   const std::int64_t padded_length = runs_.length % chunk_depth(last) != 0 ? runs_.length : 0;
@@ -117,7 +118,8 @@ std::string Packer::layout_name() const {
                      last.is_paired);
 }
 
-std::int32_t Packer::unsigned_zero_point(const WeightSource& source, std::int64_t channel) const {
+std::int32_t WeightPacker::unsigned_zero_point(const WeightSource& source,
+                                               std::int64_t channel) const {
   if (source.zero_points != nullptr) {
     return static_cast<std::uint8_t>(
                source.zero_points[source.has_many_zero_points ? channel : 0]) ^
@@ -128,8 +130,8 @@ std::int32_t Packer::unsigned_zero_point(const WeightSource& source, std::int64_
 }
 
 template <class Source, class Packed, class Encode>
-void Packer::pack_in_blocks(const Panel& panel, const std::byte* elements, std::byte* words,
-                            const Encode& encode) const {
+void WeightPacker::pack_in_blocks(const Panel& panel, const std::byte* elements, std::byte* words,
+                                  const Encode& encode) const {
   constexpr std::ptrdiff_t size = sizeof(Source);
   constexpr std::int64_t most = block_depth / size;
   alignas(buffer_alignment) Source gathered[block_channels][most];
@@ -168,8 +170,8 @@ void Packer::pack_in_blocks(const Panel& panel, const std::byte* elements, std::
 }
 
 template <class Packed>
-void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
-                        std::uint32_t* sums) const {
+void WeightPacker::pack_int8(const Panel& panel, const WeightSource& source, std::byte* words,
+                             std::uint32_t* sums) const {
   pack_in_blocks<std::uint8_t, Packed>(
       panel, source.elements, words,
       [&](std::int64_t channel, const std::uint8_t* from, std::int64_t count, Packed* to) {
@@ -177,7 +179,8 @@ void Packer::pack_bytes(const Panel& panel, const WeightSource& source, std::byt
       });
 }
 
-void Packer::pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const {
+void WeightPacker::pack_floats(const Panel& panel, const std::byte* elements,
+                               std::byte* words) const {
   const std::byte* first = elements + panel.first_channel * channel_step_ * 4;
   const std::int64_t depth = runs_.count * runs_.length;
   const std::ptrdiff_t row_bytes = panel.width * 4;
@@ -193,8 +196,8 @@ void Packer::pack_floats(const Panel& panel, const std::byte* elements, std::byt
   }
 }
 
-void Packer::pack_narrow_floats(const Panel& panel, const std::byte* elements,
-                                std::byte* words) const {
+void WeightPacker::pack_narrow_floats(const Panel& panel, const std::byte* elements,
+                                      std::byte* words) const {
   const bool has_scales = scale_bytes(panel) > 0;
   auto* scales = reinterpret_cast<float*>(words);
   const auto* weights = reinterpret_cast<const float*>(elements);
@@ -216,8 +219,8 @@ void Packer::pack_narrow_floats(const Panel& panel, const std::byte* elements,
   pack_in_blocks<float, std::uint16_t>(panel, elements, words + scale_bytes(panel), encode);
 }
 
-void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* words,
-                  std::uint32_t* sums) const {
+void WeightPacker::pack(const Panel& panel, const WeightSource& source, std::byte* words,
+                        std::uint32_t* sums) const {
   if (function_) return function_(source, words, sums);
   words += panel.offset;
   if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
@@ -229,17 +232,17 @@ void Packer::pack(const Panel& panel, const WeightSource& source, std::byte* wor
     sums[channel] = static_cast<std::uint32_t>(-unsigned_zero_point(source, channel) * runs_.count *
                                                runs_.length);
   }
-  if (word_ == DType::i16) return pack_bytes<std::int16_t>(panel, source, words, sums);
-  pack_bytes<std::int8_t>(panel, source, words, sums);
+  if (word_ == DType::i16) return pack_int8<std::int16_t>(panel, source, words, sums);
+  pack_int8<std::int8_t>(panel, source, words, sums);
 }
 
-std::ptrdiff_t Packer::offset_of(const Panel& panel, std::int64_t run, std::int64_t k) const {
+std::ptrdiff_t WeightPacker::offset_of(const Panel& panel, std::int64_t run, std::int64_t k) const {
   const std::int64_t depth = chunk_depth(panel);
   const std::int64_t chunk = (run * run_chunks(panel) + k / depth) * panel.width;
   return panel.offset + chunk * panel.chunk_bytes + k % depth * (panel.chunk_bytes / depth);
 }
 
-void Packer::unpack(const std::byte* words, std::byte* elements) const {
+void WeightPacker::unpack(const std::byte* words, std::byte* elements) const {
   for (const Panel& panel : panels_) {
     for (std::int64_t k = 0; k < runs_.count * runs_.length; ++k) {
       const std::byte* from = words + offset_of(panel, k / runs_.length, k % runs_.length);

@@ -19,7 +19,7 @@ namespace junco::backends::cpu {
 inline std::int64_t word_depth(DType word) { return 4 / static_cast<std::int64_t>(size_of(word)); }
 
 /// The words of four bytes. An instruction set multiplies at most one of them.
-constexpr DType byte_words[] = {DType::u8, DType::i8};
+constexpr DType int8_words[] = {DType::u8, DType::i8};
 
 /// Packed for those, weights are signed bytes. This is their zero point in those terms, if all
 /// the channels are known to have the same.
@@ -57,16 +57,16 @@ struct WeightSource {
 };
 
 /// Packs a panel at a time, and allocates nothing in doing so.
-class Packer {
+class WeightPacker {
  public:
   /// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
   /// The last `paired` of them make a panel of half vectors.
-  static Packer for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
-                         const Lowering& lowering, std::int64_t paired = 0);
+  static WeightPacker for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
+                               const Lowering& lowering, std::int64_t paired = 0);
   /// One panel of `bytes`, in a layout that only `function` knows. It does the work of `pack`.
   using Function = std::function<void(const WeightSource&, std::byte* words, std::uint32_t* sums)>;
-  static Packer of_function(const Convolution& convolution, DType word, std::size_t bytes,
-                            Function function);
+  static WeightPacker of_function(const Convolution& convolution, DType word, std::size_t bytes,
+                                  Function function);
 
   DType word() const { return word_; }
   const std::vector<Panel>& panels() const { return panels_; }
@@ -89,7 +89,7 @@ class Packer {
   void unpack(const std::byte* words, std::byte* elements) const;
 
  private:
-  Packer(const Convolution& convolution, Runs runs, DType word);
+  WeightPacker(const Convolution& convolution, Runs runs, DType word);
 
   std::int64_t chunk_depth(const Panel& panel) const {
     return panel.chunk_bytes / static_cast<std::int64_t>(size_of(word_));
@@ -119,8 +119,8 @@ class Packer {
                       const Encode& encode) const;
   /// Adds the unsigned weights to `sums`.
   template <class Packed>
-  void pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
-                  std::uint32_t* sums) const;
+  void pack_int8(const Panel& panel, const WeightSource& source, std::byte* words,
+                 std::uint32_t* sums) const;
   void pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
   void pack_narrow_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
 
@@ -135,7 +135,7 @@ class Packer {
   std::ptrdiff_t element_step_;
   kernels::Kernel<kernels::CopyArgs> copy_;
   kernels::Kernel<kernels::CopyArgs> transpose_;
-  kernels::Kernel<kernels::StageArgs> narrow_;  // for 16-bit floats
+  kernels::Kernel<kernels::PackInputArgs> narrow_;  // for 16-bit floats
   Function function_;
   std::size_t function_bytes_ = 0;
 };

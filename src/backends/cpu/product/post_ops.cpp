@@ -14,7 +14,7 @@ constexpr std::ptrdiff_t gathered_bytes = 4096;
 
 }  // namespace
 
-struct Tail::Program {
+struct PostOps::Program {
   /// What a source has an element for.
   enum class Kind { product, element, channel, all };
 
@@ -35,7 +35,7 @@ struct Tail::Program {
   }
 };
 
-Tail::Tail(Lowering& lowering) {
+PostOps::PostOps(Lowering& lowering) {
   if (lowering.post_ops().empty()) return;
   Chain chain = make_chain(lowering.post_ops(), lowering);
   if (chain.calls.empty()) return;
@@ -73,11 +73,11 @@ Tail::Tail(Lowering& lowering) {
   program_ = program;
 }
 
-double Tail::cycles_per_element() const {
+double PostOps::cycles_per_element() const {
   return program_ ? program_->blocked.chain().cycles_per_element() : 0;
 }
 
-void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
+void PostOps::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
   if (!program_) return;
   const BlockedChain& blocked = program_->blocked;
   first_input_ = step.inputs.size();
@@ -90,8 +90,8 @@ void Tail::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
   blocked.name_kernels(step, kernels);
 }
 
-void Tail::operator()(const Task& task, const Patch& patch) const {
-  const kernels::SubnormalGuard keeping(kernels::Subnormals::kept);  // a tail is no product
+void PostOps::operator()(const Task& task, const Patch& patch) const {
+  const kernels::SubnormalGuard keeping(kernels::Subnormals::kept);  // post-ops are no products
   const Program& program = *program_;
   const std::ptrdiff_t row_bytes = patch.columns * program.element_bytes;
   if (patch.row_stride == row_bytes || row_bytes > program.longest_gathered_row ||
@@ -111,7 +111,7 @@ void Tail::operator()(const Task& task, const Patch& patch) const {
   }
 }
 
-void Tail::run_in_place(const Task& task, const Patch& patch) const {
+void PostOps::run_in_place(const Task& task, const Patch& patch) const {
   const Program& program = *program_;
   const std::ptrdiff_t size = program.element_bytes;
   const bool is_dense = patch.row_stride == patch.columns * size;
@@ -127,7 +127,7 @@ void Tail::run_in_place(const Task& task, const Patch& patch) const {
   const bool is_one_run = is_dense && program.can_join(patch);
   const std::int64_t length = is_one_run ? patch.rows * patch.columns : patch.columns;
   const std::int64_t block = program.blocked.blocks().size();
-  const std::vector<Feed>& feeds = program.blocked.feeds();
+  const std::vector<SourceBroadcast>& broadcasts = program.blocked.broadcasts();
   Runner runner(program.blocked, task.scratch + scratch_offset_ + gathered_bytes);
   for (std::int64_t row = 0; row < (is_one_run ? 1 : patch.rows); ++row) {
     for (std::int64_t done = 0; done < length; done += block) {
@@ -135,18 +135,18 @@ void Tail::run_in_place(const Task& task, const Patch& patch) const {
       const std::int64_t column = patch.first_column + done;
       const std::int64_t element = (patch.first_row + row) * program.channels + column;
       runner.begin(std::min(block, length - done));
-      for (std::size_t i = 0; i < feeds.size(); ++i) {
+      for (std::size_t i = 0; i < broadcasts.size(); ++i) {
         const std::byte* input = task.input(first_input_ + i);
         using Kind = Program::Kind;
         const Kind kind = program.kinds[i];
         if (kind == Kind::product) {
           runner.read(i, data);
         } else if (kind == Kind::element) {
-          runner.read(i, input + element * feeds[i].element_bytes);
+          runner.read(i, input + element * broadcasts[i].element_bytes);
         } else if (kind == Kind::channel && !is_one_run) {
-          runner.read(i, input + column * feeds[i].element_bytes);
+          runner.read(i, input + column * broadcasts[i].element_bytes);
         } else {
-          runner.feed(i, input);
+          runner.broadcast(i, input);
         }
       }
       runner.finish(data);

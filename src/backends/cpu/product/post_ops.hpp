@@ -21,17 +21,17 @@ struct Patch {
 /// The elementwise work that follows a product's epilogue. The product's step runs it in place on
 /// each patch that it has just written, while that is still in the cache. Its result therefore has
 /// the product's shape and element size. A result does not depend on how the patches are cut.
-class Tail {
+class PostOps {
  public:
-  Tail() = default;
-  explicit Tail(Lowering& lowering);
+  PostOps() = default;
+  explicit PostOps(Lowering& lowering);
 
   /// False if there is nothing to do.
   explicit operator bool() const { return program_ != nullptr; }
   double cycles_per_element() const;
 
   /// Appends its operands to the step's inputs, its scratch to the step's, and its kernels to the
-  /// list. Call it after the step has those of its own, and before the tail is copied into it.
+  /// list. Call it after the step has those of its own, and before this is copied into it.
   void attach(Step& step, std::vector<const kernels::Entry*>& kernels);
 
   void operator()(const Task& task, const Patch& patch) const;

@@ -9,7 +9,8 @@
 
 namespace junco::backends::cpu {
 
-PackedWeights pack_constant(const Convolution& convolution, const Packer& packer, Slabs& memory) {
+PackedWeights pack_constant(const Convolution& convolution, const WeightPacker& packer,
+                            Slabs& memory) {
   PackedWeights packed{convolution.weights, memory.allocate(packer.bytes()),
                        std::vector<std::uint32_t>(convolution.output_channels())};
   const Tensor source = as_float32(convolution.weights);
@@ -28,24 +29,24 @@ PackedWeights pack_constant(const Convolution& convolution, const Packer& packer
   return packed;
 }
 
-Prepared::Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
-                   bool keeps_zero_point, Lowering& lowering)
+Prepared::Prepared(const Convolution& convolution, const WeightPacker& packer,
+                   const std::string& layout, bool keeps_zero_point, Lowering& lowering)
     : epilogue_(make_epilogue(convolution, lowering)),
       format_(cpu::input_format(convolution.input_type, packer.word())),
       is_signed_(packer.word() == DType::i8),
-      input_zero_point_(convolution.late.input_zero_point),
+      input_zero_point_(convolution.run_time.input_zero_point),
       place_(convolution, lowering),
       bias_bytes_(padded_channels(convolution) * 4) {
-  if (!convolution.has_late_weights()) {
+  if (!convolution.has_run_time_weights()) {
     packed_ = lowering.weights().get(convolution.weights, layout, [&] {
       return pack_constant(convolution, packer, lowering.weights().memory());
     });
   }
   effort_ = {convolution.products(), convolution.is_quantized(), packed_ ? packer.bytes() : 0};
   keeps_zero_point = keeps_zero_point && convolution.is_quantized();
-  if (!packed_ || convolution.late.bias != ir::no_value ||
+  if (!packed_ || convolution.run_time.bias != ir::no_value ||
       (keeps_zero_point && input_zero_point_ != ir::no_value)) {
-    emit_late_step(convolution, packer, keeps_zero_point, lowering);
+    emit_run_time_step(convolution, packer, keeps_zero_point, lowering);
   } else if (keeps_zero_point) {
     auto* bias = static_cast<std::uint32_t*>(epilogue_.arrays.mutable_data());
     for (const std::uint32_t sum : packed_->sums) *bias++ -= zero_point_of(format_) * sum;
@@ -53,26 +54,26 @@ Prepared::Prepared(const Convolution& convolution, const Packer& packer, const s
 }
 
 Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
-  Step step{.inputs = {input, lowering.epilogue().residual, late_, input_zero_point_}};
+  Step step{.inputs = {input, lowering.epilogue().residual, run_time_value_, input_zero_point_}};
   step.outputs = {place_.value()};
   step.effort = effort_;
   return step;
 }
 
 /// An item is one panel of one set.
-void Prepared::emit_late_step(const Convolution& convolution, const Packer& packer,
-                              bool keeps_zero_point, Lowering& lowering) {
-  const LateOperands& late = convolution.late;
+void Prepared::emit_run_time_step(const Convolution& convolution, const WeightPacker& packer,
+                                  bool keeps_zero_point, Lowering& lowering) {
+  const RunTimeOperands& run_time = convolution.run_time;
   const std::int64_t channels = convolution.output_channels();
   const std::int64_t set_elements = channels * convolution.depth();
   const std::int64_t sets = convolution.weights.elements() / set_elements;
   const std::ptrdiff_t source_bytes = set_elements * convolution.input_element_bytes();
   const bool has_many_zero_points =
-      late.weights_zero_point != ir::no_value &&
-      lowering.site().graph.type(late.weights_zero_point).shape.elements() > 1;
+      run_time.weights_zero_point != ir::no_value &&
+      lowering.site().graph.type(run_time.weights_zero_point).shape.elements() > 1;
   set_bytes_ =
       bias_bytes_ + (packed_ ? 0 : static_cast<std::ptrdiff_t>(aligned_size(packer.bytes())));
-  late_ = lowering.add_temporary({DType::u8, {sets, set_bytes_}});
+  run_time_value_ = lowering.add_temporary({DType::u8, {sets, set_bytes_}});
 
   const std::int64_t panels = std::ssize(packer.panels());
   const std::int64_t work = packed_ ? channels : set_elements;
@@ -101,12 +102,12 @@ void Prepared::emit_late_step(const Convolution& convolution, const Packer& pack
       if (end == channels) std::memset(bias + end, 0, self.bias_bytes_ - end * 4);
     }
   };
-  lowering.emit(
-      {.kernel = packed_ ? "bias" : "pack",
-       .inputs = {late.weights, late.bias, late.input_zero_point, late.weights_zero_point},
-       .outputs = {late_},
-       .run = run},
-      split, {});
+  lowering.emit({.kernel = packed_ ? "bias" : "pack",
+                 .inputs = {run_time.weights, run_time.bias, run_time.input_zero_point,
+                            run_time.weights_zero_point},
+                 .outputs = {run_time_value_},
+                 .run = run},
+                split, {});
 }
 
 }  // namespace junco::backends::cpu

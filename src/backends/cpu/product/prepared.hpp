@@ -10,7 +10,8 @@
 namespace junco::backends::cpu {
 
 /// All the panels of weights that are constant.
-PackedWeights pack_constant(const Convolution& convolution, const Packer& packer, Slabs& memory);
+PackedWeights pack_constant(const Convolution& convolution, const WeightPacker& packer,
+                            Slabs& memory);
 
 /// A convolution's weights, epilogue and input format, as its kernel reads them. What is constant
 /// is made when planning. The rest is written to the arena by a step before the kernel's.
@@ -18,19 +19,19 @@ class Prepared {
  public:
   /// `layout` tells apart the ways in which one tensor is packed. `keeps_zero_point` says that the
   /// kernel leaves the zero point in its input, so that the bias must make up for it.
-  Prepared(const Convolution& convolution, const Packer& packer, const std::string& layout,
+  Prepared(const Convolution& convolution, const WeightPacker& packer, const std::string& layout,
            bool keeps_zero_point, Lowering& lowering);
 
   /// The kernel's step, less its function, for the functions below to work on.
   Step step_for(ir::ValueId input, const Lowering& lowering) const;
 
-  // `set` counts the sets of late weights.
+  // `set` counts the sets of run-time weights.
   const std::byte* words(const Task& task, std::int64_t set = 0) const {
     return packed_ ? packed_->words.get() : task.input(2) + set * set_bytes_ + bias_bytes_;
   }
   kernels::Epilogue epilogue(const Task& task, std::int64_t set = 0) const {
     kernels::Epilogue epilogue = epilogue_.view;
-    if (late_ != ir::no_value) epilogue.bias = task.input(2) + set * set_bytes_;
+    if (run_time_value_ != ir::no_value) epilogue.bias = task.input(2) + set * set_bytes_;
     return epilogue;
   }
   kernels::InputFormat input_format(const Task& task) const {
@@ -51,18 +52,18 @@ class Prepared {
     return format.zero_point - (is_signed_ && format.zero_point > INT8_MAX ? 256 : 0);
   }
 
-  void emit_late_step(const Convolution& convolution, const Packer& packer, bool keeps_zero_point,
-                      Lowering& lowering);
+  void emit_run_time_step(const Convolution& convolution, const WeightPacker& packer,
+                          bool keeps_zero_point, Lowering& lowering);
 
-  std::shared_ptr<const PackedWeights> packed_;  // null for late weights
+  std::shared_ptr<const PackedWeights> packed_;  // null for run-time weights
   OwnedEpilogue epilogue_;
   kernels::InputFormat format_;
   bool is_signed_;
   ir::ValueId input_zero_point_;
   ResultPlace place_;
   Effort effort_;
-  // For each set of weights, the bias and then any late weights.
-  ir::ValueId late_ = ir::no_value;
+  // For each set of weights, the bias and then any run-time weights.
+  ir::ValueId run_time_value_ = ir::no_value;
   std::ptrdiff_t bias_bytes_;
   std::ptrdiff_t set_bytes_ = 0;
 };

@@ -53,8 +53,9 @@ ir::ValueId repeat_channels(const Convolution& convolution, Lowering& lowering) 
   const ir::ValueId repeated =
       lowering.add_temporary({convolution.input_type.dtype, {elements, times}});
   const auto size = static_cast<std::ptrdiff_t>(size_of(convolution.input_type.dtype));
-  const Move move{.nest = Nest({{times, {size, 0}}, {elements, {times * size, size}}})};
-  lower_moves({.inputs = {convolution.input}, .outputs = {repeated}}, {move}, size, lowering);
+  const StridedCopy copy{.nest = Nest({{times, {size, 0}}, {elements, {times * size, size}}})};
+  lower_strided_copies({.inputs = {convolution.input}, .outputs = {repeated}}, {copy}, size,
+                       lowering);
   return repeated;
 }
 
@@ -69,7 +70,7 @@ LineRange Depthwise::input_lines(LineRange lines) const {
   return lines_under(plan_.plane.y, lines);
 }
 
-void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* task) const {
+void Depthwise::operator()(const BandOperands& band, std::byte* scratch, const Task* task) const {
   static constexpr void* no_operands[4] = {};
   const kernels::DepthwiseArgs args =
       bind(scratch, task != nullptr ? *task : Task{0, no_operands, nullptr, nullptr});
@@ -122,7 +123,7 @@ kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) con
           .words = words};
 }
 
-void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const {
+void Depthwise::run_strips(const BandOperands& band, kernels::DepthwiseArgs args) const {
   const auto& [y, x] = plan_.plane;
   const std::int64_t channels = plan_.layout.channels;
   const std::int64_t end_line = band.lines.first + band.lines.count;
@@ -167,7 +168,7 @@ void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const 
 }
 
 /// Merged pixels must be dense, so a destination with gaps gets copies of them.
-void Depthwise::run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args,
+void Depthwise::run_through_scratch(const BandOperands& band, const kernels::DepthwiseArgs& args,
                                     std::byte* scratch) const {
   const std::int64_t width = plan_.plane.x.output;
   const std::ptrdiff_t pixel_bytes = plan_.layout.channels * plan_.output_element_bytes;
@@ -198,8 +199,8 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   Step step = depthwise->prepared().step_for(input, lowering);
   step.scratch_bytes = depthwise->scratch_bytes();
   std::vector<const kernels::Entry*> kernels = depthwise->kernels();
-  Tail tail(lowering);
-  tail.attach(step, kernels);
+  PostOps post_ops(lowering);
+  post_ops.attach(step, kernels);
 
   constexpr double cycles_to_start = 200;
   const auto& [y, x] = convolution.plane;
@@ -209,8 +210,8 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
                         x.output,
                         x.input * channels * convolution.input_element_bytes(),
                         x.output * convolution.output_pixel_bytes(),
-                        depthwise->cycles_per_line() +
-                            static_cast<double>(x.output * channels) * tail.cycles_per_element(),
+                        depthwise->cycles_per_line() + static_cast<double>(x.output * channels) *
+                                                           post_ops.cycles_per_element(),
                         cycles_to_start};
   const auto run_band = [=](const Task& task, const Band& band) {
     const std::int64_t pixel =
@@ -221,16 +222,16 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
     (*depthwise)({band.lines, band.input != nullptr ? band.input : task.input(0) + image,
                   band.input_line, to, band.input == nullptr},
                  task.scratch, &task);
-    if (!tail) return;
-    tail(task,
-         {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
+    if (!post_ops) return;
+    post_ops(task,
+             {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
   };
 
-  // A tail finds a band in the level 2 cache.
+  // Post-ops find a band in the level 2 cache.
   const std::int64_t band_lines =
-      tail ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes),
-                      depthwise->granule())
-           : y.output;
+      post_ops ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes),
+                          depthwise->granule())
+               : y.output;
   const Split split =
       split_work(shape.images * y.output, shape.cycles_per_line, lowering.threads(), 2);
   const auto run_task = [=](const Task& task) {

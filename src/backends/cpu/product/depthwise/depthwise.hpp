@@ -14,7 +14,7 @@ namespace junco::backends::cpu {
 /// repeat.
 class Depthwise {
  public:
-  struct Band {
+  struct BandOperands {
     LineRange lines;  ///< of the output
     /// Input line `input_line`, which is no later than the first of `input_lines(lines)`. The
     /// others lie densely after it, and nothing but those lines is read.
@@ -41,13 +41,13 @@ class Depthwise {
   LineRange input_lines(LineRange lines) const;
 
   /// `scratch` is aligned, and keeps nothing between calls. `task` is one of a step from
-  /// `prepared().step_for`, and is needed only if the convolution has late operands.
-  void operator()(const Band& band, std::byte* scratch, const Task* task = nullptr) const;
+  /// `prepared().step_for`, and is needed only if the convolution has run-time operands.
+  void operator()(const BandOperands& band, std::byte* scratch, const Task* task = nullptr) const;
 
  private:
   kernels::DepthwiseArgs bind(std::byte* scratch, const Task& task) const;
-  void run_strips(const Band& band, kernels::DepthwiseArgs args) const;
-  void run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args,
+  void run_strips(const BandOperands& band, kernels::DepthwiseArgs args) const;
+  void run_through_scratch(const BandOperands& band, const kernels::DepthwiseArgs& args,
                            std::byte* scratch) const;
 
   DepthwisePlan plan_;

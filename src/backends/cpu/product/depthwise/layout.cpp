@@ -75,12 +75,12 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
   for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
     const std::string fixed = fixed_variant(convolution, merged);
     if (convolution.is_quantized()) {
-      bool has_bytes = false;
-      for (const DType word : byte_words) {
+      bool has_int8 = false;
+      for (const DType word : int8_words) {
         consider(fixed, word, merged);
-        has_bytes |= consider("any", word, merged);
+        has_int8 |= consider("any", word, merged);
       }
-      if (!has_bytes) consider("any", DType::i16, merged);
+      if (!has_int8) consider("any", DType::i16, merged);
     } else if (!consider(fixed, DType::f32, merged) && merged == 1) {
       consider("any", DType::f32, merged);
     }
@@ -96,7 +96,7 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
 
 bool may_overflow(const Convolution& convolution, const Lowering& lowering) {
   if (convolution.gives_sums) return false;
-  double most_sum = convolution.late.bias != ir::no_value ? 0x1p31 : 0;
+  double most_sum = convolution.run_time.bias != ir::no_value ? 0x1p31 : 0;
   if (convolution.bias) {
     const auto [low, high] = std::ranges::minmax(convolution.bias.values<std::int32_t>());
     most_sum = std::max<double>(-static_cast<double>(low), high);
@@ -123,7 +123,7 @@ void plan_slots(DepthwisePlan& plan) {
 }
 
 /// Returns the bytes of the slots.
-std::int64_t plan_byte_strips(DepthwisePlan& plan) {
+std::int64_t plan_int8_strips(DepthwisePlan& plan) {
   const ops::WindowAxis& x = plan.plane.x;
   const DepthwiseLayout& layout = plan.layout;
   // The other half of the cache is for weights, and for lines on their way.
@@ -181,7 +181,7 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
     if (plan.layout.is_zipped) scratch.padding_line = reserve(x.input * channels);
   } else if (convolution.is_quantized()) {
     plan_slots(plan);
-    scratch.slots = reserve(plan_byte_strips(plan));
+    scratch.slots = reserve(plan_int8_strips(plan));
     scratch.terms = reserve(plan.words.groups * x.size * std::int64_t{sizeof(void*)});
   }
   if (merged > 1) {

@@ -57,8 +57,8 @@ std::uint8_t put_weight(std::int32_t weight, std::int16_t* to, std::ptrdiff_t) {
 }
 
 template <class Packed>
-void pack_bytes(const DepthwiseLayout& layout, const Encoding& encoding, const WeightSource& source,
-                std::byte* packed, std::uint32_t* sums) {
+void pack_int8(const DepthwiseLayout& layout, const Encoding& encoding, const WeightSource& source,
+               std::byte* packed, std::uint32_t* sums) {
   constexpr std::int64_t depth = 4 / sizeof(Packed);
   const std::int32_t flip = encoding.dtype == DType::i8 ? 0x80 : 0;
   const auto unsigned_value = [=](std::byte stored) { return std::to_integer<int>(stored) ^ flip; };
@@ -123,7 +123,7 @@ std::string DepthwiseLayout::name() const {
                      groups);
 }
 
-Packer DepthwiseLayout::packer(const Convolution& convolution) const {
+WeightPacker DepthwiseLayout::packer(const Convolution& convolution) const {
   const std::size_t bytes =
       weights_offset() + (is_8_bit(word) ? most_passes(convolution) : 1) * pass_bytes();
   const auto pack = [bytes, layout = *this, encoding = convolution.weights.type().encoding()](
@@ -132,12 +132,12 @@ Packer DepthwiseLayout::packer(const Convolution& convolution) const {
     if (layout.word == DType::f32) {
       pack_floats(layout, source.elements, packed);
     } else if (is_8_bit(layout.word)) {
-      pack_bytes<std::int8_t>(layout, encoding, source, packed, sums);
+      pack_int8<std::int8_t>(layout, encoding, source, packed, sums);
     } else {
-      pack_bytes<std::int16_t>(layout, encoding, source, packed, sums);
+      pack_int8<std::int16_t>(layout, encoding, source, packed, sums);
     }
   };
-  return Packer::of_function(convolution, word, bytes, pack);
+  return WeightPacker::of_function(convolution, word, bytes, pack);
 }
 
 }  // namespace junco::backends::cpu

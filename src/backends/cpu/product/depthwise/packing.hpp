@@ -33,7 +33,7 @@ struct DepthwiseLayout {
 
   /// Tells it from other layouts of the same weights.
   std::string name() const;
-  Packer packer(const Convolution& convolution) const;
+  WeightPacker packer(const Convolution& convolution) const;
 
   DType word;
   bool is_zipped;

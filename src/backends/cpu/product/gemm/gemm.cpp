@@ -20,7 +20,7 @@ constexpr std::int64_t tile_multiple = 24;
 /// a zero weight does not cancel a float that is read past their end.
 bool suits_less_precision(const Convolution& convolution, Runs runs, const Lowering& lowering) {
   constexpr std::int64_t least_depth = 32;
-  return !convolution.has_late_weights() && runs.length % 2 == 0 &&
+  return !convolution.has_run_time_weights() && runs.length % 2 == 0 &&
          convolution.depth() >= least_depth &&
          convolution.group_outputs >= Tiles(lowering.precision(), lowering).lanes();
 }
@@ -34,12 +34,13 @@ DType choose_word(const Convolution& convolution, Runs runs, const Lowering& low
   return quantized_word(convolution, lowering);
 }
 
-Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
-                   const Lowering& lowering) {
+WeightPacker make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
+                         const Lowering& lowering) {
   // Pairing would take too long at each run.
-  const std::int64_t paired =
-      convolution.has_late_weights() ? 0 : tiles.paired_columns(convolution.group_outputs, runs);
-  return Packer::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
+  const std::int64_t paired = convolution.has_run_time_weights()
+                                  ? 0
+                                  : tiles.paired_columns(convolution.group_outputs, runs);
+  return WeightPacker::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
 }
 
 /// For a GEMM that will be asked for any number of lines.
@@ -73,12 +74,12 @@ class Gemm {
         shape_(with_pixels_as_lines(convolution)),
         runs_(runs_of(shape_)),
         word_(choose_word(shape_, runs_, lowering)),
-        stager_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_, runs_,
-                lowering),
+        input_packer_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_,
+                      runs_, lowering),
         tiles_(word_, lowering),
         packer_(make_packer(shape_, runs_, tiles_, lowering)),
         prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), lowering),
-        tail_(lowering),
+        post_ops_(lowering),
         planes_(shape_.images * shape_.z.output),
         threads_(lowering.threads()) {
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
@@ -90,18 +91,20 @@ class Gemm {
 
   static void emit(const Convolution& convolution, Lowering& lowering) {
     const auto gemm = std::make_shared<Gemm>(convolution, lowering);
-    std::vector<const kernels::Entry*> kernels = {gemm->stager_.kernel(), gemm->row_sum_.entry};
+    std::vector<const kernels::Entry*> kernels = {gemm->input_packer_.kernel(),
+                                                  gemm->row_sum_.entry};
     for (const Panel& panel : gemm->packer_.panels()) {
       const kernels::Entry* tile = gemm->tiles_[panel].entry;
       if (std::ranges::count(kernels, tile) == 0) kernels.push_back(tile);
     }
     const GemmTasks tasks = gemm->share_out(gemm->shape_.plane.y.output);
-    gemm->run_offsets_ = run_offsets(gemm->shape_, gemm->runs_, gemm->stager_, tasks.plane_bytes);
+    gemm->run_offsets_ =
+        run_offsets(gemm->shape_, gemm->runs_, gemm->input_packer_, tasks.plane_bytes);
 
     Step step = gemm->prepared_.step_for(convolution.input, lowering);
     step.in_place_inputs = gemm->prepared_.place().may_overwrite_residual() ? residual_bit : 0;
-    // The tail's scratch comes first, since the rest has another size for other lines.
-    gemm->tail_.attach(step, kernels);
+    // The post-ops' scratch comes first, since the rest has another size for other lines.
+    gemm->post_ops_.attach(step, kernels);
     gemm->scratch_offset_ = aligned_size(step.scratch_bytes);
     step.scratch_bytes = gemm->scratch_offset_ + tasks.scratch_bytes;
     step.run = [gemm, tasks](const Task& task) { gemm->run_task(task, tasks); };
@@ -199,9 +202,9 @@ class Gemm {
                 bool are_weights_far) const {
     const auto& [y, x] = shape_.plane;
     std::byte* scratch = task.scratch + scratch_offset_;
-    const std::byte* staged =
-        stager_.stage({piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
-                      prepared_.input_format(task), scratch, tasks.plane_bytes);
+    const std::byte* packed_input = input_packer_.pack(
+        {piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
+        prepared_.input_format(task), scratch, tasks.plane_bytes);
     const std::int64_t set = shape_.pairings.empty() ? 0 : shape_.pairings[piece.plane].weights;
     const std::int64_t first_row = (piece.plane * y.output + piece.lines.first) * x.output;
     const kernels::Destination to = prepared_.place().destination(task, first_row, piece.output);
@@ -221,7 +224,7 @@ class Gemm {
             shape_.groups > 1 ? panel.first_channel / shape_.group_outputs : 0;
         group_end = (group + 1) * shape_.group_outputs;
         const std::int64_t channel = shape_.skipped_inputs.before + group * shape_.group_inputs;
-        args.rows.data = staged + channel * 4 / word_depth(word_);
+        args.rows.data = packed_input + channel * 4 / word_depth(word_);
         if (row_sum_) row_sum_({args.rows, row_factor_, terms});
       }
       args.panel = words + panel.offset;
@@ -238,20 +241,20 @@ class Gemm {
       args.next_panel = fetches ? words + panels[i + 1].offset : nullptr;
       tiles_[panel](args);
     }
-    if (!tail_) return;
+    if (!post_ops_) return;
     const std::int64_t first = panels[piece.first_panel].first_channel;
-    tail_(task, {to.output + first * element_bytes, to.row_stride, first_row, args.rows.count,
-                 first, args.first_channel + args.columns - first});
+    post_ops_(task, {to.output + first * element_bytes, to.row_stride, first_row, args.rows.count,
+                     first, args.first_channel + args.columns - first});
   }
 
   kernels::GemmRows rows_of(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
-    const std::ptrdiff_t line_step = y.stride * stager_.line_bytes();
+    const std::ptrdiff_t line_step = y.stride * input_packer_.line_bytes();
     const bool is_one_column = x.output == 1;
     return {.data = nullptr,
             .count = lines * x.output,
             .width = is_one_column ? lines : x.output,
-            .step = is_one_column ? line_step : x.stride * stager_.pixel_bytes(),
+            .step = is_one_column ? line_step : x.stride * input_packer_.pixel_bytes(),
             .line_step = line_step,
             .run_offsets = run_offsets_.data(),
             .runs = runs_.count,
@@ -263,7 +266,7 @@ class Gemm {
     const auto channels = static_cast<double>(shape_.output_channels());
     const double vectors = (static_cast<double>(packer_.bytes()) / 4 + 4 * channels) /
                            static_cast<double>(tiles_.lanes());
-    return vectors + channels * tail_.cycles_per_element();
+    return vectors + channels * post_ops_.cycles_per_element();
   }
 
   LineShape line_shape(const Convolution& convolution) const {
@@ -285,7 +288,7 @@ class Gemm {
     const auto& [y, x] = shape_.plane;
     const Caches& caches = host_caches();
     const std::int64_t line_bytes =
-        checked_multiply(y.stride * shape_.z.size, stager_.line_bytes());
+        checked_multiply(y.stride * shape_.z.size, input_packer_.line_bytes());
     const std::int64_t lines =
         streams_weights_
             ? caches.level2_bytes * 3 / 8 / line_bytes
@@ -304,7 +307,7 @@ class Gemm {
     // Threads take lines where the input and output outweigh the weights, and else panels.
     const std::int64_t panels = std::ssize(packer_.panels());
     const std::int64_t moved_bytes =
-        lines * (y.stride * stager_.line_bytes() + x.output * shape_.output_pixel_bytes());
+        lines * (y.stride * input_packer_.line_bytes() + x.output * shape_.output_pixel_bytes());
     const bool shares_lines = worth == 1 || std::cmp_greater(moved_bytes, packer_.bytes()) ||
                               panels < std::min<int>(threads_, each);
     GemmTasks tasks{};
@@ -320,7 +323,7 @@ class Gemm {
     const std::int64_t bands = ceil_div(own_lines, lines_in_cache_);
     tasks.band_lines =
         split_into(own_lines, bands, x.output == 1 && bands > 1 ? tile_multiple : 1).items_per_task;
-    tasks.plane_bytes = stager_.plane_bytes(tasks.band_lines);
+    tasks.plane_bytes = input_packer_.plane_bytes(tasks.band_lines);
     tasks.terms_offset = checked_multiply(tasks.plane_bytes, shape_.z.size);
     const std::int64_t terms = row_sum_ ? tasks.band_lines * x.output : 0;
     tasks.scratch_bytes = tasks.terms_offset + terms * sizeof(std::int32_t);
@@ -331,12 +334,12 @@ class Gemm {
   Convolution shape_;
   Runs runs_;
   DType word_;
-  Stager stager_;
+  InputPacker input_packer_;
   std::vector<std::ptrdiff_t> run_offsets_;
   Tiles tiles_;
-  Packer packer_;
+  WeightPacker packer_;
   Prepared prepared_;
-  Tail tail_;
+  PostOps post_ops_;
   std::int64_t planes_;  // of the output, in all its images
   int threads_;
   std::int32_t row_factor_ = 0;

@@ -5,7 +5,8 @@
 
 namespace junco::backends::cpu {
 
-Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowering& lowering)
+InputPacker::InputPacker(const Convolution& convolution, DType word, Runs runs,
+                         const Lowering& lowering)
     : z_(convolution.z),
       plane_(convolution.plane),
       channels_(convolution.pixel_channels()),
@@ -14,14 +15,14 @@ Stager::Stager(const Convolution& convolution, DType word, Runs runs, const Lowe
       width_(padded_extent(plane_.x)),
       keeps_zero_point_(is_8_bit(word)) {
   if (convolution.input_type.dtype != word) {
-    convert_ = lowering.find<kernels::StageArgs>(is_float(word) ? "floats" : "bytes", word);
+    convert_ = lowering.find<kernels::PackInputArgs>(is_float(word) ? "floats" : "bytes", word);
   }
   const bool reads_past_runs = runs.length % word_depth(word) != 0;
   copies_ = convert_ || reads_past_runs || reads_padding(plane_.y) || reads_padding(plane_.x) ||
             !convolution.is_flat();
 }
 
-std::ptrdiff_t Stager::plane_bytes(std::int64_t lines) const {
+std::ptrdiff_t InputPacker::plane_bytes(std::int64_t lines) const {
   if (!copies_) return 0;
   constexpr std::int64_t rest_of_last_word = 3;
   const std::int64_t height = reach_of(plane_.y, std::min(lines, plane_.y.output));
@@ -30,8 +31,8 @@ std::ptrdiff_t Stager::plane_bytes(std::int64_t lines) const {
                   buffer_alignment);
 }
 
-const std::byte* Stager::stage(Input image, Band band, kernels::InputFormat format,
-                               std::byte* scratch, std::ptrdiff_t plane_bytes) const {
+const std::byte* InputPacker::pack(Input image, PlaneLines band, kernels::InputFormat format,
+                                   std::byte* scratch, std::ptrdiff_t plane_bytes) const {
   const auto& [y, x] = plane_;
   const std::ptrdiff_t input_line_bytes = x.input * input_pixel_bytes_;
   if (!copies_) {
@@ -46,8 +47,8 @@ const std::byte* Stager::stage(Input image, Band band, kernels::InputFormat form
   return scratch;
 }
 
-void Stager::copy_lines(Input plane, Band band, kernels::InputFormat format,
-                        std::byte* scratch) const {
+void InputPacker::copy_lines(Input plane, PlaneLines band, kernels::InputFormat format,
+                             std::byte* scratch) const {
   const auto& [y, x] = plane_;
   const std::int64_t top = band.lines.first * y.stride - y.pad_before;
   const std::int64_t bottom = top + reach_of(y, band.lines.count);

@@ -11,12 +11,12 @@ namespace junco::backends::cpu {
 
 /// Gives a GEMM the input lines under a band of output lines. Where they have padding or the wrong
 /// kind of element it copies them into scratch, and otherwise it leaves them where they are.
-class Stager {
+class InputPacker {
  public:
-  Stager(const Convolution& convolution, DType word, Runs runs, const Lowering& lowering);
+  InputPacker(const Convolution& convolution, DType word, Runs runs, const Lowering& lowering);
 
   /// Output lines, of one plane.
-  struct Band {
+  struct PlaneLines {
     std::int64_t plane;
     LineRange lines;
   };
@@ -29,12 +29,12 @@ class Stager {
 
   /// Returns the element under the first tap of the band. The lines under each further plane of
   /// the filter lie `plane_bytes` after those of the one before.
-  const std::byte* stage(Input image, Band band, kernels::InputFormat format, std::byte* scratch,
-                         std::ptrdiff_t plane_bytes) const;
+  const std::byte* pack(Input image, PlaneLines band, kernels::InputFormat format,
+                        std::byte* scratch, std::ptrdiff_t plane_bytes) const;
 
   /// The scratch that one plane of the filter needs.
   std::ptrdiff_t plane_bytes(std::int64_t lines) const;
-  // In what `stage` returns.
+  // In what `pack` returns.
   std::ptrdiff_t pixel_bytes() const { return pixel_bytes_; }
   std::ptrdiff_t line_bytes() const { return width_ * pixel_bytes_; }
   /// Null if it needs none.
@@ -42,7 +42,8 @@ class Stager {
 
  private:
   /// `plane.data` is null for one that is all padding.
-  void copy_lines(Input plane, Band band, kernels::InputFormat format, std::byte* scratch) const;
+  void copy_lines(Input plane, PlaneLines band, kernels::InputFormat format,
+                  std::byte* scratch) const;
 
   ops::WindowAxis z_;
   Plane plane_;
@@ -51,7 +52,7 @@ class Stager {
   std::ptrdiff_t pixel_bytes_;
   std::int64_t width_;  // with padding
   bool keeps_zero_point_;
-  kernels::Kernel<kernels::StageArgs> convert_;
+  kernels::Kernel<kernels::PackInputArgs> convert_;
   bool copies_;
 };
 

@@ -39,7 +39,8 @@ Runs runs_of(const Convolution& convolution) {
 }
 
 std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
-                                        const Stager& stager, std::ptrdiff_t plane_bytes) {
+                                        const InputPacker& input_packer,
+                                        std::ptrdiff_t plane_bytes) {
   const auto& [y, x] = convolution.plane;
   std::vector<std::ptrdiff_t> offsets;
   offsets.reserve(runs.count);
@@ -47,8 +48,8 @@ std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs run
     const std::int64_t tap = run * runs.length / convolution.group_inputs;
     const std::int64_t line = tap / x.size;
     offsets.push_back(line / y.size * plane_bytes +
-                      line % y.size * y.dilation * stager.line_bytes() +
-                      tap % x.size * x.dilation * stager.pixel_bytes());
+                      line % y.size * y.dilation * input_packer.line_bytes() +
+                      tap % x.size * x.dilation * input_packer.pixel_bytes());
   }
   return offsets;
 }

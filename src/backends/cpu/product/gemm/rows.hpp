@@ -20,8 +20,9 @@ bool has_image_lines(const Convolution& convolution);
 
 Runs runs_of(const Convolution& convolution);
 
-/// Where each run starts, from the first tap of a staged pixel.
+/// Where each run starts, from the first tap of a packed pixel.
 std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
-                                        const Stager& stager, std::ptrdiff_t plane_bytes);
+                                        const InputPacker& input_packer,
+                                        std::ptrdiff_t plane_bytes);
 
 }  // namespace junco::backends::cpu

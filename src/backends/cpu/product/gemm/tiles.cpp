@@ -38,7 +38,7 @@ std::int64_t Tiles::paired_columns(std::int64_t columns, Runs runs) const {
 }
 
 DType quantized_word(const Convolution& convolution, const Lowering& lowering) {
-  for (const DType word : byte_words) {
+  for (const DType word : int8_words) {
     if (Tiles(word, lowering) && signed_zero_point(convolution)) return word;
   }
   return DType::i16;

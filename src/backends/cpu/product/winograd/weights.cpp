@@ -83,8 +83,8 @@ PackedWeights pack_importances(const Convolution& convolution) {
 }  // namespace
 
 std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
-  constexpr std::ptrdiff_t line = buffer_alignment;
-  return (ceil_div(bytes, line) | 1) * line;
+  constexpr std::ptrdiff_t cache_line = buffer_alignment;
+  return (ceil_div(bytes, cache_line) | 1) * cache_line;
 }
 
 WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradTiling& tiling,
@@ -92,7 +92,8 @@ WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradT
     : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), layout.word)),
       column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)),
       segments_(tiling.segments()) {
-  const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
+  const WeightPacker packer =
+      WeightPacker::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
   panels_ = packer.panels();
   for (const Panel& panel : panels_) {
     matrix_offsets_.push_back(bytes_);
@@ -101,7 +102,7 @@ WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradT
   WeightCache& cache = lowering.weights();
   if (convolution.is_quantized()) {
     stored_ = cache.get(convolution.weights, "winograd " + tiling.variant(),
-                        [&] { return of_bytes(convolution, tiling, packer, cache.memory()); });
+                        [&] { return pack_int8(convolution, tiling, packer, cache.memory()); });
   } else {
     prepare_floats(convolution, tiling, packer, cache);
   }
@@ -113,7 +114,7 @@ void WinogradWeights::transform(const Panel& panel, const std::byte* filters,
 }
 
 void WinogradWeights::prepare_floats(const Convolution& convolution, const WinogradTiling& tiling,
-                                     const Packer& packer, WeightCache& cache) {
+                                     const WeightPacker& packer, WeightCache& cache) {
   const Tensor& weights = convolution.weights;
   importances_ = cache.get(weights, fmt::format("importances {}", convolution.group_inputs),
                            [&] { return pack_importances(convolution); });
@@ -136,9 +137,9 @@ void WinogradWeights::prepare_floats(const Convolution& convolution, const Winog
   if (!plain_) get_plain();
 }
 
-PackedWeights WinogradWeights::of_bytes(const Convolution& convolution,
-                                        const WinogradTiling& tiling, const Packer& packer,
-                                        Slabs& memory) const {
+PackedWeights WinogradWeights::pack_int8(const Convolution& convolution,
+                                         const WinogradTiling& tiling, const WeightPacker& packer,
+                                         Slabs& memory) const {
   PackedWeights packed{convolution.weights, memory.allocate(bytes_), {}};
   const std::int64_t taps = convolution.depth() / convolution.group_inputs;
   const Buffer filters = allocate(taps * column_bytes_ * panels_.front().width);

@@ -47,9 +47,9 @@ class WinogradWeights {
 
  private:
   void prepare_floats(const Convolution& convolution, const WinogradTiling& tiling,
-                      const Packer& packer, WeightCache& cache);
-  PackedWeights of_bytes(const Convolution& convolution, const WinogradTiling& tiling,
-                         const Packer& packer, Slabs& memory) const;
+                      const WeightPacker& packer, WeightCache& cache);
+  PackedWeights pack_int8(const Convolution& convolution, const WinogradTiling& tiling,
+                          const WeightPacker& packer, Slabs& memory) const;
   void transform(const Panel& panel, const std::byte* filters, std::byte* matrices) const;
 
   kernels::Kernel<kernels::WinogradWeightsArgs> transform_;

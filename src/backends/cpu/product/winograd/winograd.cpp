@@ -63,7 +63,7 @@ class WinogradStep {
             lowering.find<kernels::WinogradInputArgs>(tiling.variant(), gemms_.layout().word)),
         transform_output_(
             lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), gemms_.layout().word)),
-        tail_(lowering),
+        post_ops_(lowering),
         row_bytes_(round_up(weights_.column_bytes(), gemms_.lanes() * 4)) {}
 
   void emit(Lowering& lowering) && {
@@ -97,7 +97,7 @@ class WinogradStep {
     std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
                                                   gemms_[panels.back()].entry,
                                                   transform_output_.entry, weights_.kernel()};
-    tail_.attach(step, kernels);
+    post_ops_.attach(step, kernels);
     const Split split{.tasks = tasks_.blocks.tasks * tasks_.shares.tasks,
                       .is_parallel = tasks_.is_parallel};
     step.run = std::move(*this);
@@ -135,7 +135,8 @@ class WinogradStep {
         write(task, strip, panel, sums, &is_direct[strip.first_tile]);
       });
     }
-    if (tail_) for_each_strip(block, [&](const Strip& strip) { run_tail(task, strip, panels); });
+    if (post_ops_)
+      for_each_strip(block, [&](const Strip& strip) { run_post_ops(task, strip, panels); });
   }
 
  private:
@@ -274,7 +275,7 @@ class WinogradStep {
                        .output_width = x.output});
   }
 
-  void run_tail(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
+  void run_post_ops(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
     const auto& [y, x] = tiling_.plane;
     const std::int64_t first = panels.front().first_channel;
     const std::int64_t columns = panels.back().first_channel + panels.back().columns - first;
@@ -283,8 +284,8 @@ class WinogradStep {
     for (std::int64_t line = strip.y; line < end; line += y.dilation) {
       const std::int64_t pixel = pixel_at(strip, line);
       const kernels::Destination to = place_.destination(task, pixel);
-      tail_(task, {to.output + first * shape_.output_element_bytes(), to.row_stride, pixel, pixels,
-                   first, columns});
+      post_ops_(task, {to.output + first * shape_.output_element_bytes(), to.row_stride, pixel,
+                       pixels, first, columns});
     }
   }
 
@@ -298,7 +299,7 @@ class WinogradStep {
   OwnedEpilogue epilogue_;
   kernels::Kernel<kernels::WinogradInputArgs> transform_input_;
   kernels::Kernel<kernels::WinogradOutputArgs> transform_output_;
-  Tail tail_;
+  PostOps post_ops_;
   WinogradTiling::Tasks tasks_ = {};
   bool fetches_inputs_ = false;
   // In scratch: from tile to tile, and from point to point.
@@ -310,7 +311,7 @@ class WinogradStep {
 };
 
 bool has_suitable_operands(const Convolution& convolution, const Lowering& lowering) {
-  if (convolution.has_late_weights() || convolution.late.bias != ir::no_value ||
+  if (convolution.has_run_time_weights() || convolution.run_time.bias != ir::no_value ||
       convolution.groups != 1 || !convolution.is_flat() ||
       convolution.depth() == convolution.group_inputs) {
     return false;

@@ -73,7 +73,7 @@ ir::ValueId add_random_layer(Network& net, ir::ValueId x) {
   }
 }
 
-TEST(DepthFirst, ChainsMatchTheReference) {
+TEST(RowPipeline, PipelinesMatchTheReference) {
   int chains = 0;
   for (int seed = 0; seed < 40; ++seed) {
     Network net(seed, seed % 2 == 0);
@@ -93,7 +93,7 @@ TEST(DepthFirst, ChainsMatchTheReference) {
   EXPECT_GT(chains, 10);
 }
 
-TEST(DepthFirst, KeepsALargeExpansionOutOfTheArena) {
+TEST(RowPipeline, KeepsALargeExpansionOutOfTheArena) {
   Network net(1, true);
   const ir::ValueId x = net.input({1, 256, 48, 4});
   const ir::ValueId wide = net.conv(net.conv(x, 96), 96, 3, {.groups = 96});
@@ -102,7 +102,7 @@ TEST(DepthFirst, KeepsALargeExpansionOutOfTheArena) {
   EXPECT_TRUE(matches_reference(net.test));
 }
 
-TEST(DepthFirst, ChainsLinesThatAreTooLongForLevel2) {
+TEST(RowPipeline, TakesLinesThatAreTooLongForLevel2) {
   Network net(1, true);
   const std::int64_t line_floats = host_caches().level2_bytes / 4 / 4;
   const ir::ValueId x = net.input({1, 20, line_floats / 32, 1});
@@ -112,7 +112,7 @@ TEST(DepthFirst, ChainsLinesThatAreTooLongForLevel2) {
   EXPECT_TRUE(matches_reference(net.test));
 }
 
-TEST(DepthFirst, StoresAValueWithASecondUser) {
+TEST(RowPipeline, StoresAValueWithASecondUser) {
   Network net(1, false);
   const ir::ValueId middle = net.conv(net.input({1, 40, 40, 16}), 32);
   net.test.output(net.conv(middle, 32, 3, {.groups = 32}));
@@ -121,45 +121,45 @@ TEST(DepthFirst, StoresAValueWithASecondUser) {
   EXPECT_TRUE(matches_reference(net.test));
 }
 
-class Moves : public testing::TestWithParam<bool> {
+class ChannelSlices : public testing::TestWithParam<bool> {
  protected:
   Network net{1, GetParam()};
   ir::ValueId x = net.input({2, 9, 11, 20});
   const Concat join{.axis = -1};
 };
 
-TEST_P(Moves, ConvolutionsWriteIntoAConcatOfChannels) {
+TEST_P(ChannelSlices, ConvolutionsWriteIntoAConcatOfChannels) {
   const ir::ValueId depthwise = net.conv(x, 20, 3, {.groups = 20});
   net.expect_copies(net.test.add(join, {net.conv(x, 7), depthwise, net.conv(x, 70, 3)}), 0);
 }
 
-TEST_P(Moves, AConcatCopiesItsOtherParts) {
+TEST_P(ChannelSlices, AConcatCopiesItsOtherParts) {
   const ir::ValueId twice = net.conv(x, 5);
   net.expect_copies(net.conv(net.test.add(join, {twice, net.conv(x, 24), x, twice}), 9), 1);
 }
 
-TEST_P(Moves, AResidualKeepsItsOwnLayoutInAConcat) {
+TEST_P(ChannelSlices, AResidualKeepsItsOwnLayoutInAConcat) {
   const ir::ValueId sum = net.test.add(Binary{}, {net.conv(x, 20), x});
   net.test.output(net.test.add(join, {net.conv(x, 3), sum}));
   EXPECT_TRUE(matches_reference(net.test));
 }
 
-TEST_P(Moves, PointwiseConvolutionsReadSlicesInPlace) {
+TEST_P(ChannelSlices, PointwiseConvolutionsReadSlicesInPlace) {
   net.test.output(net.conv(net.channels(x, 0, 7), 12, 1, {.strides = {2, 2}}));
   net.expect_copies(net.conv(net.channels(x, 8, 20), 12), 0);
 }
 
-TEST_P(Moves, ASliceWithAStepIsCopied) {
+TEST_P(ChannelSlices, ASliceWithAStepIsCopied) {
   net.expect_copies(net.conv(net.channels(x, 1, 20, 2), 12), 1);
 }
 
-TEST_P(Moves, ASliceThatIsAlsoAnOutputIsCopied) {
+TEST_P(ChannelSlices, ASliceThatIsAlsoAnOutputIsCopied) {
   const ir::ValueId part = net.channels(x, 3, 9);
   net.test.output(part);
   net.expect_copies(net.conv(part, 12), 1);
 }
 
-INSTANTIATE_TEST_SUITE_P(FloatsOrBytes, Moves, testing::Bool());
+INSTANTIATE_TEST_SUITE_P(FloatsOrBytes, ChannelSlices, testing::Bool());
 
 TEST(PaddedResidual, IsReadWithoutItsZeros) {
   for (const std::int64_t outputs : {21, 32, 40, 100}) {
