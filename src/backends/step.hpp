@@ -85,7 +85,7 @@ struct Step {
   }
 };
 
-/// Such as "gemm.v4.float32.avx2 + map.gelu.float32.avx2".
+/// Such as "gemm.6x16c1.float32.avx2 + map.gelu.float32.avx2".
 std::string name_kernels(const Step& step);
 
 }  // namespace junco::backends

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
 
 namespace junco::kernels {
@@ -34,7 +35,7 @@ struct DepthwiseWords {
   std::ptrdiff_t pass_bytes;
   bool may_overflow;  ///< whether a sum times its multiplier can reach 2^31
   InputFormat input_format;
-  /// For "3sS", which needs no slots and no terms: a line of stored zero points, if one is padding.
+  /// For a zipped kernel, which needs no slots or terms: stored zero points, if a line is padding.
   const std::byte* padding_line;
 };
 
@@ -45,19 +46,19 @@ struct DepthwiseWords {
 /// before. The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a
 /// stride of 1 along the line, and at least `merged` outputs in it.
 ///
-/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, and along the
-/// line a stride of S and no dilation. "Km2" is "Ks1" with two pixels merged. "any" has no limits,
-/// but merges none.
+/// Float weights are `[block][line][tap][lane]`. A kernel for one size of filter takes no dilation
+/// along the line.
 ///
 /// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
 /// Their weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
-/// 2 (i16) or 4 (u8, i8) lines. At a stride of 1 across lines they take no dilation there; "any"
-/// has no other limit. "3sS" is for 3x3 filters with stride S along both axes, no dilation and at
-/// most two passes, and writes no int32 sums. It merges nothing, and cuts at least 16 channels into
-/// *runs*, each of four blocks in the zipped order of simd/lines.hpp. A run that is shorter than a
-/// vector is repeated.
+/// 2 (i16) or 4 (u8, i8) lines. At a stride of 1 across lines they take no dilation there.
+///
+/// A zipped kernel has one stride along both axes, no dilation and at most two passes, and writes
+/// no int32 sums. It cuts at least 16 channels into *runs*, each of four blocks. A run that is
+/// shorter than a vector is repeated.
 struct DepthwiseArgs {
   static constexpr const char* family = "depthwise";
+  using Descriptor = DepthwiseDescriptor;
   const std::byte* input;
   std::ptrdiff_t input_line_stride;
   std::ptrdiff_t input_pixel_stride;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
 
 // Kernels over dense arrays. In all but ExpandArgs, the output may be exactly an input whose
@@ -53,6 +54,7 @@ struct Arithmetic {
 ///   the rest too. Those two and u8 also have bit_and, bit_or and bit_xor.
 struct BinaryArgs {
   static constexpr const char* family = "binary";
+  using Descriptor = ScaledProductDescriptor;
   const std::byte* a;
   const std::byte* b;
   std::byte* output;
@@ -71,11 +73,10 @@ struct BinaryArgs {
 // - "quantized_multiply" multiplies the product by `scale`, whose magnitude is at most 512.
 //   "quantized_multiply_factors" takes `b` from the conversion "to_factors".
 //
-// Scaled products of plain integers, named for `a`'s dtype. FORM is "whole", "shifted" or "255th".
-// - "product_FORM": u8, i16, i32 and i64, all three alike. The last two have a numerator, and their
-//   product must not overflow; the others have none, and may saturate, as may these:
-// - "wide_product_FORM": u8 by u8 to i16, and i16 by i16 to i32;
-// - "byte_product_FORM": i16 by u8 to i16.
+// Scaled products of plain integers have a descriptor, and come with each of its divisors:
+// - i32 and i64, all three types alike. They have a numerator, and the product must not overflow.
+// - u8 and i16, all three alike; u8 by u8 to i16; i16 by i16 to i32; and i16 by u8 to i16. These
+//   have no numerator, and may saturate.
 
 /// Converts between a stored dtype, which names the kernel, and a type to compute in.
 /// - "to_int32", "to_int64": from narrower integers, less the zero point.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
 
 // Matrix products, and through them convolutions. Kernels work on 32-bit words of depth, and their
@@ -38,19 +39,18 @@ struct ResidualShape {
 };
 
 /// Multiplies the rows by one panel of weights, laid out as [run][chunk][column]. A *chunk* is some
-/// of one column's depth, and a run's last one is filled with zeros.
+/// of one column's depth, and a run's last one is filled with zeros. The descriptor gives the
+/// panel's columns and the size of a chunk. With chunks of two elements, and `wKC` for the weight
+/// at depth K of column C, a panel of three columns starts
 ///
-///   variant   chunk       width
-///   "vN"      a word      N vectors of sums
-///   "eN"      16 bits     N vectors of sums
-///   "mN"      two words   N vectors of sums
-///   "hN"      two words   N half vectors of sums
+///   w00 w10  w01 w11  w02 w12    w20 w30  w21 w31  w22 w32
 ///
 /// The sums of f16 kernels are float16 within each block of the depth. Their panel starts with a
 /// float32 for each column, which its weights are to be multiplied by: so the weights can be made
 /// too small for a block's sum to overflow.
 struct GemmArgs {
   static constexpr const char* family = "gemm";
+  using Descriptor = GemmDescriptor;
   static constexpr std::int64_t float16_block = 128;
   GemmRows rows;
   const std::byte* panel;

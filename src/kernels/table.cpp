@@ -5,6 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <fmt/core.h>
+
 namespace junco::kernels {
 
 struct Registry {
@@ -21,18 +23,18 @@ JUNCO_FOR_EACH_ISA(JUNCO_DECLARE)
 namespace {
 
 auto key_of(const Entry& entry) {
-  return std::tuple(std::string_view(entry.family), entry.dtype, std::string_view(entry.variant));
+  const auto* name = std::get_if<std::string_view>(&entry.variant);
+  return std::tuple(std::string_view(entry.family), entry.dtype, name ? *name : "");
 }
 
-/// Sorted by key, and then from the widest instruction set.
+/// Sorted by key, then from the widest instruction set, and then in the order of their adding.
 std::vector<Entry> collect_entries() {
   Registry registry;
-  for (const Isa host : host_isas()) {
+  for (auto host = host_isas().rbegin(); host != host_isas().rend(); ++host) {
 #define JUNCO_ADD(isa) \
-  if (host == Isa::isa) isa::add_families(registry);
+  if (*host == Isa::isa) isa::add_families(registry);
     JUNCO_FOR_EACH_ISA(JUNCO_ADD)
   }
-  std::ranges::reverse(registry.entries);
   std::ranges::stable_sort(registry.entries, {}, key_of);
   return std::move(registry.entries);
 }
@@ -41,9 +43,9 @@ using Key = std::tuple<std::string_view, DType, std::string_view>;
 
 struct KeyHash {
   std::size_t operator()(const Key& key) const {
-    const auto& [family, dtype, variant] = key;
+    const auto& [family, dtype, name] = key;
     const std::hash<std::string_view> hash;
-    return (hash(family) * 31 + hash(variant)) * 31 + static_cast<std::size_t>(dtype);
+    return (hash(family) * 31 + hash(name)) * 31 + static_cast<std::size_t>(dtype);
   }
 };
 
@@ -59,13 +61,55 @@ Index index_of(std::span<const Entry> entries) {
   return index;
 }
 
+std::string variant_name(std::string_view name, DType) { return std::string(name); }
+
+std::string variant_name(const GemmDescriptor& gemm, DType word) {
+  return fmt::format("{}x{}c{}", gemm.rows, gemm.columns, gemm.chunk_bytes / size_of(word));
+}
+
+std::string variant_name(const DepthwiseDescriptor& depthwise, DType) {
+  if (depthwise.size == DepthwiseDescriptor::any) return "any";
+  const std::string filter = fmt::format("{0}x{0}s{1}", depthwise.size, depthwise.stride);
+  return depthwise.merged > 1 ? fmt::format("{}p{}", filter, depthwise.merged) : filter;
+}
+
+std::string variant_name(const WinogradDescriptor& winograd, DType) {
+  return fmt::format("{}x{}_{}x{}", winograd.tile_height, winograd.tile_width,
+                     winograd.filter_height, winograd.filter_width);
+}
+
+std::string variant_name(const ScaledProductDescriptor& product, DType) {
+  constexpr const char* divisors[] = {"whole", "shifted", "255th"};
+  return fmt::format("product_{}_by_{}_to_{}", divisors[static_cast<int>(product.divisor)],
+                     to_string(product.second), to_string(product.result));
+}
+
 }  // namespace
 
-void add_entry(Registry& registry, const Entry& entry) { registry.entries.push_back(entry); }
+void add_entry(Registry& registry, const Code& code, const char* name) {
+  registry.entries.push_back({code, name});
+}
+
+void add_entry(Registry& registry, const Code& code, GemmDescriptor descriptor) {
+  registry.entries.push_back({code, descriptor});
+}
+
+void add_entry(Registry& registry, const Code& code, DepthwiseDescriptor descriptor) {
+  registry.entries.push_back({code, descriptor});
+}
+
+void add_entry(Registry& registry, const Code& code, WinogradDescriptor descriptor) {
+  registry.entries.push_back({code, descriptor});
+}
+
+void add_entry(Registry& registry, const Code& code, ScaledProductDescriptor descriptor) {
+  registry.entries.push_back({code, descriptor});
+}
 
 std::string name_of(const Entry& entry) {
-  return std::string(entry.family) + '.' + entry.variant + '.' + to_string(entry.dtype) + '.' +
-         std::string(name_of(entry.isa));
+  const auto name = [&](const auto& variant) { return variant_name(variant, entry.dtype); };
+  return fmt::format("{}.{}.{}.{}", entry.family, std::visit(name, entry.variant),
+                     to_string(entry.dtype), name_of(entry.isa));
 }
 
 std::span<const Entry> kernel_table() {
@@ -73,15 +117,18 @@ std::span<const Entry> kernel_table() {
   return entries;
 }
 
-const Entry* find_entry(Isa isa, std::string_view family, std::string_view variant, DType dtype,
-                        std::int64_t max_lanes) {
+std::span<const Entry> find_entries(std::string_view family, DType dtype, std::string_view name) {
   static const Index index = index_of(kernel_table());
-  const auto found = index.find({family, dtype, variant});
-  if (found == index.end()) return nullptr;
-  for (const Entry& entry : found->second) {
-    if (includes(isa, entry.isa) && entry.lanes <= max_lanes) return &entry;
-  }
-  return nullptr;
+  const auto found = index.find({family, dtype, name});
+  return found != index.end() ? found->second : std::span<const Entry>();
+}
+
+std::span<const Entry> widest_entries(Isa isa, std::string_view family, DType dtype) {
+  const std::span<const Entry> all = find_entries(family, dtype, {});
+  const auto first =
+      std::ranges::find_if(all, [&](const Entry& entry) { return includes(isa, entry.isa); });
+  return {first, std::find_if(first, all.end(),
+                              [&](const Entry& entry) { return entry.isa != first->isa; })};
 }
 
 }  // namespace junco::kernels

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
 
 // Winograd's transforms, for convolutions of stride 1. A tile of `m` outputs of a filter of
@@ -7,9 +8,8 @@
 // many points. Tiles and filters are transformed to their values at the points, a GEMM for each
 // point sums over the input channels, and a last transform gives the outputs.
 //
-// A variant is named after its tile and its filter, such as "4x4_3x3". Points count row by row,
-// and strides count bytes. A kernel's dtype is that of the GEMM's words: f32, or i16 for a
-// convolution of quantized bytes.
+// A descriptor gives the tile and the filter. Points count row by row, and strides count bytes. A
+// kernel's dtype is that of the GEMM's words: f32, or i16 for a convolution of quantized bytes.
 //
 // More than 8 points along an axis would round badly, so a long filter is cut into *segments* of 4
 // taps. Each has its own values, and the GEMM for a point sums over the segments too. For 7 taps:
@@ -82,6 +82,7 @@ struct WinogradValues {
 /// bytes for each segment.
 struct WinogradWeightsArgs {
   static constexpr const char* family = "winograd_weights";
+  using Descriptor = WinogradDescriptor;
   const std::byte* taps;
   std::ptrdiff_t tap_bytes;
   std::byte* points;
@@ -91,6 +92,7 @@ struct WinogradWeightsArgs {
 /// The values of a direct tile are its pixels themselves, one at each point.
 struct WinogradInputArgs {
   static constexpr const char* family = "winograd_input";
+  using Descriptor = WinogradDescriptor;
   WinogradStrip strip;
   WinogradValues values;
   InputFormat format;
@@ -103,6 +105,7 @@ struct WinogradInputArgs {
 /// tile are its outputs themselves, row by row, at its first points.
 struct WinogradOutputArgs {
   static constexpr const char* family = "winograd_output";
+  using Descriptor = WinogradDescriptor;
   WinogradStrip strip;
   WinogradValues sums;    ///< which it may overwrite
   const bool* is_direct;  ///< for each tile; only for floats

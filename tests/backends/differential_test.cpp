@@ -29,6 +29,25 @@ TEST_P(Differential, LargeCasesRunInParallelAndMatchTheReference) {
 INSTANTIATE_TEST_SUITE_P(Cpu, Differential, testing::ValuesIn(families),
                          testing::PrintToStringParamName());
 
+TEST(KernelTable, NamesTellKernelsApart) {
+  std::set<std::string> names;
+  for (const kernels::Entry& entry : kernels::kernel_table()) {
+    EXPECT_TRUE(names.insert(name_of(entry)).second) << name_of(entry);
+  }
+}
+
+TEST(KernelTable, NamesFollowFromDescriptors) {
+  const auto name = [](const char* family, DType dtype, const kernels::Variant& variant) {
+    return name_of(kernels::Entry{{family, dtype, kernels::Isa::avx2, 8, 1, nullptr}, variant});
+  };
+  EXPECT_EQ(name("gemm", DType::u8, kernels::GemmDescriptor{6, 16, 8, 4}),
+            "gemm.6x16c4.uint8.avx2");
+  EXPECT_EQ(name("depthwise", DType::f32, kernels::DepthwiseDescriptor{3, 1, 2}),
+            "depthwise.3x3s1p2.float32.avx2");
+  EXPECT_EQ(name("winograd_input", DType::f32, kernels::WinogradDescriptor{1, 5, 1, 11, true}),
+            "winograd_input.1x5_1x11.float32.avx2");
+}
+
 TEST(KernelTable, EveryKernelIsInSomeCase) {
   const std::vector<std::string> isas = tested_isas();
   std::set<std::string> unused;

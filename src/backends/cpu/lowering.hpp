@@ -55,10 +55,24 @@ class Lowering {
   DType precision() const { return context_.settings.precision; }
   WeightCache& weights() { return context_.weights; }
 
+  // The functions of kernels/table.hpp, for the instruction set in use.
   template <class Args>
-  kernels::Kernel<Args> find(std::string_view variant, DType dtype,
+  kernels::Kernel<Args> find(std::string_view name, DType dtype,
                              std::int64_t max_lanes = INT64_MAX) const {
-    return kernels::find_kernel<Args>(context_.settings.isa, variant, dtype, max_lanes);
+    return kernels::find_kernel<Args>(context_.settings.isa, name, dtype, max_lanes);
+  }
+  template <class Args>
+  kernels::Kernel<Args> find(const typename Args::Descriptor& wanted, DType dtype) const {
+    return select<Args>([&](const auto& descriptor) { return descriptor == wanted; }, dtype);
+  }
+  template <class Args, class Suits>
+  kernels::Kernel<Args> select(const Suits& suits, DType dtype,
+                               std::int64_t max_lanes = INT64_MAX) const {
+    return kernels::select_kernel<Args>(context_.settings.isa, suits, dtype, max_lanes);
+  }
+  template <class Args>
+  std::span<const kernels::Entry> widest(DType dtype) const {
+    return kernels::widest_entries(context_.settings.isa, Args::family, dtype);
   }
 
   // Values of the node's own. Adding one invalidates references to types and constants.

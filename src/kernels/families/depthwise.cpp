@@ -7,21 +7,44 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
+namespace {
+
+#if JUNCO_HAS_BYTE_DOT
+
+template <int Stride>
+void add_zipped(Registry& registry) {
+  add_kernel(registry,
+             DepthwiseDescriptor{.size = 3, .stride = Stride, .merged = 1, .is_zipped = true},
+             Int8Dot::dtype, walk_zipped<Stride>);
+}
+
+#else
+
+template <int Size, int Stride, int Merged = 1>
+void add_line_walk(Registry& registry) {
+  add_kernel(registry, DepthwiseDescriptor{.size = Size, .stride = Stride, .merged = Merged},
+             DType::f32, walk_lines<Size, Stride, Merged>);
+}
+
+#endif
+
+}  // namespace
+
 void add_depthwise(Registry& registry) {
 #if JUNCO_HAS_BYTE_DOT
-  add_kernel(registry, "any", Int8Dot::dtype, Int8Depthwise<Int8Dot>::run);
-  add_kernel(registry, "3s1", Int8Dot::dtype, walk_zipped<1>);
-  add_kernel(registry, "3s2", Int8Dot::dtype, walk_zipped<2>);
+  add_kernel(registry, DepthwiseDescriptor{}, Int8Dot::dtype, Int8Depthwise<Int8Dot>::run);
+  add_zipped<1>(registry);
+  add_zipped<2>(registry);
 #else
-  add_kernel(registry, "any", DType::i16, Int8Depthwise<Int16Dot>::run);
-  add_kernel(registry, "3s1", DType::f32, walk_lines<3, 1, 1>);
-  add_kernel(registry, "3s2", DType::f32, walk_lines<3, 2, 1>);
-  add_kernel(registry, "3m2", DType::f32, walk_lines<3, 1, 2>);
-  add_kernel(registry, "5s1", DType::f32, walk_lines<5, 1, 1>);
-  add_kernel(registry, "5s2", DType::f32, walk_lines<5, 2, 1>);
-  add_kernel(registry, "5m2", DType::f32, walk_lines<5, 1, 2>);
-  add_kernel(registry, "7s1", DType::f32, walk_lines<7, 1, 1>);
-  add_kernel(registry, "any", DType::f32, tile_lines);
+  add_kernel(registry, DepthwiseDescriptor{}, DType::i16, Int8Depthwise<Int16Dot>::run);
+  add_line_walk<3, 1>(registry);
+  add_line_walk<3, 2>(registry);
+  add_line_walk<3, 1, 2>(registry);
+  add_line_walk<5, 1>(registry);
+  add_line_walk<5, 2>(registry);
+  add_line_walk<5, 1, 2>(registry);
+  add_line_walk<7, 1>(registry);
+  add_kernel(registry, DepthwiseDescriptor{.merged = 1}, DType::f32, tile_lines);
 #endif
 }
 

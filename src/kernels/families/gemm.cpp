@@ -17,19 +17,19 @@ namespace junco::kernels::JUNCO_ISA {
 namespace {
 
 template <class Tile>
-void add_tile(Registry& registry, const char* variant) {
+void add_tile(Registry& registry) {
   if constexpr (Tile::most_rows >= 6) {
-    add_kernel(registry, variant, Tile::dtype, multiply_in_tiles<Tile>, Tile::most_rows);
+    add_kernel(registry, Tile::descriptor, Tile::dtype, multiply_in_tiles<Tile>);
   }
 }
 
 /// For panels of one to four vectors.
 template <template <class, int> class Tile, class Product>
-void add_tiles(Registry& registry, const char* const (&variants)[4]) {
-  add_tile<Tile<Product, 1>>(registry, variants[0]);
-  add_tile<Tile<Product, 2>>(registry, variants[1]);
-  add_tile<Tile<Product, 3>>(registry, variants[2]);
-  add_tile<Tile<Product, 4>>(registry, variants[3]);
+void add_tiles(Registry& registry) {
+  add_tile<Tile<Product, 1>>(registry);
+  add_tile<Tile<Product, 2>>(registry);
+  add_tile<Tile<Product, 3>>(registry);
+  add_tile<Tile<Product, 4>>(registry);
 }
 
 #if !defined(JUNCO_NEON)
@@ -39,9 +39,9 @@ using WordTile = SplatTile<Dot, Vectors, 1>;
 
 template <class Dot>
 void add_splat_tiles(Registry& registry) {
-  add_tiles<WordTile, Dot>(registry, {"v1", "v2", "v3", "v4"});
-  add_tile<SplatTile<Dot, 1, 2>>(registry, "h1");
-  add_tile<SplatTile<Dot, 3, 2>>(registry, "h3");
+  add_tiles<WordTile, Dot>(registry);
+  add_tile<SplatTile<Dot, 1, 2>>(registry);
+  add_tile<SplatTile<Dot, 3, 2>>(registry);
 }
 
 #endif
@@ -50,24 +50,24 @@ void add_splat_tiles(Registry& registry) {
 
 void add_gemm(Registry& registry) {
 #if defined(__ARM_FEATURE_MATMUL_INT8)
-  add_tiles<MatrixTile, Int8ByMatrix>(registry, {"m1", "m2", "m3", "m4"});
+  add_tiles<MatrixTile, Int8ByMatrix>(registry);
   if (host_has(Extra::bfloat16)) {
-    add_tiles<MatrixTile, Bfloat16ByMatrix>(registry, {"m1", "m2", "m3", "m4"});
+    add_tiles<MatrixTile, Bfloat16ByMatrix>(registry);
   }
 #elif defined(JUNCO_NEON) && JUNCO_HAS_BYTE_DOT
-  add_tiles<ElementTile, Int8ByElement>(registry, {"v1", "v2", "v3", "v4"});
+  add_tiles<ElementTile, Int8ByElement>(registry);
   if (host_has(Extra::float16)) {
-    add_tiles<Float16Tile, Float16ByElement>(registry, {"e1", "e2", "e3", "e4"});
+    add_tiles<Float16Tile, Float16ByElement>(registry);
   }
 #elif defined(JUNCO_NEON)
-  add_tiles<ElementTile, FloatByElement>(registry, {"v1", "v2", "v3", "v4"});
-  add_tiles<ElementTile, Int16ByElement>(registry, {"e1", "e2", "e3", "e4"});
+  add_tiles<ElementTile, FloatByElement>(registry);
+  add_tiles<ElementTile, Int16ByElement>(registry);
 #elif JUNCO_HAS_BYTE_DOT
   add_splat_tiles<Int16Dot>(registry);
   add_splat_tiles<Int8Dot>(registry);
 #if JUNCO_HAS_BFLOAT16
   if (host_has(Extra::bfloat16)) {
-    add_tiles<WordTile, Bfloat16Dot>(registry, {"v1", "v2", "v3", "v4"});
+    add_tiles<WordTile, Bfloat16Dot>(registry);
   }
 #endif
 #else

@@ -13,6 +13,10 @@ class ElementTile {
   static constexpr DType dtype = Product::dtype;
   /// Each row takes a register besides its sums, and the weights take two.
   static constexpr int most_rows = Vectors <= 2 ? 8 : 6;
+  static constexpr GemmDescriptor descriptor = {.rows = most_rows,
+                                                .columns = Vectors * lanes,
+                                                .vector_columns = lanes,
+                                                .chunk_bytes = sizeof(typename Product::Chunk)};
   static constexpr int prefetch_bytes =
       Vectors * sizeof(typename Product::Weights) * vector_bytes / sizeof(typename Product::Chunk);
 

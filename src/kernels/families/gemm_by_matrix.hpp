@@ -12,6 +12,8 @@ class MatrixTile {
   static constexpr DType dtype = Product::dtype;
   /// Each row takes a register besides its sums, and the weights take two.
   static constexpr int most_rows = Vectors <= 2 ? 8 : 6;
+  static constexpr GemmDescriptor descriptor = {
+      .rows = most_rows, .columns = Vectors * lanes, .vector_columns = lanes, .chunk_bytes = 8};
   static constexpr int prefetch_bytes = 4 * Vectors * vector_bytes;
 
   template <int Rows>

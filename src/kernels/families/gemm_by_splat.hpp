@@ -14,6 +14,11 @@ class SplatTile {
   /// pointers.
   static constexpr int fitting_rows = vector_registers * 3 / 4 / Vectors;
   static constexpr int most_rows = fitting_rows < 8 ? fitting_rows : 8;
+  static constexpr GemmDescriptor descriptor = {.rows = most_rows,
+                                                .columns = lanes / Words * Vectors,
+                                                .vector_columns = lanes,
+                                                .chunk_bytes = 4 * Words,
+                                                .is_paired = Words == 2};
   /// A narrow tile has no load to spare, and is seldom deep.
   static constexpr int prefetch_bytes = Vectors > 1 && Words == 1 ? Vectors* vector_bytes : 0;
 

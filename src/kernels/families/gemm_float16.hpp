@@ -12,6 +12,10 @@ class Float16Tile {
  public:
   static constexpr DType dtype = DType::f16;
   static constexpr int most_rows = Blocks::most_rows;
+  static constexpr GemmDescriptor descriptor = {.rows = most_rows,
+                                                .columns = Vectors * 2 * lanes,
+                                                .vector_columns = 2 * lanes,
+                                                .chunk_bytes = Blocks::descriptor.chunk_bytes};
   static constexpr int prefetch_bytes = Blocks::prefetch_bytes;
 
   template <int Rows>

@@ -198,10 +198,14 @@ void scaled_product(const BinaryArgs& args) {
 }
 
 template <class... Types>
-void add_forms(Registry& registry, const char* const (&variants)[3], DType dtype) {
-  add_kernel(registry, variants[0], dtype, scaled_product<Whole, Types...>);
-  add_kernel(registry, variants[1], dtype, scaled_product<Shifted, Types...>);
-  add_kernel(registry, variants[2], dtype, scaled_product<By255, Types...>);
+void add_scaled_products(Registry& registry, DType first, DType second, DType result) {
+  using enum ScaledProductDescriptor::Divisor;
+  const auto add = [&](auto divisor, void (*kernel)(const BinaryArgs&)) {
+    add_kernel(registry, ScaledProductDescriptor{second, result, divisor}, first, kernel);
+  };
+  add(one, scaled_product<Whole, Types...>);
+  add(power_of_two, scaled_product<Shifted, Types...>);
+  add(by_255, scaled_product<By255, Types...>);
 }
 
 }  // namespace
@@ -214,16 +218,20 @@ void add_multiply(Registry& registry) {
   add_kernel(registry, "to_factors", DType::u8, to_factors);
 
   using std::int16_t, std::int32_t, std::int64_t, std::uint16_t, std::uint8_t;
-  const char* const alike[] = {"product_whole", "product_shifted", "product_255th"};
-  const char* const wide[] = {"wide_product_whole", "wide_product_shifted", "wide_product_255th"};
-  const char* const byte[] = {"byte_product_whole", "byte_product_shifted", "byte_product_255th"};
-  add_forms<uint8_t, uint8_t, uint16_t, uint8_t>(registry, alike, DType::u8);
-  add_forms<int16_t, int16_t, int32_t, int16_t>(registry, alike, DType::i16);
-  add_forms<int32_t, int32_t, int32_t, int32_t>(registry, alike, DType::i32);
-  add_forms<int64_t, int64_t, int64_t, int64_t>(registry, alike, DType::i64);
-  add_forms<uint8_t, uint8_t, uint16_t, int16_t>(registry, wide, DType::u8);
-  add_forms<int16_t, int16_t, int32_t, int32_t>(registry, wide, DType::i16);
-  add_forms<int16_t, uint8_t, int32_t, int16_t>(registry, byte, DType::i16);
+  add_scaled_products<uint8_t, uint8_t, uint16_t, uint8_t>(registry, DType::u8, DType::u8,
+                                                           DType::u8);
+  add_scaled_products<int16_t, int16_t, int32_t, int16_t>(registry, DType::i16, DType::i16,
+                                                          DType::i16);
+  add_scaled_products<int32_t, int32_t, int32_t, int32_t>(registry, DType::i32, DType::i32,
+                                                          DType::i32);
+  add_scaled_products<int64_t, int64_t, int64_t, int64_t>(registry, DType::i64, DType::i64,
+                                                          DType::i64);
+  add_scaled_products<uint8_t, uint8_t, uint16_t, int16_t>(registry, DType::u8, DType::u8,
+                                                           DType::i16);
+  add_scaled_products<int16_t, int16_t, int32_t, int32_t>(registry, DType::i16, DType::i16,
+                                                          DType::i32);
+  add_scaled_products<int16_t, uint8_t, int32_t, int16_t>(registry, DType::i16, DType::u8,
+                                                          DType::i16);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -87,32 +87,38 @@ void transform_output(const WinogradOutputArgs& args) {
 
 /// `Sums` is the axis along `X` that turns sums into outputs.
 template <class Y, class X, class Sums = X>
-void add_variant(Registry& registry, const char* variant) {
-  add_kernel(registry, variant, DType::f32, transform_filters<Y, X, F32>);
-  add_kernel(registry, variant, DType::f32, transform_input<Y, X, FloatPixels, EnergyGauge<Y, X>>);
-  add_kernel(registry, variant, DType::f32, transform_output<Y, Sums>);
+void add_transforms(Registry& registry) {
+  constexpr WinogradDescriptor descriptor{.tile_height = Y::outputs,
+                                          .tile_width = X::outputs,
+                                          .filter_height = Y::taps,
+                                          .filter_width = X::taps,
+                                          .is_segmented = X::taps != Sums::taps};
+  add_kernel(registry, descriptor, DType::f32, transform_filters<Y, X, F32>);
+  add_kernel(registry, descriptor, DType::f32,
+             transform_input<Y, X, FloatPixels, EnergyGauge<Y, X>>);
+  add_kernel(registry, descriptor, DType::f32, transform_output<Y, Sums>);
 }
 
 template <int Taps>
-void add_segmented_variant(Registry& registry, const char* variant) {
+void add_segmented_transforms(Registry& registry) {
   using Axis = SegmentedAxis<Taps>;
-  add_variant<WinogradAxis<1, 1>, Axis, typename Axis::Segment>(registry, variant);
+  add_transforms<WinogradAxis<1, 1>, Axis, typename Axis::Segment>(registry);
 }
 
 }  // namespace
 
 void add_winograd(Registry& registry) {
   using Single = WinogradAxis<1, 1>;
-  add_variant<WinogradAxis<2, 3>, WinogradAxis<2, 3>>(registry, "2x2_3x3");
-  add_variant<WinogradAxis<4, 3>, WinogradAxis<4, 3>>(registry, "4x4_3x3");
-  add_variant<WinogradAxis<2, 5>, WinogradAxis<2, 5>>(registry, "2x2_5x5");
-  add_variant<Single, WinogradAxis<3, 2>>(registry, "1x3_1x2");
-  add_variant<Single, WinogradAxis<4, 3>>(registry, "1x4_1x3");
-  add_variant<Single, WinogradAxis<4, 5>>(registry, "1x4_1x5");
-  add_variant<Single, WinogradAxis<2, 7>>(registry, "1x2_1x7");
-  add_segmented_variant<7>(registry, "1x5_1x7");
-  add_segmented_variant<9>(registry, "1x5_1x9");
-  add_segmented_variant<11>(registry, "1x5_1x11");
+  add_transforms<WinogradAxis<2, 3>, WinogradAxis<2, 3>>(registry);
+  add_transforms<WinogradAxis<4, 3>, WinogradAxis<4, 3>>(registry);
+  add_transforms<WinogradAxis<2, 5>, WinogradAxis<2, 5>>(registry);
+  add_transforms<Single, WinogradAxis<3, 2>>(registry);
+  add_transforms<Single, WinogradAxis<4, 3>>(registry);
+  add_transforms<Single, WinogradAxis<4, 5>>(registry);
+  add_transforms<Single, WinogradAxis<2, 7>>(registry);
+  add_segmented_transforms<7>(registry);
+  add_segmented_transforms<9>(registry);
+  add_segmented_transforms<11>(registry);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

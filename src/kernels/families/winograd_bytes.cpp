@@ -175,17 +175,21 @@ void transform_output(const WinogradOutputArgs& args) {
 }
 
 template <class Axis>
-void add_variant(Registry& registry, const char* variant) {
-  add_kernel(registry, variant, DType::i16, transform_filters<Axis, Axis, I16>);
-  add_kernel(registry, variant, DType::i16, transform_input<Axis, Axis, BytePixels>);
-  add_kernel(registry, variant, DType::i16, transform_output<Axis>);
+void add_transforms(Registry& registry) {
+  constexpr WinogradDescriptor descriptor{.tile_height = Axis::outputs,
+                                          .tile_width = Axis::outputs,
+                                          .filter_height = Axis::taps,
+                                          .filter_width = Axis::taps};
+  add_kernel(registry, descriptor, DType::i16, transform_filters<Axis, Axis, I16>);
+  add_kernel(registry, descriptor, DType::i16, transform_input<Axis, Axis, BytePixels>);
+  add_kernel(registry, descriptor, DType::i16, transform_output<Axis>);
 }
 
 }  // namespace
 
 void add_winograd_bytes(Registry& registry) {
-  add_variant<TwoOutputs>(registry, "2x2_3x3");
-  add_variant<FourOutputs>(registry, "4x4_3x3");
+  add_transforms<TwoOutputs>(registry);
+  add_transforms<FourOutputs>(registry);
 }
 
 }  // namespace junco::kernels::JUNCO_ISA

@@ -26,6 +26,24 @@ Conversion conversion(const Lowering& lowering, std::string_view variant,
   return {lowering.find<kernels::ConvertArgs>(variant, stored.dtype), constants};
 }
 
+Conversion conversion_to(DType computed, const TensorType& stored, const Lowering& lowering) {
+  switch (computed) {
+    case DType::i32: return conversion(lowering, "to_int32", stored);
+    case DType::i64: return conversion(lowering, "to_int64", stored);
+    case DType::f32: return conversion(lowering, "to_float32", stored);
+    default: return {};
+  }
+}
+
+Conversion conversion_from(DType computed, const TensorType& stored, const Lowering& lowering) {
+  switch (computed) {
+    case DType::i32: return conversion(lowering, "from_int32", stored);
+    case DType::i64: return conversion(lowering, "from_int64", stored);
+    case DType::f32: return conversion(lowering, "from_float32", stored);
+    default: return {};
+  }
+}
+
 bool is_reused(const Site& site, std::size_t operand) {
   constexpr std::int64_t typical_block = 2048;
   const Shape& result = site.output().shape;

@@ -33,6 +33,9 @@ struct Conversion {
 
 /// To or from `stored`, with its quantization and its whole range.
 Conversion conversion(const Lowering& lowering, std::string_view variant, const TensorType& stored);
+/// To and from a type that kernels compute in: int32, int64 or float32. Empty for any other.
+Conversion conversion_to(DType computed, const TensorType& stored, const Lowering& lowering);
+Conversion conversion_from(DType computed, const TensorType& stored, const Lowering& lowering);
 
 /// How the node's two operands become its result.
 struct BinaryFunction {

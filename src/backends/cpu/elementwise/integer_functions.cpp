@@ -55,10 +55,10 @@ BinaryFunction computed_in(DType dtype, Overflow overflow, const Lowering& lower
   BinaryFunction function{.element_bytes = size_of(dtype), .cycles = dtype == DType::i32 ? 0.8 : 2};
   // Where the bits are already right, the table has no conversion.
   for (std::size_t i = 0; i < 2; ++i) {
-    function.widen[i] = conversion(lowering, "to_" + to_string(dtype), site.input(i));
+    function.widen[i] = conversion_to(dtype, site.input(i), lowering);
   }
   if (overflow == Overflow::saturate || size_of(site.output().dtype) < size_of(dtype)) {
-    function.narrow = conversion(lowering, "from_" + to_string(dtype), site.output());
+    function.narrow = conversion_from(dtype, site.output(), lowering);
     function.narrow.constants.saturates = overflow == Overflow::saturate;
   }
   return function;
@@ -112,41 +112,27 @@ kernels::IntegerScale integer_scale(const ops::Fraction& fraction, Rounding roun
   return scale;
 }
 
-std::string form_of(const ops::Fraction& fraction) {
-  if (fraction.is_255th) return "255th";
-  return fraction.shift > 0 ? "shifted" : "whole";
+kernels::Kernel<BinaryArgs> find_product(DType first, DType second, DType result,
+                                         const ops::Fraction& fraction, const Lowering& lowering) {
+  using enum kernels::ScaledProductDescriptor::Divisor;
+  const auto divisor = fraction.is_255th ? by_255 : fraction.shift > 0 ? power_of_two : one;
+  return lowering.find<BinaryArgs>(kernels::ScaledProductDescriptor{second, result, divisor},
+                                   first);
 }
 
-/// The types that a kernel multiplies with no conversion around it.
-struct Triple {
-  DType a;
-  DType b;
-  DType result;
-  const char* prefix;
-};
-
-constexpr std::array direct_triples = {
-    Triple{DType::u8, DType::u8, DType::u8, "product_"},
-    Triple{DType::i16, DType::i16, DType::i16, "product_"},
-    Triple{DType::u8, DType::u8, DType::i16, "wide_product_"},
-    Triple{DType::i16, DType::i16, DType::i32, "wide_product_"},
-    Triple{DType::i16, DType::u8, DType::i16, "byte_product_"},
-};
-
+/// With no conversion around it. Only the kernels of narrow operands cannot overflow.
 std::optional<BinaryFunction> direct_product(const ops::Fraction& fraction,
                                              const Lowering& lowering) {
   const Site site = lowering.site();
   if (fraction.numerator != 1 || fraction.shift < 0 || fraction.shift > 15) return {};
   if (site.input(0).quantization.zero_point() != 0 || site.input(1).quantization.zero_point() != 0)
     return {};
-  for (const auto& [a, b, result, prefix] : direct_triples) {
-    for (std::size_t i = 0; i < 2; ++i) {
-      if (site.input(i).dtype == a && site.input(1 - i).dtype == b &&
-          site.output().dtype == result) {
-        return BinaryFunction{.kernel = lowering.find<BinaryArgs>(prefix + form_of(fraction), a),
-                              .is_swapped = i == 1};
-      }
-    }
+  for (std::size_t i = 0; i < 2; ++i) {
+    const DType first = site.input(i).dtype;
+    if (size_of(first) > 2) continue;
+    const auto kernel =
+        find_product(first, site.input(1 - i).dtype, site.output().dtype, fraction, lowering);
+    if (kernel) return BinaryFunction{.kernel = kernel, .is_swapped = i == 1};
   }
   return {};
 }
@@ -162,7 +148,7 @@ std::optional<BinaryFunction> converted_product(const ops::Fraction& fraction, O
       type_to_compute_in(site, std::max(product + room_to_round, std::ldexp(1, fraction.shift)));
   if (!dtype) return {};
   BinaryFunction function = computed_in(*dtype, overflow, lowering);
-  function.kernel = lowering.find<BinaryArgs>("product_" + form_of(fraction), *dtype);
+  function.kernel = find_product(*dtype, *dtype, *dtype, fraction, lowering);
   return function;
 }
 

@@ -64,14 +64,25 @@ BinaryFunction dequantized_binary(std::string_view variant, const Scales& scales
 BinaryFunction int8_binary(std::string_view variant, const Scales& scales,
                            const Lowering& lowering) {
   const Site site = lowering.site();
-  return {.kernel = lowering.find<BinaryArgs>("quantized_" + std::string(variant), DType::u8),
+  return {.kernel = lowering.find<BinaryArgs>(variant, DType::u8),
           .arithmetic = {scales.a, scales.b, scales.result, input_format(site.input(0)),
                          input_format(site.input(1)),
                          output_format(site.output(), lowering.activation())}};
 }
 
+/// The kernel for int8 operands, or null.
+const char* int8_variant(BinaryKind kind) {
+  switch (kind) {
+    case BinaryKind::add: return "quantized_add";
+    case BinaryKind::subtract: return "quantized_subtract";
+    case BinaryKind::minimum: return "quantized_minimum";
+    case BinaryKind::maximum: return "quantized_maximum";
+    case BinaryKind::prelu: return "quantized_prelu";
+    default: return nullptr;
+  }
+}
+
 BinaryFunction quantized_binary(const Binary& binary, const Lowering& lowering) {
-  const std::string_view variant = junco::name_of(binary.kind);
   Scales scales = scales_of(lowering.site());
   const bool is_sum = binary.kind == BinaryKind::add || binary.kind == BinaryKind::subtract;
   if (is_sum) {
@@ -79,11 +90,12 @@ BinaryFunction quantized_binary(const Binary& binary, const Lowering& lowering) 
               ops::rescale_multiplier(scales.b, scales.result)};
   }
   // The byte kernels of a sum need it to fit in an int32.
-  if (are_per_tensor_int8(lowering.site()) && (!is_sum || scales.a + scales.b < 0x1p22F)) {
-    if (BinaryFunction direct = int8_binary(variant, scales, lowering); direct.kernel)
-      return direct;
+  const char* variant = int8_variant(binary.kind);
+  if (variant != nullptr && are_per_tensor_int8(lowering.site()) &&
+      (!is_sum || scales.a + scales.b < 0x1p22F)) {
+    return int8_binary(variant, scales, lowering);
   }
-  return dequantized_binary(variant, scales, lowering);
+  return dequantized_binary(junco::name_of(binary.kind), scales, lowering);
 }
 
 /// An operand whose blocks serve again and again is converted to factors, once for each task.
@@ -94,9 +106,9 @@ BinaryFunction int8_multiply(float multiplier, const Lowering& lowering) {
   constexpr std::size_t factor_bytes = 4;
   const bool is_a_reused = is_reused(lowering.site(), 0);
   if (!is_a_reused && !is_reused(lowering.site(), 1))
-    return int8_binary("multiply", scales, lowering);
+    return int8_binary("quantized_multiply", scales, lowering);
 
-  BinaryFunction function = int8_binary("multiply_factors", scales, lowering);
+  BinaryFunction function = int8_binary("quantized_multiply_factors", scales, lowering);
   function.is_swapped = is_a_reused;
   if (is_a_reused) std::swap(function.arithmetic.a_format, function.arithmetic.b_format);
   function.widen[1] = conversion(lowering, "to_factors", {DType::u8});

@@ -15,13 +15,19 @@ Conversion kernel_for(DType from, DType to, const Lowering& lowering) {
     return found;
   };
   if (from == DType::f32) {
-    const bool is_half = to == DType::f16 || to == DType::bf16;
-    return is_half ? find("from_float32", to) : find("cast_to_" + to_string(to), from);
+    switch (to) {
+      case DType::f16:
+      case DType::bf16: return find("from_float32", to);
+      case DType::i32: return find("cast_to_int32", from);
+      case DType::f64: return find("cast_to_float64", from);
+      case DType::boolean: return find("cast_to_bool", from);
+      default: return {};
+    }
   }
   if (to == DType::f32) return find(size_of(from) <= 2 ? "to_float32" : "cast_to_float32", from);
   if (!is_integer(from) || !is_integer(to)) return {};
-  return size_of(from) < size_of(to) ? find("to_" + to_string(to), from)
-                                     : find("from_" + to_string(from), to);
+  return size_of(from) < size_of(to) ? conversion_to(to, {from}, lowering)
+                                     : conversion_from(from, {to}, lowering);
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering&
   for (std::size_t i = 0; i < 2; ++i) {
     TensorType type = site.input(function.is_swapped ? 1 - i : i);
     if (type.dtype == DType::boolean) type.dtype = DType::u8;
-    function.widen[i] = conversion(lowering, "to_" + to_string(dtype), type);
+    function.widen[i] = conversion_to(dtype, type, lowering);
   }
   return function.append(operands, site, chain);
 }

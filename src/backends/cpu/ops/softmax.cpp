@@ -52,9 +52,10 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   fixed.output_scale = type.quantization.scale();
   fixed.input_format = input_format(site.input(0));
   fixed.output_format = output_format(type);
-  const std::string variant =
-      std::string(softmax.log ? "log_" : "") + (stride == 1 ? "rows" : "columns");
-  const auto kernel = lowering.find<kernels::SoftmaxArgs>(variant, kernel_dtype(type));
+  const char* along_rows = softmax.log ? "log_rows" : "rows";
+  const char* along_columns = softmax.log ? "log_columns" : "columns";
+  const auto kernel = lowering.find<kernels::SoftmaxArgs>(stride == 1 ? along_rows : along_columns,
+                                                          kernel_dtype(type));
   const Split split = split_work(nest.elements(), cycles_per_logit * static_cast<double>(length),
                                  lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
   const auto run = [=, weights = weights_of(softmax, site.input(0))](const Task& task) {

@@ -12,6 +12,7 @@ namespace junco::backends::cpu {
 namespace {
 
 using Kernel = kernels::Kernel<kernels::DepthwiseArgs>;
+using Descriptor = kernels::DepthwiseDescriptor;
 
 /// Below this, the columns that neighbouring strips both read cost more than cutting the channels.
 constexpr std::int64_t least_strip_pixels = 16;
@@ -23,16 +24,13 @@ struct Choice {
   double cycles_per_line = 0;
 };
 
-/// The variant for filters of just this shape, if there can be one.
-std::string fixed_variant(const Convolution& convolution, std::int64_t merged) {
+/// Whether the convolution keeps to the limits of the kernels that are for one size of filter.
+bool suits_fixed_size(const Convolution& convolution) {
   const auto& [y, x] = convolution.plane;
-  if (y.size != x.size || (x.dilation > 1 && (x.stride > 1 || merged > 1))) return {};
-  if (convolution.is_quantized() &&
-      (y.stride != x.stride || (y.stride > 1 && y.dilation > 1) || convolution.gives_sums ||
-       convolution.output_channels() < 16 || most_passes(convolution) > 2)) {
-    return {};
-  }
-  return merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
+  if (y.size != x.size || (x.dilation > 1 && x.stride > 1)) return false;
+  return !convolution.is_quantized() ||
+         (y.stride == x.stride && (y.stride == 1 || y.dilation == 1) && !convolution.gives_sums &&
+          convolution.output_channels() >= 16 && most_passes(convolution) <= 2);
 }
 
 /// For a core that issues two vector instructions a cycle, of which one may multiply.
@@ -59,30 +57,38 @@ double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
 /// Goes from the plainest choice, and takes another only if it saves a tenth.
 Choice choose(const Convolution& convolution, const Lowering& lowering) {
   Choice best;
-  const auto consider = [&](std::string_view variant, DType word, std::int64_t merged) {
-    const Kernel kernel = lowering.find<kernels::DepthwiseArgs>(
-        variant, word, merged * convolution.output_channels());
+  const ops::WindowAxis& x = convolution.plane.x;
+  const auto consider = [&](const auto& suits, DType word, std::int64_t merged) {
+    const Kernel kernel = lowering.select<kernels::DepthwiseArgs>(
+        suits, word, merged * convolution.output_channels());
     if (!kernel) return false;
     const double cycles =
-        cycles_per_line(DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane);
+        cycles_per_line(DepthwiseLayout(convolution, kernel, merged), convolution.plane);
     if (!best.kernel || cycles < 0.9 * best.cycles_per_line) best = {kernel, merged, cycles};
     return true;
   };
   constexpr std::int64_t most_merged_channels = 256;
-  const ops::WindowAxis& x = convolution.plane.x;
+  const bool may_be_fixed = suits_fixed_size(convolution);
   // Merged pixels reach a slice of channels only through a copy.
   const bool is_sliced = ir::strided_view(lowering.site().graph, lowering.output()) != nullptr;
   for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
-    const std::string fixed = fixed_variant(convolution, merged);
+    const auto fixed = [&](const Descriptor& kernel) {
+      return may_be_fixed && kernel.size == x.size && kernel.stride == x.stride &&
+             kernel.merged == merged && (merged == 1 || x.dilation == 1);
+    };
+    const auto general = [&](const Descriptor& kernel) {
+      return kernel.size == Descriptor::any &&
+             (kernel.merged == Descriptor::any || kernel.merged == merged);
+    };
     if (convolution.is_quantized()) {
       bool has_int8 = false;
       for (const DType word : int8_words) {
         consider(fixed, word, merged);
-        has_int8 |= consider("any", word, merged);
+        has_int8 |= consider(general, word, merged);
       }
-      if (!has_int8) consider("any", DType::i16, merged);
-    } else if (!consider(fixed, DType::f32, merged) && merged == 1) {
-      consider("any", DType::f32, merged);
+      if (!has_int8) consider(general, DType::i16, merged);
+    } else if (!consider(fixed, DType::f32, merged)) {
+      consider(general, DType::f32, merged);
     }
     const std::int64_t channels = merged * convolution.output_channels();
     const bool fills_vectors = channels * 4 % buffer_alignment == 0;
@@ -155,7 +161,7 @@ bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
 
 DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& lowering) {
   const auto [kernel, merged, cycles] = choose(convolution, lowering);
-  DepthwisePlan plan{kernel, DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane,
+  DepthwisePlan plan{kernel, DepthwiseLayout(convolution, kernel, merged), convolution.plane,
                      convolution.input_element_bytes(), convolution.output_element_bytes()};
   const auto& [y, x] = plan.plane;
   const std::int64_t channels = convolution.output_channels();
@@ -176,7 +182,7 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
     plan.words.pass_bytes = plan.layout.pass_bytes();
     plan.words.may_overflow = may_overflow(convolution, lowering);
   }
-  if (std::string_view(kernel.entry->variant) != "any") {
+  if (kernel.descriptor().size != Descriptor::any) {
     plan.pixel_phases = x.dilation;
     if (plan.layout.is_zipped) scratch.padding_line = reserve(x.input * channels);
   } else if (convolution.is_quantized()) {

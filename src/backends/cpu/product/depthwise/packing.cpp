@@ -103,11 +103,12 @@ std::int64_t most_passes(const Convolution& convolution) {
   return zero_point == 0 ? 1 : zero_point > INT8_MIN ? 2 : 3;
 }
 
-DepthwiseLayout::DepthwiseLayout(const Convolution& convolution, const kernels::Entry& kernel,
+DepthwiseLayout::DepthwiseLayout(const Convolution& convolution,
+                                 kernels::Kernel<kernels::DepthwiseArgs> kernel,
                                  std::int64_t merged_pixels)
-    : word(kernel.dtype),
-      is_zipped(is_8_bit(word) && std::string_view(kernel.variant) != "any"),
-      lanes(kernel.lanes),
+    : word(kernel.entry->dtype),
+      is_zipped(kernel.descriptor().is_zipped),
+      lanes(kernel.entry->lanes),
       channels(convolution.output_channels()),
       merged(merged_pixels),
       lines(convolution.plane.y.size),

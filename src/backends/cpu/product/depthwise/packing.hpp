@@ -24,7 +24,7 @@ void for_each_run(std::int64_t channels, std::int64_t lanes, const Visit& visit)
 
 /// The weights of kernels/depthwise.hpp. Those for byte kernels start with each block's passes.
 struct DepthwiseLayout {
-  DepthwiseLayout(const Convolution& convolution, const kernels::Entry& kernel,
+  DepthwiseLayout(const Convolution& convolution, kernels::Kernel<kernels::DepthwiseArgs> kernel,
                   std::int64_t merged_pixels);
 
   std::ptrdiff_t block_bytes() const { return groups * taps * step_lines * lanes * 4; }

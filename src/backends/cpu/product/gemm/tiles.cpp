@@ -1,32 +1,30 @@
 #include "backends/cpu/product/gemm/tiles.hpp"
 
+#include <algorithm>
+
 namespace junco::backends::cpu {
 
 Tiles::Tiles(DType word, const Lowering& lowering) {
-  const auto collect = [&](std::vector<Kernel>& kernels, List<const char*> variants) {
-    for (const char* variant : variants) {
-      const Kernel kernel = lowering.find<kernels::GemmArgs>(variant, word);
-      if (!kernel || (!whole_.empty() && kernel.entry->isa != whole_[0].entry->isa)) break;
-      kernels.push_back(kernel);
+  for (const kernels::Entry& entry : lowering.widest<kernels::GemmArgs>(word)) {
+    const Kernel kernel{&entry};
+    const kernels::GemmDescriptor& tile = kernel.descriptor();
+    const std::int64_t vectors = tile.columns / tile.vector_columns;
+    if (tile.is_paired) {
+      paired_.at(vectors) = kernel;
+    } else {
+      whole_.at(vectors - 1) = kernel;
+      layout_ = {word, tile.chunk_bytes, tile.vector_columns,
+                 std::max(vectors, layout_.most_vectors)};
     }
-    return !kernels.empty();
-  };
-  const auto take = [&](std::int64_t chunk_bytes, List<const char*> variants) {
-    if (!collect(whole_, variants)) return false;
-    const std::int64_t sums_per_lane = word == DType::f16 ? 2 : 1;
-    layout_ = {word, chunk_bytes, whole_[0].entry->lanes * sums_per_lane, std::ssize(whole_)};
-    return true;
-  };
-  if (take(8, {"m1", "m2", "m3", "m4"}) || take(2, {"e1", "e2", "e3", "e4"})) return;
-  if (take(4, {"v1", "v2", "v3", "v4"})) collect(halved_, {"h1", "h3"});
+  }
 }
 
 std::int64_t Tiles::paired_columns(std::int64_t columns, Runs runs) const {
-  if (halved_.empty()) return 0;
+  if (!paired_[0]) return 0;
   const std::int64_t half = lanes() / 2;
   const std::int64_t halves = ceil_div(columns, half);
   if (halves % 2 == 0) return 0;
-  const std::int64_t taken = halves > 1 && halved_.size() > 1 ? 3 : 1;
+  const std::int64_t taken = halves > 1 && paired_[1] ? 3 : 1;
   // A panel of one vector is slow, so none is added for this.
   if (taken == 1 && halves / 2 % layout_.most_vectors != 0) return 0;
 

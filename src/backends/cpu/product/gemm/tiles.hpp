@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
 #include "backends/cpu/product/packing.hpp"
 #include "kernels/gemm.hpp"
@@ -16,7 +16,7 @@ class Tiles {
   Tiles(DType word, const Lowering& lowering);
 
   /// Whether the instruction set has any.
-  explicit operator bool() const { return !whole_.empty(); }
+  explicit operator bool() const { return static_cast<bool>(whole_[0]); }
   const PanelLayout& layout() const { return layout_; }
   std::int64_t lanes() const { return layout_.lanes; }
 
@@ -25,14 +25,14 @@ class Tiles {
 
   const Kernel& operator[](const Panel& panel) const {
     const std::int64_t vectors = panel.width / lanes();
-    return panel.is_paired ? halved_[vectors] : whole_[vectors - 1];
+    return panel.is_paired ? paired_[vectors] : whole_[vectors - 1];
   }
 
  private:
   PanelLayout layout_ = {};
-  // From the narrowest.
-  std::vector<Kernel> whole_;
-  std::vector<Kernel> halved_;
+  // From the narrowest: of 1, 2, 3 and 4 vectors, and of 1/2 and 3/2. The wider may be missing.
+  std::array<Kernel, 4> whole_ = {};
+  std::array<Kernel, 2> paired_ = {};
 };
 
 /// The fastest kind of word that holds a quantized convolution's operands.

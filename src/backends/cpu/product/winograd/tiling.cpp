@@ -32,32 +32,14 @@ constexpr std::int64_t most_panel_vectors = 4;
 constexpr double most_kept_sequence_bytes = 1 << 20;
 constexpr double transform_cost = 14;
 
-/// The outputs along a tile's side, for each variant that has this filter.
-std::vector<std::int64_t> tile_sides(const Plane& plane, bool is_quantized) {
-  const auto& [y, x] = plane;
-  if (y.stride != 1 || x.stride != 1) return {};
-  if (y.size == 3 && x.size == 3) return {2, 4};
-  if (is_quantized) return {};
-  if (y.size == 5 && x.size == 5) return {2};
-  if (y.size != 1) return {};
-  switch (x.size) {
-    case 2: return {3};
-    case 3:
-    case 5: return {4};
-    case 7: return {2, kernels::winograd_segment_outputs};
-    case 9:
-    case 11: return {kernels::winograd_segment_outputs};
-    default: return {};
-  }
-}
-
 }  // namespace
 
 WinogradTiling::WinogradTiling(const Convolution& convolution, const Plane& oriented,
-                               std::int64_t outputs, std::int64_t lanes)
-    : plane(oriented),
-      height(oriented.y.size == 1 ? 1 : outputs),
-      width(outputs),
+                               const kernels::WinogradDescriptor& transforms, std::int64_t lanes)
+    : descriptor(transforms),
+      plane(oriented),
+      height(transforms.tile_height),
+      width(transforms.tile_width),
       images_(convolution.images),
       input_words_(convolution.group_inputs / (convolution.is_quantized() ? 2 : 1)),
       input_vectors_(ceil_div(input_words_, lanes)),
@@ -66,7 +48,8 @@ WinogradTiling::WinogradTiling(const Convolution& convolution, const Plane& orie
       has_open_length_(convolution.open_pixels.has_value()) {}
 
 std::vector<WinogradTiling> WinogradTiling::rank(const Convolution& convolution, std::int64_t lanes,
-                                                 std::int64_t direct_depth) {
+                                                 std::int64_t direct_depth,
+                                                 const Lowering& lowering) {
   Plane plane = convolution.plane;
   if (is_single(plane.x)) std::swap(plane.y, plane.x);
   if (plane.y.size == 1) plane.y.dilation = 1;
@@ -75,8 +58,13 @@ std::vector<WinogradTiling> WinogradTiling::rank(const Convolution& convolution,
   };
   const std::int64_t direct_words = ceil_div(convolution.depth(), direct_depth);
   std::vector<WinogradTiling> tilings;
-  for (const std::int64_t side : tile_sides(plane, convolution.is_quantized())) {
-    const WinogradTiling tiling(convolution, plane, side, lanes);
+  if (plane.y.stride != 1 || plane.x.stride != 1) return tilings;
+  const DType word = convolution.is_quantized() ? DType::i16 : DType::f32;
+  for (const kernels::Entry& entry : lowering.widest<kernels::WinogradInputArgs>(word)) {
+    const auto& transforms = std::get<kernels::WinogradDescriptor>(entry.variant);
+    if (transforms.filter_height != plane.y.size || transforms.filter_width != plane.x.size)
+      continue;
+    const WinogradTiling tiling(convolution, plane, transforms, lanes);
     // The direct GEMM has tiles of half a vector, with which it would do as well.
     if (tiling.is_segmented() && convolution.group_outputs <= lanes / 2) continue;
     if (cost_of(tiling) < most_cost_ratio * tiling.direct_cost(direct_words))
@@ -84,10 +72,6 @@ std::vector<WinogradTiling> WinogradTiling::rank(const Convolution& convolution,
   }
   std::ranges::stable_sort(tilings, {}, cost_of);
   return tilings;
-}
-
-std::string WinogradTiling::variant() const {
-  return fmt::format("{}x{}_{}x{}", height, width, plane.y.size, plane.x.size);
 }
 
 double WinogradTiling::weight_vectors(std::int64_t matrices) const {

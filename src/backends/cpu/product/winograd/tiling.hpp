@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "backends/cpu/product/convolution.hpp"
@@ -8,16 +7,15 @@
 
 namespace junco::backends::cpu {
 
-/// How one of the variants of kernels/winograd.hpp covers a convolution, and what that costs.
+/// How one set of the transforms of kernels/winograd.hpp covers a convolution, and what that costs.
 /// Costs are in the time of one multiply-add of vectors.
 class WinogradTiling {
  public:
   /// Those that clearly beat direct multiplication, from the cheapest. Each of the direct GEMM's
   /// words would hold `direct_depth` products. The threads play no part in this.
   static std::vector<WinogradTiling> rank(const Convolution& convolution, std::int64_t lanes,
-                                          std::int64_t direct_depth);
+                                          std::int64_t direct_depth, const Lowering& lowering);
 
-  std::string variant() const;
   std::int64_t points_across() const {
     return is_segmented() ? kernels::winograd_segment_points : width + plane.x.size - 1;
   }
@@ -47,16 +45,17 @@ class WinogradTiling {
   };
   Tasks share_out(std::int64_t panels, std::int64_t gemm_rows, int threads) const;
 
+  kernels::WinogradDescriptor descriptor;
   Plane plane;  ///< a filter with one axis runs along `x`
   // Of a tile of the output.
   std::int64_t height;
   std::int64_t width;
 
  private:
-  WinogradTiling(const Convolution& convolution, const Plane& oriented, std::int64_t outputs,
-                 std::int64_t lanes);
+  WinogradTiling(const Convolution& convolution, const Plane& oriented,
+                 const kernels::WinogradDescriptor& transforms, std::int64_t lanes);
 
-  bool is_segmented() const { return width == kernels::winograd_segment_outputs; }
+  bool is_segmented() const { return descriptor.is_segmented; }
   static std::int64_t tiles_along(const ops::WindowAxis& axis, std::int64_t outputs) {
     return ceil_div(axis.output, outputs * axis.dilation) * axis.dilation;
   }

@@ -14,6 +14,12 @@
 namespace junco::backends::cpu {
 namespace {
 
+/// What the cache of packed weights knows the matrices by.
+std::string layout_name(const kernels::WinogradDescriptor& transforms) {
+  return fmt::format("winograd {} {} {} {}", transforms.tile_height, transforms.tile_width,
+                     transforms.filter_height, transforms.filter_width);
+}
+
 /// The greatest magnitude that any bytes can give a sum with one of the panel's columns.
 std::int64_t greatest_sum(const Panel& panel, const std::int16_t* weights, std::int64_t depth) {
   const std::int64_t chunk = panel.chunk_bytes / 2;
@@ -89,7 +95,7 @@ std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
 
 WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradTiling& tiling,
                                  const PanelLayout& layout, Lowering& lowering)
-    : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), layout.word)),
+    : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.descriptor, layout.word)),
       column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)),
       segments_(tiling.segments()) {
   const WeightPacker packer =
@@ -101,7 +107,7 @@ WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradT
   }
   WeightCache& cache = lowering.weights();
   if (convolution.is_quantized()) {
-    stored_ = cache.get(convolution.weights, "winograd " + tiling.variant(),
+    stored_ = cache.get(convolution.weights, layout_name(tiling.descriptor),
                         [&] { return pack_int8(convolution, tiling, packer, cache.memory()); });
   } else {
     prepare_floats(convolution, tiling, packer, cache);
@@ -125,7 +131,7 @@ void WinogradWeights::prepare_floats(const Convolution& convolution, const Winog
                        [&] { return pack_constant(convolution, packer, cache.memory()); });
   };
   if (!tiling.transforms_in_each_run()) {
-    stored_ = cache.get(weights, "winograd " + tiling.variant(), [&] {
+    stored_ = cache.get(weights, layout_name(tiling.descriptor), [&] {
       get_plain();
       const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
       PackedWeights packed{weights, cache.memory().allocate(bytes_), {}};

@@ -60,16 +60,16 @@ class WinogradStep {
         plain_(make_plain_epilogue(convolution)),
         epilogue_(make_epilogue(convolution, lowering)),
         transform_input_(
-            lowering.find<kernels::WinogradInputArgs>(tiling.variant(), gemms_.layout().word)),
+            lowering.find<kernels::WinogradInputArgs>(tiling.descriptor, gemms_.layout().word)),
         transform_output_(
-            lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), gemms_.layout().word)),
+            lowering.find<kernels::WinogradOutputArgs>(tiling.descriptor, gemms_.layout().word)),
         post_ops_(lowering),
         row_bytes_(round_up(weights_.column_bytes(), gemms_.lanes() * 4)) {}
 
   void emit(Lowering& lowering) && {
     const std::vector<Panel>& panels = weights_.panels();
-    const kernels::Entry* gemm = gemms_[panels.front()].entry;
-    tasks_ = tiling_.share_out(std::ssize(panels), gemm->tile_rows, lowering.threads());
+    const Tiles::Kernel gemm = gemms_[panels.front()];
+    tasks_ = tiling_.share_out(std::ssize(panels), gemm.descriptor().rows, lowering.threads());
     const std::int64_t block = tasks_.blocks.items_per_task;
     values_stride_ = point_stride_for(block * row_bytes_);
     sums_stride_ = point_stride_for(block * panels.front().width * 4);
@@ -94,7 +94,7 @@ class WinogradStep {
         tiling_.products() * values_stride_ + tiling_.points() * sums_stride_ + block;
     step.in_place_inputs = place_.may_overwrite_residual() ? residual_bit : 0;
     step.effort = {shape_.products(), shape_.is_quantized(), weights_.bytes()};
-    std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
+    std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm.entry,
                                                   gemms_[panels.back()].entry,
                                                   transform_output_.entry, weights_.kernel()};
     post_ops_.attach(step, kernels);
@@ -334,7 +334,7 @@ bool try_winograd(const Convolution& convolution, Lowering& lowering) {
   // save.
   if (direct_word == DType::i8) return false;
   for (const WinogradTiling& tiling :
-       WinogradTiling::rank(convolution, gemms.lanes(), word_depth(direct_word))) {
+       WinogradTiling::rank(convolution, gemms.lanes(), word_depth(direct_word), lowering)) {
     WinogradWeights weights(convolution, tiling, gemms.layout(), lowering);
     if (!weights.are_usable()) continue;
     WinogradStep(convolution, tiling, gemms, std::move(weights), lowering).emit(lowering);
