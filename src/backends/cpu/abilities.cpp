@@ -1,5 +1,6 @@
 #include "backends/cpu/abilities.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/product/int8_products.hpp"
 #include "core/caches.hpp"
@@ -45,11 +46,10 @@ bool suits_row_pipeline(const Site& site) {
 
 /// Shorter rows are copied faster by a Concat and then a Gather.
 bool gathers_long_rows(const Site& site) {
-  constexpr std::size_t least_row_bytes = 64;
   const Shape& x = site.input(0).shape;
   const int axis = ops::resolve_axis(site.node.op.as<Gather>()->axis, x.rank());
   return TensorType{site.input(0).dtype, ops::extents_between(x, axis + 1, x.rank())}.bytes() >=
-         least_row_bytes;
+         cost::gather::least_fused_row_bytes;
 }
 
 }  // namespace

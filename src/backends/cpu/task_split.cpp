@@ -2,21 +2,12 @@
 
 #include <cmath>
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 #include "core/cores.hpp"
 
 namespace junco::backends::cpu {
 namespace {
-
-// Handing a task to another core, and fetching its results, costs about a microsecond.
-constexpr double cycles_worth_a_thread = 10000;
-// Spare tasks let a thread that finishes early take from one that was held up.
-constexpr double cycles_worth_a_spare_task = 40000;
-constexpr double most_tasks_per_thread = 4;
-
-/// Cores that differ by less, as some do in their highest frequency, count as equal.
-constexpr double least_slowdown = 1.25;
-constexpr double most_slowdown = 4;
 
 /// Threads are not pinned: the scheduler moves busy ones to the fastest cores.
 double host_slowdown(int threads) {
@@ -27,17 +18,20 @@ double host_slowdown(int threads) {
 
 /// A slow thread's task must last no longer than a fast thread's share.
 double pieces_per_share(double slowdown) {
-  return slowdown < least_slowdown ? 1 : std::ceil(std::min(slowdown, most_slowdown));
+  return slowdown < cost::threads::least_slowdown
+             ? 1
+             : std::ceil(std::min(slowdown, cost::threads::most_slowdown));
 }
 
 }  // namespace
 
 std::int64_t tasks_worth(double cycles, int threads, double slowdown) {
-  const double useful_threads = std::clamp<double>(cycles / cycles_worth_a_thread, 1, threads);
+  const double useful_threads =
+      std::clamp<double>(cycles / cost::threads::worthwhile_thread, 1, threads);
   if (useful_threads < 2) return 1;
   const double pieces = pieces_per_share(slowdown);
-  const double each = std::clamp(pieces * cycles / threads / cycles_worth_a_spare_task, pieces,
-                                 pieces * most_tasks_per_thread);
+  const double each = std::clamp(pieces * cycles / threads / cost::threads::worthwhile_spare_task,
+                                 pieces, pieces * cost::threads::most_tasks_per_thread);
   return static_cast<std::int64_t>(useful_threads) * static_cast<std::int64_t>(each);
 }
 

@@ -1,4 +1,5 @@
 #include "backends/cpu/attention/attention.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 
 namespace junco::backends::cpu::attention {
@@ -20,12 +21,11 @@ std::int64_t heads_per_group(const Attention& attention) {
 
 /// The two kernels round differently, so this depends on the node alone, and not on its tasks.
 bool reads_in_place(const Attention& attention) {
-  // Beyond this, adding across the lanes for each score costs more than packing the keys.
-  constexpr std::int64_t most_rows = 8;
   const AttentionArgs& args = attention.args;
   const bool is_dense = (attention.key.row_stride == 1 || args.depth == 1) &&
                         (attention.value.column_stride == 1 || args.width == 1);
-  return is_dense && (args.rows == 1 || args.rows * heads_per_group(attention) <= most_rows);
+  return is_dense && (args.rows == 1 || args.rows * heads_per_group(attention) <=
+                                            cost::attention::most_rows_in_place);
 }
 
 /// A task is some rows, counted through all the heads.
@@ -108,12 +108,12 @@ struct AttentionStep {
 
 /// The time goes into fetching keys and values, so groups stay whole if each thread gets one.
 Split split_groups(const Attention& attention, int threads) {
-  constexpr double cycles_per_float = 0.4;
   const AttentionArgs& args = attention.args;
   const std::int64_t heads = heads_per_group(attention);
   const std::int64_t groups = attention.heads / heads;
   const auto floats = static_cast<double>(groups * args.keys * (args.depth + args.width));
-  return split_into(attention.heads * args.rows, tasks_worth(floats * cycles_per_float, threads),
+  return split_into(attention.heads * args.rows,
+                    tasks_worth(floats * cost::attention::fetched_float, threads),
                     args.rows * (groups >= threads ? heads : 1));
 }
 
@@ -122,10 +122,10 @@ Split split_groups(const Attention& attention, int threads) {
 Split split_rows(const Attention& attention, const kernels::Entry& kernel, int threads) {
   const AttentionArgs& args = attention.args;
   const std::int64_t rows = attention.heads * args.rows;
-  constexpr std::int64_t cycles_of_softmax = 12;
   const std::int64_t vectors = ceil_div(args.keys, kernel.lanes);
-  const double cycles = static_cast<double>(rows) * static_cast<double>(vectors) *
-                        static_cast<double>(args.depth + args.width + cycles_of_softmax);
+  const double cycles =
+      static_cast<double>(rows) * static_cast<double>(vectors) *
+      static_cast<double>(args.depth + args.width + cost::attention::softmax_vector);
   const std::int64_t tasks = tasks_worth(cycles, threads);
   if (attention.heads % threads != 0 && attention.heads < std::int64_t{4} * threads) {
     return split_into(rows, tasks, std::min<std::int64_t>(args.rows, kernel.tile_rows));

@@ -2,11 +2,10 @@
 
 #include <cstring>
 
+#include "backends/cpu/cost_model.hpp"
+
 namespace junco::backends::cpu {
 namespace {
-
-constexpr double cycles_per_run = 2;
-constexpr double cycles_per_gathered_byte = 0.1;
 
 using CopyRuns = void (*)(const std::byte* slab, const std::int64_t* starts, std::int64_t count,
                           std::size_t run_bytes, std::byte* to);
@@ -81,7 +80,7 @@ struct PartGatherStep {
 
 Split split_gather(const GatheredRuns& gathered, int threads) {
   const double cycles =
-      cycles_per_run + cycles_per_gathered_byte * static_cast<double>(gathered.run_bytes);
+      cost::gather::run + cost::gather::byte * static_cast<double>(gathered.run_bytes);
   return split_work(gathered.slabs * gathered.runs_per_slab, cycles, threads);
 }
 

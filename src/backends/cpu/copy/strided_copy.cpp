@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "backends/cpu/copy/shuffle_pattern.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "core/caches.hpp"
 #include "kernels/copy.hpp"
 
@@ -12,7 +13,6 @@ namespace {
 using kernels::CopyArgs;
 using Loops = std::vector<StridedLoop>;
 
-constexpr double cycles_per_copied_byte = 0.1;
 // A row of one repeated element is copied from a run of them of up to this size.
 constexpr std::ptrdiff_t fill_bytes = 512;
 // A dense row of up to this size is one unit, so that a kernel runs the two loops around it.
@@ -93,7 +93,7 @@ Split split_route(const Route& route, int threads, std::int64_t rounds) {
   const auto bytes = static_cast<double>(std::max(route.unit_bytes, is_transpose ? 0 : gap));
   const std::int64_t granule = buffer_alignment * (is_transpose ? row.extent : 1);
   const Split shared =
-      split_work(route.nest.elements(), cycles_per_copied_byte * bytes, threads, granule);
+      split_work(route.nest.elements(), cost::copy::strided_byte * bytes, threads, granule);
   Split split = split_into(route.nest.elements(), std::max(shared.tasks, rounds), granule);
   split.is_parallel = shared.is_parallel;
   return split;

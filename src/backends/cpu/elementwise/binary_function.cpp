@@ -1,5 +1,6 @@
 #include "backends/cpu/elementwise/binary_function.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/blocks.hpp"
 #include "core/dtype.hpp"
 
@@ -10,7 +11,7 @@ ArrayId Conversion::append(ArrayId input, std::size_t element_bytes, Chain& chai
   const auto run = [self = *this](const Arrays& arrays) {
     self(arrays.inputs[0], arrays.output, arrays.count);
   };
-  return chain.add({run, kernel.entry, element_bytes, 0.2}, input);
+  return chain.add({run, kernel.entry, element_bytes, cost::elementwise::conversion}, input);
 }
 
 Conversion conversion(const Lowering& lowering, std::string_view variant,

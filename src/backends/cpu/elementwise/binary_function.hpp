@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/chain.hpp"
 #include "kernels/elementwise.hpp"
 
@@ -47,8 +48,8 @@ struct BinaryFunction {
   bool is_swapped = false;
   std::array<Conversion, 2> widen = {};  ///< of the kernel's `a` and `b`
   Conversion narrow = {};
-  std::size_t element_bytes = 1;  ///< of a converted element
-  double cycles = 0.3;            ///< for each element
+  std::size_t element_bytes = 1;                  ///< of a converted element
+  double cycles = cost::elementwise::arithmetic;  ///< for each element
 
   ArrayId append(const ArrayIds& operands, const Site& site, Chain& chain) const;
 };

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/dtype.hpp"
 #include "kernels/look_up.hpp"
 #include "ops/dispatch.hpp"
@@ -114,7 +115,8 @@ ArrayId append_look_up(const ByteTable& table, ArrayId input, const Lowering& lo
   const auto run = [kernel, kept = Aligned{table}](const Arrays& arrays) {
     kernel({arrays.inputs[0], arrays.output, arrays.count, kept.entries.data()});
   };
-  return chain.add({run, kernel.entry, 1, 2.0 / kernel.entry->lanes}, input);
+  return chain.add({run, kernel.entry, 1, cost::elementwise::table_look_up / kernel.entry->lanes},
+                   input);
 }
 
 }  // namespace junco::backends::cpu

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 
 // Elementwise nodes, as calls of kernels on dense arrays of one length. chain_runner.hpp makes the
@@ -34,9 +35,9 @@ constexpr ArrayId no_array = most_sources + most_calls;
 struct Call {
   std::function<void(const Arrays&)> run;
   const kernels::Entry* kernel = nullptr;
-  std::size_t element_bytes = 1;  ///< of its result
-  double cycles = 0.3;            ///< for each element
-  const char* name = nullptr;     ///< where it has no kernel
+  std::size_t element_bytes = 1;                  ///< of its result
+  double cycles = cost::elementwise::arithmetic;  ///< for each element
+  const char* name = nullptr;                     ///< where it has no kernel
   ArrayIds inputs = {no_array, no_array, no_array};
 };
 

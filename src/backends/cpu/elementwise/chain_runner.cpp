@@ -3,6 +3,7 @@
 #include <bit>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 
 namespace junco::backends::cpu {
@@ -10,8 +11,6 @@ namespace {
 
 // For one block of all the arrays together: most of the smallest common first cache.
 constexpr std::int64_t cached_bytes = 24 << 10;
-// With fewer elements, calling the kernels would cost more than the cache saves.
-constexpr std::int64_t least_block = 256;
 // Kernels may write whole vectors of bytes' factors.
 constexpr std::int64_t slot_granule = 64;
 // It also keeps the slots' addresses from being alike in their low 12 bits, which would make loads
@@ -77,7 +76,8 @@ std::int64_t BlockedChain::assign_slots() {
     }
     free_from[slot] = shares ? last_reader[most_sources + i] : calls.size();
   }
-  return std::max(cached_bytes / element_bytes / slot_granule * slot_granule, least_block);
+  return std::max(cached_bytes / element_bytes / slot_granule * slot_granule,
+                  cost::elementwise::least_block);
 }
 
 std::size_t BlockedChain::add_slot(std::size_t element_bytes) {

@@ -1,6 +1,7 @@
 #include <cstring>
 #include <memory>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/chain_runner.hpp"
 
 // A chain as a step of its own.
@@ -14,7 +15,7 @@ Call copy_call(std::size_t element_bytes) {
     if (arrays.output == arrays.inputs[0]) return;
     std::memcpy(arrays.output, arrays.inputs[0], arrays.count * element_bytes);
   };
-  return {run, nullptr, element_bytes, 0.05, "copy"};
+  return {run, nullptr, element_bytes, cost::elementwise::copy, "copy"};
 }
 
 /// With nothing to broadcast and one call, a task is that call.

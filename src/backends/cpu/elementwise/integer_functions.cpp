@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
 #include "ops/exact.hpp"
@@ -52,7 +53,9 @@ bool has_one_plain_dtype(const Site& site) {
 /// The conversions to and from int32 or int64, with no kernel between them yet.
 BinaryFunction computed_in(DType dtype, Overflow overflow, const Lowering& lowering) {
   const Site site = lowering.site();
-  BinaryFunction function{.element_bytes = size_of(dtype), .cycles = dtype == DType::i32 ? 0.8 : 2};
+  BinaryFunction function{
+      .element_bytes = size_of(dtype),
+      .cycles = dtype == DType::i32 ? cost::elementwise::in_int32 : cost::elementwise::in_int64};
   // Where the bits are already right, the table has no conversion.
   for (std::size_t i = 0; i < 2; ++i) {
     function.widen[i] = conversion_to(dtype, site.input(i), lowering);
@@ -70,7 +73,7 @@ template <class Formula>
 BinaryFunction exact_binary(Overflow overflow, const Lowering& lowering, const Formula& formula) {
   const Site site = lowering.site();
   BinaryFunction function = computed_in(DType::i64, Overflow::wrap, lowering);
-  function.cycles = 30;
+  function.cycles = cost::elementwise::scalar_binary;
   function.scalar = [=, a = site.input(0).dtype, b = site.input(1).dtype,
                      result = site.output().dtype](const BinaryArgs& args) {
     for (std::ptrdiff_t at = 0; at < args.count * 8; at += 8) {

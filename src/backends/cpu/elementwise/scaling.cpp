@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
@@ -47,7 +48,7 @@ Call quantize_to_bytes(DType dtype, const Lowering& lowering) {
     args.output_format.zero_point += zero_point_in(zero_point, dtype);
     kernel(args);
   };
-  return {run, kernel.entry, 1, 0.5};
+  return {run, kernel.entry, 1, cost::elementwise::quantization};
 }
 
 Call convert(const Site& site, const Lowering& lowering) {
@@ -61,7 +62,8 @@ Call convert(const Site& site, const Lowering& lowering) {
     convert.constants.zero_point = zero_point_in(zero_point, stored);
     convert(input, arrays.output, arrays.count);
   };
-  return {run, prototype.kernel.entry, size_of(site.output().dtype), 0.4};
+  return {run, prototype.kernel.entry, size_of(site.output().dtype),
+          cost::elementwise::scaled_conversion};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "kernels/arg_extreme.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
@@ -12,12 +13,7 @@ namespace {
 
 using Args = kernels::ArgExtremeArgs;
 
-constexpr double cycles_per_searched_byte = 0.06;
-constexpr double cycles_per_winner = 1;
-// Narrower strips of columns, or shorter parts of the axis, would be mostly overhead.
-constexpr std::int64_t fewest_strip_bytes = 1024;
-constexpr std::int64_t shortest_part = 256;
-static_assert(fewest_strip_bytes / sizeof(double) >= Args::fewest_columns);
+static_assert(cost::arg_extreme::fewest_strip_bytes / sizeof(double) >= Args::fewest_columns);
 
 /// The whole search, without its addresses.
 template <class Arg>
@@ -65,21 +61,23 @@ struct Cuts {
 
 Cuts cut(const Args& search, int threads, std::int64_t granule) {
   const double cycles_per_column =
-      cycles_per_winner + cycles_per_searched_byte * double(search.length * element_bytes(search));
+      cost::arg_extreme::result +
+      cost::arg_extreme::byte * double(search.length * element_bytes(search));
   const std::int64_t wanted =
       tasks_worth(cycles_per_column * double(search.blocks * search.stride), threads);
   const Split blocks = split_into(search.blocks, wanted, granule);
   if (search.blocks >= wanted) return {blocks, 1, split_into(search.length, 1)};
 
-  const std::int64_t strips =
-      std::clamp<std::int64_t>(search.stride * element_bytes(search) / fewest_strip_bytes, 1,
-                               ceil_div(wanted, blocks.tasks));
+  const std::int64_t strips = std::clamp<std::int64_t>(
+      search.stride * element_bytes(search) / cost::arg_extreme::fewest_strip_bytes, 1,
+      ceil_div(wanted, blocks.tasks));
   // Parts cost a second step, so they are only for threads that would otherwise be idle.
   const std::int64_t tasks = blocks.tasks * strips;
   const std::int64_t parts =
       tasks % threads == 0
           ? 1
-          : std::clamp<std::int64_t>(search.length / shortest_part, 1, ceil_div(wanted, tasks));
+          : std::clamp<std::int64_t>(search.length / cost::arg_extreme::shortest_part, 1,
+                                     ceil_div(wanted, tasks));
   return {blocks, strips, split_into(search.length, parts)};
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/integer_functions.hpp"
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
@@ -50,7 +51,7 @@ BinaryFunction dequantized_binary(std::string_view variant, const Scales& scales
   function.arithmetic.format = output_format({DType::f32});
   function.widen[0].constants.scale = scales.a;
   function.widen[1].constants.scale = scales.b;
-  function.cycles = 1;
+  function.cycles = cost::elementwise::in_float32;
   kernels::ConvertArgs& narrow = function.narrow.constants;
   narrow.scale = scales.result;
   if (const Activation& clamp = lowering.activation(); clamp.kind == UnaryKind::clamp) {
@@ -143,7 +144,7 @@ BinaryFunction binary_function_of(const Binary& binary, const Lowering& lowering
   BinaryFunction function = result.quantization ? quantized_binary(binary, lowering)
                                                 : float_binary(junco::name_of(kind), lowering);
   if (function.kernel) return function;
-  function.cycles = 30;
+  function.cycles = cost::elementwise::scalar_binary;
   if (result.dtype == DType::f64) {
     function.scalar = scalar_loop<double>(kind, ops::combine_reals);
   } else {

@@ -1,5 +1,6 @@
 #include "ops/cast.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "core/dtype.hpp"
 
@@ -46,7 +47,8 @@ ArrayId append(const Cast& cast, const ArrayIds& operands, const Lowering& lower
   const auto run = [from, to = cast.to](const Arrays& arrays) {
     ops::cast_elements(from, arrays.inputs[0], to, arrays.output, arrays.count);
   };
-  return chain.add({run, nullptr, size_of(cast.to), 2, "cast.scalar"}, operands[0]);
+  return chain.add({run, nullptr, size_of(cast.to), cost::elementwise::scalar_cast, "cast.scalar"},
+                   operands[0]);
 }
 
 }  // namespace junco::backends::cpu

@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
@@ -58,7 +59,8 @@ ArrayId append(const Select&, const ArrayIds& operands, const Lowering& lowering
     const auto& [condition, a, b] = arrays.inputs;
     kernel({condition, a, b, arrays.output, arrays.count});
   };
-  return chain.add({run, kernel.entry, size, 0.4}, operands[0], operands[1], operands[2]);
+  return chain.add({run, kernel.entry, size, cost::elementwise::select}, operands[0], operands[1],
+                   operands[2]);
 }
 
 }  // namespace junco::backends::cpu

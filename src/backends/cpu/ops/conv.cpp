@@ -162,14 +162,6 @@ std::vector<Pairing> pairings_of(const Site& site) {
 
 }  // namespace
 
-void lower_convolution(const Convolution& convolution, Lowering& lowering) {
-  if (suits_depthwise(convolution, lowering)) {
-    lower_as_depthwise(convolution, lowering);
-  } else if (!try_winograd(convolution, lowering)) {
-    lower_as_gemm(convolution, lowering);
-  }
-}
-
 template <>
 bool supports(const Conv& conv, const Site& site) {
   const Shape& filters = site.input(operand::weights).shape;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <numbers>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "core/arithmetic.hpp"
 #include "core/math.hpp"
@@ -155,8 +156,8 @@ void lower(const Dft& dft, Lowering& lowering) {
     return LanesStep(dft, *signals, lowering).emit(lowering);
   }
   const auto size = static_cast<double>(signals->work_size());
-  const Split split =
-      split_work(signals->count(), 2 * size * std::log2(2 * size), lowering.threads());
+  const Split split = split_work(
+      signals->count(), cost::dft::scalar_number * size * std::log2(2 * size), lowering.threads());
   const auto run = [=, is_wide = site.output().dtype == DType::f64](const Task& task) {
     auto* work = reinterpret_cast<ops::Complex*>(task.scratch);
     for (std::int64_t signal = split.begin(task.index); signal < split.end(task.index); ++signal) {

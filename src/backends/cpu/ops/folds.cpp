@@ -4,14 +4,13 @@
 #include <type_traits>
 
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "ops/cast.hpp"
 #include "ops/convert.hpp"
 #include "ops/folds.hpp"
 
 namespace junco::backends::cpu {
 namespace {
-
-constexpr double cycles_per_element = 3;
 
 template <class T>
 using Wide = std::conditional_t<std::is_same_v<T, std::uint64_t>, T,
@@ -70,7 +69,8 @@ Sides sides_of(const TensorType& input, const std::vector<bool>& is_marked) {
 }
 
 Split split_of(const Sides& sides, const Lowering& lowering) {
-  const double cycles = 20 + cycles_per_element * static_cast<double>(sides.marked.elements());
+  const double cycles = cost::reduce::scalar_result +
+                        cost::reduce::scalar_element * static_cast<double>(sides.marked.elements());
   return split_work(sides.kept.elements(), cycles, lowering.threads());
 }
 

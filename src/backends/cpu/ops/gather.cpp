@@ -2,6 +2,7 @@
 
 #include "backends/cpu/copy/gathered_runs.hpp"
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "junco/error.hpp"
 #include "ops/arguments.hpp"
 #include "ops/shapes.hpp"
@@ -11,8 +12,6 @@
 
 namespace junco::backends::cpu {
 namespace {
-
-constexpr double cycles_per_index = 2;
 
 struct IndexedAxis {
   std::int64_t extent;
@@ -96,7 +95,7 @@ ir::ValueId lower_locate(const Indexing& indexing, Lowering& lowering) {
   const std::int64_t count = indexing.runs.elements();
   const Site site = lowering.site();
   const Split split = split_work(
-      count, cycles_per_index * static_cast<double>(indexing.axes.size()), lowering.threads());
+      count, cost::gather::index * static_cast<double>(indexing.axes.size()), lowering.threads());
   Step step{.kernel = "locate", .inputs = {site.id(1)}};
   if (site.input(1).dtype == DType::i32) {
     step.run = LocateStep<std::int32_t>{indexing, split};

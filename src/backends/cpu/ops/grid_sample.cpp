@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "ops/indexing.hpp"
 
@@ -57,8 +58,9 @@ void lower(const GridSample& op, Lowering& lowering) {
   const Shape& input = site.input(0).shape;
   const std::int64_t channels = input[input.rank() - 1];
   const std::int64_t points = site.output().shape.elements() / channels;
-  const Split split =
-      split_work(points, 80 + 2 * static_cast<double>(channels), lowering.threads());
+  const Split split = split_work(
+      points, cost::grid_sample::point + cost::grid_sample::element * static_cast<double>(channels),
+      lowering.threads());
   lowering.emit(
       {.kernel = "grid_sample",
        .inputs = {site.id(0), site.id(1)},

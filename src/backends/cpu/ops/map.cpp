@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "backends/cpu/elementwise/byte_tables.hpp"
 #include "backends/cpu/elementwise/scaling.hpp"
@@ -39,9 +40,10 @@ struct Mapping {
     };
     array = widen.append(array, sizeof(float), chain);
     if (kernel) {
-      array = chain.add({calling(kernel), kernel.entry, bytes, 0.5}, array);
+      array = chain.add({calling(kernel), kernel.entry, bytes, cost::elementwise::map}, array);
     } else if (scalar) {
-      array = chain.add({calling(scalar), nullptr, bytes, 20, "map.scalar"}, array);
+      array = chain.add(
+          {calling(scalar), nullptr, bytes, cost::elementwise::scalar_map, "map.scalar"}, array);
     }
     return narrow.append(array, output_bytes, chain);
   }

@@ -1,3 +1,4 @@
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/blocks.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "kernels/rows.hpp"
@@ -94,7 +95,9 @@ void lower(const Normalize& normalize, Lowering& lowering) {
                        lowering.find<kernels::StandardizeArgs>("standardize", DType::f32),
                        Nest({loops.begin(), axis}), Nest({axis, loops.end()})};
     step.split =
-        split_work(step.groups.elements(), 40 + 0.4 * static_cast<double>(step.members.elements()),
+        split_work(step.groups.elements(),
+                   cost::normalize::group +
+                       cost::normalize::element * static_cast<double>(step.members.elements()),
                    lowering.threads());
     lowering.emit({.inputs = inputs, .outputs = {output}, .run = step, .in_place_inputs = 1},
                   step.split, {step.moments.entry, step.standardize.entry});

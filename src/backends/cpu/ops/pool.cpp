@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "backends/plane.hpp"
@@ -117,10 +118,11 @@ void lower_pooling(const Pool& pool, const Pooling& pooling, const Activation& a
   const auto kernel =
       lowering.find<kernels::PoolArgs>(pool.kind == PoolKind::max ? max : sum, dtype);
 
-  // A maximum may be taken down the lines and then along one. A pass costs as much as two taps.
+  // A maximum may be taken down the lines and then along one.
   const std::int64_t lanes = std::int64_t{kernel.entry->lanes} * (is_stored ? 4 : 1);
   const auto pass_cycles = [&](std::int64_t pixels, std::int64_t channels, std::int64_t taps) {
-    return static_cast<double>(pixels * ceil_div(channels, lanes)) * static_cast<double>(taps + 2);
+    return static_cast<double>(pixels * ceil_div(channels, lanes)) *
+           static_cast<double>(taps + cost::reduce::pooled_vector);
   };
   const double at_once = pass_cycles(x.output, pooling.channels, y.size * x.size);
   const double in_turn = pass_cycles(1, x.input * pooling.channels, y.size) +

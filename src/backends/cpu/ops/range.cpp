@@ -1,3 +1,4 @@
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "ops/elements.hpp"
 
@@ -29,7 +30,8 @@ void lower(const Range&, Lowering& lowering) {
   const auto count = dtype == DType::f32   ? count_from_start<float, double>
                      : dtype == DType::i32 ? count_from_start<std::int32_t, std::int64_t>
                                            : count_from_start<std::int64_t, std::int64_t>;
-  const Split split = split_work(site.output().shape.elements(), 1, lowering.threads());
+  const Split split =
+      split_work(site.output().shape.elements(), cost::elementwise::range, lowering.threads());
   lowering.emit({.kernel = "range.scalar",
                  .inputs = {site.id(0), site.id(2)},
                  .run = [count, split](const Task& task) { count(task, split); }},

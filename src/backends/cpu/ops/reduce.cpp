@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/ops/folds.hpp"
@@ -56,8 +57,9 @@ void lower_rows(const Pass& pass, const PassSetup& setup, Lowering& lowering) {
   const bool is_mean = from.dtype == DType::f32 && setup.scale != 1;
   const auto kernel =
       lowering.find<kernels::ReduceRowsArgs>(is_mean ? "mean" : setup.variant, kernel_dtype(from));
-  const Split split =
-      split_work(pass.outer, 15 + 0.2 * static_cast<double>(pass.length), lowering.threads());
+  const Split split = split_work(
+      pass.outer, cost::reduce::row + cost::reduce::row_element * static_cast<double>(pass.length),
+      lowering.threads());
   const auto run = [=, size = size_of(from.dtype), reading = input_format(from),
                     writing =
                         output_format(lowering.site().graph.type(setup.output))](const Task& task) {
@@ -83,7 +85,7 @@ void lower_columns(const Pass& pass, const PassSetup& setup, Lowering& lowering)
   fixed.input_format = input_format(from);
   fixed.output_format = output_format(lowering.site().graph.type(setup.output));
   const double cycles =
-      static_cast<double>(pass.length + 2) /
+      static_cast<double>(pass.length + cost::reduce::pooled_vector) /
       static_cast<double>(std::min<std::int64_t>(kernel.entry->lanes, pass.inner));
   const Split split = split_work(pass.outer * pass.inner, cycles, lowering.threads(),
                                  std::min<std::int64_t>(pass.inner, buffer_alignment));

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "backends/cpu/copy/strided_copy.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
 #include "ops/resize.hpp"
 
@@ -104,8 +105,10 @@ std::vector<ResizePass> passes_of(const Resize& resize, Axes axes, TensorType ty
 void lower_filters(const Resize& resize, const ResizePass& pass, Step ends, Lowering& lowering) {
   const ops::ResizedAxis& axis = pass.axes[0];
   const std::int64_t inner = strides_of(pass.to)[axis.axis] / static_cast<int>(sizeof(float));
-  const Split split = split_work(pass.to.shape.elements() / inner,
-                                 20 + 2 * static_cast<double>(inner), lowering.threads());
+  const Split split = split_work(
+      pass.to.shape.elements() / inner,
+      cost::resize::filtered_place + cost::resize::filtered_element * static_cast<double>(inner),
+      lowering.threads());
   ends.kernel = "filter";
   ends.run = FilterStep{ops::filters_of(resize, axis), axis.input, inner, split};
   lowering.emit(std::move(ends), split, {});
@@ -139,8 +142,10 @@ void lower_samples(const Resize& resize, const ResizePass& pass, Step ends, Lowe
     step.stretch = lowering.find<kernels::StretchArgs>("nearest", DType::u8);
     step.channels = pixel_bytes;
   }
-  step.split = split_work(static_cast<std::int64_t>(to.bytes()) / step.output_line_bytes,
-                          0.3 * static_cast<double>(step.line_elements()), lowering.threads());
+  step.split =
+      split_work(static_cast<std::int64_t>(to.bytes()) / step.output_line_bytes,
+                 cost::resize::interpolated_element * static_cast<double>(step.line_elements()),
+                 lowering.threads());
   ends.run = step;
   ends.scratch_bytes = step.blend ? 2 * step.stretched_bytes() : 0;
   lowering.emit(std::move(ends), step.split, {step.stretch.entry, step.blend.entry});

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/ops/scatter_targets.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
@@ -17,16 +18,8 @@ namespace {
 
 using kernels::Placement;
 
-// From this size, writing a slice only once repays sorting the updates.
-constexpr std::int64_t wide_slice_bytes = 256;
-// Tasks share out the columns of a slice when each then gets at least this much of it.
-constexpr std::int64_t long_run_bytes = 4096;
 // Unsorted updates are picked out this many at a time.
 constexpr std::int64_t scatter_block = 256;
-
-constexpr double cycles_per_scattered_byte = 0.1;
-constexpr double cycles_per_update = 3;
-constexpr double cycles_per_quantized_element = 1;
 
 DType unsigned_like(DType dtype) {
   switch (size_of(dtype)) {
@@ -180,16 +173,16 @@ void split_tasks(ScatterStep& step, int threads) {
   const ops::Scatter& scatter = step.scatter;
   const std::int64_t slice_bytes = scatter.width * step.output_size;
   const double cycles_per_slice =
-      step.arithmetic.plain ? cycles_per_scattered_byte * static_cast<double>(slice_bytes)
-                            : cycles_per_quantized_element * static_cast<double>(scatter.width);
+      step.arithmetic.plain ? cost::scatter::byte * static_cast<double>(slice_bytes)
+                            : cost::scatter::quantized_element * static_cast<double>(scatter.width);
   const double cycles = static_cast<double>(scatter.slices() + scatter.count) * cycles_per_slice +
-                        static_cast<double>(scatter.count) * cycles_per_update;
+                        static_cast<double>(scatter.count) * cost::scatter::update;
   std::int64_t tasks = tasks_worth(cycles, threads);
   // Each task reads all the unsorted targets, so a spare one would only add work.
   if (!step.is_sorted) tasks = std::min<std::int64_t>(tasks, threads);
 
   const auto cache_line = static_cast<std::int64_t>(buffer_alignment);
-  step.splits_columns = tasks > 1 && slice_bytes / tasks >= long_run_bytes;
+  step.splits_columns = tasks > 1 && slice_bytes / tasks >= cost::scatter::long_run_bytes;
   step.split = step.splits_columns
                    ? split_into(scatter.width, tasks, cache_line)
                    : split_into(scatter.slices(), tasks, ceil_div(cache_line, slice_bytes));
@@ -206,15 +199,15 @@ void lower_scatter(const Attributes& op, Lowering& lowering) {
   const Arithmetic arithmetic = arithmetic_of(scatter.combine, base, updates, output, lowering);
   const auto size = [](const Encoding& of) { return static_cast<std::int64_t>(size_of(of.dtype)); };
 
-  ScatterStep step{
-      .scatter = scatter,
-      .arithmetic = arithmetic,
-      .base_size = size(base),
-      .update_size = size(updates),
-      .output_size = size(output),
-      .zero_point = output.quantization.zero_point(),
-      .is_sorted = arithmetic.quantized ||
-                   (!scatter.onto_zeros && scatter.width * size(output) >= wide_slice_bytes)};
+  ScatterStep step{.scatter = scatter,
+                   .arithmetic = arithmetic,
+                   .base_size = size(base),
+                   .update_size = size(updates),
+                   .output_size = size(output),
+                   .zero_point = output.quantization.zero_point(),
+                   .is_sorted = arithmetic.quantized ||
+                                (!scatter.onto_zeros &&
+                                 scatter.width * size(output) >= cost::scatter::wide_slice_bytes)};
   split_tasks(step, lowering.threads());
 
   ir::ValueId list =

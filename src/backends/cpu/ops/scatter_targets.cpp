@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "junco/error.hpp"
@@ -15,7 +16,6 @@ namespace {
 
 using kernels::Placement;
 
-constexpr double cycles_per_target = 1;
 // A digit's counters then fill no more than the first-level cache.
 constexpr int most_digit_bits = 12;
 
@@ -174,7 +174,7 @@ ir::ValueId lower_targets(const ops::Scatter& scatter, Lowering& lowering) {
   const ir::ValueId targets = lowering.add_temporary({DType::i64, {scatter.count}});
   const Site site = lowering.site();
   const auto locate = lowering.find<kernels::LocateArgs>("slices", site.input(1).dtype);
-  const Split split = split_work(scatter.count, cycles_per_target * scatter.depth,
+  const Split split = split_work(scatter.count, cost::scatter::index * scatter.depth,
                                  lowering.threads(), buffer_alignment);
   lowering.emit({.inputs = {site.id(1)},
                  .outputs = {targets},

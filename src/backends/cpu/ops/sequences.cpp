@@ -1,5 +1,6 @@
 #include "backends/cpu/ops/sequences.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 #include "ops/recurrent.hpp"
 
@@ -86,11 +87,8 @@ bool lower_sequences(const Recurrent& op, ir::ValueId products, Lowering& loweri
   const auto kernel = lowering.find<SequencesArgs>(op.cell == Cell::gru ? "gru" : "lstm",
                                                    DType::f32, units <= 8 ? 8 : INT64_MAX);
   const std::int64_t lanes = kernel.entry->lanes;
-  // Each row loads all the weights anew, which costs nothing only while they are in the first
-  // cache.
-  constexpr std::int64_t cached_floats = 4096;
   const std::int64_t floats = round_up(units, lanes) * (1 + units) * place::gates_of(op.cell);
-  if (shape[1] > 1 && floats > cached_floats) return false;
+  if (shape[1] > 1 && floats > cost::recurrent::cached_weights) return false;
 
   const Tensor& weights = *site.constant(place::hidden_weights);
   const Tensor* bias = site.constant(place::hidden_bias);
@@ -106,9 +104,8 @@ bool lower_sequences(const Recurrent& op, ir::ValueId products, Lowering& loweri
   args.units = units;
   args.is_reversed = op.reverse;
   args.weights = reinterpret_cast<const float*>(packed->words.get());
-  constexpr std::int64_t cycles_of_gates = 50;
   const std::int64_t cycles =
-      args.steps * (floats / lanes + cycles_of_gates * ceil_div(units, lanes));
+      args.steps * (floats / lanes + cost::recurrent::gates_vector * ceil_div(units, lanes));
   const Split split = split_work(args.batch, static_cast<double>(cycles), lowering.threads());
   lowering.emit(
       {.inputs = {products, site.id(place::lengths), site.id(place::hidden), site.id(place::cell)},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
 #include "ops/arguments.hpp"
@@ -10,8 +11,6 @@
 
 namespace junco::backends::cpu {
 namespace {
-
-constexpr double cycles_per_logit = 1.2;
 
 int axis_of(const Softmax& softmax, const Site& site) {
   return ops::resolve_axis(softmax.axis, site.output().shape.rank());
@@ -56,8 +55,9 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   const char* along_columns = softmax.log ? "log_columns" : "columns";
   const auto kernel = lowering.find<kernels::SoftmaxArgs>(stride == 1 ? along_rows : along_columns,
                                                           kernel_dtype(type));
-  const Split split = split_work(nest.elements(), cycles_per_logit * static_cast<double>(length),
-                                 lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
+  const Split split =
+      split_work(nest.elements(), cost::softmax::element * static_cast<double>(length),
+                 lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
   const auto run = [=, weights = weights_of(softmax, site.input(0))](const Task& task) {
     kernels::SoftmaxArgs args = fixed;
     args.weights = weights.data();

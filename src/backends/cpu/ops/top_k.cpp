@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "core/dtype.hpp"
 #include "ops/arguments.hpp"
@@ -10,7 +11,6 @@
 namespace junco::backends::cpu {
 namespace {
 
-constexpr double cycles_per_candidate = 4;
 /// Elements are read in blocks of this many, between which the field may be narrowed.
 constexpr std::int64_t block = 256;
 
@@ -102,7 +102,7 @@ void lower(const TopK& op, Lowering& lowering) {
   const int axis = ops::resolve_axis(op.axis, x.shape.rank());
   const std::int64_t length = x.shape[axis];
   const Split split =
-      split_work(x.shape.elements() / length, cycles_per_candidate * static_cast<double>(length),
+      split_work(x.shape.elements() / length, cost::top_k::element * static_cast<double>(length),
                  lowering.threads());
   const TopKStep run{visit_dtype(x.dtype, []<class T>(T) { return &admit<T>; }),
                      static_cast<std::int64_t>(size_of(x.dtype)),

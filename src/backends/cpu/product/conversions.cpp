@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
@@ -20,8 +21,8 @@ void emit_conversion(std::string_view variant, const TensorType& stored, ir::Val
   const Conversion convert = conversion(lowering, variant, stored);
   const std::size_t from_size = size_of(type_of(from, lowering).dtype);
   const std::size_t to_size = size_of(type_of(to, lowering).dtype);
-  const Split split =
-      split_work(stored.shape.elements(), 0.3, lowering.threads(), buffer_alignment);
+  const Split split = split_work(stored.shape.elements(), cost::elementwise::half_conversion,
+                                 lowering.threads(), buffer_alignment);
   const auto run = [=](const Task& task) {
     const std::int64_t first = split.begin(task.index);
     convert(task.input(0) + first * from_size, task.output() + first * to_size,
@@ -54,7 +55,8 @@ std::vector<SplitByte> split_bytes(ir::ValueId value, const TensorType& type, Lo
   const TensorType low = {DType::u8, type.shape, {1, zero_point & 0xff}};
   std::vector<SplitByte> bytes = {{lowering.add_temporary(high), high, 256},
                                   {lowering.add_temporary(low), low, 1}};
-  const Split split = split_work(type.shape.elements(), 1, lowering.threads(), buffer_alignment);
+  const Split split = split_work(type.shape.elements(), cost::elementwise::byte_split,
+                                 lowering.threads(), buffer_alignment);
   const auto run = [=](const Task& task) {
     const auto* stored = task.input<std::uint16_t>(0);
     auto* highs = task.output<std::uint8_t>(0);
@@ -133,7 +135,8 @@ void emit_requantizer(const Convolution& convolution, std::vector<ir::ValueId> i
   };
   const std::int64_t channels = convolution.output_channels();
   const Split pixels = split_work(output.shape.elements() / channels,
-                                  6 * static_cast<double>(channels), lowering.threads());
+                                  cost::elementwise::requantization * static_cast<double>(channels),
+                                  lowering.threads());
   const bool has_wide_bias =
       inputs[0] != ir::no_value && type_of(inputs[0], lowering).dtype == DType::i64;
   lowering.emit({.kernel = "requantize.scalar",

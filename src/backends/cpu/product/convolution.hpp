@@ -72,17 +72,7 @@ struct Convolution {
   std::ptrdiff_t output_pixel_bytes() const { return output_channels() * output_element_bytes(); }
 };
 
-/// Runs any convolution as matrix products.
-void lower_as_gemm(const Convolution& convolution, Lowering& lowering);
-
-/// Whether each group has one input channel, and there are enough channels to fill a vector.
-bool suits_depthwise(const Convolution& convolution, const Lowering& lowering);
-void lower_as_depthwise(const Convolution& convolution, Lowering& lowering);
-
-/// Lowers it to Winograd's algorithm, if that applies and pays.
-bool try_winograd(const Convolution& convolution, Lowering& lowering);
-
-/// Takes whichever of these suits it.
+/// With the fastest of the algorithms in algorithms.hpp.
 void lower_convolution(const Convolution& convolution, Lowering& lowering);
 
 /// Likewise, for 16-bit floats, which it computes in float32.

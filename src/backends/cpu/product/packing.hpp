@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
 #include "kernels/copy.hpp"
@@ -77,7 +78,9 @@ class WeightPacker {
   /// The same for two packers for a GEMM only if they pack one tensor alike.
   std::string layout_name() const;
   /// About what one weight takes.
-  double cycles() const { return word_ == DType::f32 ? 0.4 : 0.5; }
+  double cycles() const {
+    return word_ == DType::f32 ? cost::gemm::packed_float : cost::gemm::packed_integer;
+  }
 
   /// Writes the panel's part of `words`. For integers it also writes its channels of `sums`, as
   /// PackedWeights describes them.

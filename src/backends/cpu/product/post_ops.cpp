@@ -1,5 +1,6 @@
 #include "backends/cpu/product/post_ops.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/chain_runner.hpp"
 #include "kernels/copy.hpp"
 #include "kernels/simd/control.hpp"
@@ -7,9 +8,7 @@
 namespace junco::backends::cpu {
 namespace {
 
-// A call costs about as much as copying this many bytes there and back, so shorter rows that lie
-// apart are brought together first.
-constexpr std::ptrdiff_t call_bytes = 256;
+// Short rows that lie apart are first copied together, this many bytes at a time, to save calls.
 constexpr std::ptrdiff_t gathered_bytes = 4096;
 
 }  // namespace
@@ -68,8 +67,8 @@ PostOps::PostOps(Lowering& lowering) {
     program->function = blocked.chain().calls.data();
   }
   program->copy = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
-  program->longest_gathered_row =
-      std::min(call_bytes * std::ssize(blocked.chain().calls), gathered_bytes / 2);
+  program->longest_gathered_row = std::min(
+      cost::elementwise::call_bytes * std::ssize(blocked.chain().calls), gathered_bytes / 2);
   program_ = program;
 }
 

@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "backends/cpu/copy/strided_copy.hpp"
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/post_ops.hpp"
 #include "core/caches.hpp"
 
@@ -193,7 +195,9 @@ void Depthwise::run_through_scratch(const BandOperands& band, const kernels::Dep
 }
 
 /// A task is some output lines, counted through all the images.
-void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
+bool DepthwiseAlgorithm::build(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  Lowering& lowering = problem.lowering;
   const ir::ValueId input = repeat_channels(convolution, lowering);
   const auto depthwise = std::make_shared<const Depthwise>(convolution, lowering);
   Step step = depthwise->prepared().step_for(input, lowering);
@@ -202,7 +206,6 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   PostOps post_ops(lowering);
   post_ops.attach(step, kernels);
 
-  constexpr double cycles_to_start = 200;
   const auto& [y, x] = convolution.plane;
   const std::int64_t channels = convolution.output_channels();
   const LineShape shape{y,
@@ -212,7 +215,7 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
                         x.output * convolution.output_pixel_bytes(),
                         depthwise->cycles_per_line() + static_cast<double>(x.output * channels) *
                                                            post_ops.cycles_per_element(),
-                        cycles_to_start};
+                        cost::depthwise::band};
   const auto run_band = [=](const Task& task, const Band& band) {
     const std::int64_t pixel =
         (band.image * shape.y.output + band.lines.first) * shape.output_width;
@@ -241,6 +244,7 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   step.run = run_task;
   if (auto* lines = lowering.context().lines) *lines = LineWork{run_band, shape};
   lowering.emit(std::move(step), split, kernels);
+  return true;
 }
 
 }  // namespace junco::backends::cpu

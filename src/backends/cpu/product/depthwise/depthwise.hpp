@@ -9,9 +9,9 @@
 
 namespace junco::backends::cpu {
 
-/// A convolution that `suits_depthwise`, with the epilogue of the lowering's node but not its
-/// post-ops. Its input has as many channels as its output: a depth multiplier is the caller's to
-/// repeat.
+/// A convolution that DepthwiseAlgorithm suits, with the epilogue of the lowering's node but not
+/// its post-ops. Its input has as many channels as its output: a depth multiplier is the caller's
+/// to repeat.
 class Depthwise {
  public:
   struct BandOperands {

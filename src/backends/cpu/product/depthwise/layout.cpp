@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "core/caches.hpp"
 #include "graph/view.hpp"
 #include "ops/quantized.hpp"
@@ -14,8 +16,6 @@ namespace {
 using Kernel = kernels::Kernel<kernels::DepthwiseArgs>;
 using Descriptor = kernels::DepthwiseDescriptor;
 
-/// Below this, the columns that neighbouring strips both read cost more than cutting the channels.
-constexpr std::int64_t least_strip_pixels = 16;
 constexpr std::int64_t tile_pixels = 8;
 
 struct Choice {
@@ -33,28 +33,29 @@ bool suits_fixed_size(const Convolution& convolution) {
           convolution.output_channels() >= 16 && most_passes(convolution) <= 2);
 }
 
-/// For a core that issues two vector instructions a cycle, of which one may multiply.
 double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
+  using namespace cost::depthwise;
   const auto& [y, x] = plane;
   std::int64_t cycles = 0;
   if (layout.is_zipped) {
-    const std::int64_t spills = layout.lanes == 8 ? 10 : 0;  // only there are 16 registers
+    const std::int64_t spills = layout.lanes == 8 ? zipped_spills : 0;  // AVX2's 16 registers
     for_each_run(layout.channels, layout.lanes, [&](std::int64_t, std::int64_t length) {
       const std::int64_t segments = layout.lanes * 4 / length;
-      const std::int64_t each = x.stride == 1 ? 19 + 2 * segments : 25 + 3 * segments;
-      cycles += ceil_div(x.output, segments) * (each + spills) + 16;
+      const std::int64_t each = zipped_step[x.stride - 1] + zipped_segment[x.stride - 1] * segments;
+      cycles += ceil_div(x.output, segments) * (each + spills) + zipped_run;
     });
   } else {
     const std::int64_t new_inputs = y.stride * x.stride;
-    const std::int64_t each = layout.word == DType::f32
-                                  ? layout.lines * layout.taps + 2 * new_inputs
-                                  : layout.groups * layout.taps + 3 + 2 * new_inputs;
+    const std::int64_t each =
+        layout.word == DType::f32
+            ? layout.lines * layout.taps + new_input * new_inputs
+            : layout.groups * layout.taps + requantized_vector + new_input * new_inputs;
     cycles = (ceil_div(x.output, layout.merged) + 1) * layout.blocks * each;
   }
   return static_cast<double>(cycles);
 }
 
-/// Goes from the plainest choice, and takes another only if it saves a tenth.
+/// Goes from the plainest choice, and takes another only if it is clearly faster.
 Choice choose(const Convolution& convolution, const Lowering& lowering) {
   Choice best;
   const ops::WindowAxis& x = convolution.plane.x;
@@ -64,7 +65,8 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
     if (!kernel) return false;
     const double cycles =
         cycles_per_line(DepthwiseLayout(convolution, kernel, merged), convolution.plane);
-    if (!best.kernel || cycles < 0.9 * best.cycles_per_line) best = {kernel, merged, cycles};
+    if (!best.kernel || cycles < cost::depthwise::most_kernel_ratio * best.cycles_per_line)
+      best = {kernel, merged, cycles};
     return true;
   };
   constexpr std::int64_t most_merged_channels = 256;
@@ -135,7 +137,8 @@ std::int64_t plan_int8_strips(DepthwisePlan& plan) {
   // The other half of the cache is for weights, and for lines on their way.
   const std::int64_t most_words = host_caches().level1_bytes / 2 / 4 / plan.words.slots;
   const std::int64_t vector_bytes = plan.least_channels = layout.lanes * 4;
-  const std::int64_t least_pixels = std::min(x.output, least_strip_pixels * layout.merged);
+  const std::int64_t least_pixels =
+      std::min(x.output, cost::depthwise::least_strip_pixels * layout.merged);
   const std::int64_t fitting = most_words / reach_of(x, least_pixels) / vector_bytes * vector_bytes;
   const std::int64_t wanted = std::max(fitting, vector_bytes);
   if (layout.merged == 1 && wanted + vector_bytes <= layout.channels) plan.strip_channels = wanted;
@@ -154,9 +157,14 @@ std::int64_t plan_int8_strips(DepthwisePlan& plan) {
 
 }  // namespace
 
-bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
-  return convolution.groups > 1 && convolution.group_inputs == 1 && convolution.is_flat() &&
-         choose(convolution, lowering).kernel;
+double DepthwiseAlgorithm::estimate(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  if (convolution.groups == 1 || convolution.group_inputs != 1 || !convolution.is_flat()) {
+    return unsuitable;
+  }
+  const Choice choice = choose(convolution, problem.lowering);
+  const auto lines = static_cast<double>(convolution.images * convolution.plane.y.output);
+  return choice.kernel ? lines * choice.cycles_per_line : unsuitable;
 }
 
 DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& lowering) {

@@ -39,7 +39,7 @@ struct DepthwisePlan {
   } scratch = {};
 };
 
-/// For a convolution that `suits_depthwise`.
+/// For a convolution that DepthwiseAlgorithm suits.
 DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& lowering);
 
 }  // namespace junco::backends::cpu

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/gemm/input_packing.hpp"
 #include "backends/cpu/product/gemm/rows.hpp"
 #include "backends/cpu/product/gemm/tiles.hpp"
@@ -19,19 +21,16 @@ constexpr std::int64_t tile_multiple = 24;
 /// A narrow or shallow product does not repay converting its input. Runs must be whole words, since
 /// a zero weight does not cancel a float that is read past their end.
 bool suits_less_precision(const Convolution& convolution, Runs runs, const Lowering& lowering) {
-  constexpr std::int64_t least_depth = 32;
   return !convolution.has_run_time_weights() && runs.length % 2 == 0 &&
-         convolution.depth() >= least_depth &&
+         convolution.depth() >= cost::gemm::least_narrowed_depth &&
          convolution.group_outputs >= Tiles(lowering.precision(), lowering).lanes();
 }
 
-DType choose_word(const Convolution& convolution, Runs runs, const Lowering& lowering) {
-  if (!convolution.is_quantized()) {
-    const bool has_less =
-        lowering.precision() != DType::f32 && suits_less_precision(convolution, runs, lowering);
-    return has_less ? lowering.precision() : DType::f32;
-  }
-  return quantized_word(convolution, lowering);
+DType choose_word(const Problem& problem, Runs runs) {
+  const DType precision = problem.lowering.precision();
+  const bool has_less = problem.word == DType::f32 && precision != DType::f32 &&
+                        suits_less_precision(problem.convolution, runs, problem.lowering);
+  return has_less ? precision : problem.word;
 }
 
 WeightPacker make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
@@ -69,28 +68,30 @@ struct GemmTasks {
 /// a share of the panels.
 class Gemm {
  public:
-  Gemm(const Convolution& convolution, Lowering& lowering)
-      : given_(convolution.plane),
-        shape_(with_pixels_as_lines(convolution)),
+  explicit Gemm(const Problem& problem)
+      : given_(problem.convolution.plane),
+        shape_(with_pixels_as_lines(problem.convolution)),
         runs_(runs_of(shape_)),
-        word_(choose_word(shape_, runs_, lowering)),
-        input_packer_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_,
-                      runs_, lowering),
-        tiles_(word_, lowering),
-        packer_(make_packer(shape_, runs_, tiles_, lowering)),
-        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), lowering),
-        post_ops_(lowering),
+        word_(choose_word(problem, runs_)),
+        input_packer_(serves_any_lines(problem.convolution) ? with_endless_lines(shape_) : shape_,
+                      word_, runs_, problem.lowering),
+        tiles_(word_, problem.lowering),
+        packer_(make_packer(shape_, runs_, tiles_, problem.lowering)),
+        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), problem.lowering),
+        post_ops_(problem.lowering),
         planes_(shape_.images * shape_.z.output),
-        threads_(lowering.threads()) {
+        threads_(problem.lowering.threads()) {
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
-    if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
+    if (row_factor_ != 0) row_sum_ = problem.lowering.find<kernels::RowSumArgs>("bytes", word_);
     streams_weights_ = std::cmp_greater(packer_.bytes(), host_caches().level2_bytes / 4);
     cycles_per_pixel_ = cycles_per_pixel();
     lines_in_cache_ = lines_in_cache();
   }
 
-  static void emit(const Convolution& convolution, Lowering& lowering) {
-    const auto gemm = std::make_shared<Gemm>(convolution, lowering);
+  static void emit(const Problem& problem) {
+    const Convolution& convolution = problem.convolution;
+    Lowering& lowering = problem.lowering;
+    const auto gemm = std::make_shared<Gemm>(problem);
     std::vector<const kernels::Entry*> kernels = {gemm->input_packer_.kernel(),
                                                   gemm->row_sum_.entry};
     for (const Panel& panel : gemm->packer_.panels()) {
@@ -261,17 +262,15 @@ class Gemm {
             .run_bytes = runs_.length * 4 / word_depth(word_)};
   }
 
-  /// A vector multiply-add counts as a cycle, and a vector's epilogue as four.
   double cycles_per_pixel() const {
     const auto channels = static_cast<double>(shape_.output_channels());
-    const double vectors = (static_cast<double>(packer_.bytes()) / 4 + 4 * channels) /
-                           static_cast<double>(tiles_.lanes());
+    const double vectors =
+        (static_cast<double>(packer_.bytes()) / 4 + cost::gemm::result_vector * channels) /
+        static_cast<double>(tiles_.lanes());
     return vectors + channels * post_ops_.cycles_per_element();
   }
 
   LineShape line_shape(const Convolution& convolution) const {
-    // A band reads all the weights from level 2 once, and may end in a short tile.
-    constexpr double cycles_to_start = 150;
     const auto& [y, x] = given_;
     return {y,
             convolution.images,
@@ -279,7 +278,7 @@ class Gemm {
             x.input * shape_.input_pixel_bytes(),
             x.output * shape_.output_pixel_bytes(),
             static_cast<double>(x.output) * cycles_per_pixel(),
-            cycles_to_start + 2 * cycles_per_pixel()};
+            cost::gemm::band + cost::gemm::rows_per_band * cycles_per_pixel()};
   }
 
   /// While the weights fit well in the level 2 cache, a band is small enough for level 1. Beyond
@@ -299,8 +298,7 @@ class Gemm {
   /// For planes of so many lines.
   GemmTasks share_out(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
-    // Reading the weights takes as long as a few rows do.
-    const auto rows = static_cast<double>(planes_ * lines * x.output + 3);
+    const auto rows = static_cast<double>(planes_ * lines * x.output + cost::gemm::rows_per_step);
     const std::int64_t worth = tasks_worth(rows * cycles_per_pixel_, threads_);
     const std::int64_t each = ceil_div(worth, planes_);
 
@@ -352,8 +350,20 @@ class Gemm {
 
 }  // namespace
 
-void lower_as_gemm(const Convolution& convolution, Lowering& lowering) {
-  Gemm::emit(convolution, lowering);
+/// Each pixel multiplies by every vector of weights once.
+double DirectAlgorithm::estimate(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  const std::int64_t lanes = Tiles(problem.word, problem.lowering).lanes();
+  const std::int64_t words = ceil_div(convolution.depth(), word_depth(problem.word));
+  const auto weight_vectors =
+      static_cast<double>(words * convolution.groups * ceil_div(convolution.group_outputs, lanes));
+  return static_cast<double>(convolution.pixels()) * weight_vectors +
+         cost::memory::fetch(weight_vectors, lanes);
+}
+
+bool DirectAlgorithm::build(const Problem& problem) {
+  Gemm::emit(problem);
+  return true;
 }
 
 }  // namespace junco::backends::cpu

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
+
 namespace junco::backends::cpu {
 
 Tiles::Tiles(DType word, const Lowering& lowering) {
@@ -28,10 +30,11 @@ std::int64_t Tiles::paired_columns(std::int64_t columns, Runs runs) const {
   // A panel of one vector is slow, so none is added for this.
   if (taken == 1 && halves / 2 % layout_.most_vectors != 0) return 0;
 
-  // In vector operations for a row. Adding up the pairs takes three for each vector of results.
+  // In cycles for a row.
   const std::int64_t vectors = ceil_div(taken, 2);
   const std::int64_t words = ceil_div(runs.length, word_depth(layout_.word));
-  const std::int64_t paired_cost = taken * runs.count * ceil_div(words, 2) + 3 * vectors;
+  const std::int64_t paired_cost =
+      taken * runs.count * ceil_div(words, 2) + cost::gemm::pair_sum * vectors;
   return paired_cost < vectors * runs.count * words ? columns - (halves - taken) * half : 0;
 }
 

@@ -2,22 +2,11 @@
 
 #include <limits>
 
+#include "backends/cpu/cost_model.hpp"
 #include "core/caches.hpp"
 
 namespace junco::backends::cpu {
 namespace {
-
-// For a byte that comes from or goes to level 3, less what arithmetic hides.
-constexpr double cycles_per_far_byte = 0.1;
-// What a core can count on in level 3, whose own size says little: other machines may share it.
-constexpr double level2s_in_level3 = 2;
-// In a shorter band, a window's kernel cannot share its loads between lines.
-constexpr std::int64_t least_good_lines = 3;
-constexpr double cycles_per_moved_byte = 1.0 / 16;
-// Threads hand over work, wait for the slower, and fetch the lines along their border.
-constexpr double cycles_to_meet = 3000;
-// Spare tasks keep threads level, but each computes its border again.
-constexpr double most_recomputed_share = 0.02;
 
 double real(std::int64_t count) { return static_cast<double>(count); }
 
@@ -29,9 +18,10 @@ double cycles_of_work(const LineShape& shape) {
 double cycles_of_traffic(const LineShape& first, const LineShape& last, int threads) {
   const double bytes = real(first.images) * (real(first.y.input * first.input_line_bytes) +
                                              real(last.y.output * last.output_line_bytes));
-  const double far_share =
-      std::clamp(bytes / threads / real(host_caches().level2_bytes) - 0.4, 0.0, 1.0);
-  return bytes / threads * far_share * cycles_per_far_byte;
+  const double far_share = std::clamp(
+      bytes / threads / real(host_caches().level2_bytes) - cost::memory::level2s_before_spilling,
+      0.0, 1.0);
+  return bytes / threads * far_share * cost::memory::level3_byte;
 }
 
 /// The input lines that two successive bands both read.
@@ -54,7 +44,8 @@ Overheads overheads_of(std::span<const LayerCost> layers) {
   for (std::size_t i = layers.size(); i-- > 0;) {
     const LineShape& shape = layers[i].shape;
     const double kept_bytes = real(overlap_of(shape.y) * shape.input_line_bytes);
-    all.cycles_per_band += shape.cycles_per_band + (i > 0 ? kept_bytes * cycles_per_moved_byte : 0);
+    all.cycles_per_band +=
+        shape.cycles_per_band + (i > 0 ? kept_bytes * cost::row_pipeline::moved_byte : 0);
     all.cycles_per_task += std::min(border, real(shape.y.output)) * shape.cycles_per_line;
     all.bytes_per_line += lines * real(shape.output_line_bytes);
     all.fixed_bytes += kept_bytes + real(layers[i].weight_bytes);
@@ -81,7 +72,8 @@ PipelineLayout lay_out_in(double cache_bytes, std::span<const LayerCost> layers,
   const std::int64_t lines = last.images * last.y.output;
   std::int64_t tasks = tasks_worth(work, threads);
   while (tasks > fewest_level_tasks(threads) &&
-         real(tasks) * overheads.cycles_per_task > most_recomputed_share * work) {
+         real(tasks) * overheads.cycles_per_task >
+             cost::row_pipeline::most_recomputed_share * work) {
     tasks -= threads;
   }
   const Split split = split_into(lines, tasks);
@@ -98,7 +90,8 @@ PipelineLayout lay_out_in(double cache_bytes, std::span<const LayerCost> layers,
                   cycles_of_traffic(layers.front().shape, last, users);
   if (users > 1) {
     // Each thread fetches all the weights. One at an image's edge has a single border.
-    cycles += cycles_to_meet + weight_bytes * cycles_per_far_byte * (1 - 1.0 / users) +
+    cycles += cost::threads::meeting +
+              weight_bytes * cost::memory::level3_byte * (1 - 1.0 / users) +
               real(turns) * overheads.cycles_per_task * (1 - 1 / real(split.tasks));
   }
   return {band_lines, split, cycles};
@@ -108,16 +101,16 @@ PipelineLayout lay_out_in(double cache_bytes, std::span<const LayerCost> layers,
 
 double cycles_alone(const LayerCost& layer, int threads) {
   if (!layer.is_parallel) threads = 1;
-  return cycles_of_work(layer.shape) / threads + (threads > 1 ? cycles_to_meet : 0) +
+  return cycles_of_work(layer.shape) / threads + (threads > 1 ? cost::threads::meeting : 0) +
          cycles_of_traffic(layer.shape, layer.shape, threads);
 }
 
 PipelineLayout lay_out_pipeline(std::span<const LayerCost> layers, int threads) {
   const double level2 = real(host_caches().level2_bytes);
   const PipelineLayout near = lay_out_in(level2 / 2, layers, threads);
-  if (near.band_lines >= least_good_lines) return near;
+  if (near.band_lines >= cost::row_pipeline::least_good_lines) return near;
   // Long lines leave level 2 no room for good bands. Those in level 3 beat tensors beyond it.
-  const double level3 = level2 * level2s_in_level3;
+  const double level3 = level2 * cost::memory::level2s_in_level3;
   const bool is_beyond = std::ranges::any_of(layers.subspan(1), [&](const LayerCost& layer) {
     return real(layer.shape.y.input * layer.shape.input_line_bytes) / threads > level3;
   });

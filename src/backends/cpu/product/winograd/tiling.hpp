@@ -1,20 +1,21 @@
 #pragma once
 
-#include <vector>
-
 #include "backends/cpu/product/convolution.hpp"
 #include "kernels/winograd.hpp"
 
 namespace junco::backends::cpu {
 
 /// How one set of the transforms of kernels/winograd.hpp covers a convolution, and what that costs.
-/// Costs are in the time of one multiply-add of vectors.
 class WinogradTiling {
  public:
-  /// Those that clearly beat direct multiplication, from the cheapest. Each of the direct GEMM's
-  /// words would hold `direct_depth` products. The threads play no part in this.
-  static std::vector<WinogradTiling> rank(const Convolution& convolution, std::int64_t lanes,
-                                          std::int64_t direct_depth, const Lowering& lowering);
+  WinogradTiling(const Convolution& convolution, const kernels::WinogradDescriptor& transforms,
+                 std::int64_t lanes);
+
+  /// The convolution's plane, with a filter of one axis turned to run along `x`.
+  static Plane oriented(Plane plane);
+
+  /// On one thread.
+  double cycles() const { return cycles_in(least_blocks(), 1); }
 
   std::int64_t points_across() const {
     return is_segmented() ? kernels::winograd_segment_points : width + plane.x.size - 1;
@@ -46,15 +47,12 @@ class WinogradTiling {
   Tasks share_out(std::int64_t panels, std::int64_t gemm_rows, int threads) const;
 
   kernels::WinogradDescriptor descriptor;
-  Plane plane;  ///< a filter with one axis runs along `x`
+  Plane plane;  ///< as `oriented` gives it
   // Of a tile of the output.
   std::int64_t height;
   std::int64_t width;
 
  private:
-  WinogradTiling(const Convolution& convolution, const Plane& oriented,
-                 const kernels::WinogradDescriptor& transforms, std::int64_t lanes);
-
   bool is_segmented() const { return descriptor.is_segmented; }
   static std::int64_t tiles_along(const ops::WindowAxis& axis, std::int64_t outputs) {
     return ceil_div(axis.output, outputs * axis.dilation) * axis.dilation;
@@ -62,9 +60,9 @@ class WinogradTiling {
   /// Of a matrix of weights for each of `matrices` products.
   double weight_vectors(std::int64_t matrices) const;
   double weight_bytes() const;
-  double fetch_cost(double vectors) const;
-  double direct_cost(std::int64_t words) const;
-  double cost(std::int64_t blocks, std::int64_t shares) const;
+  double fetch_cycles() const;
+  /// Of all the tasks together.
+  double cycles_in(std::int64_t blocks, std::int64_t shares) const;
   std::int64_t cached_tiles() const;
   std::int64_t least_blocks() const;
 

@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/epilogue.hpp"
 #include "backends/cpu/product/post_ops.hpp"
 #include "backends/cpu/product/result_place.hpp"
@@ -30,10 +32,9 @@ using Prefetches = std::array<const std::byte*, kernels::winograd_most_points>;
 
 /// Adds a step that writes all the matrices, and returns them.
 ir::ValueId emit_transform(const WinogradWeights& weights, Lowering& lowering) {
-  constexpr double cycles_per_byte = 0.1;
   const auto bytes = static_cast<std::int64_t>(weights.bytes());
   const std::int64_t tasks =
-      tasks_worth(cycles_per_byte * static_cast<double>(bytes), lowering.threads());
+      tasks_worth(cost::winograd::weight_byte * static_cast<double>(bytes), lowering.threads());
   const Split split = split_into(std::ssize(weights.panels()), tasks);
   const auto run = [weights, split](const Task& task) {
     const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
@@ -49,11 +50,11 @@ ir::ValueId emit_transform(const WinogradWeights& weights, Lowering& lowering) {
 
 class WinogradStep {
  public:
-  WinogradStep(const Convolution& convolution, const WinogradTiling& tiling, Tiles gemms,
+  WinogradStep(const Convolution& convolution, const WinogradTiling& tiling, const Tiles& gemms,
                WinogradWeights weights, Lowering& lowering)
       : shape_(convolution),
         tiling_(tiling),
-        gemms_(std::move(gemms)),
+        gemms_(gemms),
         weights_(std::move(weights)),
         place_(convolution, lowering),
         format_(input_format(convolution.input_type)),
@@ -310,37 +311,58 @@ class WinogradStep {
   std::vector<std::ptrdiff_t> segment_offsets_;  // among any other's
 };
 
-bool has_suitable_operands(const Convolution& convolution, const Lowering& lowering) {
+bool has_suitable_operands(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
   if (convolution.has_run_time_weights() || convolution.run_time.bias != ir::no_value ||
-      convolution.groups != 1 || !convolution.is_flat() ||
-      convolution.depth() == convolution.group_inputs) {
+      convolution.groups != 1 || !convolution.is_flat()) {
     return false;
   }
-  if (convolution.is_quantized())
-    return !convolution.gives_sums && convolution.group_inputs % 2 == 0;
+  if (convolution.is_quantized()) {
+    // Arm, whose words are i8, multiplies bytes at least four times as fast as 16-bit numbers.
+    // That is all there is to save.
+    return problem.word != DType::i8 && !convolution.gives_sums &&
+           convolution.group_inputs % 2 == 0;
+  }
   return convolution.weights.dtype() == DType::f32 &&
-         (lowering.epilogue().residual == ir::no_value ||
-          ResultPlace(convolution, lowering).residual_channels() == convolution.group_outputs);
+         (problem.lowering.epilogue().residual == ir::no_value ||
+          ResultPlace(convolution, problem.lowering).residual_channels() ==
+              convolution.group_outputs);
+}
+
+/// Transformed bytes need 16 bits.
+DType transformed_word(const Problem& problem) {
+  return problem.convolution.is_quantized() ? DType::i16 : DType::f32;
 }
 
 }  // namespace
 
-bool try_winograd(const Convolution& convolution, Lowering& lowering) {
-  if (!has_suitable_operands(convolution, lowering)) return false;
-  const bool is_quantized = convolution.is_quantized();
-  const Tiles gemms(is_quantized ? DType::i16 : DType::f32, lowering);
-  const DType direct_word = is_quantized ? quantized_word(convolution, lowering) : DType::f32;
-  // Arm multiplies bytes at least four times as fast as 16-bit numbers, which is all there is to
-  // save.
-  if (direct_word == DType::i8) return false;
-  for (const WinogradTiling& tiling :
-       WinogradTiling::rank(convolution, gemms.lanes(), word_depth(direct_word), lowering)) {
-    WinogradWeights weights(convolution, tiling, gemms.layout(), lowering);
-    if (!weights.are_usable()) continue;
-    WinogradStep(convolution, tiling, gemms, std::move(weights), lowering).emit(lowering);
-    return true;
+std::span<const kernels::Entry> WinogradAlgorithm::transforms_for(const Problem& problem) {
+  // A filter of one tap has no products to save.
+  if (problem.convolution.depth() == problem.convolution.group_inputs) return {};
+  return problem.lowering.widest<kernels::WinogradInputArgs>(transformed_word(problem));
+}
+
+double WinogradAlgorithm::estimate(const Problem& problem) const {
+  const auto [y, x] = WinogradTiling::oriented(problem.convolution.plane);
+  if (y.size != transforms.filter_height || x.size != transforms.filter_width || y.stride != 1 ||
+      x.stride != 1 || !has_suitable_operands(problem)) {
+    return unsuitable;
   }
-  return false;
+  const std::int64_t lanes = Tiles(transformed_word(problem), problem.lowering).lanes();
+  // The direct GEMM has tiles of half a vector, with which it would do as well.
+  if (transforms.is_segmented && problem.convolution.group_outputs <= lanes / 2) return unsuitable;
+  return WinogradTiling(problem.convolution, transforms, lanes).cycles();
+}
+
+bool WinogradAlgorithm::build(const Problem& problem) const {
+  const Convolution& convolution = problem.convolution;
+  Lowering& lowering = problem.lowering;
+  const Tiles gemms(transformed_word(problem), lowering);
+  const WinogradTiling tiling(convolution, transforms, gemms.lanes());
+  WinogradWeights weights(convolution, tiling, gemms.layout(), lowering);
+  if (!weights.are_usable()) return false;
+  WinogradStep(convolution, tiling, gemms, std::move(weights), lowering).emit(lowering);
+  return true;
 }
 
 }  // namespace junco::backends::cpu
