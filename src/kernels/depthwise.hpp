@@ -3,6 +3,22 @@
 #include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
 
+// A depthwise convolution sums over taps and never over channels, but an integer dot product wants
+// 4 (or 2) terms side by side in each 32-bit word. So the integer kernels interleave a *group* of 4
+// input lines into one line of words, with a word for each pixel and channel.
+//
+// For a 3x3 filter with lines a, b and c, at a stride of 1, each *step* computes two output lines
+// from one group. The weights of a tap are padded with a zero:
+//
+//   step   group of input lines   first output line   second output line
+//   0      0 1 2 3                0, by (a b c 0)     1, by (0 a b c)
+//   1      2 3 4 5                2, by (a b c 0)     3, by (0 a b c)
+//
+// A vector of results then takes 3 dot products, in place of 9 multiplications. A 5x5 filter needs
+// two groups in a step: step 0 has those from lines 0 and 4, step 1 from 2 and 6, and step 2 from 4
+// and 8. So groups wait in a ring of *slots*, here 3, and a group is interleaved once however many
+// steps read it. Sums are exact, so every kernel gives the same bytes.
+
 namespace junco::kernels {
 
 /// Tap `k` of output `i` reads input `i * stride + k * dilation - pad_before`, which is padding
@@ -16,8 +32,7 @@ struct DepthwiseAxis {
   std::int64_t pad_before;
 };
 
-/// What integer kernels need besides. They interleave each *group* of 2 or 4 input lines into a
-/// line of words, once, and keep it in a slot of their scratch for as long as it is needed.
+/// The groups and slots of an integer kernel, and what else only those kernels need.
 struct DepthwiseWords {
   std::int64_t groups;  ///< under the filter
   /// Group `g` of step `i` is in slot `(i + g * group_distance) % slots`. A step is one output
@@ -29,7 +44,7 @@ struct DepthwiseWords {
   /// the inputs of three more outputs.
   std::byte* first_slot;
   std::ptrdiff_t slot_bytes;
-  const std::byte** terms;  ///< room for `groups * x.size`
+  const std::byte** terms;  ///< room for the address of each tap of each group
   /// For each block, how many sets of weights add up to its filter. They lie `pass_bytes` apart.
   const std::uint8_t* passes;
   std::ptrdiff_t pass_bytes;
@@ -75,8 +90,8 @@ struct DepthwiseArgs {
   DepthwiseWords words;
 };
 
-/// The length of the run that starts where `left` channels remain. If it is longer than those, it
-/// ends with the pixel instead.
+/// The channels in a zipped kernel's next run, when `left` of the pixel's `channels` remain. A run
+/// that is longer than `left` starts earlier, so that it ends with the pixel.
 [[gnu::always_inline]] constexpr std::int64_t depthwise_run(std::int64_t left,
                                                             std::int64_t channels,
                                                             std::int64_t vector_bytes) {

@@ -25,8 +25,8 @@ struct ByteBounds {
   U8 stored_low;
 };
 
-/// Quantized depthwise convolution. Once lines are words, each tap of each group is a term of a dot
-/// product, whatever the filter's shape. A word of four lines serves two output lines of a 3x3.
+/// The integer kernel for any filter, as kernels/depthwise.hpp describes it. Once lines are
+/// interleaved, each tap of each group is one *term* of a sum, whatever the filter's shape.
 template <class Dot>
 class Int8Depthwise {
  public:

@@ -7,11 +7,13 @@ namespace junco::kernels::JUNCO_ISA {
 
 #if JUNCO_HAS_BYTE_DOT
 
-/// A quantized 3x3 in one pass. It takes one run of channels along the lines, and keeps the words
-/// of three columns in registers. At a stride of 1 their fourth byte serves a second output line.
-/// Sums stay in zipped order, which packing them undoes.
+/// The integer kernel for 3x3 filters, which needs no slots. It walks one run of channels along a
+/// group of lines, and keeps the interleaved words of three columns in registers. Interleaving
+/// leaves the channels in a shuffled, *zipped* order. The weights are packed in that order too, and
+/// narrowing the sums to bytes undoes it.
 ///
-/// A run that is shorter than a vector fills it by taking that many `Segments` of the line at once.
+/// A run that is shorter than a vector fills it with that many `Segments` of the line: 16 channels
+/// in a vector of 64 bytes walk the line's four quarters at once.
 template <int Stride, int Segments>
 class ZippedWalk {
  public:

@@ -7,8 +7,10 @@
 
 namespace junco::backends::cpu {
 
-/// Copies runs of bytes, from each slab of an input, to a dense output. A list of int64 says at
-/// which byte of its slab each run starts; consecutive slabs may share their part of that list.
+/// A gather, as runs of bytes that are copied from each *slab* of an input to a dense output. A
+/// list of int64 says at which byte of its slab each run starts; consecutive slabs may share their
+/// part of it. Indices {4, 1} along axis 1 of float32 [2, 5, 3] make 2 slabs of 60 bytes, and runs
+/// of 12 bytes that start at 48 and 12 in both.
 struct GatheredRuns {
   std::int64_t slabs;
   std::int64_t slab_bytes;

@@ -99,8 +99,8 @@ Split split_route(const Route& route, int threads, std::int64_t rounds) {
   return split;
 }
 
-/// Copies that share the output's cache lines take turns, in this many rounds that stay in the
-/// cache.
+/// Copies with short rows write parts of the same cache lines. So they advance together, in this
+/// many rounds, each over a part of the output that stays in the cache.
 std::int64_t rounds_of(const std::vector<StridedCopy>& copies, std::ptrdiff_t element_bytes) {
   std::int64_t bytes = 0;
   for (const StridedCopy& copy : copies) {

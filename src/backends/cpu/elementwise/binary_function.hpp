@@ -54,7 +54,8 @@ struct BinaryFunction {
   ArrayId append(const ArrayIds& operands, const Site& site, Chain& chain) const;
 };
 
-/// Whether one block of an operand, once converted, would serve several.
+/// Whether successive blocks read the same elements of the operand, so that a conversion of them
+/// would be done only once.
 bool is_reused(const Site& site, std::size_t operand);
 
 }  // namespace junco::backends::cpu

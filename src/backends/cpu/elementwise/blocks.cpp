@@ -10,7 +10,7 @@ namespace {
 // A block of a multiple of this many elements is whole vectors of any type.
 constexpr std::int64_t whole_vectors = 64;
 
-/// Up to `most` iterations, that share the extent about evenly and make whole vectors if they can.
+/// At most `most`. The blocks come out about equal, and as whole vectors where that is possible.
 std::int64_t iterations_of_a_block(std::int64_t extent, std::int64_t most,
                                    std::int64_t iteration_elements) {
   if (extent <= most) return extent;

@@ -9,7 +9,9 @@
 
 namespace junco::backends::cpu {
 
-/// Writes out a source's blocks, unless they are dense arrays already.
+/// Makes a source's elements under a block into a dense array, by repeating them in scratch.
+/// Without an `expand` kernel there is nothing to do: the source is dense, or `constant` has the
+/// array.
 struct SourceBroadcast {
   Layout layout;
   std::ptrdiff_t element_bytes;
@@ -74,7 +76,7 @@ class Runner {
     arrays_[source] = array;
   }
 
-  /// They lie as its Layout says.
+  /// The source's elements lie as its Layout says, from `first` on.
   void broadcast(std::size_t source, const std::byte* first) {
     const SourceBroadcast& broadcast = blocked_.broadcasts_[source];
     if (!broadcast.expand)

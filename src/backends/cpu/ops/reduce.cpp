@@ -71,7 +71,7 @@ void lower_rows(const Pass& pass, const PassSetup& setup, Lowering& lowering) {
                 {kernel.entry});
 }
 
-/// As pooling with one window that covers the line.
+/// As pooling, with one window that covers the reduced axis.
 void lower_columns(const Pass& pass, const PassSetup& setup, Lowering& lowering) {
   const TensorType& from = lowering.site().graph.type(setup.input);
   const auto size = static_cast<std::ptrdiff_t>(size_of(from.dtype));

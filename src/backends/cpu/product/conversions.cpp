@@ -39,8 +39,10 @@ ir::ValueId widened(ir::ValueId halves, Lowering& lowering) {
   return floats;
 }
 
-/// One byte of each element. A factor less its zero point is the sum of its bytes less theirs,
-/// each times its weight.
+/// No kernel multiplies 16-bit quantized numbers, so a *byte split* cuts each, like its zero point,
+/// into two bytes: 1000 - 300 = 256 * (3 - 1) + (232 - 44). The int8 kernels multiply each byte of
+/// the input with each of the weights exactly, and a last step adds up their sums in int64. This is
+/// the high or the low byte of every element.
 struct SplitByte {
   ir::ValueId value;
   TensorType type;

@@ -37,8 +37,9 @@ struct Convolution {
   std::int64_t groups;
   std::int64_t group_inputs;  ///< the channels of one group
   std::int64_t group_outputs;
-  /// [output channel][z][y][x][input channel], unless `has_k_by_n_weights`. Run-time weights have
-  /// no elements here. Constant ones, like the bias, may be floats of any size.
+  /// [output channel][z][y][x][input channel], or [depth][output channel] with
+  /// `has_k_by_n_weights`. Run-time weights have no elements here. Constant ones, like the bias,
+  /// may be floats of any size.
   Tensor weights;
   bool has_k_by_n_weights;
   Tensor bias;
@@ -50,7 +51,7 @@ struct Convolution {
   bool gives_sums = false;
   ir::ValueId output = ir::no_value;  ///< in place of the node's
   Skipped skipped_inputs = {};        ///< only for a GEMM
-  /// The pixels of the result, where nothing else differs from one plan to another.
+  /// The result's pixels in the model's symbols, if only they differ from one shape to another.
   std::optional<ir::Dim> open_pixels = {};
 
   std::int64_t input_channels() const { return groups * group_inputs; }

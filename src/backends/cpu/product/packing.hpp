@@ -22,8 +22,8 @@ inline std::int64_t word_depth(DType word) { return 4 / static_cast<std::int64_t
 /// The words of four bytes. An instruction set multiplies at most one of them.
 constexpr DType int8_words[] = {DType::u8, DType::i8};
 
-/// Packed for those, weights are signed bytes. This is their zero point in those terms, if all
-/// the channels are known to have the same.
+/// Those words hold weights as signed bytes, so a uint8 is 128 less. This is the weights' zero
+/// point in those terms, if all the channels are known to have the same.
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution);
 
 /// Output channels that one call of a kernel computes.
@@ -88,7 +88,8 @@ class WeightPacker {
             std::uint32_t* sums) const;
 
   bool can_unpack() const { return !function_ && !narrow_; }
-  /// Undoes that, for weights whose type has their zero points. It must follow every layout.
+  /// Writes the original elements again from the packed ones, whose zero points must be constant. A
+  /// change to `pack` needs the same change here.
   void unpack(const std::byte* words, std::byte* elements) const;
 
  private:

@@ -5,6 +5,19 @@
 
 #include "backends/cpu/lowering.hpp"
 
+// A product's kernel can add a bias and clamp in its registers: that is its epilogue. *Post-ops*
+// are any further elementwise nodes that were fused into the product. As a step of their own they
+// would fetch the whole result from memory again. Instead, the product's step runs them in place on
+// each *patch* of the result that it has just written, while that is still in the cache.
+//
+// Take `gelu(x * w) * scale`, with a result of 128 rows and 1536 channels. A task has just written
+// rows 48 to 95 of channels 0 to 767. It calls gelu on those, and then multiplies each of the 48
+// rows by elements 0 to 767 of `scale`. An operand like the result would be read at the same rows
+// and channels, and one of a single element is repeated.
+//
+// So post-ops keep the result's shape and its element size. An element's value does not depend on
+// how the patches are cut, and each element must be in exactly one patch.
+
 namespace junco::backends::cpu {
 
 /// A rectangle of a product's result, taken as a matrix with a row for each pixel and a column for
@@ -18,9 +31,7 @@ struct Patch {
   std::int64_t columns;
 };
 
-/// The elementwise work that follows a product's epilogue. The product's step runs it in place on
-/// each patch that it has just written, while that is still in the cache. Its result therefore has
-/// the product's shape and element size. A result does not depend on how the patches are cut.
+/// Those of the lowering's node.
 class PostOps {
  public:
   PostOps() = default;

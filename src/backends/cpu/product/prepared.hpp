@@ -7,14 +7,27 @@
 #include "backends/cpu/product/result_place.hpp"
 #include "kernels/formats.hpp"
 
+// Kernels read weights only in a packed order, with a bias that makes up for the input's zero
+// point. Constant weights are packed once for each model, and kept in the WeightCache. But weights,
+// a bias or a zero point can also be *run-time operands*, which other nodes compute. Then a step of
+// its own prepares them in each run, and writes them to a temporary that the product's step reads.
+//
+// Take a float MatMul of [2, 10, 64] by a computed [2, 64, 32]. Each of the 2 matrices is a *set*
+// of weights, and the temporary holds
+//
+//   bias of set 0, its 8192 bytes of panels, bias of set 1, its 8192 bytes of panels
+//
+// If the weights are constant and only the bias or the input's zero point is not, it holds the bias
+// alone. The packed order is the same in every case, so a kernel cannot tell them apart: its step
+// asks Prepared for the addresses, in each task.
+
 namespace junco::backends::cpu {
 
 /// All the panels of weights that are constant.
 PackedWeights pack_constant(const Convolution& convolution, const WeightPacker& packer,
                             Slabs& memory);
 
-/// A convolution's weights, epilogue and input format, as its kernel reads them. What is constant
-/// is made when planning. The rest is written to the arena by a step before the kernel's.
+/// A convolution's weights, epilogue and input format, as its kernel reads them.
 class Prepared {
  public:
   /// `layout` tells apart the ways in which one tensor is packed. `keeps_zero_point` says that the
@@ -22,7 +35,7 @@ class Prepared {
   Prepared(const Convolution& convolution, const WeightPacker& packer, const std::string& layout,
            bool keeps_zero_point, Lowering& lowering);
 
-  /// The kernel's step, less its function, for the functions below to work on.
+  /// A step with the operands that the functions below expect of a task. The caller adds `run`.
   Step step_for(ir::ValueId input, const Lowering& lowering) const;
 
   // `set` counts the sets of run-time weights.
@@ -47,7 +60,7 @@ class Prepared {
     return format;
   }
 
-  /// As the kernel's products see it.
+  /// The input's zero point, signed or unsigned as the kernel takes the input.
   std::uint32_t zero_point_of(kernels::InputFormat format) const {
     return format.zero_point - (is_signed_ && format.zero_point > INT8_MAX ? 256 : 0);
   }

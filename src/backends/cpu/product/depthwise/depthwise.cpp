@@ -39,7 +39,7 @@ kernels::Destination moved(const kernels::Destination& from, std::ptrdiff_t offs
           from.row_stride};
 }
 
-/// Returns the copies, or null for null.
+/// Writes an array of the epilogue `times` over, for merged pixels. Returns that, or null for null.
 const float* repeat_array(const void* array, std::int64_t channels, std::int64_t times,
                           std::byte* to) {
   if (array == nullptr) return nullptr;
@@ -90,7 +90,7 @@ void Depthwise::operator()(const BandOperands& band, std::byte* scratch, const T
   }
 }
 
-/// All that does not depend on the band.
+/// The kernel's arguments, less those that depend on the band.
 kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) const {
   const DepthwiseLayout& layout = plan_.layout;
   const std::ptrdiff_t pixel_bytes = layout.channels * plan_.input_element_bytes;

@@ -117,8 +117,10 @@ bool may_overflow(const Convolution& convolution, const Lowering& lowering) {
   return most_sum * multiplier >= 0x1p30;
 }
 
-/// The groups of successive steps start two lines or a stride apart, and those of one step a word's
-/// lines apart. Where the one divides the other, each step has only one new group.
+/// Sizes the ring of groups that kernels/depthwise.hpp describes. Each step starts `step_lines`
+/// input lines below the one before, and its groups start `group_lines` apart. If the first divides
+/// the second, a later step meets the same groups again, and has only its last to interleave. With
+/// 2 and 4, the second group of step 0 is the first of step 2.
 void plan_slots(DepthwisePlan& plan) {
   const ops::WindowAxis& y = plan.plane.y;
   const std::int64_t step_lines = y.stride * plan.layout.step_lines;
@@ -130,7 +132,7 @@ void plan_slots(DepthwisePlan& plan) {
   words.slots = (words.groups - 1) * words.group_distance + 1;
 }
 
-/// Returns the bytes of the slots.
+/// Cuts the lines into strips whose slots fit the first cache. Returns the bytes of the slots.
 std::int64_t plan_int8_strips(DepthwisePlan& plan) {
   const ops::WindowAxis& x = plan.plane.x;
   const DepthwiseLayout& layout = plan.layout;

@@ -7,9 +7,9 @@
 
 namespace junco::backends::cpu {
 
-/// A weight less its zero point has nine bits, so byte kernels take it as a sum of up to this many
-/// signed bytes. Most weights lie near their zero point, and a block makes only the passes it
-/// needs.
+/// A weight less its zero point can need nine bits, but a dot product takes signed bytes. So such a
+/// weight is split, as 200 = 127 + 73, and the kernel makes a *pass* for each part. This is the
+/// most passes that any weight could need. Each block of channels makes only those that its own do.
 std::int64_t most_passes(const Convolution& convolution);
 
 /// Calls `visit(first, length)` for each run of channels that a zipped kernel takes.

@@ -48,7 +48,8 @@ Convolution with_endless_lines(Convolution convolution) {
   return convolution;
 }
 
-/// Only a pointwise one has nothing but its lines to depend on the shape.
+/// Whether one Gemm can serve every shape of the model. In a pointwise convolution each pixel is a
+/// line, so another shape changes only the number of lines.
 bool serves_any_lines(const Convolution& convolution) {
   return convolution.open_pixels && convolution.is_flat() && is_pointwise(convolution.plane);
 }
@@ -136,7 +137,7 @@ class Gemm {
     std::int64_t end_panel;
   };
 
-  /// It must not outlive the step that it was made from, which owns the GEMM.
+  /// The step for another number of lines. It must not outlive the first, which owns the Gemm.
   Step step_for(std::int64_t lines, Effort effort) const {
     const GemmTasks tasks = share_out(lines);
     effort.products = lines * shape_.output_channels() * shape_.depth();
@@ -295,7 +296,7 @@ class Gemm {
     return std::max({lines, ceil_div(2 * tile_multiple, x.output), y.size - 1});
   }
 
-  /// For planes of so many lines.
+  /// Cuts the work into tasks and bands, for planes of so many output lines.
   GemmTasks share_out(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
     const auto rows = static_cast<double>(planes_ * lines * x.output + cost::gemm::rows_per_step);

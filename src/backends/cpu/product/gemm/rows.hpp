@@ -4,7 +4,9 @@
 
 #include "backends/cpu/product/gemm/input_packing.hpp"
 
-// How a convolution's input is read as the rows of a GEMM.
+// A convolution is a GEMM with a row for each output pixel, which holds the inputs under the
+// filter. Those rows are never written out. The kernel reads each as *runs* that are contiguous in
+// the input: a 3x3 filter over 16 channels has 3 runs of 48 elements, one input line apart.
 
 namespace junco::backends::cpu {
 

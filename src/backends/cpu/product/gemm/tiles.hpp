@@ -7,7 +7,7 @@
 
 namespace junco::backends::cpu {
 
-/// The widest instruction set's GEMM kernels for one kind of word.
+/// The widest instruction set's GEMM kernels for one kind of word: one for each width of panel.
 class Tiles {
  public:
   using Kernel = kernels::Kernel<kernels::GemmArgs>;

@@ -30,7 +30,7 @@ class WinogradTiling {
   std::int64_t tiles_down() const { return tiles_along(plane.y, height); }
   std::int64_t tiles_across() const { return tiles_along(plane.x, width); }
   std::int64_t tiles() const { return images_ * tiles_down() * tiles_across(); }
-  /// Whether they are too many for the level 2 cache.
+  /// Whether the transformed weights are too many for the level 2 cache.
   bool has_distant_weights() const;
 
   /// Whether the weights are transformed again in each run, as those of a large filter along a

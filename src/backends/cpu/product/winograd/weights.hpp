@@ -20,7 +20,7 @@ class WinogradWeights {
   /// False for floats that Winograd would spoil, and for integers whose sums might not be exact.
   bool are_usable() const { return (stored_ ? stored_ : importances_)->words != nullptr; }
 
-  /// The functions below take one of these, not a copy.
+  /// The functions below need a reference to one of these, since they find a panel by its address.
   const std::vector<Panel>& panels() const { return panels_; }
   /// All the matrices, or null if the tiling has them made while running.
   const std::byte* stored() const { return stored_ ? stored_->words.get() : nullptr; }
