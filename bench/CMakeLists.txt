@@ -3,12 +3,17 @@ set(BENCHMARK_ENABLE_INSTALL OFF)
 junco_require(benchmark https://github.com/google/benchmark/archive/refs/tags/v1.7.1.tar.gz
   6430e4092653380d9dc4ccb45a1e2dc9259d581f4866dc0759713126056bc1d7 CONFIG)
 
-junco_glob(sources *.cpp)
-list(FILTER sources EXCLUDE REGEX "/(facade|clblast|avx2_only).cpp$")
-add_executable(junco_bench ${sources})
-target_link_libraries(junco_bench PRIVATE junco_engine benchmark::benchmark)
+add_library(junco_bench_cases STATIC cases.cpp)
+target_link_libraries(junco_bench_cases PUBLIC junco_engine)
+
+add_executable(junco_bench kernels.cpp)
+target_link_libraries(junco_bench PRIVATE junco_bench_cases benchmark::benchmark)
 set_target_properties(junco_bench PROPERTIES
   OUTPUT_NAME junco-kernels RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_executable(junco-costs costs.cpp)
+target_link_libraries(junco-costs PRIVATE junco_bench_cases)
+set_target_properties(junco-costs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_library(avx2_only MODULE avx2_only.cpp)

@@ -9,21 +9,6 @@
 namespace junco::bench {
 namespace {
 
-/// Floats in [-1, 1], or quantized bytes of about that range.
-Tensor random_tensor(DType dtype, const Shape& shape) {
-  static std::mt19937 random;
-  if (dtype == DType::f32) {
-    Tensor tensor({dtype, shape});
-    std::uniform_real_distribution<float> uniform(-1, 1);
-    for (float& value : tensor.mutable_values<float>()) value = uniform(random);
-    return tensor;
-  }
-  Tensor tensor({dtype, shape, Quantization(1.0F / 128, dtype == DType::u8 ? 128 : 0)});
-  auto* bytes = static_cast<std::uint8_t*>(tensor.mutable_data());
-  for (std::size_t i = 0; i < tensor.bytes(); ++i) bytes[i] = random() & 0xff;
-  return tensor;
-}
-
 struct Layer {
   std::int64_t side;
   std::int64_t inputs;
@@ -77,19 +62,6 @@ std::vector<Case> network_cases(DType dtype) {
   };
 }
 
-/// `count` different indices into the first `rank` axes of a tensor whose extents are all `side`.
-Tensor random_indices(std::int64_t count, int rank, std::int64_t side) {
-  std::vector<std::int64_t> cells(rank == 1 ? side : side * side);
-  std::iota(cells.begin(), cells.end(), 0);
-  std::shuffle(cells.begin(), cells.end(), std::mt19937());
-  std::vector<std::int64_t> indices;
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (rank == 2) indices.push_back(cells[i] / side);
-    indices.push_back(cells[i] % side);
-  }
-  return Tensor::of<std::int64_t>({count, rank}, indices);
-}
-
 std::vector<Case> library_cases() {
   const auto floats = [](const Shape& shape) { return random_tensor(DType::f32, shape); };
   const auto bytes = [](const Shape& shape) { return random_tensor(DType::u8, shape); };
@@ -122,6 +94,32 @@ std::vector<Case> library_cases() {
 }
 
 }  // namespace
+
+Tensor random_tensor(DType dtype, const Shape& shape) {
+  static std::mt19937 random;
+  if (dtype == DType::f32) {
+    Tensor tensor({dtype, shape});
+    std::uniform_real_distribution<float> uniform(-1, 1);
+    for (float& value : tensor.mutable_values<float>()) value = uniform(random);
+    return tensor;
+  }
+  Tensor tensor({dtype, shape, Quantization(1.0F / 128, dtype == DType::u8 ? 128 : 0)});
+  auto* bytes = static_cast<std::uint8_t*>(tensor.mutable_data());
+  for (std::size_t i = 0; i < tensor.bytes(); ++i) bytes[i] = random() & 0xff;
+  return tensor;
+}
+
+Tensor random_indices(std::int64_t count, int rank, std::int64_t side) {
+  std::vector<std::int64_t> cells(rank == 1 ? side : side * side);
+  std::iota(cells.begin(), cells.end(), 0);
+  std::shuffle(cells.begin(), cells.end(), std::mt19937());
+  std::vector<std::int64_t> indices;
+  for (std::int64_t i = 0; i < count; ++i) {
+    if (rank == 2) indices.push_back(cells[i] / side);
+    indices.push_back(cells[i] % side);
+  }
+  return Tensor::of<std::int64_t>({count, rank}, indices);
+}
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases = library_cases();

@@ -17,6 +17,12 @@ struct Case {
   std::int64_t depth = 0;
 };
 
+/// Floats in [-1, 1], or quantized bytes of about that range.
+Tensor random_tensor(DType dtype, const Shape& shape);
+
+/// `count` different indices into the first `rank` axes of a tensor whose extents are all `side`.
+Tensor random_indices(std::int64_t count, int rank, std::int64_t side);
+
 std::vector<Case> all_cases();
 
 /// Each family of the compute library on 16 elements, where the call is the cost.
