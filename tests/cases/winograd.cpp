@@ -22,12 +22,17 @@ Case winograd_case(Random& random, Size size) {
                                           {11},
                                           {7, 1}});
   const bool is_large = size == Size::large;
-  const bool is_wide = filter == Ints{2};  // it saves so little that few channels never repay it
-  const std::int64_t inputs = (is_wide ? 96 : pick(random, {16, 24, 32, 48})) + pick(random, -1, 1);
-  const std::int64_t outputs =
-      is_large || is_wide ? pick(random, {32, 70, 130}) : pick_channels(random);
+  // Two taps save so little that only many channels and pixels repay it. So does a tile of two
+  // outputs of seven taps, which is for sequences too short for the larger tile.
+  const bool is_short = filter == Ints{7} && one_in(random, 3);
+  const bool is_wide = filter == Ints{2} || is_short;
+  const std::int64_t inputs =
+      (is_wide ? 128 : pick(random, {16, 24, 32, 48})) + pick(random, -1, 1);
+  const std::int64_t outputs = is_wide    ? 128 - pick(random, 0, 2)
+                               : is_large ? pick(random, {32, 70, 130})
+                                          : pick_channels(random);
   Conv conv;
-  Shape input = {pick(random, {1, 1, 2})};
+  Shape input = {is_short ? 40 : is_wide ? 4 : pick(random, {1, 1, 2})};
   Shape weights = {outputs};
   for (const std::int64_t taps : filter) {
     const std::int64_t dilation = pick(random, {1, 1, 1, 1, 2, 3});
@@ -37,7 +42,7 @@ Case winograd_case(Random& random, Size size) {
     conv.pads_before.push_back(pick(random, 0, reach + 1));
     conv.pads_after.push_back(pick(random, 0, reach + 1));
     const std::int64_t side = is_large ? pick(random, 7, 24) : pick(random, 2, 13);
-    const std::int64_t extent = side * (filter.size() == 1 ? 8 : 1) + reach;
+    const std::int64_t extent = (is_short ? 2 : side * (filter.size() == 1 ? 8 : 1)) + reach;
     input.push_back(
         std::max(extent - conv.pads_before.back() - conv.pads_after.back(), std::int64_t{1}));
     weights.push_back(taps);
