@@ -1,6 +1,23 @@
 #pragma once
 
+#include "kernels/descriptors.hpp"
 #include "kernels/formats.hpp"
+
+// A depthwise convolution sums over taps and never over channels, but an integer dot product wants
+// 4 (or 2) terms side by side in each 32-bit word. So the integer kernels interleave a *group* of 4
+// input lines into one line of words, with a word for each pixel and channel.
+//
+// For a 3x3 filter with lines a, b and c, at a stride of 1, each *step* computes two output lines
+// from one group. The weights of a tap are padded with a zero:
+//
+//   step   group of input lines   first output line   second output line
+//   0      0 1 2 3                0, by (a b c 0)     1, by (0 a b c)
+//   1      2 3 4 5                2, by (a b c 0)     3, by (0 a b c)
+//
+// A vector of results then takes 3 dot products, in place of 9 multiplications. A 5x5 filter needs
+// two groups in a step: step 0 has those from lines 0 and 4, step 1 from 2 and 6, and step 2 from 4
+// and 8. So groups wait in a ring of *slots*, here 3, and a group is interleaved once however many
+// steps read it. Sums are exact, so every kernel gives the same bytes.
 
 namespace junco::kernels {
 
@@ -15,8 +32,7 @@ struct DepthwiseAxis {
   std::int64_t pad_before;
 };
 
-/// What integer kernels need besides. They interleave each *group* of 2 or 4 input lines into a
-/// line of words, once, and keep it in a slot of their scratch for as long as it is needed.
+/// The groups and slots of an integer kernel, and what else only those kernels need.
 struct DepthwiseWords {
   std::int64_t groups;  ///< under the filter
   /// Group `g` of step `i` is in slot `(i + g * group_distance) % slots`. A step is one output
@@ -28,13 +44,13 @@ struct DepthwiseWords {
   /// the inputs of three more outputs.
   std::byte* first_slot;
   std::ptrdiff_t slot_bytes;
-  const std::byte** terms;  ///< room for `groups * x.size`
+  const std::byte** terms;  ///< room for the address of each tap of each group
   /// For each block, how many sets of weights add up to its filter. They lie `pass_bytes` apart.
   const std::uint8_t* passes;
   std::ptrdiff_t pass_bytes;
   bool may_overflow;  ///< whether a sum times its multiplier can reach 2^31
   InputFormat input_format;
-  /// For "3sS", which needs no slots and no terms: a line of stored zero points, if one is padding.
+  /// For a zipped kernel, which needs no slots or terms: stored zero points, if a line is padding.
   const std::byte* padding_line;
 };
 
@@ -45,19 +61,19 @@ struct DepthwiseWords {
 /// before. The epilogue's arrays cover a wide pixel. Merging needs dense pixels on both sides, a
 /// stride of 1 along the line, and at least `merged` outputs in it.
 ///
-/// Float weights are `[block][line][tap][lane]`. Variant "KsS" has K lines of K taps, and along the
-/// line a stride of S and no dilation. "Km2" is "Ks1" with two pixels merged. "any" has no limits,
-/// but merges none.
+/// Float weights are `[block][line][tap][lane]`. A kernel for one size of filter takes no dilation
+/// along the line.
 ///
 /// Integer kernels read and write quantized bytes, and do not subtract the input's zero point.
 /// Their weights are `[block][group][tap][line of the step][lane]`, as words that hold the taps of
-/// 2 (i16) or 4 (u8, i8) lines. At a stride of 1 across lines they take no dilation there; "any"
-/// has no other limit. "3sS" is for 3x3 filters with stride S along both axes, no dilation and at
-/// most two passes, and writes no int32 sums. It merges nothing, and cuts at least 16 channels into
-/// *runs*, each of four blocks in the zipped order of simd/lines.hpp. A run that is shorter than a
-/// vector is repeated.
+/// 2 (i16) or 4 (u8, i8) lines. At a stride of 1 across lines they take no dilation there.
+///
+/// A zipped kernel has one stride along both axes, no dilation and at most two passes, and writes
+/// no int32 sums. It cuts at least 16 channels into *runs*, each of four blocks. A run that is
+/// shorter than a vector is repeated.
 struct DepthwiseArgs {
   static constexpr const char* family = "depthwise";
+  using Descriptor = DepthwiseDescriptor;
   const std::byte* input;
   std::ptrdiff_t input_line_stride;
   std::ptrdiff_t input_pixel_stride;
@@ -74,8 +90,8 @@ struct DepthwiseArgs {
   DepthwiseWords words;
 };
 
-/// The length of the run that starts where `left` channels remain. If it is longer than those, it
-/// ends with the pixel instead.
+/// The channels in a zipped kernel's next run, when `left` of the pixel's `channels` remain. A run
+/// that is longer than `left` starts earlier, so that it ends with the pixel.
 [[gnu::always_inline]] constexpr std::int64_t depthwise_run(std::int64_t left,
                                                             std::int64_t channels,
                                                             std::int64_t vector_bytes) {

@@ -1,5 +1,6 @@
 #include "backends/cpu/abilities.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/product/int8_products.hpp"
 #include "core/caches.hpp"
@@ -17,7 +18,7 @@ bool is_product(const Site& site) { return ops::is_one_of<Conv, MatMul>(site.nod
 bool is_direct_product(const Site& site) {
   if (!is_product(site)) return false;
   const TensorType& input = site.input(0);
-  if (input.quantization) return is_byte_product(site);
+  if (input.quantization) return is_int8_product(site);
   return input.dtype == DType::f32 || is_8_bit(input.dtype);
 }
 
@@ -45,11 +46,10 @@ bool suits_row_pipeline(const Site& site) {
 
 /// Shorter rows are copied faster by a Concat and then a Gather.
 bool gathers_long_rows(const Site& site) {
-  constexpr std::size_t least_row_bytes = 64;
   const Shape& x = site.input(0).shape;
   const int axis = ops::resolve_axis(site.node.op.as<Gather>()->axis, x.rank());
   return TensorType{site.input(0).dtype, ops::extents_between(x, axis + 1, x.rank())}.bytes() >=
-         least_row_bytes;
+         cost::gather::least_fused_row_bytes;
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
 }
 
 bool keeps_its_fusions(const ir::Graph& graph, const ir::Node& node) {
-  // Only the depth can change, and make the sums too wide for a byte product.
+  // Only the depth can change, and make the sums too wide for an int8 product.
   const Site site{graph, ir::core_of(node)};
   const bool is_fused = !node.body.empty() || ir::strided_view(graph, node.inputs[0]) ||
                         ir::strided_view(graph, node.outputs[0]);

@@ -1,5 +1,6 @@
 #include "backends/cpu/elementwise/binary_function.hpp"
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/blocks.hpp"
 #include "core/dtype.hpp"
 
@@ -10,7 +11,7 @@ ArrayId Conversion::append(ArrayId input, std::size_t element_bytes, Chain& chai
   const auto run = [self = *this](const Arrays& arrays) {
     self(arrays.inputs[0], arrays.output, arrays.count);
   };
-  return chain.add({run, kernel.entry, element_bytes, 0.2}, input);
+  return chain.add({run, kernel.entry, element_bytes, cost::elementwise::conversion}, input);
 }
 
 Conversion conversion(const Lowering& lowering, std::string_view variant,
@@ -26,6 +27,24 @@ Conversion conversion(const Lowering& lowering, std::string_view variant,
   return {lowering.find<kernels::ConvertArgs>(variant, stored.dtype), constants};
 }
 
+Conversion conversion_to(DType computed, const TensorType& stored, const Lowering& lowering) {
+  switch (computed) {
+    case DType::i32: return conversion(lowering, "to_int32", stored);
+    case DType::i64: return conversion(lowering, "to_int64", stored);
+    case DType::f32: return conversion(lowering, "to_float32", stored);
+    default: return {};
+  }
+}
+
+Conversion conversion_from(DType computed, const TensorType& stored, const Lowering& lowering) {
+  switch (computed) {
+    case DType::i32: return conversion(lowering, "from_int32", stored);
+    case DType::i64: return conversion(lowering, "from_int64", stored);
+    case DType::f32: return conversion(lowering, "from_float32", stored);
+    default: return {};
+  }
+}
+
 bool is_reused(const Site& site, std::size_t operand) {
   constexpr std::int64_t typical_block = 2048;
   const Shape& result = site.output().shape;
@@ -33,10 +52,10 @@ bool is_reused(const Site& site, std::size_t operand) {
     return Source{site.id(i), 1, varying_axes(site.input(i).shape, result)};
   };
   const Blocks blocks(long_axes(result), {source(0), source(1)}, typical_block);
-  return blocks.per_line() > 1 && blocks.layout_of(operand, 1).block_stride == 0;
+  return blocks.per_sweep() > 1 && blocks.layout_of(operand, 1).block_stride == 0;
 }
 
-ArrayId Pipeline::append(const ArrayIds& operands, const Site& site, Chain& chain) const {
+ArrayId BinaryFunction::append(const ArrayIds& operands, const Site& site, Chain& chain) const {
   const ArrayId a = widen[0].append(operands[is_swapped ? 1 : 0], element_bytes, chain);
   const ArrayId b = widen[1].append(operands[is_swapped ? 0 : 1], element_bytes, chain);
   const std::size_t output_bytes = size_of(site.output().dtype);

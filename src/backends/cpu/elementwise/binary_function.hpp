@@ -4,6 +4,7 @@
 #include <functional>
 #include <string_view>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/chain.hpp"
 #include "kernels/elementwise.hpp"
 
@@ -33,9 +34,12 @@ struct Conversion {
 
 /// To or from `stored`, with its quantization and its whole range.
 Conversion conversion(const Lowering& lowering, std::string_view variant, const TensorType& stored);
+/// To and from a type that kernels compute in: int32, int64 or float32. Empty for any other.
+Conversion conversion_to(DType computed, const TensorType& stored, const Lowering& lowering);
+Conversion conversion_from(DType computed, const TensorType& stored, const Lowering& lowering);
 
 /// How the node's two operands become its result.
-struct Pipeline {
+struct BinaryFunction {
   kernels::Kernel<kernels::BinaryArgs> kernel = {};
   kernels::Arithmetic arithmetic = {};
   /// Stands in where there is no kernel.
@@ -44,13 +48,14 @@ struct Pipeline {
   bool is_swapped = false;
   std::array<Conversion, 2> widen = {};  ///< of the kernel's `a` and `b`
   Conversion narrow = {};
-  std::size_t element_bytes = 1;  ///< of a converted element
-  double cycles = 0.3;            ///< for each element
+  std::size_t element_bytes = 1;                  ///< of a converted element
+  double cycles = cost::elementwise::arithmetic;  ///< for each element
 
   ArrayId append(const ArrayIds& operands, const Site& site, Chain& chain) const;
 };
 
-/// Whether one block of an operand, once converted, would serve several.
+/// Whether successive blocks read the same elements of the operand, so that a conversion of them
+/// would be done only once.
 bool is_reused(const Site& site, std::size_t operand);
 
 }  // namespace junco::backends::cpu

@@ -1,6 +1,7 @@
 #include <array>
 #include <bit>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
@@ -33,15 +34,15 @@ ArrayId append(const Compare& compare, const ArrayIds& operands, const Lowering&
   const Site site = lowering.site();
   const DType dtype = type_to_compare_in(site.input(0));
   const Comparison kind = mirrored(compare.kind);
-  Pipeline pipeline{.kernel = lowering.find<kernels::BinaryArgs>(junco::name_of(kind), dtype),
-                    .is_swapped = kind != compare.kind,
-                    .element_bytes = size_of(dtype)};
+  BinaryFunction function{.kernel = lowering.find<kernels::BinaryArgs>(junco::name_of(kind), dtype),
+                          .is_swapped = kind != compare.kind,
+                          .element_bytes = size_of(dtype)};
   for (std::size_t i = 0; i < 2; ++i) {
-    TensorType type = site.input(pipeline.is_swapped ? 1 - i : i);
+    TensorType type = site.input(function.is_swapped ? 1 - i : i);
     if (type.dtype == DType::boolean) type.dtype = DType::u8;
-    pipeline.widen[i] = conversion(lowering, "to_" + to_string(dtype), type);
+    function.widen[i] = conversion_to(dtype, type, lowering);
   }
-  return pipeline.append(operands, site, chain);
+  return function.append(operands, site, chain);
 }
 
 template <>
@@ -58,7 +59,8 @@ ArrayId append(const Select&, const ArrayIds& operands, const Lowering& lowering
     const auto& [condition, a, b] = arrays.inputs;
     kernel({condition, a, b, arrays.output, arrays.count});
   };
-  return chain.add({run, kernel.entry, size, 0.4}, operands[0], operands[1], operands[2]);
+  return chain.add({run, kernel.entry, size, cost::elementwise::select}, operands[0], operands[1],
+                   operands[2]);
 }
 
 }  // namespace junco::backends::cpu

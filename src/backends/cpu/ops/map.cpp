@@ -2,6 +2,7 @@
 #include <cmath>
 #include <memory>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "backends/cpu/elementwise/byte_tables.hpp"
 #include "backends/cpu/elementwise/scaling.hpp"
@@ -39,9 +40,10 @@ struct Mapping {
     };
     array = widen.append(array, sizeof(float), chain);
     if (kernel) {
-      array = chain.add({calling(kernel), kernel.entry, bytes, 0.5}, array);
+      array = chain.add({calling(kernel), kernel.entry, bytes, cost::elementwise::map}, array);
     } else if (scalar) {
-      array = chain.add({calling(scalar), nullptr, bytes, 20, "map.scalar"}, array);
+      array = chain.add(
+          {calling(scalar), nullptr, bytes, cost::elementwise::scalar_map, "map.scalar"}, array);
     }
     return narrow.append(array, output_bytes, chain);
   }
@@ -180,7 +182,7 @@ ArrayId append(const Quantize& quantize, const ArrayIds& operands, const Lowerin
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
   const float scale = quantize.to.quantization.scale();
-  const bool is_direct = from.dtype == DType::f32 && is_bytes(site.output());
+  const bool is_direct = from.dtype == DType::f32 && is_per_tensor_int8(site.output());
   Mapping mapping =
       is_direct ? byte_mapping("quantize", scale, lowering) : through_float32(lowering);
   if (from.quantization) {
@@ -202,7 +204,7 @@ ArrayId append(const Dequantize& dequantize, const ArrayIds& operands, const Low
   const Site site = lowering.site();
   if (has_scale_operand(site)) return append_scaling(operands, lowering, chain);
   const TensorType& from = site.input(0);
-  const bool is_direct = is_bytes(from) && dequantize.to == DType::f32;
+  const bool is_direct = is_per_tensor_int8(from) && dequantize.to == DType::f32;
   const Mapping mapping = is_direct
                               ? byte_mapping("dequantize", from.quantization.scale(), lowering)
                               : through_float32(lowering);

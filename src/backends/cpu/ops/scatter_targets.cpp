@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
 #include "core/buffer.hpp"
 #include "junco/error.hpp"
@@ -15,13 +16,12 @@ namespace {
 
 using kernels::Placement;
 
-constexpr double cycles_per_target = 1;
 // A digit's counters then fill no more than the first-level cache.
 constexpr int most_digit_bits = 12;
 
 /// Over the updates: the slices that their own places give, and their numbers.
 Nest nest_of(const ops::Scatter& scatter) {
-  std::vector<Loop> loops = {
+  std::vector<StridedLoop> loops = {
       {scatter.count / std::max<std::int64_t>(scatter.places.elements(), 1), {0, 1}}};
   const ops::Strides slices = ops::strides_of(scatter.result);
   const ops::Strides updates = ops::strides_of(scatter.places);
@@ -174,7 +174,7 @@ ir::ValueId lower_targets(const ops::Scatter& scatter, Lowering& lowering) {
   const ir::ValueId targets = lowering.add_temporary({DType::i64, {scatter.count}});
   const Site site = lowering.site();
   const auto locate = lowering.find<kernels::LocateArgs>("slices", site.input(1).dtype);
-  const Split split = split_work(scatter.count, cycles_per_target * scatter.depth,
+  const Split split = split_work(scatter.count, cost::scatter::index * scatter.depth,
                                  lowering.threads(), buffer_alignment);
   lowering.emit({.inputs = {site.id(1)},
                  .outputs = {targets},

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "backends/cpu/copy/nest.hpp"
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
 #include "ops/arguments.hpp"
@@ -10,8 +11,6 @@
 
 namespace junco::backends::cpu {
 namespace {
-
-constexpr double cycles_per_logit = 1.2;
 
 int axis_of(const Softmax& softmax, const Site& site) {
   return ops::resolve_axis(softmax.axis, site.output().shape.rank());
@@ -26,7 +25,7 @@ std::int64_t stride_of(const Softmax& softmax, const Site& site) {
 }
 
 std::vector<std::int32_t> weights_of(const Softmax& softmax, const TensorType& input) {
-  std::vector<std::int32_t> weights(is_bytes(input) ? 256 : 0);
+  std::vector<std::int32_t> weights(is_per_tensor_int8(input) ? 256 : 0);
   for (int distance = 0; distance < std::ssize(weights); ++distance) {
     weights[distance] = ops::softmax_weight(distance, input.quantization.scale(), softmax.beta);
   }
@@ -52,11 +51,13 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   fixed.output_scale = type.quantization.scale();
   fixed.input_format = input_format(site.input(0));
   fixed.output_format = output_format(type);
-  const std::string variant =
-      std::string(softmax.log ? "log_" : "") + (stride == 1 ? "rows" : "columns");
-  const auto kernel = lowering.find<kernels::SoftmaxArgs>(variant, kernel_dtype(type));
-  const Split split = split_work(nest.elements(), cycles_per_logit * static_cast<double>(length),
-                                 lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
+  const char* along_rows = softmax.log ? "log_rows" : "rows";
+  const char* along_columns = softmax.log ? "log_columns" : "columns";
+  const auto kernel = lowering.find<kernels::SoftmaxArgs>(stride == 1 ? along_rows : along_columns,
+                                                          kernel_dtype(type));
+  const Split split =
+      split_work(nest.elements(), cost::softmax::element * static_cast<double>(length),
+                 lowering.threads(), stride == 1 ? 1 : kernel.entry->lanes);
   const auto run = [=, weights = weights_of(softmax, site.input(0))](const Task& task) {
     kernels::SoftmaxArgs args = fixed;
     args.weights = weights.data();
@@ -74,7 +75,7 @@ void lower_softmax(const Softmax& softmax, ir::ValueId input, ir::ValueId output
   lowering.emit({.inputs = {input},
                  .outputs = {output},
                  .run = run,
-                 .scratch_bytes = is_bytes(type) ? length * sizeof(std::int32_t) : 0,
+                 .scratch_bytes = is_per_tensor_int8(type) ? length * sizeof(std::int32_t) : 0,
                  .in_place_inputs = 1},
                 split, {kernel.entry});
 }
@@ -87,7 +88,7 @@ bool supports(const Softmax& softmax, const Site& site) {
   if (softmax.beta <= 0 || !std::isnormal(softmax.beta) || std::isinf(2 * softmax.beta))
     return false;
   return computes_in_float32(site.output().dtype) ||
-         (is_bytes(site.input(0)) && is_bytes(site.output()) && !softmax.log &&
+         (is_per_tensor_int8(site.input(0)) && is_per_tensor_int8(site.output()) && !softmax.log &&
           stride_of(softmax, site) == 1);
 }
 

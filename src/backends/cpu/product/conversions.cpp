@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/binary_function.hpp"
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
@@ -20,8 +21,8 @@ void emit_conversion(std::string_view variant, const TensorType& stored, ir::Val
   const Conversion convert = conversion(lowering, variant, stored);
   const std::size_t from_size = size_of(type_of(from, lowering).dtype);
   const std::size_t to_size = size_of(type_of(to, lowering).dtype);
-  const Split split =
-      split_work(stored.shape.elements(), 0.3, lowering.threads(), buffer_alignment);
+  const Split split = split_work(stored.shape.elements(), cost::elementwise::half_conversion,
+                                 lowering.threads(), buffer_alignment);
   const auto run = [=](const Task& task) {
     const std::int64_t first = split.begin(task.index);
     convert(task.input(0) + first * from_size, task.output() + first * to_size,
@@ -38,23 +39,26 @@ ir::ValueId widened(ir::ValueId halves, Lowering& lowering) {
   return floats;
 }
 
-/// One byte of each element. A factor less its zero point is the sum of its digits less theirs,
-/// each times its weight.
-struct Digit {
+/// No kernel multiplies 16-bit quantized numbers, so a *byte split* cuts each, like its zero point,
+/// into two bytes: 1000 - 300 = 256 * (3 - 1) + (232 - 44). The int8 kernels multiply each byte of
+/// the input with each of the weights exactly, and a last step adds up their sums in int64. This is
+/// the high or the low byte of every element.
+struct SplitByte {
   ir::ValueId value;
   TensorType type;
   std::int64_t weight = 1;
 };
 
 /// Of a 16-bit tensor with one zero point.
-std::vector<Digit> split_digits(ir::ValueId value, const TensorType& type, Lowering& lowering) {
+std::vector<SplitByte> split_bytes(ir::ValueId value, const TensorType& type, Lowering& lowering) {
   const int flip = type.dtype == DType::i16 ? 0x8000 : 0;
   const int zero_point = type.quantization.zero_point() + flip;
   const TensorType high = {DType::u8, type.shape, {1, zero_point >> 8}};
   const TensorType low = {DType::u8, type.shape, {1, zero_point & 0xff}};
-  std::vector<Digit> digits = {{lowering.add_temporary(high), high, 256},
-                               {lowering.add_temporary(low), low, 1}};
-  const Split split = split_work(type.shape.elements(), 1, lowering.threads(), buffer_alignment);
+  std::vector<SplitByte> bytes = {{lowering.add_temporary(high), high, 256},
+                                  {lowering.add_temporary(low), low, 1}};
+  const Split split = split_work(type.shape.elements(), cost::elementwise::byte_split,
+                                 lowering.threads(), buffer_alignment);
   const auto run = [=](const Task& task) {
     const auto* stored = task.input<std::uint16_t>(0);
     auto* highs = task.output<std::uint8_t>(0);
@@ -64,20 +68,21 @@ std::vector<Digit> split_digits(ir::ValueId value, const TensorType& type, Lower
       lows[i] = static_cast<std::uint8_t>(stored[i]);
     }
   };
-  lowering.emit({.kernel = "digits",
+  lowering.emit({.kernel = "byte_split",
                  .inputs = {value},
-                 .outputs = {digits[0].value, digits[1].value},
+                 .outputs = {bytes[0].value, bytes[1].value},
                  .run = run},
                 split, {});
-  return digits;
+  return bytes;
 }
 
-std::vector<Digit> digits_of(ir::ValueId value, const TensorType& type, Lowering& lowering) {
+std::vector<SplitByte> byte_split_of(ir::ValueId value, const TensorType& type,
+                                     Lowering& lowering) {
   if (is_8_bit(type.dtype)) return {{value, type}};
-  return split_digits(value, type, lowering);
+  return split_bytes(value, type, lowering);
 }
 
-/// Adds up the bias, which is input 0, and the digits' sums, which are the others, and requantizes.
+/// Adds up the bias, which is input 0, and the bytes' sums, which are the others, and requantizes.
 struct Requantizer {
   std::vector<std::int64_t> weights;  ///< of each of the sums
   std::vector<float> multipliers;     ///< for each channel
@@ -132,7 +137,8 @@ void emit_requantizer(const Convolution& convolution, std::vector<ir::ValueId> i
   };
   const std::int64_t channels = convolution.output_channels();
   const Split pixels = split_work(output.shape.elements() / channels,
-                                  6 * static_cast<double>(channels), lowering.threads());
+                                  cost::elementwise::requantization * static_cast<double>(channels),
+                                  lowering.threads());
   const bool has_wide_bias =
       inputs[0] != ir::no_value && type_of(inputs[0], lowering).dtype == DType::i64;
   lowering.emit({.kernel = "requantize.scalar",
@@ -150,8 +156,8 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
   const ir::ValueId floats = lowering.add_temporary({DType::f32, output.shape});
   convolution.input = widened(convolution.input, lowering);
   convolution.input_type.dtype = DType::f32;
-  convolution.late.weights = widened(convolution.late.weights, lowering);
-  convolution.late.bias = widened(convolution.late.bias, lowering);
+  convolution.run_time.weights = widened(convolution.run_time.weights, lowering);
+  convolution.run_time.bias = widened(convolution.run_time.bias, lowering);
   convolution.output = floats;
   lower_convolution(convolution, lowering);
   emit_conversion("from_float32", output, floats, lowering.output(), lowering);
@@ -159,24 +165,24 @@ void lower_half_convolution(Convolution convolution, Lowering& lowering) {
 
 void lower_wide_convolution(const Convolution& convolution, Lowering& lowering) {
   const Shape shape = lowering.site().output().shape;
-  ir::ValueId whole_weights = convolution.late.weights;
+  ir::ValueId whole_weights = convolution.run_time.weights;
   if (whole_weights == ir::no_value && !is_8_bit(convolution.weights.dtype())) {
     whole_weights = lowering.add_constant(convolution.weights);
   }
-  const auto inputs = digits_of(convolution.input, convolution.input_type, lowering);
-  const auto weights = digits_of(whole_weights, convolution.weights.type(), lowering);
+  const auto inputs = byte_split_of(convolution.input, convolution.input_type, lowering);
+  const auto weights = byte_split_of(whole_weights, convolution.weights.type(), lowering);
 
   std::vector<ir::ValueId> terms = {convolution.bias ? lowering.add_constant(convolution.bias)
-                                                     : convolution.late.bias};
+                                                     : convolution.run_time.bias};
   std::vector<std::int64_t> factors;
-  for (const Digit& x : inputs) {
-    for (const Digit& w : weights) {
+  for (const SplitByte& x : inputs) {
+    for (const SplitByte& w : weights) {
       Convolution part = convolution;
       part.input = x.value;
       part.input_type = x.type;
       if (w.value != ir::no_value) part.weights = tensor_without_elements(w.type);
       part.bias = {};
-      part.late = {.weights = w.value};
+      part.run_time = {.weights = w.value};
       part.gives_sums = true;
       part.output = terms.emplace_back(lowering.add_temporary({DType::i32, shape}));
       factors.push_back(x.weight * w.weight);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
 #include "kernels/copy.hpp"
@@ -19,10 +20,10 @@ namespace junco::backends::cpu {
 inline std::int64_t word_depth(DType word) { return 4 / static_cast<std::int64_t>(size_of(word)); }
 
 /// The words of four bytes. An instruction set multiplies at most one of them.
-constexpr DType byte_words[] = {DType::u8, DType::i8};
+constexpr DType int8_words[] = {DType::u8, DType::i8};
 
-/// Packed for those, weights are signed bytes. This is their zero point in those terms, if all
-/// the channels are known to have the same.
+/// Those words hold weights as signed bytes, so a uint8 is 128 less. This is the weights' zero
+/// point in those terms, if all the channels are known to have the same.
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution);
 
 /// Output channels that one call of a kernel computes.
@@ -57,16 +58,16 @@ struct WeightSource {
 };
 
 /// Packs a panel at a time, and allocates nothing in doing so.
-class Packer {
+class WeightPacker {
  public:
   /// Cuts each group's channels into panels of nearly equal width, none above `most_vectors`.
   /// The last `paired` of them make a panel of half vectors.
-  static Packer for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
-                         const Lowering& lowering, std::int64_t paired = 0);
+  static WeightPacker for_gemm(const Convolution& convolution, Runs runs, const PanelLayout& layout,
+                               const Lowering& lowering, std::int64_t paired = 0);
   /// One panel of `bytes`, in a layout that only `function` knows. It does the work of `pack`.
   using Function = std::function<void(const WeightSource&, std::byte* words, std::uint32_t* sums)>;
-  static Packer of_function(const Convolution& convolution, DType word, std::size_t bytes,
-                            Function function);
+  static WeightPacker of_function(const Convolution& convolution, DType word, std::size_t bytes,
+                                  Function function);
 
   DType word() const { return word_; }
   const std::vector<Panel>& panels() const { return panels_; }
@@ -77,7 +78,9 @@ class Packer {
   /// The same for two packers for a GEMM only if they pack one tensor alike.
   std::string layout_name() const;
   /// About what one weight takes.
-  double cycles() const { return word_ == DType::f32 ? 0.4 : 0.5; }
+  double cycles() const {
+    return word_ == DType::f32 ? cost::gemm::packed_float : cost::gemm::packed_integer;
+  }
 
   /// Writes the panel's part of `words`. For integers it also writes its channels of `sums`, as
   /// PackedWeights describes them.
@@ -85,11 +88,12 @@ class Packer {
             std::uint32_t* sums) const;
 
   bool can_unpack() const { return !function_ && !narrow_; }
-  /// Undoes that, for weights whose type has their zero points. It must follow every layout.
+  /// Writes the original elements again from the packed ones, whose zero points must be constant. A
+  /// change to `pack` needs the same change here.
   void unpack(const std::byte* words, std::byte* elements) const;
 
  private:
-  Packer(const Convolution& convolution, Runs runs, DType word);
+  WeightPacker(const Convolution& convolution, Runs runs, DType word);
 
   std::int64_t chunk_depth(const Panel& panel) const {
     return panel.chunk_bytes / static_cast<std::int64_t>(size_of(word_));
@@ -119,8 +123,8 @@ class Packer {
                       const Encode& encode) const;
   /// Adds the unsigned weights to `sums`.
   template <class Packed>
-  void pack_bytes(const Panel& panel, const WeightSource& source, std::byte* words,
-                  std::uint32_t* sums) const;
+  void pack_int8(const Panel& panel, const WeightSource& source, std::byte* words,
+                 std::uint32_t* sums) const;
   void pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
   void pack_narrow_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
 
@@ -135,7 +139,7 @@ class Packer {
   std::ptrdiff_t element_step_;
   kernels::Kernel<kernels::CopyArgs> copy_;
   kernels::Kernel<kernels::CopyArgs> transpose_;
-  kernels::Kernel<kernels::StageArgs> narrow_;  // for 16-bit floats
+  kernels::Kernel<kernels::PackInputArgs> narrow_;  // for 16-bit floats
   Function function_;
   std::size_t function_bytes_ = 0;
 };

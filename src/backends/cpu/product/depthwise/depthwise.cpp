@@ -3,6 +3,8 @@
 #include <cstring>
 
 #include "backends/cpu/copy/strided_copy.hpp"
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/post_ops.hpp"
 #include "core/caches.hpp"
 
@@ -37,7 +39,7 @@ kernels::Destination moved(const kernels::Destination& from, std::ptrdiff_t offs
           from.row_stride};
 }
 
-/// Returns the copies, or null for null.
+/// Writes an array of the epilogue `times` over, for merged pixels. Returns that, or null for null.
 const float* repeat_array(const void* array, std::int64_t channels, std::int64_t times,
                           std::byte* to) {
   if (array == nullptr) return nullptr;
@@ -53,8 +55,9 @@ ir::ValueId repeat_channels(const Convolution& convolution, Lowering& lowering) 
   const ir::ValueId repeated =
       lowering.add_temporary({convolution.input_type.dtype, {elements, times}});
   const auto size = static_cast<std::ptrdiff_t>(size_of(convolution.input_type.dtype));
-  const Move move{.nest = Nest({{times, {size, 0}}, {elements, {times * size, size}}})};
-  lower_moves({.inputs = {convolution.input}, .outputs = {repeated}}, {move}, size, lowering);
+  const StridedCopy copy{.nest = Nest({{times, {size, 0}}, {elements, {times * size, size}}})};
+  lower_strided_copies({.inputs = {convolution.input}, .outputs = {repeated}}, {copy}, size,
+                       lowering);
   return repeated;
 }
 
@@ -69,7 +72,7 @@ LineRange Depthwise::input_lines(LineRange lines) const {
   return lines_under(plan_.plane.y, lines);
 }
 
-void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* task) const {
+void Depthwise::operator()(const BandOperands& band, std::byte* scratch, const Task* task) const {
   static constexpr void* no_operands[4] = {};
   const kernels::DepthwiseArgs args =
       bind(scratch, task != nullptr ? *task : Task{0, no_operands, nullptr, nullptr});
@@ -87,7 +90,7 @@ void Depthwise::operator()(const Band& band, std::byte* scratch, const Task* tas
   }
 }
 
-/// All that does not depend on the band.
+/// The kernel's arguments, less those that depend on the band.
 kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) const {
   const DepthwiseLayout& layout = plan_.layout;
   const std::ptrdiff_t pixel_bytes = layout.channels * plan_.input_element_bytes;
@@ -122,7 +125,7 @@ kernels::DepthwiseArgs Depthwise::bind(std::byte* scratch, const Task& task) con
           .words = words};
 }
 
-void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const {
+void Depthwise::run_strips(const BandOperands& band, kernels::DepthwiseArgs args) const {
   const auto& [y, x] = plan_.plane;
   const std::int64_t channels = plan_.layout.channels;
   const std::int64_t end_line = band.lines.first + band.lines.count;
@@ -167,7 +170,7 @@ void Depthwise::run_strips(const Band& band, kernels::DepthwiseArgs args) const 
 }
 
 /// Merged pixels must be dense, so a destination with gaps gets copies of them.
-void Depthwise::run_through_scratch(const Band& band, const kernels::DepthwiseArgs& args,
+void Depthwise::run_through_scratch(const BandOperands& band, const kernels::DepthwiseArgs& args,
                                     std::byte* scratch) const {
   const std::int64_t width = plan_.plane.x.output;
   const std::ptrdiff_t pixel_bytes = plan_.layout.channels * plan_.output_element_bytes;
@@ -192,16 +195,17 @@ void Depthwise::run_through_scratch(const Band& band, const kernels::DepthwiseAr
 }
 
 /// A task is some output lines, counted through all the images.
-void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
+bool DepthwiseAlgorithm::build(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  Lowering& lowering = problem.lowering;
   const ir::ValueId input = repeat_channels(convolution, lowering);
   const auto depthwise = std::make_shared<const Depthwise>(convolution, lowering);
   Step step = depthwise->prepared().step_for(input, lowering);
   step.scratch_bytes = depthwise->scratch_bytes();
   std::vector<const kernels::Entry*> kernels = depthwise->kernels();
-  Tail tail(lowering);
-  tail.attach(step, kernels);
+  PostOps post_ops(lowering);
+  post_ops.attach(step, kernels);
 
-  constexpr double cycles_to_start = 200;
   const auto& [y, x] = convolution.plane;
   const std::int64_t channels = convolution.output_channels();
   const LineShape shape{y,
@@ -209,9 +213,9 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
                         x.output,
                         x.input * channels * convolution.input_element_bytes(),
                         x.output * convolution.output_pixel_bytes(),
-                        depthwise->cycles_per_line() +
-                            static_cast<double>(x.output * channels) * tail.cycles_per_element(),
-                        cycles_to_start};
+                        depthwise->cycles_per_line() + static_cast<double>(x.output * channels) *
+                                                           post_ops.cycles_per_element(),
+                        cost::depthwise::band};
   const auto run_band = [=](const Task& task, const Band& band) {
     const std::int64_t pixel =
         (band.image * shape.y.output + band.lines.first) * shape.output_width;
@@ -221,16 +225,16 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
     (*depthwise)({band.lines, band.input != nullptr ? band.input : task.input(0) + image,
                   band.input_line, to, band.input == nullptr},
                  task.scratch, &task);
-    if (!tail) return;
-    tail(task,
-         {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
+    if (!post_ops) return;
+    post_ops(task,
+             {to.output, to.row_stride, pixel, band.lines.count * shape.output_width, 0, channels});
   };
 
-  // A tail finds a band in the level 2 cache.
+  // Post-ops find a band in the level 2 cache.
   const std::int64_t band_lines =
-      tail ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes),
-                      depthwise->granule())
-           : y.output;
+      post_ops ? round_up(ceil_div(host_caches().level2_bytes / 8, shape.output_line_bytes),
+                          depthwise->granule())
+               : y.output;
   const Split split =
       split_work(shape.images * y.output, shape.cycles_per_line, lowering.threads(), 2);
   const auto run_task = [=](const Task& task) {
@@ -240,6 +244,7 @@ void lower_as_depthwise(const Convolution& convolution, Lowering& lowering) {
   step.run = run_task;
   if (auto* lines = lowering.context().lines) *lines = LineWork{run_band, shape};
   lowering.emit(std::move(step), split, kernels);
+  return true;
 }
 
 }  // namespace junco::backends::cpu

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "core/caches.hpp"
 #include "graph/view.hpp"
 #include "ops/quantized.hpp"
@@ -12,9 +14,8 @@ namespace junco::backends::cpu {
 namespace {
 
 using Kernel = kernels::Kernel<kernels::DepthwiseArgs>;
+using Descriptor = kernels::DepthwiseDescriptor;
 
-/// Below this, the columns that neighbouring strips both read cost more than cutting the channels.
-constexpr std::int64_t least_strip_pixels = 16;
 constexpr std::int64_t tile_pixels = 8;
 
 struct Choice {
@@ -23,66 +24,73 @@ struct Choice {
   double cycles_per_line = 0;
 };
 
-/// The variant for filters of just this shape, if there can be one.
-std::string fixed_variant(const Convolution& convolution, std::int64_t merged) {
+/// Whether the convolution keeps to the limits of the kernels that are for one size of filter.
+bool suits_fixed_size(const Convolution& convolution) {
   const auto& [y, x] = convolution.plane;
-  if (y.size != x.size || (x.dilation > 1 && (x.stride > 1 || merged > 1))) return {};
-  if (convolution.is_quantized() &&
-      (y.stride != x.stride || (y.stride > 1 && y.dilation > 1) || convolution.gives_sums ||
-       convolution.output_channels() < 16 || most_passes(convolution) > 2)) {
-    return {};
-  }
-  return merged > 1 ? fmt::format("{}m{}", x.size, merged) : fmt::format("{}s{}", x.size, x.stride);
+  if (y.size != x.size || (x.dilation > 1 && x.stride > 1)) return false;
+  return !convolution.is_quantized() ||
+         (y.stride == x.stride && (y.stride == 1 || y.dilation == 1) && !convolution.gives_sums &&
+          convolution.output_channels() >= 16 && most_passes(convolution) <= 2);
 }
 
-/// For a core that issues two vector instructions a cycle, of which one may multiply.
 double cycles_per_line(const DepthwiseLayout& layout, const Plane& plane) {
+  using namespace cost::depthwise;
   const auto& [y, x] = plane;
   std::int64_t cycles = 0;
   if (layout.is_zipped) {
-    const std::int64_t spills = layout.lanes == 8 ? 10 : 0;  // only there are 16 registers
+    const std::int64_t spills = layout.lanes == 8 ? zipped_spills : 0;  // AVX2's 16 registers
     for_each_run(layout.channels, layout.lanes, [&](std::int64_t, std::int64_t length) {
       const std::int64_t segments = layout.lanes * 4 / length;
-      const std::int64_t each = x.stride == 1 ? 19 + 2 * segments : 25 + 3 * segments;
-      cycles += ceil_div(x.output, segments) * (each + spills) + 16;
+      const std::int64_t each = zipped_step[x.stride - 1] + zipped_segment[x.stride - 1] * segments;
+      cycles += ceil_div(x.output, segments) * (each + spills) + zipped_run;
     });
   } else {
     const std::int64_t new_inputs = y.stride * x.stride;
-    const std::int64_t each = layout.word == DType::f32
-                                  ? layout.lines * layout.taps + 2 * new_inputs
-                                  : layout.groups * layout.taps + 3 + 2 * new_inputs;
+    const std::int64_t each =
+        layout.word == DType::f32
+            ? layout.lines * layout.taps + new_input * new_inputs
+            : layout.groups * layout.taps + requantized_vector + new_input * new_inputs;
     cycles = (ceil_div(x.output, layout.merged) + 1) * layout.blocks * each;
   }
   return static_cast<double>(cycles);
 }
 
-/// Goes from the plainest choice, and takes another only if it saves a tenth.
+/// Goes from the plainest choice, and takes another only if it is clearly faster.
 Choice choose(const Convolution& convolution, const Lowering& lowering) {
   Choice best;
-  const auto consider = [&](std::string_view variant, DType word, std::int64_t merged) {
-    const Kernel kernel = lowering.find<kernels::DepthwiseArgs>(
-        variant, word, merged * convolution.output_channels());
+  const ops::WindowAxis& x = convolution.plane.x;
+  const auto consider = [&](const auto& suits, DType word, std::int64_t merged) {
+    const Kernel kernel = lowering.select<kernels::DepthwiseArgs>(
+        suits, word, merged * convolution.output_channels());
     if (!kernel) return false;
     const double cycles =
-        cycles_per_line(DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane);
-    if (!best.kernel || cycles < 0.9 * best.cycles_per_line) best = {kernel, merged, cycles};
+        cycles_per_line(DepthwiseLayout(convolution, kernel, merged), convolution.plane);
+    if (!best.kernel || cycles < cost::depthwise::most_kernel_ratio * best.cycles_per_line)
+      best = {kernel, merged, cycles};
     return true;
   };
   constexpr std::int64_t most_merged_channels = 256;
-  const ops::WindowAxis& x = convolution.plane.x;
+  const bool may_be_fixed = suits_fixed_size(convolution);
   // Merged pixels reach a slice of channels only through a copy.
   const bool is_sliced = ir::strided_view(lowering.site().graph, lowering.output()) != nullptr;
   for (std::int64_t merged = 1; merged <= x.output; merged *= 2) {
-    const std::string fixed = fixed_variant(convolution, merged);
+    const auto fixed = [&](const Descriptor& kernel) {
+      return may_be_fixed && kernel.size == x.size && kernel.stride == x.stride &&
+             kernel.merged == merged && (merged == 1 || x.dilation == 1);
+    };
+    const auto general = [&](const Descriptor& kernel) {
+      return kernel.size == Descriptor::any &&
+             (kernel.merged == Descriptor::any || kernel.merged == merged);
+    };
     if (convolution.is_quantized()) {
-      bool has_bytes = false;
-      for (const DType word : byte_words) {
+      bool has_int8 = false;
+      for (const DType word : int8_words) {
         consider(fixed, word, merged);
-        has_bytes |= consider("any", word, merged);
+        has_int8 |= consider(general, word, merged);
       }
-      if (!has_bytes) consider("any", DType::i16, merged);
-    } else if (!consider(fixed, DType::f32, merged) && merged == 1) {
-      consider("any", DType::f32, merged);
+      if (!has_int8) consider(general, DType::i16, merged);
+    } else if (!consider(fixed, DType::f32, merged)) {
+      consider(general, DType::f32, merged);
     }
     const std::int64_t channels = merged * convolution.output_channels();
     const bool fills_vectors = channels * 4 % buffer_alignment == 0;
@@ -96,7 +104,7 @@ Choice choose(const Convolution& convolution, const Lowering& lowering) {
 
 bool may_overflow(const Convolution& convolution, const Lowering& lowering) {
   if (convolution.gives_sums) return false;
-  double most_sum = convolution.late.bias != ir::no_value ? 0x1p31 : 0;
+  double most_sum = convolution.run_time.bias != ir::no_value ? 0x1p31 : 0;
   if (convolution.bias) {
     const auto [low, high] = std::ranges::minmax(convolution.bias.values<std::int32_t>());
     most_sum = std::max<double>(-static_cast<double>(low), high);
@@ -109,8 +117,10 @@ bool may_overflow(const Convolution& convolution, const Lowering& lowering) {
   return most_sum * multiplier >= 0x1p30;
 }
 
-/// The groups of successive steps start two lines or a stride apart, and those of one step a word's
-/// lines apart. Where the one divides the other, each step has only one new group.
+/// Sizes the ring of groups that kernels/depthwise.hpp describes. Each step starts `step_lines`
+/// input lines below the one before, and its groups start `group_lines` apart. If the first divides
+/// the second, a later step meets the same groups again, and has only its last to interleave. With
+/// 2 and 4, the second group of step 0 is the first of step 2.
 void plan_slots(DepthwisePlan& plan) {
   const ops::WindowAxis& y = plan.plane.y;
   const std::int64_t step_lines = y.stride * plan.layout.step_lines;
@@ -122,14 +132,15 @@ void plan_slots(DepthwisePlan& plan) {
   words.slots = (words.groups - 1) * words.group_distance + 1;
 }
 
-/// Returns the bytes of the slots.
-std::int64_t plan_byte_strips(DepthwisePlan& plan) {
+/// Cuts the lines into strips whose slots fit the first cache. Returns the bytes of the slots.
+std::int64_t plan_int8_strips(DepthwisePlan& plan) {
   const ops::WindowAxis& x = plan.plane.x;
   const DepthwiseLayout& layout = plan.layout;
   // The other half of the cache is for weights, and for lines on their way.
   const std::int64_t most_words = host_caches().level1_bytes / 2 / 4 / plan.words.slots;
   const std::int64_t vector_bytes = plan.least_channels = layout.lanes * 4;
-  const std::int64_t least_pixels = std::min(x.output, least_strip_pixels * layout.merged);
+  const std::int64_t least_pixels =
+      std::min(x.output, cost::depthwise::least_strip_pixels * layout.merged);
   const std::int64_t fitting = most_words / reach_of(x, least_pixels) / vector_bytes * vector_bytes;
   const std::int64_t wanted = std::max(fitting, vector_bytes);
   if (layout.merged == 1 && wanted + vector_bytes <= layout.channels) plan.strip_channels = wanted;
@@ -148,14 +159,19 @@ std::int64_t plan_byte_strips(DepthwisePlan& plan) {
 
 }  // namespace
 
-bool suits_depthwise(const Convolution& convolution, const Lowering& lowering) {
-  return convolution.groups > 1 && convolution.group_inputs == 1 && convolution.is_flat() &&
-         choose(convolution, lowering).kernel;
+double DepthwiseAlgorithm::estimate(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  if (convolution.groups == 1 || convolution.group_inputs != 1 || !convolution.is_flat()) {
+    return unsuitable;
+  }
+  const Choice choice = choose(convolution, problem.lowering);
+  const auto lines = static_cast<double>(convolution.images * convolution.plane.y.output);
+  return choice.kernel ? lines * choice.cycles_per_line : unsuitable;
 }
 
 DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& lowering) {
   const auto [kernel, merged, cycles] = choose(convolution, lowering);
-  DepthwisePlan plan{kernel, DepthwiseLayout(convolution, *kernel.entry, merged), convolution.plane,
+  DepthwisePlan plan{kernel, DepthwiseLayout(convolution, kernel, merged), convolution.plane,
                      convolution.input_element_bytes(), convolution.output_element_bytes()};
   const auto& [y, x] = plan.plane;
   const std::int64_t channels = convolution.output_channels();
@@ -176,12 +192,12 @@ DepthwisePlan plan_depthwise(const Convolution& convolution, const Lowering& low
     plan.words.pass_bytes = plan.layout.pass_bytes();
     plan.words.may_overflow = may_overflow(convolution, lowering);
   }
-  if (std::string_view(kernel.entry->variant) != "any") {
+  if (kernel.descriptor().size != Descriptor::any) {
     plan.pixel_phases = x.dilation;
     if (plan.layout.is_zipped) scratch.padding_line = reserve(x.input * channels);
   } else if (convolution.is_quantized()) {
     plan_slots(plan);
-    scratch.slots = reserve(plan_byte_strips(plan));
+    scratch.slots = reserve(plan_int8_strips(plan));
     scratch.terms = reserve(plan.words.groups * x.size * std::int64_t{sizeof(void*)});
   }
   if (merged > 1) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/gemm/input_packing.hpp"
 #include "backends/cpu/product/gemm/rows.hpp"
 #include "backends/cpu/product/gemm/tiles.hpp"
@@ -19,27 +21,25 @@ constexpr std::int64_t tile_multiple = 24;
 /// A narrow or shallow product does not repay converting its input. Runs must be whole words, since
 /// a zero weight does not cancel a float that is read past their end.
 bool suits_less_precision(const Convolution& convolution, Runs runs, const Lowering& lowering) {
-  constexpr std::int64_t least_depth = 32;
-  return !convolution.has_late_weights() && runs.length % 2 == 0 &&
-         convolution.depth() >= least_depth &&
+  return !convolution.has_run_time_weights() && runs.length % 2 == 0 &&
+         convolution.depth() >= cost::gemm::least_narrowed_depth &&
          convolution.group_outputs >= Tiles(lowering.precision(), lowering).lanes();
 }
 
-DType choose_word(const Convolution& convolution, Runs runs, const Lowering& lowering) {
-  if (!convolution.is_quantized()) {
-    const bool has_less =
-        lowering.precision() != DType::f32 && suits_less_precision(convolution, runs, lowering);
-    return has_less ? lowering.precision() : DType::f32;
-  }
-  return quantized_word(convolution, lowering);
+DType choose_word(const Problem& problem, Runs runs) {
+  const DType precision = problem.lowering.precision();
+  const bool has_less = problem.word == DType::f32 && precision != DType::f32 &&
+                        suits_less_precision(problem.convolution, runs, problem.lowering);
+  return has_less ? precision : problem.word;
 }
 
-Packer make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
-                   const Lowering& lowering) {
+WeightPacker make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
+                         const Lowering& lowering) {
   // Pairing would take too long at each run.
-  const std::int64_t paired =
-      convolution.has_late_weights() ? 0 : tiles.paired_columns(convolution.group_outputs, runs);
-  return Packer::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
+  const std::int64_t paired = convolution.has_run_time_weights()
+                                  ? 0
+                                  : tiles.paired_columns(convolution.group_outputs, runs);
+  return WeightPacker::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
 }
 
 /// For a GEMM that will be asked for any number of lines.
@@ -48,7 +48,8 @@ Convolution with_endless_lines(Convolution convolution) {
   return convolution;
 }
 
-/// Only a pointwise one has nothing but its lines to depend on the shape.
+/// Whether one Gemm can serve every shape of the model. In a pointwise convolution each pixel is a
+/// line, so another shape changes only the number of lines.
 bool serves_any_lines(const Convolution& convolution) {
   return convolution.open_pixels && convolution.is_flat() && is_pointwise(convolution.plane);
 }
@@ -68,40 +69,44 @@ struct GemmTasks {
 /// a share of the panels.
 class Gemm {
  public:
-  Gemm(const Convolution& convolution, Lowering& lowering)
-      : given_(convolution.plane),
-        shape_(with_pixels_as_lines(convolution)),
+  explicit Gemm(const Problem& problem)
+      : given_(problem.convolution.plane),
+        shape_(with_pixels_as_lines(problem.convolution)),
         runs_(runs_of(shape_)),
-        word_(choose_word(shape_, runs_, lowering)),
-        stager_(serves_any_lines(convolution) ? with_endless_lines(shape_) : shape_, word_, runs_,
-                lowering),
-        tiles_(word_, lowering),
-        packer_(make_packer(shape_, runs_, tiles_, lowering)),
-        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), lowering),
-        tail_(lowering),
+        word_(choose_word(problem, runs_)),
+        input_packer_(serves_any_lines(problem.convolution) ? with_endless_lines(shape_) : shape_,
+                      word_, runs_, problem.lowering),
+        tiles_(word_, problem.lowering),
+        packer_(make_packer(shape_, runs_, tiles_, problem.lowering)),
+        prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), problem.lowering),
+        post_ops_(problem.lowering),
         planes_(shape_.images * shape_.z.output),
-        threads_(lowering.threads()) {
+        threads_(problem.lowering.threads()) {
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
-    if (row_factor_ != 0) row_sum_ = lowering.find<kernels::RowSumArgs>("bytes", word_);
+    if (row_factor_ != 0) row_sum_ = problem.lowering.find<kernels::RowSumArgs>("bytes", word_);
     streams_weights_ = std::cmp_greater(packer_.bytes(), host_caches().level2_bytes / 4);
     cycles_per_pixel_ = cycles_per_pixel();
     lines_in_cache_ = lines_in_cache();
   }
 
-  static void emit(const Convolution& convolution, Lowering& lowering) {
-    const auto gemm = std::make_shared<Gemm>(convolution, lowering);
-    std::vector<const kernels::Entry*> kernels = {gemm->stager_.kernel(), gemm->row_sum_.entry};
+  static void emit(const Problem& problem) {
+    const Convolution& convolution = problem.convolution;
+    Lowering& lowering = problem.lowering;
+    const auto gemm = std::make_shared<Gemm>(problem);
+    std::vector<const kernels::Entry*> kernels = {gemm->input_packer_.kernel(),
+                                                  gemm->row_sum_.entry};
     for (const Panel& panel : gemm->packer_.panels()) {
       const kernels::Entry* tile = gemm->tiles_[panel].entry;
       if (std::ranges::count(kernels, tile) == 0) kernels.push_back(tile);
     }
     const GemmTasks tasks = gemm->share_out(gemm->shape_.plane.y.output);
-    gemm->run_offsets_ = run_offsets(gemm->shape_, gemm->runs_, gemm->stager_, tasks.plane_bytes);
+    gemm->run_offsets_ =
+        run_offsets(gemm->shape_, gemm->runs_, gemm->input_packer_, tasks.plane_bytes);
 
     Step step = gemm->prepared_.step_for(convolution.input, lowering);
     step.in_place_inputs = gemm->prepared_.place().may_overwrite_residual() ? residual_bit : 0;
-    // The tail's scratch comes first, since the rest has another size for other lines.
-    gemm->tail_.attach(step, kernels);
+    // The post-ops' scratch comes first, since the rest has another size for other lines.
+    gemm->post_ops_.attach(step, kernels);
     gemm->scratch_offset_ = aligned_size(step.scratch_bytes);
     step.scratch_bytes = gemm->scratch_offset_ + tasks.scratch_bytes;
     step.run = [gemm, tasks](const Task& task) { gemm->run_task(task, tasks); };
@@ -132,7 +137,7 @@ class Gemm {
     std::int64_t end_panel;
   };
 
-  /// It must not outlive the step that it was made from, which owns the GEMM.
+  /// The step for another number of lines. It must not outlive the first, which owns the Gemm.
   Step step_for(std::int64_t lines, Effort effort) const {
     const GemmTasks tasks = share_out(lines);
     effort.products = lines * shape_.output_channels() * shape_.depth();
@@ -199,9 +204,9 @@ class Gemm {
                 bool are_weights_far) const {
     const auto& [y, x] = shape_.plane;
     std::byte* scratch = task.scratch + scratch_offset_;
-    const std::byte* staged =
-        stager_.stage({piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
-                      prepared_.input_format(task), scratch, tasks.plane_bytes);
+    const std::byte* packed_input = input_packer_.pack(
+        {piece.input, piece.input_line}, {piece.plane % shape_.z.output, piece.lines},
+        prepared_.input_format(task), scratch, tasks.plane_bytes);
     const std::int64_t set = shape_.pairings.empty() ? 0 : shape_.pairings[piece.plane].weights;
     const std::int64_t first_row = (piece.plane * y.output + piece.lines.first) * x.output;
     const kernels::Destination to = prepared_.place().destination(task, first_row, piece.output);
@@ -221,7 +226,7 @@ class Gemm {
             shape_.groups > 1 ? panel.first_channel / shape_.group_outputs : 0;
         group_end = (group + 1) * shape_.group_outputs;
         const std::int64_t channel = shape_.skipped_inputs.before + group * shape_.group_inputs;
-        args.rows.data = staged + channel * 4 / word_depth(word_);
+        args.rows.data = packed_input + channel * 4 / word_depth(word_);
         if (row_sum_) row_sum_({args.rows, row_factor_, terms});
       }
       args.panel = words + panel.offset;
@@ -238,37 +243,35 @@ class Gemm {
       args.next_panel = fetches ? words + panels[i + 1].offset : nullptr;
       tiles_[panel](args);
     }
-    if (!tail_) return;
+    if (!post_ops_) return;
     const std::int64_t first = panels[piece.first_panel].first_channel;
-    tail_(task, {to.output + first * element_bytes, to.row_stride, first_row, args.rows.count,
-                 first, args.first_channel + args.columns - first});
+    post_ops_(task, {to.output + first * element_bytes, to.row_stride, first_row, args.rows.count,
+                     first, args.first_channel + args.columns - first});
   }
 
   kernels::GemmRows rows_of(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
-    const std::ptrdiff_t line_step = y.stride * stager_.line_bytes();
+    const std::ptrdiff_t line_step = y.stride * input_packer_.line_bytes();
     const bool is_one_column = x.output == 1;
     return {.data = nullptr,
             .count = lines * x.output,
             .width = is_one_column ? lines : x.output,
-            .step = is_one_column ? line_step : x.stride * stager_.pixel_bytes(),
+            .step = is_one_column ? line_step : x.stride * input_packer_.pixel_bytes(),
             .line_step = line_step,
             .run_offsets = run_offsets_.data(),
             .runs = runs_.count,
             .run_bytes = runs_.length * 4 / word_depth(word_)};
   }
 
-  /// A vector multiply-add counts as a cycle, and a vector's epilogue as four.
   double cycles_per_pixel() const {
     const auto channels = static_cast<double>(shape_.output_channels());
-    const double vectors = (static_cast<double>(packer_.bytes()) / 4 + 4 * channels) /
-                           static_cast<double>(tiles_.lanes());
-    return vectors + channels * tail_.cycles_per_element();
+    const double vectors =
+        (static_cast<double>(packer_.bytes()) / 4 + cost::gemm::result_vector * channels) /
+        static_cast<double>(tiles_.lanes());
+    return vectors + channels * post_ops_.cycles_per_element();
   }
 
   LineShape line_shape(const Convolution& convolution) const {
-    // A band reads all the weights from level 2 once, and may end in a short tile.
-    constexpr double cycles_to_start = 150;
     const auto& [y, x] = given_;
     return {y,
             convolution.images,
@@ -276,7 +279,7 @@ class Gemm {
             x.input * shape_.input_pixel_bytes(),
             x.output * shape_.output_pixel_bytes(),
             static_cast<double>(x.output) * cycles_per_pixel(),
-            cycles_to_start + 2 * cycles_per_pixel()};
+            cost::gemm::band + cost::gemm::rows_per_band * cycles_per_pixel()};
   }
 
   /// While the weights fit well in the level 2 cache, a band is small enough for level 1. Beyond
@@ -285,7 +288,7 @@ class Gemm {
     const auto& [y, x] = shape_.plane;
     const Caches& caches = host_caches();
     const std::int64_t line_bytes =
-        checked_multiply(y.stride * shape_.z.size, stager_.line_bytes());
+        checked_multiply(y.stride * shape_.z.size, input_packer_.line_bytes());
     const std::int64_t lines =
         streams_weights_
             ? caches.level2_bytes * 3 / 8 / line_bytes
@@ -293,18 +296,17 @@ class Gemm {
     return std::max({lines, ceil_div(2 * tile_multiple, x.output), y.size - 1});
   }
 
-  /// For planes of so many lines.
+  /// Cuts the work into tasks and bands, for planes of so many output lines.
   GemmTasks share_out(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
-    // Reading the weights takes as long as a few rows do.
-    const auto rows = static_cast<double>(planes_ * lines * x.output + 3);
+    const auto rows = static_cast<double>(planes_ * lines * x.output + cost::gemm::rows_per_step);
     const std::int64_t worth = tasks_worth(rows * cycles_per_pixel_, threads_);
     const std::int64_t each = ceil_div(worth, planes_);
 
     // Threads take lines where the input and output outweigh the weights, and else panels.
     const std::int64_t panels = std::ssize(packer_.panels());
     const std::int64_t moved_bytes =
-        lines * (y.stride * stager_.line_bytes() + x.output * shape_.output_pixel_bytes());
+        lines * (y.stride * input_packer_.line_bytes() + x.output * shape_.output_pixel_bytes());
     const bool shares_lines = worth == 1 || std::cmp_greater(moved_bytes, packer_.bytes()) ||
                               panels < std::min<int>(threads_, each);
     GemmTasks tasks{};
@@ -320,7 +322,7 @@ class Gemm {
     const std::int64_t bands = ceil_div(own_lines, lines_in_cache_);
     tasks.band_lines =
         split_into(own_lines, bands, x.output == 1 && bands > 1 ? tile_multiple : 1).items_per_task;
-    tasks.plane_bytes = stager_.plane_bytes(tasks.band_lines);
+    tasks.plane_bytes = input_packer_.plane_bytes(tasks.band_lines);
     tasks.terms_offset = checked_multiply(tasks.plane_bytes, shape_.z.size);
     const std::int64_t terms = row_sum_ ? tasks.band_lines * x.output : 0;
     tasks.scratch_bytes = tasks.terms_offset + terms * sizeof(std::int32_t);
@@ -331,12 +333,12 @@ class Gemm {
   Convolution shape_;
   Runs runs_;
   DType word_;
-  Stager stager_;
+  InputPacker input_packer_;
   std::vector<std::ptrdiff_t> run_offsets_;
   Tiles tiles_;
-  Packer packer_;
+  WeightPacker packer_;
   Prepared prepared_;
-  Tail tail_;
+  PostOps post_ops_;
   std::int64_t planes_;  // of the output, in all its images
   int threads_;
   std::int32_t row_factor_ = 0;
@@ -349,8 +351,20 @@ class Gemm {
 
 }  // namespace
 
-void lower_as_gemm(const Convolution& convolution, Lowering& lowering) {
-  Gemm::emit(convolution, lowering);
+/// Each pixel multiplies by every vector of weights once.
+double DirectAlgorithm::estimate(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  const std::int64_t lanes = Tiles(problem.word, problem.lowering).lanes();
+  const std::int64_t words = ceil_div(convolution.depth(), word_depth(problem.word));
+  const auto weight_vectors =
+      static_cast<double>(words * convolution.groups * ceil_div(convolution.group_outputs, lanes));
+  return static_cast<double>(convolution.pixels()) * weight_vectors +
+         cost::memory::fetch(weight_vectors, lanes);
+}
+
+bool DirectAlgorithm::build(const Problem& problem) {
+  Gemm::emit(problem);
+  return true;
 }
 
 }  // namespace junco::backends::cpu

@@ -4,7 +4,9 @@
 
 #include "backends/cpu/product/gemm/input_packing.hpp"
 
-// How a convolution's input is read as the rows of a GEMM.
+// A convolution is a GEMM with a row for each output pixel, which holds the inputs under the
+// filter. Those rows are never written out. The kernel reads each as *runs* that are contiguous in
+// the input: a 3x3 filter over 16 channels has 3 runs of 48 elements, one input line apart.
 
 namespace junco::backends::cpu {
 
@@ -20,8 +22,9 @@ bool has_image_lines(const Convolution& convolution);
 
 Runs runs_of(const Convolution& convolution);
 
-/// Where each run starts, from the first tap of a staged pixel.
+/// Where each run starts, from the first tap of a packed pixel.
 std::vector<std::ptrdiff_t> run_offsets(const Convolution& convolution, Runs runs,
-                                        const Stager& stager, std::ptrdiff_t plane_bytes);
+                                        const InputPacker& input_packer,
+                                        std::ptrdiff_t plane_bytes);
 
 }  // namespace junco::backends::cpu

@@ -14,6 +14,12 @@
 namespace junco::backends::cpu {
 namespace {
 
+/// What the cache of packed weights knows the matrices by.
+std::string layout_name(const kernels::WinogradDescriptor& transforms) {
+  return fmt::format("winograd {} {} {} {}", transforms.tile_height, transforms.tile_width,
+                     transforms.filter_height, transforms.filter_width);
+}
+
 /// The greatest magnitude that any bytes can give a sum with one of the panel's columns.
 std::int64_t greatest_sum(const Panel& panel, const std::int16_t* weights, std::int64_t depth) {
   const std::int64_t chunk = panel.chunk_bytes / 2;
@@ -83,16 +89,17 @@ PackedWeights pack_importances(const Convolution& convolution) {
 }  // namespace
 
 std::ptrdiff_t point_stride_for(std::ptrdiff_t bytes) {
-  constexpr std::ptrdiff_t line = buffer_alignment;
-  return (ceil_div(bytes, line) | 1) * line;
+  constexpr std::ptrdiff_t cache_line = buffer_alignment;
+  return (ceil_div(bytes, cache_line) | 1) * cache_line;
 }
 
 WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradTiling& tiling,
                                  const PanelLayout& layout, Lowering& lowering)
-    : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.variant(), layout.word)),
+    : transform_(lowering.find<kernels::WinogradWeightsArgs>(tiling.descriptor, layout.word)),
       column_bytes_(convolution.group_inputs * 4 / word_depth(layout.word)),
       segments_(tiling.segments()) {
-  const Packer packer = Packer::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
+  const WeightPacker packer =
+      WeightPacker::for_gemm(convolution, {1, convolution.depth()}, layout, lowering);
   panels_ = packer.panels();
   for (const Panel& panel : panels_) {
     matrix_offsets_.push_back(bytes_);
@@ -100,8 +107,8 @@ WinogradWeights::WinogradWeights(const Convolution& convolution, const WinogradT
   }
   WeightCache& cache = lowering.weights();
   if (convolution.is_quantized()) {
-    stored_ = cache.get(convolution.weights, "winograd " + tiling.variant(),
-                        [&] { return of_bytes(convolution, tiling, packer, cache.memory()); });
+    stored_ = cache.get(convolution.weights, layout_name(tiling.descriptor),
+                        [&] { return pack_int8(convolution, tiling, packer, cache.memory()); });
   } else {
     prepare_floats(convolution, tiling, packer, cache);
   }
@@ -113,7 +120,7 @@ void WinogradWeights::transform(const Panel& panel, const std::byte* filters,
 }
 
 void WinogradWeights::prepare_floats(const Convolution& convolution, const WinogradTiling& tiling,
-                                     const Packer& packer, WeightCache& cache) {
+                                     const WeightPacker& packer, WeightCache& cache) {
   const Tensor& weights = convolution.weights;
   importances_ = cache.get(weights, fmt::format("importances {}", convolution.group_inputs),
                            [&] { return pack_importances(convolution); });
@@ -124,7 +131,7 @@ void WinogradWeights::prepare_floats(const Convolution& convolution, const Winog
                        [&] { return pack_constant(convolution, packer, cache.memory()); });
   };
   if (!tiling.transforms_in_each_run()) {
-    stored_ = cache.get(weights, "winograd " + tiling.variant(), [&] {
+    stored_ = cache.get(weights, layout_name(tiling.descriptor), [&] {
       get_plain();
       const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
       PackedWeights packed{weights, cache.memory().allocate(bytes_), {}};
@@ -136,9 +143,9 @@ void WinogradWeights::prepare_floats(const Convolution& convolution, const Winog
   if (!plain_) get_plain();
 }
 
-PackedWeights WinogradWeights::of_bytes(const Convolution& convolution,
-                                        const WinogradTiling& tiling, const Packer& packer,
-                                        Slabs& memory) const {
+PackedWeights WinogradWeights::pack_int8(const Convolution& convolution,
+                                         const WinogradTiling& tiling, const WeightPacker& packer,
+                                         Slabs& memory) const {
   PackedWeights packed{convolution.weights, memory.allocate(bytes_), {}};
   const std::int64_t taps = convolution.depth() / convolution.group_inputs;
   const Buffer filters = allocate(taps * column_bytes_ * panels_.front().width);

@@ -4,7 +4,9 @@
 #include <array>
 #include <utility>
 
+#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
+#include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/epilogue.hpp"
 #include "backends/cpu/product/post_ops.hpp"
 #include "backends/cpu/product/result_place.hpp"
@@ -30,10 +32,9 @@ using Prefetches = std::array<const std::byte*, kernels::winograd_most_points>;
 
 /// Adds a step that writes all the matrices, and returns them.
 ir::ValueId emit_transform(const WinogradWeights& weights, Lowering& lowering) {
-  constexpr double cycles_per_byte = 0.1;
   const auto bytes = static_cast<std::int64_t>(weights.bytes());
   const std::int64_t tasks =
-      tasks_worth(cycles_per_byte * static_cast<double>(bytes), lowering.threads());
+      tasks_worth(cost::winograd::weight_byte * static_cast<double>(bytes), lowering.threads());
   const Split split = split_into(std::ssize(weights.panels()), tasks);
   const auto run = [weights, split](const Task& task) {
     const kernels::SubnormalGuard flushing(kernels::Subnormals::flushed);
@@ -49,27 +50,27 @@ ir::ValueId emit_transform(const WinogradWeights& weights, Lowering& lowering) {
 
 class WinogradStep {
  public:
-  WinogradStep(const Convolution& convolution, const WinogradTiling& tiling, Tiles gemms,
+  WinogradStep(const Convolution& convolution, const WinogradTiling& tiling, const Tiles& gemms,
                WinogradWeights weights, Lowering& lowering)
       : shape_(convolution),
         tiling_(tiling),
-        gemms_(std::move(gemms)),
+        gemms_(gemms),
         weights_(std::move(weights)),
         place_(convolution, lowering),
         format_(input_format(convolution.input_type)),
         plain_(make_plain_epilogue(convolution)),
         epilogue_(make_epilogue(convolution, lowering)),
         transform_input_(
-            lowering.find<kernels::WinogradInputArgs>(tiling.variant(), gemms_.layout().word)),
+            lowering.find<kernels::WinogradInputArgs>(tiling.descriptor, gemms_.layout().word)),
         transform_output_(
-            lowering.find<kernels::WinogradOutputArgs>(tiling.variant(), gemms_.layout().word)),
-        tail_(lowering),
+            lowering.find<kernels::WinogradOutputArgs>(tiling.descriptor, gemms_.layout().word)),
+        post_ops_(lowering),
         row_bytes_(round_up(weights_.column_bytes(), gemms_.lanes() * 4)) {}
 
   void emit(Lowering& lowering) && {
     const std::vector<Panel>& panels = weights_.panels();
-    const kernels::Entry* gemm = gemms_[panels.front()].entry;
-    tasks_ = tiling_.share_out(std::ssize(panels), gemm->tile_rows, lowering.threads());
+    const Tiles::Kernel gemm = gemms_[panels.front()];
+    tasks_ = tiling_.share_out(std::ssize(panels), gemm.descriptor().rows, lowering.threads());
     const std::int64_t block = tasks_.blocks.items_per_task;
     values_stride_ = point_stride_for(block * row_bytes_);
     sums_stride_ = point_stride_for(block * panels.front().width * 4);
@@ -94,10 +95,10 @@ class WinogradStep {
         tiling_.products() * values_stride_ + tiling_.points() * sums_stride_ + block;
     step.in_place_inputs = place_.may_overwrite_residual() ? residual_bit : 0;
     step.effort = {shape_.products(), shape_.is_quantized(), weights_.bytes()};
-    std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm,
+    std::vector<const kernels::Entry*> kernels = {transform_input_.entry, gemm.entry,
                                                   gemms_[panels.back()].entry,
                                                   transform_output_.entry, weights_.kernel()};
-    tail_.attach(step, kernels);
+    post_ops_.attach(step, kernels);
     const Split split{.tasks = tasks_.blocks.tasks * tasks_.shares.tasks,
                       .is_parallel = tasks_.is_parallel};
     step.run = std::move(*this);
@@ -135,7 +136,8 @@ class WinogradStep {
         write(task, strip, panel, sums, &is_direct[strip.first_tile]);
       });
     }
-    if (tail_) for_each_strip(block, [&](const Strip& strip) { run_tail(task, strip, panels); });
+    if (post_ops_)
+      for_each_strip(block, [&](const Strip& strip) { run_post_ops(task, strip, panels); });
   }
 
  private:
@@ -274,7 +276,7 @@ class WinogradStep {
                        .output_width = x.output});
   }
 
-  void run_tail(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
+  void run_post_ops(const Task& task, const Strip& strip, std::span<const Panel> panels) const {
     const auto& [y, x] = tiling_.plane;
     const std::int64_t first = panels.front().first_channel;
     const std::int64_t columns = panels.back().first_channel + panels.back().columns - first;
@@ -283,8 +285,8 @@ class WinogradStep {
     for (std::int64_t line = strip.y; line < end; line += y.dilation) {
       const std::int64_t pixel = pixel_at(strip, line);
       const kernels::Destination to = place_.destination(task, pixel);
-      tail_(task, {to.output + first * shape_.output_element_bytes(), to.row_stride, pixel, pixels,
-                   first, columns});
+      post_ops_(task, {to.output + first * shape_.output_element_bytes(), to.row_stride, pixel,
+                       pixels, first, columns});
     }
   }
 
@@ -298,7 +300,7 @@ class WinogradStep {
   OwnedEpilogue epilogue_;
   kernels::Kernel<kernels::WinogradInputArgs> transform_input_;
   kernels::Kernel<kernels::WinogradOutputArgs> transform_output_;
-  Tail tail_;
+  PostOps post_ops_;
   WinogradTiling::Tasks tasks_ = {};
   bool fetches_inputs_ = false;
   // In scratch: from tile to tile, and from point to point.
@@ -309,37 +311,58 @@ class WinogradStep {
   std::vector<std::ptrdiff_t> segment_offsets_;  // among any other's
 };
 
-bool has_suitable_operands(const Convolution& convolution, const Lowering& lowering) {
-  if (convolution.has_late_weights() || convolution.late.bias != ir::no_value ||
-      convolution.groups != 1 || !convolution.is_flat() ||
-      convolution.depth() == convolution.group_inputs) {
+bool has_suitable_operands(const Problem& problem) {
+  const Convolution& convolution = problem.convolution;
+  if (convolution.has_run_time_weights() || convolution.run_time.bias != ir::no_value ||
+      convolution.groups != 1 || !convolution.is_flat()) {
     return false;
   }
-  if (convolution.is_quantized())
-    return !convolution.gives_sums && convolution.group_inputs % 2 == 0;
+  if (convolution.is_quantized()) {
+    // Arm, whose words are i8, multiplies bytes at least four times as fast as 16-bit numbers.
+    // That is all there is to save.
+    return problem.word != DType::i8 && !convolution.gives_sums &&
+           convolution.group_inputs % 2 == 0;
+  }
   return convolution.weights.dtype() == DType::f32 &&
-         (lowering.epilogue().residual == ir::no_value ||
-          ResultPlace(convolution, lowering).residual_channels() == convolution.group_outputs);
+         (problem.lowering.epilogue().residual == ir::no_value ||
+          ResultPlace(convolution, problem.lowering).residual_channels() ==
+              convolution.group_outputs);
+}
+
+/// Transformed bytes need 16 bits.
+DType transformed_word(const Problem& problem) {
+  return problem.convolution.is_quantized() ? DType::i16 : DType::f32;
 }
 
 }  // namespace
 
-bool try_winograd(const Convolution& convolution, Lowering& lowering) {
-  if (!has_suitable_operands(convolution, lowering)) return false;
-  const bool is_quantized = convolution.is_quantized();
-  const Tiles gemms(is_quantized ? DType::i16 : DType::f32, lowering);
-  const DType direct_word = is_quantized ? quantized_word(convolution, lowering) : DType::f32;
-  // Arm multiplies bytes at least four times as fast as 16-bit numbers, which is all there is to
-  // save.
-  if (direct_word == DType::i8) return false;
-  for (const WinogradTiling& tiling :
-       WinogradTiling::rank(convolution, gemms.lanes(), word_depth(direct_word))) {
-    WinogradWeights weights(convolution, tiling, gemms.layout(), lowering);
-    if (!weights.are_usable()) continue;
-    WinogradStep(convolution, tiling, gemms, std::move(weights), lowering).emit(lowering);
-    return true;
+std::span<const kernels::Entry> WinogradAlgorithm::transforms_for(const Problem& problem) {
+  // A filter of one tap has no products to save.
+  if (problem.convolution.depth() == problem.convolution.group_inputs) return {};
+  return problem.lowering.widest<kernels::WinogradInputArgs>(transformed_word(problem));
+}
+
+double WinogradAlgorithm::estimate(const Problem& problem) const {
+  const auto [y, x] = WinogradTiling::oriented(problem.convolution.plane);
+  if (y.size != transforms.filter_height || x.size != transforms.filter_width || y.stride != 1 ||
+      x.stride != 1 || !has_suitable_operands(problem)) {
+    return unsuitable;
   }
-  return false;
+  const std::int64_t lanes = Tiles(transformed_word(problem), problem.lowering).lanes();
+  // The direct GEMM has tiles of half a vector, with which it would do as well.
+  if (transforms.is_segmented && problem.convolution.group_outputs <= lanes / 2) return unsuitable;
+  return WinogradTiling(problem.convolution, transforms, lanes).cycles();
+}
+
+bool WinogradAlgorithm::build(const Problem& problem) const {
+  const Convolution& convolution = problem.convolution;
+  Lowering& lowering = problem.lowering;
+  const Tiles gemms(transformed_word(problem), lowering);
+  const WinogradTiling tiling(convolution, transforms, gemms.lanes());
+  WinogradWeights weights(convolution, tiling, gemms.layout(), lowering);
+  if (!weights.are_usable()) return false;
+  WinogradStep(convolution, tiling, gemms, std::move(weights), lowering).emit(lowering);
+  return true;
 }
 
 }  // namespace junco::backends::cpu
