@@ -55,7 +55,7 @@ StepSummary summarize_step(const Profile::Step& step, const ProfileSummary& summ
   return {&step, times, calls, computing > moving};
 }
 
-/// Such as "stage+gemm", from "stage.bytes.uint8.avx2 + gemm.v2.uint8.avx2".
+/// Such as "pack_input+gemm", from "pack_input.bytes.uint8.avx2 + gemm.6x16c1.uint8.avx2".
 std::string family_of(const Profile::Step& step) {
   if (step.is_fallback) return "fallbacks";
   if (step.is_copy) return "copies";

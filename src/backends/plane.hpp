@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/arithmetic.hpp"
-#include "ops/window.hpp"
+#include "ops/support/window.hpp"
 
 namespace junco::backends {
 

@@ -4,8 +4,8 @@
 #include "formats/entries.hpp"
 #include "graph/halves.hpp"
 #include "graph/propagate.hpp"
-#include "ops/arguments.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats {
 namespace {

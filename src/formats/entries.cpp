@@ -5,8 +5,8 @@
 
 #include "core/dtype.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats {
 namespace {

@@ -7,8 +7,8 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "formats/integer_division.hpp"
-#include "ops/arguments.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats {
 namespace {

@@ -6,7 +6,7 @@
 #include "core/check.hpp"
 #include "formats/term.hpp"
 #include "graph/draws.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats {
 

@@ -4,7 +4,7 @@
 
 #include "core/dtype.hpp"
 #include "formats/movement.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats {
 namespace {

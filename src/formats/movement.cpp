@@ -2,9 +2,9 @@
 
 #include "core/dtype.hpp"
 #include "core/type.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats {
 namespace {

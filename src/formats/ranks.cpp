@@ -9,7 +9,7 @@
 #include "core/check.hpp"
 #include "formats/fragment.hpp"
 #include "formats/movement.hpp"
-#include "ops/checks.hpp"
+#include "ops/support/checks.hpp"
 
 namespace junco::formats {
 namespace {

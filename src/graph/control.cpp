@@ -10,7 +10,7 @@
 #include "core/type.hpp"
 #include "ops/dispatch.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco {
 namespace {

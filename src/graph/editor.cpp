@@ -10,18 +10,33 @@
 
 namespace junco::ir {
 
-Editor::Editor(Graph& graph) : graph_(graph), links_(graph.values.size()) {
-  reads_.reserve(2 * graph.nodes.size());
-  for (int slot = 0; slot < std::ssize(graph.outputs); ++slot) {
-    add_read(graph.outputs[slot].value, graph_output, slot);
+Editor::Editor(Graph& graph) : graph_(graph) { index_graph(); }
+
+void Editor::index_graph() {
+  usages_.assign(graph_.values.size(), {});
+  reads_.reserve(2 * graph_.nodes.size());
+  for (int slot = 0; slot < std::ssize(graph_.outputs); ++slot) {
+    add_read(graph_.outputs[slot].value, graph_output, slot);
   }
-  for (int index = static_cast<int>(graph.nodes.size()); index-- > 0;) {
-    if (is_needed(graph.nodes[index])) {
+  bool has_dead_nodes = false;
+  for (int index = static_cast<int>(graph_.nodes.size()); index-- > 0;) {
+    if (is_needed(graph_.nodes[index])) {
       link(index);
     } else {
-      graph.nodes[index].outputs.clear();
+      graph_.nodes[index].outputs.clear();
+      has_dead_nodes = true;
     }
   }
+  has_changed_ = has_dead_nodes;
+}
+
+void Editor::restart() {
+  if (!has_changed_) return;
+  finish();
+  inserted_.clear();
+  inserted_indices_.clear();
+  reads_.clear();
+  index_graph();
 }
 
 Node& Editor::node_at(int index) const {
@@ -49,8 +64,8 @@ bool Editor::is_needed(const Node& node) const {
 
 const Node* Editor::producer(ValueId id) const {
   // A reader that finds a result to be constant may leave its node in the graph.
-  const bool is_computed = is_indexed(id) && links_[id].producer >= 0 && !graph_.constant(id);
-  return is_computed ? &node_at(links_[id].producer) : nullptr;
+  const bool is_computed = is_indexed(id) && usages_[id].producer >= 0 && !graph_.constant(id);
+  return is_computed ? &node_at(usages_[id].producer) : nullptr;
 }
 
 ValueId* Editor::place_of(const Read& read, ValueId id) const {
@@ -66,7 +81,7 @@ ValueId* Editor::place_of(const Read& read, ValueId id) const {
 
 std::vector<const Node*> Editor::users(ValueId id) const {
   std::vector<int> indices;
-  for (int at = is_indexed(id) ? links_[id].last_read : -1; at >= 0; at = reads_[at].previous) {
+  for (int at = is_indexed(id) ? usages_[id].last_read : -1; at >= 0; at = reads_[at].previous) {
     const Read& read = reads_[at];
     if (read.node != graph_output && place_of(read, id) != nullptr) indices.push_back(read.node);
   }
@@ -83,25 +98,26 @@ const Node* Editor::only_user(ValueId id) const {
 
 void Editor::add_read(ValueId id, int node, int slot) {
   if (id == no_value) return;
-  Links& links = links_[id];
-  ++links.uses;
-  if (node == graph_output) ++links.outputs;
-  reads_.push_back({node, slot, std::exchange(links.last_read, static_cast<int>(reads_.size()))});
+  Usage& usage = usages_[id];
+  ++usage.uses;
+  if (node == graph_output) ++usage.outputs;
+  reads_.push_back({node, slot, std::exchange(usage.last_read, static_cast<int>(reads_.size()))});
 }
 
 void Editor::link(int index) {
-  links_.resize(graph_.values.size());
+  has_changed_ = true;
+  usages_.resize(graph_.values.size());
   const Node& node = node_at(index);
   for (int slot = 0; slot < std::ssize(node.inputs); ++slot) {
     add_read(node.inputs[slot], index, slot);
   }
-  for (const ValueId id : node.outputs) links_[id].producer = index;
+  for (const ValueId id : node.outputs) usages_[id].producer = index;
 }
 
 void Editor::erase(int index, std::vector<ValueId>& released) {
   Node& node = node_at(index);
   for (const ValueId id : std::exchange(node.outputs, {})) {
-    if (links_[id].producer == index) links_[id].producer = -1;
+    if (usages_[id].producer == index) usages_[id].producer = -1;
   }
   released.insert(released.end(), node.inputs.begin(), node.inputs.end());
 }
@@ -110,8 +126,8 @@ void Editor::release(std::vector<ValueId> values) {
   while (!values.empty()) {
     const ValueId id = values.back();
     values.pop_back();
-    if (id == no_value || --links_[id].uses > 0) continue;
-    const int index = links_[id].producer;
+    if (id == no_value || --usages_[id].uses > 0) continue;
+    const int index = usages_[id].producer;
     if (index >= 0 && !is_needed(node_at(index))) erase(index, values);
   }
 }
@@ -138,7 +154,7 @@ void Editor::replace(const Node& node, Node other) {
   std::vector<ValueId> released;
   erase(index, released);
   for (const ValueId id : other.outputs) {
-    if (is_indexed(id) && links_[id].producer >= 0) erase(links_[id].producer, released);
+    if (is_indexed(id) && usages_[id].producer >= 0) erase(usages_[id].producer, released);
   }
   node_at(index) = std::move(other);
   link(index);
@@ -159,22 +175,23 @@ void Editor::set_inputs(const Node& node, std::vector<ValueId> inputs) {
 
 void Editor::move_uses(ValueId from, ValueId to, std::vector<ValueId>& released) {
   if (from == to) return;
-  links_.resize(graph_.values.size());
-  for (int at = std::exchange(links_[from].last_read, -1); at >= 0;) {
+  has_changed_ = true;
+  usages_.resize(graph_.values.size());
+  for (int at = std::exchange(usages_[from].last_read, -1); at >= 0;) {
     const Read read = reads_[at];
     at = read.previous;
     ValueId* place = place_of(read, from);
     if (place == nullptr) continue;
-    if (read.node != graph_output && read.node == links_[to].producer) {
-      reads_.push_back({read.node, read.slot, links_[from].last_read});
-      links_[from].last_read = static_cast<int>(reads_.size()) - 1;
+    if (read.node != graph_output && read.node == usages_[to].producer) {
+      reads_.push_back({read.node, read.slot, usages_[from].last_read});
+      usages_[from].last_read = static_cast<int>(reads_.size()) - 1;
       continue;
     }
     *place = to;
     add_read(to, read.node, read.slot);
     released.push_back(from);
   }
-  links_[from].outputs = 0;
+  usages_[from].outputs = 0;
 }
 
 void Editor::replace_uses(ValueId from, ValueId to) {

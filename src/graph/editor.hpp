@@ -39,12 +39,12 @@ class Editor {
   /// Null also unless the value has just one use.
   const Node* private_producer(ValueId id) const { return uses(id) == 1 ? producer(id) : nullptr; }
   /// How often the value is a node's operand or the graph's output.
-  int uses(ValueId id) const { return is_indexed(id) ? links_[id].uses : 0; }
+  int uses(ValueId id) const { return is_indexed(id) ? usages_[id].uses : 0; }
   /// Each node that reads the value, once.
   std::vector<const Node*> users(ValueId id) const;
   /// Null unless the value has just one use, and that is by a node.
   const Node* only_user(ValueId id) const;
-  bool is_output(ValueId id) const { return is_indexed(id) && links_[id].outputs > 0; }
+  bool is_output(ValueId id) const { return is_indexed(id) && usages_[id].outputs > 0; }
   /// Nodes run in the order of their positions. An inserted node has that of the node after it.
   int position(const Node& node) const;
 
@@ -81,9 +81,11 @@ class Editor {
 
   /// Ends the editing, and frees the constants that nothing uses.
   void finish();
+  /// Finishes and starts anew, which costs nothing if nothing was changed.
+  void restart();
 
  private:
-  struct Links {
+  struct Usage {
     int producer = -1;
     int uses = 0;
     int outputs = 0;
@@ -102,7 +104,8 @@ class Editor {
   };
 
   static bool is_erased(const Node& node) { return node.outputs.empty(); }
-  bool is_indexed(ValueId id) const { return id != no_value && id < std::ssize(links_); }
+  bool is_indexed(ValueId id) const { return id != no_value && id < std::ssize(usages_); }
+  void index_graph();
   Node& node_at(int index) const;
   int index_of(const Node& node) const;
   bool is_needed(const Node& node) const;
@@ -120,8 +123,9 @@ class Editor {
   // Their indices follow those of the graph's nodes.
   mutable std::deque<Inserted> inserted_;
   std::unordered_map<const Node*, int> inserted_indices_;
-  std::vector<Links> links_;  // by value
+  std::vector<Usage> usages_;  // by value
   std::vector<Read> reads_;
+  bool has_changed_ = false;
 };
 
 }  // namespace junco::ir

@@ -19,10 +19,6 @@ void check_nesting(int depth) {
                    deepest);
 }
 
-const Tensor* Graph::constant(ValueId id) const {
-  return id != no_value && values[id].constant ? &values[id].constant : nullptr;
-}
-
 ValueId Graph::add_value(TensorType type) {
   values.push_back({std::move(type)});
   return static_cast<ValueId>(values.size() - 1);

@@ -85,7 +85,9 @@ struct Graph {
 
   const TensorType& type(ValueId id) const { return values[id].type; }
   /// Null for `no_value` and for a value that is not a constant.
-  const Tensor* constant(ValueId id) const;
+  const Tensor* constant(ValueId id) const {
+    return id != no_value && values[id].constant ? &values[id].constant : nullptr;
+  }
 
   // These invalidate references to values. One that throws leaves the graph as it was.
   ValueId add_value(TensorType type);

@@ -6,8 +6,8 @@
 
 #include "core/dtype.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/fields.hpp"
 
 namespace junco::inspect {
 namespace {

@@ -5,8 +5,8 @@
 #include "core/dtype.hpp"
 #include "inspect/bounds.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
 
 // An elementwise operator is run at both ends of each operand's error, which finds how far a result
 // can move, steps and saturation included. Its own rounding is added to that.

@@ -3,10 +3,10 @@
 #include <limits>
 
 #include "inspect/bounds.hpp"
-#include "ops/arguments.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
 
 // Operators in which each element depends on a whole row.
 

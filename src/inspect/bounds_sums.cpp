@@ -4,11 +4,11 @@
 #include <limits>
 
 #include "inspect/bounds.hpp"
-#include "ops/arguments.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
 #include "ops/resize.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
 
 // An operator that adds its terms up is run on their magnitudes, in float64.
 

@@ -1,8 +1,8 @@
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/folds.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/folds.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::ops::rules {
 namespace {

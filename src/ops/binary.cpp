@@ -2,14 +2,14 @@
 
 #include "core/math.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/activation.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/exact.hpp"
-#include "ops/indexing.hpp"
-#include "ops/quantized.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/exact.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/quantized.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 

@@ -2,7 +2,7 @@
 
 #include "junco/op.hpp"
 
-// The functions of BinaryKind on floats. ops/exact.hpp has those on plain integers.
+// The functions of BinaryKind on floats. ops/support/exact.hpp has those on plain integers.
 
 namespace junco::ops {
 

@@ -1,9 +1,9 @@
 #include "ops/cast.hpp"
 
 #include "core/dtype.hpp"
-#include "ops/checks.hpp"
-#include "ops/convert.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/convert.hpp"
 
 namespace junco::ops {
 

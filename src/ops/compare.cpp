@@ -1,8 +1,8 @@
-#include "ops/checks.hpp"
-#include "ops/folds.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/folds.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -1,9 +1,9 @@
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/indexing.hpp"
-#include "ops/moved.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/moved.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 

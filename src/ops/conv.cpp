@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "core/arithmetic.hpp"
-#include "ops/activation.hpp"
-#include "ops/checks.hpp"
-#include "ops/indexing.hpp"
-#include "ops/products.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
-#include "ops/window.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/products.hpp"
+#include "ops/support/shapes.hpp"
+#include "ops/support/window.hpp"
 
 namespace junco::ops::rules {
 namespace {

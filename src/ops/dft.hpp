@@ -1,8 +1,8 @@
 #pragma once
 
 #include "junco/op.hpp"
-#include "ops/fft.hpp"
 #include "ops/operand.hpp"
+#include "ops/support/fft.hpp"
 
 namespace junco::ops {
 

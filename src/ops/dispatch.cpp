@@ -7,9 +7,9 @@
 #include "core/tensor.hpp"
 #include "core/type.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/fields.hpp"
 #include "ops/rules.hpp"
-#include "ops/temporaries.hpp"
+#include "ops/support/fields.hpp"
+#include "ops/support/temporaries.hpp"
 
 namespace junco::ops {
 namespace {

@@ -2,11 +2,11 @@
 #include <numbers>
 
 #include "core/math.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 namespace {

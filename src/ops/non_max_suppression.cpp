@@ -3,11 +3,11 @@
 
 #include "core/budget.hpp"
 #include "core/math.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
-#include "ops/sort_keys.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
+#include "ops/support/sort_keys.hpp"
 
 namespace junco::ops::rules {
 namespace {

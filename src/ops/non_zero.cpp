@@ -1,7 +1,7 @@
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 

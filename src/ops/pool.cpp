@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "ops/activation.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/groups.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
-#include "ops/window.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/groups.hpp"
+#include "ops/support/shapes.hpp"
+#include "ops/support/window.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "core/check.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/arguments.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/fields.hpp"
 
 namespace junco {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/quantized.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/quantized.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 namespace {

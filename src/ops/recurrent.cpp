@@ -5,11 +5,11 @@
 
 #include "core/arithmetic.hpp"
 #include "core/budget.hpp"
-#include "ops/activation.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 namespace {

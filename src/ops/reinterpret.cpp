@@ -1,6 +1,6 @@
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::ops::rules {
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/moved.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/moved.hpp"
+#include "ops/support/shapes.hpp"
 
 // The operators that change a tensor's shape and keep its bytes.
 

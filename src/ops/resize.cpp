@@ -4,13 +4,13 @@
 #include <cstring>
 
 #include "core/budget.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/quantized.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/quantized.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "core/budget.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
 #include "ops/resize.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 namespace {

@@ -2,14 +2,14 @@
 #include <cstring>
 #include <optional>
 
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/convert.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/quantized.hpp"
 #include "ops/rules.hpp"
 #include "ops/scatter.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/convert.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::ops {
 namespace {

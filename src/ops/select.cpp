@@ -1,10 +1,10 @@
 #include <array>
 #include <cstring>
 
-#include "ops/checks.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops::rules {
 

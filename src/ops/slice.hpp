@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "junco/op.hpp"
-#include "ops/indexing.hpp"
 #include "ops/operand.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::ops {
 

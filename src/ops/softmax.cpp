@@ -2,12 +2,12 @@
 #include <cstdlib>
 
 #include "core/math.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/quantized.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cstring>
 
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
-#include "ops/indexing.hpp"
 #include "ops/rules.hpp"
-#include "ops/shapes.hpp"
-#include "ops/sort_keys.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
+#include "ops/support/sort_keys.hpp"
 
 namespace junco::ops::rules {
 

@@ -1,6 +1,6 @@
-#include "ops/activation.hpp"
-#include "ops/checks.hpp"
 #include "ops/rules.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/checks.hpp"
 
 namespace junco::ops::rules {
 

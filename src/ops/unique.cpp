@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <map>
 
-#include "ops/checks.hpp"
 #include "ops/dispatch.hpp"
 #include "ops/rules.hpp"
-#include "ops/sort_keys.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/sort_keys.hpp"
 
 namespace junco::ops::rules {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "graph/control.hpp"
 #include "graph/halves.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/fields.hpp"
 #include "passes/passes.hpp"
 
 // Each half value either stays *narrow*, in its own type, or becomes float32 under the same id.

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "cases/choices.hpp"
-#include "ops/elements.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::test {
 namespace {

@@ -1,7 +1,7 @@
 #include "cases/choices.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::test {
 namespace {

@@ -10,7 +10,7 @@
 #include "fuzz/fuzzer.hpp"
 #include "fuzz/odd_graph.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/fields.hpp"
 #include "runtime/executor.hpp"
 
 namespace junco::test {

@@ -9,8 +9,8 @@
 #include "core/dtype.hpp"
 #include "fuzz/fuzzer.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/elements.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/fields.hpp"
 
 namespace junco::test {
 namespace {

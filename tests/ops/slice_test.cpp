@@ -2,7 +2,7 @@
 #include <numeric>
 #include <utility>
 
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 #include "support/expect.hpp"
 
 // The expected elements are NumPy's, for the subscript beside each.

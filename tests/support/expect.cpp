@@ -4,7 +4,7 @@
 
 #include "core/type.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::test {
 namespace {

@@ -6,8 +6,8 @@
 #include "core/caches.hpp"
 #include "core/dtype.hpp"
 #include "graph/view.hpp"
-#include "ops/arguments.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "core/dtype.hpp"
 #include "core/type.hpp"
-#include "ops/delicate.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/delicate.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 

@@ -1,7 +1,7 @@
 #include "backends/backend.hpp"
 
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/delicate.hpp"
+#include "ops/support/delicate.hpp"
 
 namespace junco::backends {
 namespace opencl {

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "core/dtype.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats::onnx {
 namespace {

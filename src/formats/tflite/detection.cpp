@@ -7,7 +7,7 @@
 #include "core/type.hpp"
 #include "formats/movement.hpp"
 #include "formats/tflite/file/custom.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats::tflite {
 namespace {

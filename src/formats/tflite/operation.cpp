@@ -6,7 +6,7 @@
 #include "core/dtype.hpp"
 #include "formats/integer_division.hpp"
 #include "formats/tflite/scope.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats::tflite {
 

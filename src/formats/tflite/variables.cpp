@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "formats/tflite/file/tensors.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats::tflite {
 namespace {

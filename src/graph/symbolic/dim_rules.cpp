@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "graph/symbolic/rules.hpp"
-#include "ops/arguments.hpp"
 #include "ops/slice.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::ir {
 namespace {

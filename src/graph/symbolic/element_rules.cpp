@@ -3,8 +3,8 @@
 
 #include "graph/symbolic/rules.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::ir {
 namespace {

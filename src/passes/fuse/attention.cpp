@@ -2,7 +2,7 @@
 #include <cmath>
 #include <utility>
 
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/fuse/attention_operands.hpp"
 #include "passes/fuse/moves.hpp"
 #include "passes/fuse/scalings.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "ops/arguments.hpp"
-#include "ops/delicate.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/delicate.hpp"
 #include "passes/fuse/fusion.hpp"
 
 namespace junco::passes {

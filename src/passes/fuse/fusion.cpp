@@ -8,13 +8,14 @@
 namespace junco::passes {
 
 void fuse(ir::Graph& graph, ir::Symbols& symbols, const Takes& takes) {
+  ir::Editor editor(graph);
   for (const auto pass :
        {fuse_attention, fuse_epilogues, split_activations, fuse_elementwise, fuse_post_ops,
         fuse_extremes, fuse_cache_updates, make_strided_views, fuse_splices, fuse_row_pipelines}) {
-    ir::Editor editor(graph);
+    editor.restart();
     pass({editor, graph, symbols, takes});
-    editor.finish();
   }
+  editor.finish();
 }
 
 ir::Node composite_of(const Op& op, List<const ir::Node*> members) {

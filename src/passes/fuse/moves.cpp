@@ -1,7 +1,7 @@
 #include "passes/fuse/moves.hpp"
 
 #include "graph/symbolic/rules.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::passes {
 namespace {

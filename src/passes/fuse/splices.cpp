@@ -1,4 +1,4 @@
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/fuse/fusion.hpp"
 #include "passes/fuse/moves.hpp"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/fuse/fusion.hpp"
 #include "passes/fuse/moves.hpp"
 

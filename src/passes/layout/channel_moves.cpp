@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/layout/permuted.hpp"
 #include "passes/simplify/slices.hpp"
 

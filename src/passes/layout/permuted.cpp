@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "core/dtype.hpp"
-#include "ops/arguments.hpp"
 #include "ops/resize.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::passes {
 namespace {

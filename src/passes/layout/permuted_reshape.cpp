@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/layout/permuted.hpp"
 
 namespace junco::passes {

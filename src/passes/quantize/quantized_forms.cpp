@@ -6,9 +6,9 @@
 
 #include "core/dtype.hpp"
 #include "core/type.hpp"
-#include "ops/activation.hpp"
-#include "ops/elements.hpp"
-#include "ops/integer_sums.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/integer_sums.hpp"
 
 namespace junco::passes::qdq {
 namespace {

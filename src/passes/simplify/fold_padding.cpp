@@ -3,8 +3,8 @@
 
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
-#include "ops/arguments.hpp"
-#include "ops/window.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/window.hpp"
 #include "passes/passes.hpp"
 
 namespace junco::passes {

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <optional>
 
-#include "ops/delicate.hpp"
+#include "ops/support/delicate.hpp"
 #include "passes/passes.hpp"
 
 namespace junco::passes {

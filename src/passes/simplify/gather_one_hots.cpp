@@ -2,8 +2,8 @@
 #include <cmath>
 #include <utility>
 
-#include "ops/activation.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/elements.hpp"
 #include "passes/passes.hpp"
 
 namespace junco::passes {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "graph/symbolic/values.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/fields.hpp"
 #include "passes/passes.hpp"
 
 // Common subexpression elimination. Each node is written down as a key: the bytes of its operator's

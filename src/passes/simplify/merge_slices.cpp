@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "ops/arguments.hpp"
 #include "ops/dispatch.hpp"
 #include "ops/slice.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/passes.hpp"
 #include "passes/simplify/slices.hpp"
 

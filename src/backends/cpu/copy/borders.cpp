@@ -3,7 +3,7 @@
 #include "backends/cpu/copy/gathered_runs.hpp"
 #include "backends/cpu/copy/strided_copy.hpp"
 #include "ops/pad.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {

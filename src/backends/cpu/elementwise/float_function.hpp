@@ -3,7 +3,7 @@
 #include "backends/cpu/lowering.hpp"
 #include "junco/ops/names.hpp"
 #include "kernels/elementwise.hpp"
-#include "ops/activation.hpp"
+#include "ops/support/activation.hpp"
 
 namespace junco::backends::cpu {
 

@@ -9,7 +9,7 @@
 #include "backends/cpu/cost_model.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/exact.hpp"
+#include "ops/support/exact.hpp"
 
 namespace junco::backends::cpu {
 namespace {

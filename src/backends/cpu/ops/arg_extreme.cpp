@@ -5,8 +5,8 @@
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
 #include "ops/arg_extreme.hpp"
-#include "ops/arguments.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {

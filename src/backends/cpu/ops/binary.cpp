@@ -8,7 +8,7 @@
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {

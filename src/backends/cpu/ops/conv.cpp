@@ -7,11 +7,11 @@
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
 #include "graph/view.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/integer_sums.hpp"
-#include "ops/products.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/integer_sums.hpp"
+#include "ops/support/products.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {

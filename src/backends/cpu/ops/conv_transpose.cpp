@@ -5,11 +5,11 @@
 #include "backends/cpu/product/phases.hpp"
 #include "core/arithmetic.hpp"
 #include "core/tensor.hpp"
-#include "ops/arguments.hpp"
 #include "ops/dispatch.hpp"
-#include "ops/elements.hpp"
-#include "ops/indexing.hpp"
-#include "ops/integer_sums.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/integer_sums.hpp"
 
 // One Conv computes each set of phases (conv/phases.hpp) as its channels, and a copy then puts them
 // all in their places. The sums have the same terms, so quantized results are exact.

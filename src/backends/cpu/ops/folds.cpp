@@ -6,8 +6,8 @@
 #include "backends/cpu/copy/nest.hpp"
 #include "backends/cpu/cost_model.hpp"
 #include "ops/cast.hpp"
-#include "ops/convert.hpp"
-#include "ops/folds.hpp"
+#include "ops/support/convert.hpp"
+#include "ops/support/folds.hpp"
 
 namespace junco::backends::cpu {
 namespace {

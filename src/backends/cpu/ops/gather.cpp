@@ -4,8 +4,8 @@
 #include "backends/cpu/copy/nest.hpp"
 #include "backends/cpu/cost_model.hpp"
 #include "junco/error.hpp"
-#include "ops/arguments.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/shapes.hpp"
 
 // A gather is two steps. The first checks the indices and turns them into byte offsets, so that the
 // second, which copies, has nothing to refuse.

@@ -4,7 +4,7 @@
 
 #include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
-#include "ops/indexing.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::backends::cpu {
 namespace {

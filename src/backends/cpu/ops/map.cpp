@@ -9,9 +9,9 @@
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/activation.hpp"
-#include "ops/convert.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/convert.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -6,7 +6,7 @@
 #include "backends/cpu/copy/strided_copy.hpp"
 #include "core/dtype.hpp"
 #include "graph/view.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::backends::cpu {
 namespace {

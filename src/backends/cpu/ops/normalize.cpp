@@ -2,7 +2,7 @@
 #include "backends/cpu/elementwise/blocks.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "kernels/rows.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -1,6 +1,6 @@
 #include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -8,7 +8,7 @@
 #include "kernels/extremes.hpp"
 #include "kernels/pool.hpp"
 #include "kernels/rows.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::backends::cpu {
 namespace {

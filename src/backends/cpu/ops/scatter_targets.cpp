@@ -9,7 +9,7 @@
 #include "core/buffer.hpp"
 #include "junco/error.hpp"
 #include "kernels/scatter.hpp"
-#include "ops/indexing.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::backends::cpu {
 namespace {

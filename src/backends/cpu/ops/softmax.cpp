@@ -6,8 +6,8 @@
 #include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/elementwise/casts.hpp"
 #include "backends/cpu/formats.hpp"
-#include "ops/arguments.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {

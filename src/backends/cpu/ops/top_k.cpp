@@ -4,9 +4,9 @@
 #include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/lowering.hpp"
 #include "core/dtype.hpp"
-#include "ops/arguments.hpp"
-#include "ops/indexing.hpp"
-#include "ops/sort_keys.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/sort_keys.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -5,7 +5,7 @@
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/quantized.hpp"
 
 // Convolutions of types that no kernel multiplies, made of those of types that one does.
 

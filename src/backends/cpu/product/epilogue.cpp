@@ -6,8 +6,8 @@
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 

@@ -4,9 +4,9 @@
 
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
-#include "ops/elements.hpp"
-#include "ops/integer_sums.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/integer_sums.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {

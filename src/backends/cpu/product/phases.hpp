@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "ops/window.hpp"
+#include "ops/support/window.hpp"
 
 // Along an axis, the outputs of a transposed convolution fall into blocks of `stride`. Each place
 // in a block, a *phase*, is an ordinary convolution of the input with some of the taps. With 5 taps

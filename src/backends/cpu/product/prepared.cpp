@@ -5,7 +5,7 @@
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::backends::cpu {
 

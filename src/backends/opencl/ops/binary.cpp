@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/exact.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/exact.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::opencl {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "backends/opencl/ops/product.hpp"
-#include "ops/integer_sums.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/integer_sums.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::backends::opencl {
 namespace {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/arguments.hpp"
 #include "ops/gather.hpp"
 #include "ops/scatter.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/shapes.hpp"
 
 // Gathers and scatters, whose indices are operand 1.
 

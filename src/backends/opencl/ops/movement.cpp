@@ -1,7 +1,7 @@
 #include "backends/opencl/ops/remap.hpp"
-#include "ops/arguments.hpp"
 #include "ops/pad.hpp"
 #include "ops/slice.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::backends::opencl {
 namespace {

@@ -6,8 +6,8 @@
 
 #include "backends/plane.hpp"
 #include "core/type.hpp"
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::opencl {
 

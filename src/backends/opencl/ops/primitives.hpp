@@ -4,8 +4,8 @@
 #include "backends/opencl/lowering.hpp"
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
-#include "ops/indexing.hpp"
-#include "ops/window.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/window.hpp"
 
 // What the operators' files share: the kernels' terms, and launches that several are made of. The
 // result comes first.

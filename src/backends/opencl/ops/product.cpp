@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <bit>
 
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::opencl {
 namespace {

@@ -1,7 +1,7 @@
 #include "backends/opencl/ops/primitives.hpp"
 #include "ops/arg_extreme.hpp"
-#include "ops/arguments.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::opencl {
 namespace {

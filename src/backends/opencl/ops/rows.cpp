@@ -1,6 +1,6 @@
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/arguments.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::opencl {
 namespace {

@@ -1,9 +1,9 @@
 #include <cmath>
 
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/activation.hpp"
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 // Functions of one tensor, and conversions.
 

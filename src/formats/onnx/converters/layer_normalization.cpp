@@ -3,7 +3,7 @@
 #include "core/check.hpp"
 #include "formats/formulas.hpp"
 #include "formats/onnx/file/tensors.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -7,7 +7,7 @@
 #include "formats/onnx/converters/quantized/quantization.hpp"
 #include "formats/onnx/converters/windows/window.hpp"
 #include "graph/control.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 #include "passes/passes.hpp"
 
 // The quantized operators of ONNX Runtime's own domain. Most are written as a float operator

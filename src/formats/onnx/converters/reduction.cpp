@@ -5,7 +5,7 @@
 #include "core/dtype.hpp"
 #include "formats/formulas.hpp"
 #include "formats/onnx/operation.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {

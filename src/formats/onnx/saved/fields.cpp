@@ -2,7 +2,7 @@
 
 #include "core/check.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/fields.hpp"
+#include "ops/support/fields.hpp"
 
 namespace junco::formats::onnx::saved {
 namespace {

@@ -1,7 +1,7 @@
 #include "formats/movement.hpp"
 #include "formats/ranks.hpp"
 #include "formats/tflite/converters/movement.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 // Operators that regroup elements or spread them out.
 

@@ -2,8 +2,8 @@
 
 #include "formats/movement.hpp"
 #include "formats/tflite/converters/movement.hpp"
-#include "ops/checks.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats::tflite {
 namespace {

@@ -3,7 +3,7 @@
 #include "formats/movement.hpp"
 #include "formats/ranks.hpp"
 #include "formats/tflite/operation.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::tflite {
 namespace {

@@ -5,7 +5,7 @@
 #include "core/dtype.hpp"
 #include "formats/movement.hpp"
 #include "formats/tflite/converters/movement.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 // Operators that read rows of a table.
 

@@ -2,7 +2,7 @@
 
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats::tflite {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "core/dtype.hpp"
 #include "formats/tflite/file/tensors.hpp"
-#include "ops/integer_sums.hpp"
+#include "ops/support/integer_sums.hpp"
 
 namespace junco::formats::tflite {
 namespace {

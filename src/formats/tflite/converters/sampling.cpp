@@ -1,6 +1,6 @@
 #include "formats/tflite/converters/products.hpp"
 #include "formats/tflite/converters/window.hpp"
-#include "ops/window.hpp"
+#include "ops/support/window.hpp"
 
 // Operators that enlarge an image or read between its pixels.
 

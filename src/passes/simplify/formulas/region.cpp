@@ -9,9 +9,9 @@
 #include <span>
 
 #include "core/dtype.hpp"
-#include "ops/arguments.hpp"
-#include "ops/elements.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/shapes.hpp"
 #include "passes/simplify/formulas/constants.hpp"
 
 namespace junco::passes::formulas {

@@ -8,7 +8,7 @@
 #include "backends/cpu/product/algorithms.hpp"
 #include "core/caches.hpp"
 #include "graph/view.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::backends::cpu {
 namespace {

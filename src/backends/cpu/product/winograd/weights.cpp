@@ -9,7 +9,7 @@
 
 #include "backends/cpu/product/prepared.hpp"
 #include "kernels/simd/control.hpp"
-#include "ops/delicate.hpp"
+#include "ops/support/delicate.hpp"
 
 namespace junco::backends::cpu {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/onnx/converters/control/sequence_loop.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/ranks.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {

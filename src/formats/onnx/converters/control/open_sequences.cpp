@@ -1,7 +1,7 @@
 #include "formats/onnx/converters/control/open_sequences.hpp"
 
 #include "formats/ranks.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/onnx/file/tensors.hpp"
 #include "formats/onnx/scope.hpp"
 #include "formats/ranks.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 // Sequences are lists whose length is known when loading, or else open ones. An optional value is
 // known then to be there or not.

@@ -1,7 +1,7 @@
 #include "formats/movement.hpp"
 #include "formats/onnx/operation.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
 
 namespace junco::formats::onnx {
 namespace {

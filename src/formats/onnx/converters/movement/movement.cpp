@@ -4,7 +4,7 @@
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/file/tensors.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::formats::onnx {
 namespace {

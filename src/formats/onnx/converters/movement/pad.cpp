@@ -2,8 +2,8 @@
 
 #include "formats/movement.hpp"
 #include "formats/onnx/converters/movement/movement.hpp"
-#include "ops/arguments.hpp"
-#include "ops/checks.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/checks.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -4,7 +4,7 @@
 #include "formats/entries.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/converters/movement/movement.hpp"
-#include "ops/checks.hpp"
+#include "ops/support/checks.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "formats/onnx/scope.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 // A look-up in a table that is quantized in blocks. Only what is looked up becomes floats.
 

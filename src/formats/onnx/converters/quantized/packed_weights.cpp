@@ -3,7 +3,7 @@
 #include "core/dtype.hpp"
 #include "formats/onnx/converters/product.hpp"
 #include "formats/onnx/converters/quantized/quantization.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 // Weights of a few bits each, packed in blocks. They become floats when the model is loaded.
 

@@ -10,8 +10,8 @@
 #include "formats/movement.hpp"
 #include "formats/onnx/converters/windows/window.hpp"
 #include "formats/onnx/file/tensors.hpp"
-#include "ops/arguments.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/arguments.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::formats::onnx {
 namespace {

@@ -6,7 +6,7 @@
 #include "formats/onnx/converters/windows/sampling.hpp"
 #include "formats/onnx/converters/windows/window.hpp"
 #include "formats/ranks.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 // Operators that work out the index of every tap of every window.
 

@@ -3,7 +3,7 @@
 #include "core/arithmetic.hpp"
 #include "core/check.hpp"
 #include "core/type.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::onnx {
 namespace {

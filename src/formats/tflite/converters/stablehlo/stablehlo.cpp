@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "formats/common.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::tflite {
 namespace stablehlo {

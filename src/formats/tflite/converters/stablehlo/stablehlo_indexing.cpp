@@ -4,7 +4,7 @@
 #include "formats/common.hpp"
 #include "formats/movement.hpp"
 #include "formats/tflite/converters/stablehlo/stablehlo.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::tflite::stablehlo {
 namespace {

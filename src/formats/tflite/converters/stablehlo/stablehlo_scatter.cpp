@@ -3,7 +3,7 @@
 #include "core/dtype.hpp"
 #include "core/type.hpp"
 #include "formats/tflite/converters/stablehlo/stablehlo.hpp"
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 namespace junco::formats::tflite::stablehlo {
 namespace {

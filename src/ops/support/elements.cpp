@@ -1,11 +1,11 @@
-#include "ops/elements.hpp"
+#include "ops/support/elements.hpp"
 
 #include <algorithm>
 #include <cstring>
 
-#include "ops/convert.hpp"
-#include "ops/quantized.hpp"
-#include "ops/temporaries.hpp"
+#include "ops/support/convert.hpp"
+#include "ops/support/quantized.hpp"
+#include "ops/support/temporaries.hpp"
 
 namespace junco::ops {
 

@@ -1,4 +1,4 @@
-#include "ops/delicate.hpp"
+#include "ops/support/delicate.hpp"
 
 #include <algorithm>
 #include <bit>

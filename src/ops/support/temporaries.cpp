@@ -1,4 +1,4 @@
-#include "ops/temporaries.hpp"
+#include "ops/support/temporaries.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "ops/exact.hpp"
+#include "ops/support/exact.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "ops/sort_keys.hpp"
+#include "ops/support/sort_keys.hpp"
 
 #include <algorithm>
 

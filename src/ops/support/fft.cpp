@@ -1,4 +1,4 @@
-#include "ops/fft.hpp"
+#include "ops/support/fft.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -1,4 +1,4 @@
-#include "ops/checks.hpp"
+#include "ops/support/checks.hpp"
 
 #include <algorithm>
 #include <array>

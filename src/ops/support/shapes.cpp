@@ -1,4 +1,4 @@
-#include "ops/shapes.hpp"
+#include "ops/support/shapes.hpp"
 
 #include <algorithm>
 

@@ -1,10 +1,10 @@
-#include "ops/products.hpp"
+#include "ops/support/products.hpp"
 
-#include "ops/checks.hpp"
-#include "ops/indexing.hpp"
-#include "ops/integer_sums.hpp"
-#include "ops/quantized.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/integer_sums.hpp"
+#include "ops/support/quantized.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 namespace {

@@ -1,9 +1,9 @@
-#include "ops/indexing.hpp"
+#include "ops/support/indexing.hpp"
 
 #include <cstring>
 #include <span>
 
-#include "ops/temporaries.hpp"
+#include "ops/support/temporaries.hpp"
 
 namespace junco::ops {
 namespace {

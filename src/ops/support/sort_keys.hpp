@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "junco/tensor.hpp"
-#include "ops/convert.hpp"
+#include "ops/support/convert.hpp"
 
 namespace junco::ops {
 

@@ -1,4 +1,4 @@
-#include "ops/activation.hpp"
+#include "ops/support/activation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,10 +7,10 @@
 
 #include "core/math.hpp"
 #include "junco/ops/names.hpp"
-#include "ops/checks.hpp"
-#include "ops/convert.hpp"
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/convert.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::ops {
 namespace {

@@ -1,4 +1,4 @@
-#include "ops/integer_sums.hpp"
+#include "ops/support/integer_sums.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,8 +7,8 @@
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/tensor.hpp"
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::ops {
 namespace {

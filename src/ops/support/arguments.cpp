@@ -1,9 +1,9 @@
-#include "ops/arguments.hpp"
+#include "ops/support/arguments.hpp"
 
 #include <algorithm>
 
-#include "ops/checks.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/checks.hpp"
+#include "ops/support/elements.hpp"
 
 namespace junco::ops {
 

@@ -1,4 +1,4 @@
-#include "ops/moved.hpp"
+#include "ops/support/moved.hpp"
 
 #include "core/check.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "ops/elements.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/quantized.hpp"
 
 // The steps of each ReduceKind, on wide numbers.
 

@@ -1,10 +1,10 @@
-#include "ops/groups.hpp"
+#include "ops/support/groups.hpp"
 
 #include <limits>
 
 #include "core/budget.hpp"
-#include "ops/folds.hpp"
-#include "ops/quantized.hpp"
+#include "ops/support/folds.hpp"
+#include "ops/support/quantized.hpp"
 
 namespace junco::ops {
 namespace {

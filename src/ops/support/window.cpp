@@ -1,4 +1,4 @@
-#include "ops/window.hpp"
+#include "ops/support/window.hpp"
 
 #include <algorithm>
 #include <string_view>
@@ -6,8 +6,8 @@
 #include "core/arithmetic.hpp"
 #include "core/budget.hpp"
 #include "core/check.hpp"
-#include "ops/indexing.hpp"
-#include "ops/shapes.hpp"
+#include "ops/support/indexing.hpp"
+#include "ops/support/shapes.hpp"
 
 namespace junco::ops {
 namespace {

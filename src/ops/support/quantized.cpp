@@ -1,4 +1,4 @@
-#include "ops/quantized.hpp"
+#include "ops/support/quantized.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 
 #include "core/arithmetic.hpp"
 #include "core/math.hpp"
-#include "ops/activation.hpp"
-#include "ops/indexing.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/indexing.hpp"
 
 namespace junco::ops {
 namespace {

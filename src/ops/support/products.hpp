@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "core/budget.hpp"
-#include "ops/elements.hpp"
 #include "ops/operand.hpp"
-#include "ops/temporaries.hpp"
+#include "ops/support/elements.hpp"
+#include "ops/support/temporaries.hpp"
 
 // What Conv and MatMul share. Their operands are (input, weights, [bias]), followed for plain bytes
 // by their [zero points]. The last axis of the result has the output channels.

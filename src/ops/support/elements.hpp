@@ -8,7 +8,7 @@
 #include "core/dtype.hpp"
 #include "junco/op.hpp"
 #include "junco/tensor.hpp"
-#include "ops/temporaries.hpp"
+#include "ops/support/temporaries.hpp"
 
 // A reference loads its operands as wide numbers, computes with those, and stores the result, so
 // that one body serves every dtype. `T` is float, double, int64 or uint64.
