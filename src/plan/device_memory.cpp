@@ -67,8 +67,10 @@ void add_transfers(const Wiring& wiring) {
         is_on_device[owner] = true;
       }
       for (const ir::ValueId id : outputs) {
-        is_on_device[id] = true;
-        if (is_needed_on_host[id]) awaited.push_back(id);
+        // A device's step writes all of a value, though perhaps through a view.
+        const ir::ValueId owner = wiring.owner(id);
+        is_on_device[owner] = true;
+        if (is_needed_on_host[owner]) awaited.push_back(owner);
       }
     }
     wiring.add(step, inputs, outputs);

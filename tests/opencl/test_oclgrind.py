@@ -36,6 +36,13 @@ def test_kernels_have_no_races_and_stay_in_their_buffers():
     assert f"PASSED  ] {7 + len(FAMILIES.split())} tests" in done.stdout
 
 
+def test_composites_have_no_races_and_stay_in_their_buffers():
+    done = simulate("Groups.*:Heads.Keep*:Heads.AreAddressed*")
+    assert re.sub(r"\d+ warnings? generated.\n", "", done.stderr) == ""
+    assert done.returncode == 0, done.stdout
+    assert "PASSED  ] 8 tests" in done.stdout
+
+
 def test_a_missing_barrier_is_found():
     done = simulate("*Teams.ReduceRows/0", JUNCO_OPENCL_OPTIONS="-Dbarrier=(void)")
     assert "data race" in done.stderr

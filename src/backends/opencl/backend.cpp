@@ -1,5 +1,7 @@
 #include "backends/backend.hpp"
 
+#include "backends/opencl/ops/attention.hpp"
+#include "backends/opencl/ops/group.hpp"
 #include "backends/opencl/ops/primitives.hpp"
 #include "ops/delicate.hpp"
 
@@ -11,6 +13,8 @@ using Lowered = TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Quantiz
                          ConvTranspose, MatMul, Pool, Softmax, Normalize, Reduce, ArgMax, ArgMin,
                          Resize, Transpose, Slice, StridedSlice, Concat, Pad, Broadcast, Gather,
                          GatherNd, GatherElements, ScatterNd, ScatterElements>;
+/// A Product is lowered as its Conv or MatMul.
+using LoweredComposites = TypeList<ir::Elementwise, ir::Attention>;
 
 bool ends_in(const Activation& activation, const Op& op, const TensorType& result) {
   if (activation.kind == UnaryKind::identity) return true;
@@ -29,6 +33,7 @@ class OpenclBackend final : public Backend {
 
   bool supports(const ir::Graph& graph, const ir::Node& node) const override {
     const Site site{graph, ir::core_of(node)};
+    if (ir::is_composite(site.node.op)) return true;  // it is only given those that it takes
     bool is_supported = false;
     ir::visit(site.node.op, Lowered(), [&](const auto& op) {
       is_supported = opencl::supports(op, site, resources_.context.traits());
@@ -39,9 +44,15 @@ class OpenclBackend final : public Backend {
 
   bool takes(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node) const override {
     const Site site{graph, ir::core_of(node)};
-    return fusion == passes::Fusion::activation ||
-           (fusion == passes::Fusion::epilogue && ops::is_one_of<Conv, MatMul>(site.node.op) &&
-            site.output().dtype == DType::f32);
+    const Op& op = site.node.op;
+    using enum passes::Fusion;
+    switch (fusion) {
+      case activation: return ends_in(ir::activation_of(node.op), op, site.output());
+      case elementwise: return can_join_group(site);
+      case epilogue: return ops::is_one_of<Conv, MatMul>(op) && site.output().dtype == DType::f32;
+      case attention: return !ir::as<ir::Attention>(op) || has_narrow_heads(site);
+      default: return false;
+    }
   }
 
   void choose_storage(ir::Graph& graph, int position) const override {
@@ -50,16 +61,11 @@ class OpenclBackend final : public Backend {
 
   std::vector<Step> lower(ir::Graph& graph, const ir::Node& node, ir::SymbolValues) override {
     const Op& op = ir::core_of(node).op;
-    ir::Epilogue epilogue = ir::epilogue_of(node);
-    Activation afterwards;
-    if (!ends_in(epilogue.activation, op, graph.type(node.outputs[0]))) {
-      std::swap(afterwards, epilogue.activation);
-    }
+    const ir::Epilogue epilogue = ir::epilogue_of(node);
     Lowering lowering(graph, node, epilogue, resources_);
-    ir::visit(op, Lowered(), [&](const auto& own) { opencl::lower(own, lowering); });
-    if (afterwards.kind != UnaryKind::identity) {
-      apply_function(lowering, lowering.output(), lowering.output(), afterwards);
-    }
+    const auto lower_as = [&](const auto& own) { opencl::lower(own, lowering); };
+    ir::visit(op, Lowered(), lower_as);
+    ir::visit(op, LoweredComposites(), lower_as);
     return {std::move(lowering).finish()};
   }
 

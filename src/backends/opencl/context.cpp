@@ -19,7 +19,8 @@ std::string build_options_for(const Traits& traits) {
 
 /// Only products flush subnormal floats, as on the host.
 std::string options_of(const KernelSpec& spec, const std::string& common) {
-  const bool is_product = spec.file == "convolve" || spec.file == "depthwise";
+  const bool is_product =
+      spec.file == "convolve" || spec.file == "depthwise" || spec.file == "attention";
   return is_product ? common + " -cl-denorms-are-zero" : common;
 }
 

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "core/buffer.hpp"
+#include "graph/view.hpp"
 
 namespace junco::backends::opencl {
 namespace {
@@ -39,7 +40,8 @@ void Lowering::check_size(const TensorType& type) const {
 Operand Lowering::operand(ir::ValueId id) {
   if (id == ir::no_value) return {};
   const Stored stored = find_stored(graph_, id);
-  check_size(stored.type);
+  const ir::View* view = ir::strided_view(graph_, id);
+  check_size(view != nullptr ? graph_.type(view->buffer) : stored.type);
   if (const Tensor* constant = graph_.constant(stored.value)) {
     const auto copy = [&] {
       return resources_.context.allocate(constant->bytes(), constant->data());

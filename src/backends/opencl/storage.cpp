@@ -24,7 +24,7 @@ void halve_inner_values(ir::Graph& graph, int backend) {
     }
   }
   for (const ir::Node& node : graph.nodes) {
-    const ir::ValueId id = node.outputs[0];
+    const ir::ValueId id = ir::home_of(graph, node.outputs[0]).buffer;
     const TensorType type = graph.type(id);
     if (node.backend == backend && type.dtype == DType::f32 && !needs_float32[id] &&
         type.shape.elements() >= least_halved_elements) {

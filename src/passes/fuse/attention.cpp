@@ -127,15 +127,19 @@ std::optional<SoftmaxWeights> find_weights(const Fuser& fuser, ir::ValueId id) {
 }
 
 /// Puts an Attention of the views before `mix`, and lets it give the value that `output` is of.
+/// The backend may still decline it, now that it can see the heads' sizes.
 void replace_with(const Fuser& fuser, const ir::Node& mix, ir::Node attention,
                   const std::vector<std::pair<ir::View, ir::Dims>>& operands,
                   const ir::View& output, const ir::Dims& output_grid) {
   for (const auto& [view, grid] : operands) {
     attention.inputs.push_back(add_view(fuser.graph, grid, view, fuser.symbols));
-    fuser.editor.insert(mix, alias(view.buffer, attention.inputs.back()));
   }
   const ir::ValueId heads = add_view(fuser.graph, output_grid, output, fuser.symbols);
   attention.outputs = {heads};
+  if (!fuser.takes(Fusion::attention, attention)) return;
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    fuser.editor.insert(mix, alias(operands[i].first.buffer, attention.inputs[i]));
+  }
   fuser.editor.insert(mix, std::move(attention));
   fuser.editor.replace(*fuser.editor.producer(output.buffer), alias(heads, output.buffer));
 }

@@ -1,5 +1,5 @@
 // The functions of UnaryKind on floats, as src/ops/activation.cpp defines them. Some are long, so
-// the macro FUNCTION chooses one.
+// most kernels have just the one that the macro FUNCTION chooses.
 
 INLINE Floats sigmoid(Floats x) {
   const Floats decay = exp(-fabs(x));
@@ -9,10 +9,10 @@ INLINE Floats sigmoid(Floats x) {
 /// `x * gate`, where a closed gate stops an infinity too.
 INLINE Floats gated(Floats x, Floats gate) { return gate == 0 ? copysign((Floats)0, x) : x * gate; }
 
-INLINE Floats apply_function(Floats x, constant struct Function* function) {
+INLINE Floats apply_kind(int kind, Floats x, constant struct Function* function) {
   const float alpha = function->alpha;
   const float beta = function->beta;
-  switch (FUNCTION) {
+  switch (kind) {
     case UNARY_leaky_relu: return x < 0 ? alpha * x : x;
     case UNARY_sigmoid: return sigmoid(x);
     case UNARY_tanh: return tanh(x);
@@ -40,6 +40,7 @@ INLINE Floats apply_function(Floats x, constant struct Function* function) {
     case UNARY_log: return log(x);
     case UNARY_log1p: return log1p(x);
     case UNARY_erf: return erf(x);
+#if !COMMON_FUNCTIONS_ONLY
     case UNARY_sin: return sin(x);
     case UNARY_cos: return cos(x);
     case UNARY_tan: return tan(x);
@@ -51,6 +52,11 @@ INLINE Floats apply_function(Floats x, constant struct Function* function) {
     case UNARY_asinh: return asinh(x);
     case UNARY_acosh: return acosh(x);
     case UNARY_atanh: return atanh(x);
+#endif
     default: return x;
   }
+}
+
+INLINE Floats apply_function(Floats x, constant struct Function* function) {
+  return apply_kind(FUNCTION, x, function);
 }

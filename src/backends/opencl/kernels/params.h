@@ -42,6 +42,43 @@ struct Elementwise {
   float b_scale;
 };
 
+enum { most_instructions = 16 };
+enum { from_last, from_saved, from_number, from_tensor };
+enum { operation_unary, operation_binary, operation_multiply, operation_compare, operation_select };
+
+/// An instruction's operand: the result of the last one or of an earlier one, a number, or a
+/// tensor.
+struct Source {
+  int from;
+  int index;  ///< of the instruction or the tensor
+  float number;
+  int type;
+  int strides[8];
+};
+
+/// Its result is clamped to `[low, high]`.
+struct Instruction {
+  int operation;
+  int kind;
+  struct Function function;
+  float scale;
+  float low;
+  float high;
+  int is_saved;
+  int source_count;
+  struct Source sources[3];
+};
+
+/// The result is dense. Its extents are padded with ones in front, and an item takes a run of the
+/// last.
+struct Group {
+  int items;
+  int extents[8];
+  int result_type;
+  int count;
+  struct Instruction instructions[most_instructions];
+};
+
 struct ExactArithmetic {
   struct Elementwise of;
   int saturates;
@@ -139,6 +176,39 @@ struct Normalization {
   struct Layout layout;
   int scale_type;  ///< -1 for none
   int bias_type;
+};
+
+enum { most_masks = 3, widest_head = 128 };
+
+/// A matrix for each head.
+struct Matrices {
+  int type;
+  int row_stride;
+  int column_stride;
+};
+
+struct Mask {
+  struct Matrices matrices;
+  int adds;
+  int fills_where;  ///< the flag, 0 or 1, for one that does not add
+  float fill;
+};
+
+struct Attention {
+  int rows;
+  int depth;
+  int keys;
+  int width;
+  struct Matrices result;
+  struct Matrices query;
+  struct Matrices key;
+  struct Matrices value;
+  float key_scale;
+  float value_scale;
+  float beta;
+  int zeroes_nan_weights;
+  int mask_count;
+  struct Mask masks[most_masks];
 };
 
 /// Where an axis's table starts is `starts[axis]`.

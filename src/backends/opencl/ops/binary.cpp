@@ -14,11 +14,6 @@ bool is_among(BinaryKind kind, std::initializer_list<BinaryKind> kinds) {
   return std::ranges::count(kinds, kind) > 0;
 }
 
-bool calls_library(BinaryKind kind) {
-  using enum BinaryKind;
-  return is_among(kind, {power, modulo, remainder, atan2});
-}
-
 std::vector<Operand> result_and_operands(Lowering& lowering) {
   std::vector<Operand> tensors = {lowering.output()};
   for (const ir::ValueId id : lowering.site().node.inputs) tensors.push_back(lowering.operand(id));
@@ -66,6 +61,11 @@ void combine(Lowering& lowering, int kind, const Multiply& how) {
 }
 
 }  // namespace
+
+bool calls_library(BinaryKind kind) {
+  using enum BinaryKind;
+  return is_among(kind, {power, modulo, remainder, atan2});
+}
 
 template <>
 bool supports(const Binary& binary, const Site& site, const Traits&) {

@@ -30,22 +30,38 @@ params::Format format_of(const TensorType& type, const Activation& activation) {
   return {to_int(type.dtype), to.zero_point, to.scale, bound(to.range.min), bound(to.range.max)};
 }
 
-params::Layout layout_of(const Shape& shape, List<ops::Strides> strides, int length) {
-  params::Layout layout{.items = 0, .rank = 1, .extents = {1}, .strides = {}};
+JoinedAxes join_axes(const Shape& shape, List<ops::Strides> strides) {
+  JoinedAxes joined{{1}, std::vector<ops::Strides>(strides.size())};
   for (int axis = 0; axis < shape.rank(); ++axis) {
     if (shape[axis] == 1) continue;
-    int last = layout.rank - 1;
+    int last = joined.shape.rank() - 1;
     bool joins = true;
     for (std::size_t i = 0; i < strides.size(); ++i) {
-      joins = joins && layout.strides[last][i] == strides[i][axis] * shape[axis];
+      joins = joins && joined.strides[i][last] == strides[i][axis] * shape[axis];
     }
-    if (!joins && layout.extents[last] != 1) layout.extents[last = layout.rank++] = 1;
-    layout.extents[last] *= to_int(shape[axis]);
-    for (std::size_t i = 0; i < strides.size(); ++i)
-      layout.strides[last][i] = to_int(strides[i][axis]);
+    if (!joins && joined.shape[last] != 1) {
+      joined.shape.push_back(1);
+      ++last;
+    }
+    joined.shape[last] *= shape[axis];
+    for (std::size_t i = 0; i < strides.size(); ++i) joined.strides[i][last] = strides[i][axis];
   }
-  if (const int extent = layout.extents[layout.rank - 1]; extent > 0) {
-    layout.items = to_int(shape.elements() / extent * ceil_div(extent, length));
+  return joined;
+}
+
+int count_runs(const Shape& shape, int length) {
+  const std::int64_t extent = shape[shape.rank() - 1];
+  return extent > 0 ? to_int(shape.elements() / extent * ceil_div(extent, length)) : 0;
+}
+
+params::Layout layout_of(const Shape& shape, List<ops::Strides> strides, int length) {
+  const JoinedAxes joined = join_axes(shape, strides);
+  params::Layout layout{count_runs(joined.shape, length), joined.shape.rank(), {}, {}};
+  for (int axis = 0; axis < layout.rank; ++axis) {
+    layout.extents[axis] = to_int(joined.shape[axis]);
+    for (std::size_t i = 0; i < strides.size(); ++i) {
+      layout.strides[axis][i] = to_int(joined.strides[i][axis]);
+    }
   }
   return layout;
 }

@@ -35,6 +35,15 @@ bool is_plainly_quantized(const TensorType& type);
 /// The activation counts only if it is a clamp.
 params::Format format_of(const TensorType& type, const Activation& activation = {});
 
+struct JoinedAxes {
+  Shape shape;  ///< with at least one axis
+  std::vector<ops::Strides> strides;
+};
+
+/// The same walk over each tensor, on as few axes as can be.
+JoinedAxes join_axes(const Shape& shape, List<ops::Strides> strides);
+/// The items that cover it, if each takes up to `length` elements of the last axis.
+int count_runs(const Shape& shape, int length);
 /// Over `shape`, for up to four tensors. It joins the axes that it can.
 params::Layout layout_of(const Shape& shape, List<ops::Strides> strides, int length = run_length);
 /// Of a dense tensor that is broadcast to `shape`.
@@ -55,10 +64,9 @@ void move(Lowering& lowering, const Operand& y, const Operand& x);
 /// One element of a type, with a real value.
 Operand upload_number(Lowering& lowering, const TensorType& type, float value);
 
+/// Whether binary.cl has it only under the macro CALLS_LIBRARY.
+bool calls_library(BinaryKind kind);
 bool has_functions(const TensorType& type);
-/// For a type that `has_functions`. `y` may be `x`.
-void apply_function(Lowering& lowering, const Operand& y, const Operand& x,
-                    const Activation& function);
 
 // Without a scale operand, these take the quantized tensor's, which may vary along an axis.
 void quantize(Lowering& lowering, const Operand& y, const Operand& x, Operand scale = {},

@@ -53,17 +53,7 @@ void convert(Lowering& lowering, const char* kernel, const Operand& y, const Ope
                   parameters.layout.items);
 }
 
-bool has_usable_scales(const Site& site, const TensorType& stored) {
-  return site.id(1) != ir::no_value ? is_narrow_float(site.input(1))
-                                    : stored.quantization.block_size() == 0;
-}
-
-}  // namespace
-
-bool has_functions(const TensorType& type) {
-  return type.quantization ? is_plainly_quantized(type) : type.dtype != DType::f64;
-}
-
+/// For a type that `has_functions`.
 void apply_function(Lowering& lowering, const Operand& y, const Operand& x,
                     const Activation& function) {
   if (x.type.quantization) {
@@ -79,6 +69,17 @@ void apply_function(Lowering& lowering, const Operand& y, const Operand& x,
   } else {
     map_integers(lowering, y, x, function);
   }
+}
+
+bool has_usable_scales(const Site& site, const TensorType& stored) {
+  return site.id(1) != ir::no_value ? is_narrow_float(site.input(1))
+                                    : stored.quantization.block_size() == 0;
+}
+
+}  // namespace
+
+bool has_functions(const TensorType& type) {
+  return type.quantization ? is_plainly_quantized(type) : type.dtype != DType::f64;
 }
 
 void quantize(Lowering& lowering, const Operand& y, const Operand& x, Operand scale,
