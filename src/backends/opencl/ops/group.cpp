@@ -4,8 +4,8 @@
 #include <map>
 
 #include "backends/opencl/ops/primitives.hpp"
-#include "ops/activation.hpp"
-#include "ops/elements.hpp"
+#include "ops/support/activation.hpp"
+#include "ops/support/elements.hpp"
 
 // An ir::Elementwise becomes an instruction for each node, which one kernel interprets. For
 // `t = a + b; y = t * tanh(t)` they are:
