@@ -46,10 +46,6 @@ struct Profile {
   };
 
   std::vector<Interval> runs;
-  /// The parts of runs that went on fitting the model to shapes that it had no plan for.
-  std::vector<Interval> binds;
-  /// Likewise, for shapes that needed the model to be compiled first.
-  std::vector<Interval> compiles;
   /// In the order in which they first ran.
   std::vector<Step> steps;
   /// The largest arena of the plans that ran.
@@ -58,6 +54,10 @@ struct Profile {
   std::size_t live_bytes = 0;
   /// The largest arena that they have on a device.
   std::size_t device_arena_bytes = 0;
+  /// The parts of runs that went on fitting the model to shapes that it had no plan for.
+  std::vector<Interval> binds;
+  /// Likewise, for shapes that needed the model to be compiled first.
+  std::vector<Interval> compiles;
 };
 
 /// The most that one core of this machine does in a second.
