@@ -88,7 +88,7 @@ INLINE Floats masked(Floats scores, constant struct Mask* mask, struct Head head
   if (mask->adds) return scores + load_column(head, key, rows);
   const Ints flags =
       load_ints(head.first, TYPE_uint8, key * head.column_stride, head.row_stride, rows);
-  return (flags != 0) == -mask->fills_where ? (Floats)mask->fill : scores;
+  return flags == mask->fills_where ? (Floats)mask->fill : scores;
 }
 
 /// A row whose peak is not finite has no weights. They count as 0 here, and the end sees to it.

@@ -25,7 +25,7 @@ INLINE Floats load_run(global uchar* tensor, constant struct Source* source, int
   const int at = sums.x + sums.y + sums.z + sums.w;
   const int step = source->strides[7];
   if (source->type != TYPE_bool) return load_floats(tensor, source->type, at, step, count);
-  return to_floats(-(load_ints(tensor, TYPE_uint8, at, step, count) != 0));
+  return to_floats(load_ints(tensor, TYPE_uint8, at, step, count));
 }
 
 INLINE Ints compare_each(int kind, Floats a, Floats b) {
@@ -45,7 +45,7 @@ INLINE Floats execute(constant struct Instruction* instruction, Floats a, Floats
     case operation_unary: return apply_kind(kind, a, &instruction->function);
     case operation_binary: return combine(kind, a, b);
     case operation_multiply: return a * b * instruction->scale;
-    case operation_compare: return to_floats(-compare_each(kind, a, b));
+    case operation_compare: return select((Floats)0, (Floats)1, compare_each(kind, a, b));
     default: return a != 0 ? b : c;
   }
 }
