@@ -58,7 +58,7 @@ TEST_F(Groups, HaveRoomForTheMostOperands) {
 }
 
 TEST_F(Groups, TakeAnActivationThatTheLoneKernelLacks) {
-  expect_one_launch_for(add(Binary{.activation = {UnaryKind::gelu}}, {input({9}), input({9})}));
+  expect_one_launch_for(add(Binary{.activation = {UnaryKind::gelu}}, {input({37}), input({37})}));
 }
 
 TEST_F(Groups, LeaveOutIntegersAndRareFunctions) {

@@ -95,14 +95,19 @@ class GroupAssembler {
   }
 
   void launch() && {
-    lay_out();
+    const JoinedAxes axes = join_axes(without_ones(lowering_.output().type.shape), strides_);
+    lay_out(axes);
+    // A processor repays the interpreting with its widest vectors, if the rows can fill them.
+    const int widest = lowering_.traits().vector;
+    const int length = axes.shape[axes.shape.rank() - 1] >= widest ? widest : run_length;
+    group_.items = count_runs(axes.shape, length);
     std::vector<Operand> tensors = {lowering_.output()};
     for (const ir::ValueId id : operands_) tensors.push_back(lowering_.operand(id));
     const std::size_t room = operands_.size() <= few_tensors ? few_tensors : most_tensors;
     tensors.resize(1 + room);
     group_.result_type = type_of(tensors[0]);
-    lowering_.launch({"group", "evaluate", {{"TENSORS", to_int(room)}}}, tensors, group_,
-                     group_.items);
+    lowering_.launch({"group", "evaluate", {{"TENSORS", to_int(room)}, {"VECTOR", length}}},
+                     tensors, group_, group_.items);
   }
 
  private:
@@ -126,8 +131,7 @@ class GroupAssembler {
     }
   }
 
-  void lay_out() {
-    const JoinedAxes axes = join_axes(without_ones(lowering_.output().type.shape), strides_);
+  void lay_out(const JoinedAxes& axes) {
     const int unused = Shape::max_rank - axes.shape.rank();
     std::ranges::fill(group_.extents, 1);
     for (int axis = 0; axis < axes.shape.rank(); ++axis) {
@@ -136,7 +140,6 @@ class GroupAssembler {
         loads_[i]->strides[unused + axis] = to_int(axes.strides[i][axis]);
       }
     }
-    group_.items = count_runs(axes.shape, run_length);
   }
 
   Lowering& lowering_;
