@@ -28,7 +28,7 @@ Tensor tensor_from(TensorType type, std::span<const std::uint8_t> bytes,
     return Tensor::view(std::move(type), bytes.data(), owner);
   }
   Tensor copy = uninitialized_tensor(std::move(type));
-  std::ranges::copy(bytes, static_cast<std::uint8_t*>(copy.mutable_data()));
+  std::copy_n(bytes.data(), bytes.size(), static_cast<std::uint8_t*>(copy.mutable_data()));
   return copy;
 }
 

@@ -14,7 +14,8 @@ std::vector<T> load(const Tensor& tensor) {
   Temporaries::count(tensor.elements() * sizeof(T));
   std::vector<T> values(tensor.elements());
   visit_dtype(tensor.dtype(), [&]<class Stored>(Stored) {
-    std::ranges::transform(tensor.values<Stored>(), values.begin(), convert<T, Stored>);
+    std::ranges::transform(tensor.values<Stored>(), values.begin(),
+                           [](Stored value) { return convert<T, Stored>(value); });
   });
   return values;
 }

@@ -18,12 +18,14 @@ struct Loop {
 template <std::size_t size>
 void copy_loops(std::span<const Loop> loops, const std::byte* from, std::byte* to) {
   const auto [count, from_stride, to_stride] = loops.front();
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (loops.size() == 1) {
+  if (loops.size() == 1) {
+    for (std::int64_t i = 0; i < count; ++i) {
       std::memcpy(to + i * to_stride, from + i * from_stride, size);
-    } else {
-      copy_loops<size>(loops.subspan(1), from + i * from_stride, to + i * to_stride);
     }
+    return;
+  }
+  for (std::int64_t i = 0; i < count; ++i) {
+    copy_loops<size>(loops.subspan(1), from + i * from_stride, to + i * to_stride);
   }
 }
 

@@ -29,6 +29,15 @@ double units_per_step(float scale, float input_scale, float weights_scale) {
   return scale == least_scale || std::abs(scale / unit - 1) <= rounding ? 1 : scale / unit;
 }
 
+/// The largest magnitude in an int32 bias with no scale of its own. Infinity for any other.
+double largest_plain_bias(const Tensor& bias) {
+  if (bias.dtype() != DType::i32 || bias.quantization() || bias.elements() == 0) {
+    return std::numeric_limits<double>::infinity();
+  }
+  const auto [low, high] = std::ranges::minmax(bias.values<std::int32_t>());
+  return std::max(-static_cast<double>(low), static_cast<double>(high));
+}
+
 /// The most steps that a stored value can lie from its zero point.
 double reach_of(const TensorType& type) {
   const IntegerRange range = range_of(type.dtype);
@@ -88,10 +97,14 @@ bool is_in_sum_units(const Quantization& bias, const Quantization& input,
                      const Quantization& weights) {
   if (!bias) return true;
   if (bias.block_size() > 0) return false;
-  for (std::size_t i = 0; i < std::max(bias.scales().size(), weights.scales().size()); ++i) {
-    const double units = units_per_step(of_channel(bias.scales(), i), input.scale(),
-                                        of_channel(weights.scales(), i));
-    if (units != 1 || of_channel(bias.zero_points(), i) != 0) return false;
+  if (std::ranges::any_of(bias.zero_points(), [](std::int32_t point) { return point != 0; })) {
+    return false;
+  }
+  const auto own = bias.scales();
+  const auto of_weights = weights.scales();
+  const float of_input = input.scale();
+  for (std::size_t i = 0; i < std::max(own.size(), of_weights.size()); ++i) {
+    if (units_per_step(of_channel(own, i), of_input, of_channel(of_weights, i)) != 1) return false;
   }
   return true;
 }
@@ -129,12 +142,12 @@ bool sums_fit_int32(const Op& product, Operands in) {
   if (has(in, 2) && in[2].value == nullptr) return false;
   const TensorType& input = *in[0].type;
   const TensorType& type = *in[1].type;
+  const double largest = largest_sum(product, input, type);
+  if (largest + (has(in, 2) ? largest_plain_bias(*in[2].value) : 0) <= INT32_MAX) return true;
+
   const Ints bias =
       has(in, 2) ? load_bias(*in[2].value, input.quantization, type.quantization) : Ints();
   const Filters filters = filters_of(product, type.shape);
-  const double largest = largest_sum(product, input, type);
-  if (bias.empty() && largest <= INT32_MAX) return true;
-
   for (std::int64_t channel = 0; channel < filters.channels; ++channel) {
     const double offset = bias.empty() ? 0 : static_cast<double>(bias[channel % bias.size()]);
     const double room = INT32_MAX - std::abs(offset);

@@ -16,37 +16,35 @@ struct Match {
   std::vector<ir::ValueId> constants = {};
 };
 
-std::optional<Match> function(UnaryKind kind, double alpha = 0, double beta = 0) {
-  const Unary unary{kind, static_cast<float>(alpha), static_cast<float>(beta)};
-  if (!std::isfinite(unary.alpha) || !std::isfinite(unary.beta)) return {};
-  return Match{unary};
-}
-
-std::optional<Match> match_sigmoids(const Formula& f, const Formula& x) {
-  if (const double a = f.argument_of(Function::sigmoid).coefficient_of(x); a != 0) {
-    if (f == x * sigmoid(a * x)) return function(UnaryKind::swish, a);
-  }
-  if (f == 1 / (1 + exp(-x))) return function(UnaryKind::sigmoid);
-  if (f == x / (1 + exp(-x))) return function(UnaryKind::swish, 1);
-  return {};
-}
-
-std::optional<Match> match_ramps(const Formula& f, const Formula& x) {
-  if (f == x * clamp(x + 3, 0, 6) / 6) return function(UnaryKind::hard_swish);
-  // The two hard sigmoids in use. Any other ramp may be a division or a scaling that must be exact.
-  for (const double slope : {1.0 / 6, 0.2}) {
-    if (f == clamp(slope * x + 0.5, 0, 1)) return function(UnaryKind::hard_sigmoid, slope, 0.5);
-  }
-  return {};
-}
-
-std::optional<Match> match_gelus(const Formula& f, const Formula& x) {
+/// The formulas of one element that have no free parameter.
+std::vector<std::pair<Formula, Unary>> fixed_formulas() {
   using std::numbers::sqrt2;
-  if (f == x * (1 + erf(x / sqrt2)) / 2) return function(UnaryKind::gelu);
-  if (f == x * (1 - erf(-x / sqrt2)) / 2) return function(UnaryKind::gelu);
+  const Formula x = Formula::input();
   const Formula cubic = sqrt2 * std::numbers::inv_sqrtpi * (x + 0.044715 * x * x * x);
-  if (f == x * (1 + tanh(cubic)) / 2) return function(UnaryKind::gelu_tanh);
-  if (f == x * sigmoid(2 * cubic)) return function(UnaryKind::gelu_tanh);
+  return {
+      {1 / (1 + exp(-x)), {UnaryKind::sigmoid}},
+      {x / (1 + exp(-x)), {UnaryKind::swish, 1}},
+      {x * clamp(x + 3, 0, 6) / 6, {UnaryKind::hard_swish}},
+      // The two hard sigmoids in use. Any other ramp may be a scaling that must be exact.
+      {clamp(1.0 / 6 * x + 0.5, 0, 1), {UnaryKind::hard_sigmoid, 1.0F / 6, 0.5F}},
+      {clamp(0.2 * x + 0.5, 0, 1), {UnaryKind::hard_sigmoid, 0.2F, 0.5F}},
+      {x * (1 + erf(x / sqrt2)) / 2, {UnaryKind::gelu}},
+      {x * (1 - erf(-x / sqrt2)) / 2, {UnaryKind::gelu}},
+      {x * (1 + tanh(cubic)) / 2, {UnaryKind::gelu_tanh}},
+      {x * sigmoid(2 * cubic), {UnaryKind::gelu_tanh}},
+  };
+}
+
+std::optional<Match> match_activations(const Formula& f, const Formula& x) {
+  if (const double a = f.argument_of(Function::sigmoid).coefficient_of(x); a != 0) {
+    const Unary swish{UnaryKind::swish, static_cast<float>(a)};
+    if (std::isfinite(swish.alpha) && f == x * sigmoid(a * x)) return Match{swish};
+  }
+  // Never destroyed, since a thread may load a model while the program exits.
+  static const auto& fixed = *new auto(fixed_formulas());
+  for (const auto& [formula, unary] : fixed) {
+    if (f == formula) return Match{unary};
+  }
   return {};
 }
 
@@ -75,12 +73,7 @@ std::optional<Match> match_normalizations(const Formula& f, const Formula& x, in
 std::optional<Match> match(const Reading& reading) {
   const Formula x = Formula::input();
   const Formula& f = reading.formula;
-  if (reading.reduced_axes == 0) {
-    for (const auto matcher : {match_sigmoids, match_ramps, match_gelus}) {
-      if (std::optional<Match> found = matcher(f, x)) return found;
-    }
-    return {};
-  }
+  if (reading.reduced_axes == 0) return match_activations(f, x);
   const Formula weight = exp(x - max(x));
   if (reading.reduced_axes == 1 && f == weight / (mean(weight) * reading.reduced_elements)) {
     return Match{Softmax{}};

@@ -59,7 +59,7 @@ ir::ValueId bias_of(const Operation& op, std::size_t index, std::size_t input) {
   if (!of_input || !has_own_scales(described, shape.elements())) return bias;
 
   Quantization own = wide_quantization(described);
-  if (own.axis()) {
+  if (own.axis().value_or(0) != 0) {
     own = Quantization::per_axis(0, {own.scales().begin(), own.scales().end()},
                                  {own.zero_points().begin(), own.zero_points().end()});
   }

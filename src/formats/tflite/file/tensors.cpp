@@ -59,12 +59,14 @@ Shape shape_of(std::span<const std::int32_t> extents, std::int64_t lowest) {
 }
 
 std::vector<std::int32_t> zero_points_of(const schema::Quantization& quantization) {
-  std::vector<std::int32_t> zero_points;
-  for (std::int64_t i = 0; i < count(quantization.zero_points()); ++i) {
+  std::vector<std::int32_t> zero_points(count(quantization.zero_points()));
+  const std::uint8_t* next = zero_points.empty() ? nullptr : quantization.zero_points()->Data();
+  for (std::int32_t& zero_point : zero_points) {
     std::int64_t wide = 0;  // copied, since the vector may be aligned to 4 bytes only
-    std::memcpy(&wide, quantization.zero_points()->Data() + i * sizeof wide, sizeof wide);
-    check(std::in_range<std::int32_t>(wide), "zero point {} is out of range", wide);
-    zero_points.push_back(static_cast<std::int32_t>(wide));
+    std::memcpy(&wide, next, sizeof wide);
+    next += sizeof wide;
+    zero_point = static_cast<std::int32_t>(wide);
+    if (zero_point != wide) fail("zero point {} is out of range", wide);
   }
   return zero_points;
 }
