@@ -40,8 +40,9 @@ struct ScheduledStep {
   int node;
   int unit;  ///< -1 for a transfer, whose node is one that it serves
   int part;  ///< among the routine's steps
-  /// It depends on nothing but constants and symbols, as a mask or a grid of anchors does. What other
-  /// steps read of its results stays in the arena, so a run with the same symbols can skip it.
+  /// It depends on nothing but constants and symbols, as a mask or a grid of anchors does. What
+  /// other steps read of its results stays in the arena, so a run with the same symbols can skip
+  /// it.
   bool is_invariant = false;
   /// In `Schedule::operands`: its inputs, and then its outputs.
   std::uint32_t first_operand = 0;

@@ -9,7 +9,8 @@ namespace {
 std::vector<bool> find_invariant_nodes(const ir::Graph& graph) {
   std::vector<bool> is_port(graph.values.size());
   for (const ir::Port& input : graph.inputs) is_port[input.value] = true;
-  for (const ir::Port& output : graph.outputs) is_port[ir::home_of(graph, output.value).buffer] = true;
+  for (const ir::Port& output : graph.outputs)
+    is_port[ir::home_of(graph, output.value).buffer] = true;
   std::vector<bool> is_kept(graph.values.size());
   const auto is_fixed = [&](ir::ValueId id) {
     if (id == ir::no_value) return true;

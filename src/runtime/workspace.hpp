@@ -48,7 +48,8 @@ class Workspace {
   OverlapFilter overlaps_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
-  // Those of the last run if it ended well, whose invariant steps have left their results in the arena.
+  // Those of the last run if it ended well, whose invariant steps have left their results in the
+  // arena.
   std::int64_t kept_plan_ = 0;
   std::vector<std::int64_t> kept_symbols_;
   std::vector<const void*> inputs_;

@@ -120,7 +120,8 @@ TEST(Binding, ServesAllTheTurnsOfALoop) {
 TEST(Binding, KeepsWhatDependsOnShapesAloneWhileTheyStay) {
   Graph graph;
   const Value x = graph.input("x", {DType::f32, {unknown}});
-  const Value places = graph.add(Range{}, {graph.constant(ints({0})), graph.add(ShapeOf{}, {x}), graph.constant(ints({1}))});
+  const Value places = graph.add(
+      Range{}, {graph.constant(ints({0})), graph.add(ShapeOf{}, {x}), graph.constant(ints({1}))});
   const Value decay = graph.add(Softmax{}, {graph.add(Cast{DType::f32}, {places})});
   const Value once = graph.add(Softmax{}, {graph.add(Binary{}, {decay, x})});
   graph.output("y", graph.add(Softmax{}, {graph.add(Softmax{}, {once})}));
@@ -134,7 +135,8 @@ TEST(Binding, KeepsWhatDependsOnShapesAloneWhileTheyStay) {
   const auto engine = runtime::Engine::for_graph(ir::Access::graph_of(graph), {});
   runtime::Binding binding;
   engine->update(binding, engine->stage(), std::vector{ramp({5})});
-  EXPECT_EQ(std::ranges::count_if(binding.plan->schedule->steps, &plan::ScheduledStep::is_invariant), 3);
+  EXPECT_EQ(
+      std::ranges::count_if(binding.plan->schedule->steps, &plan::ScheduledStep::is_invariant), 3);
 }
 
 TEST(Binding, WorksOutWhatHasNoRuleByCallingTheOperator) {

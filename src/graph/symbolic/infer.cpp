@@ -49,6 +49,7 @@ bool has_open_shapes(const Graph& graph, const Node& node) {
 /// What `infer` can tell without the numbers that the symbols stand for.
 ops::Types infer_for_any_symbols(const ShapeProgram::Call& call, const ops::Types& in_example) {
   std::vector<ops::Operand> operands;
+  operands.reserve(call.operands.size());
   for (const std::optional<Value>& value : call.operands) {
     operands.push_back(
         {value ? &value->type : nullptr, value && value->constant ? &value->constant : nullptr});

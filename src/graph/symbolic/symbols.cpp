@@ -115,7 +115,7 @@ Dim Symbols::as_extent(const Dim& dim) {
 }
 
 Dim Symbols::as_number(const Dim& dim) {
-  const Dim open = simplified(dim);
+  Dim open = simplified(dim);
   if (open.is_constant()) return open;
   const std::int64_t number = in_example(open);
   if (number < -INT32_MAX || number > INT32_MAX) return fix(open);
