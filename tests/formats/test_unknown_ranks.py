@@ -88,8 +88,10 @@ def test_a_quantized_product_keeps_its_integers():
     inputs = {"x": seeded((2, 50, 64), "int8")}
     constants = {"w": seeded((64, 64), "int8"), "zero": np.int8(0)}
     constants |= {"step": np.float32(0.1), "wide": np.float32(0.6)}
-    declared = run(model_of(nodes, inputs, constants), inputs.values())
-    expect(model_of(nodes, inputs, constants, has_ranks=False), inputs.values(), declared)
+    models = [model_of(nodes, inputs, constants, has_ranks=ranks) for ranks in (True, False)]
+    for backend in ("cpu", "reference"):  # the first multiplies integers, and the second floats
+        declared, unranked = (run(m, inputs.values(), "--backend", backend) for m in models)
+        np.testing.assert_array_equal(unranked, declared, backend, strict=True)
 
 
 def test_a_lone_row_of_indices_may_have_a_batch_of_updates():
