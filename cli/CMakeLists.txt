@@ -24,6 +24,7 @@ set_target_properties(junco_cli PROPERTIES
 # The only files that include those two large headers. Optimizing them would only slow the build.
 target_compile_options(junco_cli_json PRIVATE -O0)
 set_source_files_properties(arguments.cpp input/file_flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(junco_cli PRIVATE $<$<CONFIG:Release>:-Os>)
 junco_batch(junco_cli_inputs junco_cli_json junco_cli)
 
 if(JUNCO_BUILD_COMPAT)

@@ -51,9 +51,9 @@ macro(junco_glob variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
 
-# junco_batch(<target>...): compiles their files 16 at a time, since most of a small file's time goes
+# junco_batch(<target>...): compiles their files 32 at a time, since most of a small file's time goes
 # on what it includes and instantiates. Names in one target's anonymous namespaces must then differ.
 # A file with flags of its own stays alone.
 function(junco_batch)
-  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${JUNCO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 16)
+  set_target_properties(${ARGN} PROPERTIES UNITY_BUILD ${JUNCO_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 32)
 endfunction()

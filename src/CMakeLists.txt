@@ -3,11 +3,10 @@ add_subdirectory(kernels)
 # One $<TARGET_OBJECTS:...> for each instruction set, the portable one first.
 get_property(kernel_objects GLOBAL PROPERTY JUNCO_KERNEL_OBJECTS)
 
-# These are half of the code, and run once or do little, so they are optimized for size.
-junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp ops/print.cpp)
+# What reads, checks and rewrites a graph. Optimized for size, it would load a model 8% slower.
+junco_glob(sources formats/*.cpp passes/*.cpp graph/*.cpp c/*.cpp)
 add_library(junco_loading OBJECT ${sources})
 target_link_libraries(junco_loading PRIVATE junco_settings fmt::fmt)
-target_compile_options(junco_loading PRIVATE $<$<CONFIG:Release>:-Os>)
 
 # The facades link these objects too, since the shared library hides its own copy.
 junco_glob(sources compose/*.cpp)
@@ -23,11 +22,10 @@ set(objects $<TARGET_OBJECTS:junco_platform> $<TARGET_OBJECTS:junco_loading> $<T
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp
   backends/step.cpp backends/cpu/*.cpp backends/reference/*.cpp plan/*.cpp runtime/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/ops/print\\.cpp$")
 add_library(junco_engine STATIC ${sources} ${objects})
 target_link_libraries(junco_engine PUBLIC junco_settings fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(junco_engine SYSTEM PRIVATE ${JUNCO_UTFCPP_INCLUDE_DIR})
-set_property(SOURCE runtime/options.cpp c/status.cpp PROPERTY COMPILE_DEFINITIONS
+set_property(TARGET junco_engine junco_loading APPEND PROPERTY COMPILE_DEFINITIONS
   JUNCO_VERSION="${PROJECT_VERSION}")
 # It calls every operator's specializations, which C++ then forbids it to see afterwards.
 set_property(SOURCE ops/dispatch.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -27,14 +27,20 @@ class PastLimit : public Unsupported {
   using Unsupported::Unsupported;
 };
 
+/// Compiled once for each kind of error, which keeps thousands of checks small.
+template <class E>
+[[noreturn, gnu::noinline]] void throw_formatted(fmt::string_view message, fmt::format_args args) {
+  throw E(fmt::vformat(message, args));
+}
+
 template <class E = BadInput, class... Args>
 [[noreturn]] void fail(fmt::format_string<Args...> message, Args&&... args) {
-  throw E(fmt::format(message, std::forward<Args>(args)...));
+  throw_formatted<E>(message, fmt::make_format_args(args...));
 }
 
 template <class E = BadInput, class... Args>
 void check(bool condition, fmt::format_string<Args...> message, Args&&... args) {
-  if (!condition) fail<E>(message, std::forward<Args>(args)...);
+  if (!condition) throw_formatted<E>(message, fmt::make_format_args(args...));
 }
 
 /// For a `catch` block: throws the error again, with `where` before its message.

@@ -4,5 +4,4 @@ foreach(target junco_loading junco_engine)
     ${JUNCO_PROTOZERO_INCLUDE_DIR})
 endforeach()
 # Keeps FlatBuffers to its headers. The locale serves only to parse numbers from text.
-set_property(SOURCE tflite/file/custom.cpp DIRECTORY .. PROPERTY COMPILE_DEFINITIONS
-  FLATBUFFERS_LOCALE_INDEPENDENT=0)
+target_compile_definitions(junco_loading PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)

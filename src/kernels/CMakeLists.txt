@@ -40,6 +40,7 @@ function(junco_add_isa isa)
   add_library(${target} OBJECT families/families.cpp ${sources})
   target_link_libraries(${target} PRIVATE junco_isa_${isa})
   junco_batch(${target})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 16)
   # Only the list's own file depends on it.
   set_property(SOURCE families/families.cpp APPEND PROPERTY COMPILE_OPTIONS
     "$<$<STREQUAL:$<TARGET_PROPERTY:NAME>,${target}>:${family_list}>")

@@ -27,7 +27,7 @@ auto key_of(const Entry& entry) {
   return std::tuple(std::string_view(entry.family), entry.dtype, name ? *name : "");
 }
 
-/// Sorted by key, then from the widest instruction set, and then in the order of their adding.
+/// From the widest instruction set, and then in the order of their adding.
 std::vector<Entry> collect_entries() {
   Registry registry;
   for (auto host = host_isas().rbegin(); host != host_isas().rend(); ++host) {
@@ -35,7 +35,6 @@ std::vector<Entry> collect_entries() {
   if (*host == Isa::isa) isa::add_families(registry);
     JUNCO_FOR_EACH_ISA(JUNCO_ADD)
   }
-  std::ranges::stable_sort(registry.entries, {}, key_of);
   return std::move(registry.entries);
 }
 
@@ -49,15 +48,12 @@ struct KeyHash {
   }
 };
 
-/// The entries of each key.
-using Index = std::unordered_map<Key, std::span<const Entry>, KeyHash>;
+/// The entries of each key. Sorting them instead would be a fifth of a small model's load.
+using Index = std::unordered_map<Key, std::vector<Entry>, KeyHash>;
 
 Index index_of(std::span<const Entry> entries) {
   Index index(entries.size());
-  for (const Entry& entry : entries) {
-    std::span<const Entry>& same = index[key_of(entry)];
-    same = {same.empty() ? &entry : same.data(), same.size() + 1};
-  }
+  for (const Entry& entry : entries) index[key_of(entry)].push_back(entry);
   return index;
 }
 

@@ -7,7 +7,7 @@ namespace junco::passes {
 namespace {
 
 /// Adjacent axes of a Reshape's input, and the axes of its result that hold the same elements.
-struct Group {
+struct AxisGroup {
   Ints from;
   Ints to;
 };
@@ -21,9 +21,9 @@ Ints axes_above_one(const Shape& shape) {
 }
 
 /// Takes the smallest group off the ends of `rest`'s lists, if known extents show one.
-std::optional<Group> take_group(Group& rest, const Shape& x, const Shape& y) {
-  Group left = rest;
-  Group group;
+std::optional<AxisGroup> take_group(AxisGroup& rest, const Shape& x, const Shape& y) {
+  AxisGroup left = rest;
+  AxisGroup group;
   double products[2] = {1, 1};
   do {
     const bool is_result = products[1] < products[0];
@@ -40,16 +40,16 @@ std::optional<Group> take_group(Group& rest, const Shape& x, const Shape& y) {
 }
 
 /// Axes of extent 1 are in no group. Whatever lies between unknown extents is one group.
-std::vector<Group> groups_of(const Shape& x, const Shape& y) {
-  Group rest{axes_above_one(x), axes_above_one(y)};
-  std::vector<Group> groups;
+std::vector<AxisGroup> groups_of(const Shape& x, const Shape& y) {
+  AxisGroup rest{axes_above_one(x), axes_above_one(y)};
+  std::vector<AxisGroup> groups;
   for (int end = 0; end < 2; ++end) {
-    while (const std::optional<Group> group = take_group(rest, x, y)) groups.push_back(*group);
+    while (const std::optional<AxisGroup> group = take_group(rest, x, y)) groups.push_back(*group);
     std::ranges::reverse(rest.from);
     std::ranges::reverse(rest.to);
   }
   if (!rest.from.empty() || !rest.to.empty()) groups.push_back(rest);
-  for (Group& group : groups) {
+  for (AxisGroup& group : groups) {
     std::ranges::sort(group.from);
     std::ranges::sort(group.to);
   }
@@ -77,16 +77,16 @@ Order order_around(Ints placed, int rank) {
 std::optional<Permuted> reshape(const ir::Graph& graph, const ir::Node& node, const Order& order) {
   const Shape& x = graph.type(node.inputs[0]).shape;
   const Shape& y = graph.type(node.outputs[0]).shape;
-  std::vector<Group> groups = groups_of(x, y);
+  std::vector<AxisGroup> groups = groups_of(x, y);
   // A group whose axes lie apart gathers where its longest one is stored.
-  std::ranges::sort(groups, {}, [&](const Group& group) {
+  std::ranges::sort(groups, {}, [&](const AxisGroup& group) {
     const auto length = [&](std::int64_t axis) {
       return static_cast<std::uint64_t>(x[static_cast<int>(axis)]);  // unknown is the longest
     };
     return group.from.empty() ? -1 : order[std::ranges::max(group.from, {}, length)];
   });
-  Group all;
-  for (const Group& group : groups) {
+  AxisGroup all;
+  for (const AxisGroup& group : groups) {
     all.from.insert(all.from.end(), group.from.begin(), group.from.end());
     all.to.insert(all.to.end(), group.to.begin(), group.to.end());
   }

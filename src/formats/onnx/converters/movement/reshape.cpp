@@ -11,7 +11,7 @@ namespace {
 
 using Entries = std::vector<Entry>;
 
-bool is_open(const Entry& entry) { return !entry.number; }
+bool is_open_entry(const Entry& entry) { return !entry.number; }
 
 /// The shape with each 0 replaced by the input's extent, whatever is known of the two.
 Term with_zeros_copied(const Term& x, const Term& shape) {
@@ -29,13 +29,13 @@ bool cancel_open_extents(const Term& x, Entries& entries) {
   std::int64_t elements = 1;
   for (int axis = 0; axis < x.rank(); ++axis) {
     const Entry extent = entry_for_extent(emitter_of(x).graph, x, axis);
-    if (is_open(extent)) own.push_back(extent);
+    if (is_open_entry(extent)) own.push_back(extent);
     elements = checked_multiply(elements, extent.number.value_or(1));
   }
   Entries open;
   std::int64_t given = 1;
   for (const Entry& entry : entries) {
-    if (is_open(entry)) open.push_back(entry);
+    if (is_open_entry(entry)) open.push_back(entry);
     if (entry.number != -1) given = checked_multiply(given, entry.number.value_or(1));
   }
   if (given <= 0 || elements == 0 || !std::ranges::is_permutation(own, open)) return false;
@@ -53,11 +53,11 @@ Term list_from(const Emitter& emitter, const Entries& entries) {
     const Entry& head = entries[first];
     Ints numbers;
     for (; end < entries.size() && entries[end].extent_of == head.extent_of; ++end) {
-      if (is_open(head) && entries[end].axis != head.axis + std::ssize(numbers)) break;
+      if (is_open_entry(head) && entries[end].axis != head.axis + std::ssize(numbers)) break;
       numbers.push_back(entries[end].number.value_or(0));
     }
     runs.push_back(
-        is_open(head)
+        is_open_entry(head)
             ? Term(emitter, head.extent_of).extents(head.axis, head.axis + std::ssize(numbers))
             : Term::list(emitter, numbers));
   }
@@ -67,7 +67,7 @@ Term list_from(const Emitter& emitter, const Entries& entries) {
 /// For entries that are numbers or extents, where a 0 means 0.
 Term reshape_to_entries(const Term& x, Entries entries) {
   const bool keeps_size = x.type().shape.has_rank() && cancel_open_extents(x, entries);
-  if (std::ranges::count_if(entries, is_open) > (keeps_size ? 1 : 0)) {
+  if (std::ranges::count_if(entries, is_open_entry) > (keeps_size ? 1 : 0)) {
     return x.then(Reshape{}, {list_from(emitter_of(x), entries)});
   }
   Ints shape(entries.size());
@@ -85,7 +85,7 @@ Results reshape(const Operation& op) {
   std::optional<Entries> entries = entries_of(op.graph, op[1]);
   const auto is_obscure = [&](const Entry& entry) {
     if (entry.number == 0) return copies_zeros && !x.type().shape.has_rank();
-    return is_open(entry) && entry.extent_of == ir::no_value;
+    return is_open_entry(entry) && entry.extent_of == ir::no_value;
   };
   if (!entries || std::ranges::any_of(*entries, is_obscure)) {
     if (!copies_zeros) return {x.then(Reshape{}, {op[1]})};

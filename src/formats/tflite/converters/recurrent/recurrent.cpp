@@ -19,7 +19,7 @@ Term in_time_order(const Term& x, bool is_time_major) {
 }
 
 /// One direction's input [T, N, I], with that of any auxiliary weights after it in each row.
-struct Source {
+struct GateSource {
   Term x;
   std::size_t auxiliary_weights = nowhere;
   bool reverse = false;
@@ -39,7 +39,7 @@ Term hidden_weights(const Operation& op, std::size_t index) {
 }
 
 template <class Options>
-Term float_lstm(const Operation& op, const Options& options, const Source& source,
+Term float_lstm(const Operation& op, const Options& options, const GateSource& source,
                 const LstmPlaces& at) {
   // Joins the gates in Recurrent's order. 1 - sigmoid(z) is sigmoid(-z), so a missing input gate is
   // the forget gate, negated.
@@ -106,7 +106,7 @@ Results sequence_lstm(const Operation& op) {
 }
 
 /// The operands from `first` on are the input weights, the hidden weights, the bias and the state.
-Term float_rnn(const Operation& op, schema::Activation activation, const Source& source,
+Term float_rnn(const Operation& op, schema::Activation activation, const GateSource& source,
                std::size_t first) {
   const Recurrent layer{
       .cell = Cell::rnn, .reverse = source.reverse, .candidate = activation_of(activation)};
@@ -138,8 +138,8 @@ Results both_ways(const Operation& op, const Options& options, std::size_t auxil
   const int results = options.merge_outputs() ? 1 : 2;
   check_count("results", op.outputs.size(), results, results);
   const auto ordered = [&](const Term& x) { return in_time_order(x, options.time_major()); };
-  Source forward{ordered(op[0])};
-  Source backward{.x = forward.x, .reverse = true};
+  GateSource forward{ordered(op[0])};
+  GateSource backward{.x = forward.x, .reverse = true};
   if (op.has(auxiliary + gates)) {
     forward = {concat({forward.x, ordered(op[auxiliary])}, 2), auxiliary + 1};
     backward = {forward.x, auxiliary + 1 + gates, true};
@@ -152,7 +152,7 @@ Results both_ways(const Operation& op, const Options& options, std::size_t auxil
 
 Results bidirectional_lstm(const Operation& op) {
   const auto& options = op.options_or_defaults<schema::BidirectionalSequenceLSTMOptions>();
-  return both_ways(op, options, 39, 4, [&](const Source& source) {
+  return both_ways(op, options, 39, 4, [&](const GateSource& source) {
     return float_lstm(op, options, source,
                       source.reverse ? LstmPlaces{18, 37, nowhere} : LstmPlaces{1, 35, nowhere});
   });
@@ -160,7 +160,7 @@ Results bidirectional_lstm(const Operation& op) {
 
 Results bidirectional_rnn(const Operation& op) {
   const auto& options = op.options_or_defaults<schema::BidirectionalSequenceRNNOptions>();
-  return both_ways(op, options, 9, 1, [&](const Source& source) {
+  return both_ways(op, options, 9, 1, [&](const GateSource& source) {
     return float_rnn(op, options.activation(), source, source.reverse ? 5 : 1);
   });
 }
