@@ -11,7 +11,10 @@
 #include "arm_compute/core/CoreTypes.h"
 #include "arm_compute/core/QuantizationInfo.h"
 #include "arm_compute/core/TensorShape.h"
+#include "arm_compute/detail/detection_info.h"
+#include "arm_compute/detail/fourier_info.h"
 #include "arm_compute/detail/matrix_info.h"
+#include "arm_compute/detail/region_info.h"
 #include "arm_compute/detail/window_info.h"
 
 namespace arm_compute {
