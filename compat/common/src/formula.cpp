@@ -1,5 +1,8 @@
 #include "common/src/formula.hpp"
 
+#include <algorithm>
+
+#include "common/src/any_quantization.hpp"
 #include "junco/function.hpp"
 
 namespace junco::compat {
@@ -23,7 +26,25 @@ Term Emitter::term_of(Value value) const {
   return {*this, static_cast<ValueId>(values_.size() - 1)};
 }
 
-TensorType Emitter::type_of(ValueId id) const { return graph.type(value_of(id)); }
+Term Emitter::term_of(Value value, const TensorType& type) const {
+  const Term term = term_of(value);
+  if (is_stray(type.encoding())) values_.back().stray = type.quantization;
+  return term;
+}
+
+Term Emitter::input(const std::string& port, const TensorType& type) const {
+  return term_of(graph.input(port, storable(type)), type);
+}
+
+bool Emitter::has_strays() const {
+  return std::ranges::any_of(values_, [](const Known& known) { return bool(known.stray); });
+}
+
+TensorType Emitter::type_of(ValueId id) const {
+  TensorType type = graph.type(value_of(id));
+  if (values_[id].stray) type.quantization = values_[id].stray;
+  return type;
+}
 
 const Tensor* Emitter::constant_of(ValueId id) const {
   return id != no_value && values_[id].constant ? &values_[id].constant : nullptr;
@@ -39,6 +60,11 @@ compose::Results Emitter::add_named(const Op& op, List<ValueId> operands,
                                     const std::string& node_name) const {
   std::vector<Value> values;
   for (const ValueId id : operands) values.push_back(value_of(id));
+  if (const auto* how = op.as<Reinterpret>()) {
+    const TensorType type = {how->to.dtype, {}, how->to.quantization};
+    return {term_of(graph.add(Reinterpret{storable(type).encoding()}, values, node_name), type)};
+  }
+  if (const auto results = add_with_strays(*this, op, operands)) return *results;
   compose::Results results;
   for (const Value result : graph.add_all(op, values, node_name))
     results.push_back(term_of(result));

@@ -27,6 +27,12 @@ class Emitter final : public compose::Emitter {
   /// For a value that the graph has already; and back.
   Term term_of(Value value) const;
   Value value_of(ValueId id) const { return id == no_value ? Value() : values_[id].value; }
+  /// For the value of a term of this type, which may be stray (any_quantization.hpp).
+  Term term_of(Value value, const TensorType& type) const;
+  /// A new input of the graph, whose port has the type `storable(type)`.
+  Term input(const std::string& port, const TensorType& type) const;
+  /// Whether any term has had a stray encoding.
+  bool has_strays() const;
 
   TensorType type_of(ValueId id) const override;
   const Tensor* constant_of(ValueId id) const override;
@@ -43,6 +49,7 @@ class Emitter final : public compose::Emitter {
   struct Known {
     Value value;
     Tensor constant;
+    Quantization stray = {};  ///< which the graph knows nothing of
   };
   mutable std::deque<Known> values_;  // by their ids
 };
