@@ -4,6 +4,8 @@
 #include <cstring>
 #include <limits>
 
+#include "common/src/any_quantization.hpp"
+
 namespace arm_compute::detail {
 namespace {
 
@@ -23,17 +25,35 @@ bool is_stored_as(DataType type, const Encoding& encoding) {
 
 }  // namespace
 
+bool Weights::have_changed() {
+  if (reading == Reading::once || are_given_up) return false;
+  if (lifetime.expired() || tensor->buffer() == nullptr) return false;
+  const ITensorInfo& now = *tensor->info();
+  are_given_up = now.tensor_shape() != info.tensor_shape() || now.data_type() != info.data_type() ||
+                 std::memcmp(binding.read().data(), elements.data(), elements.bytes()) != 0;
+  if (are_given_up) elements = {};
+  return are_given_up;
+}
+
+const ITensorInfo& Builder::in_configured_layout(const ITensor* tensor, const ITensorInfo& info) {
+  if (tensor == nullptr) return info;
+  const DataLayout first = network_.layouts.try_emplace(tensor, info.data_layout()).first->second;
+  if (first == info.data_layout()) return info;
+  return relabelled_.emplace_back(info).set_data_layout(first);
+}
+
 const ITensorInfo& Builder::planned(Operand output, const std::string& role) {
   require(static_cast<bool>(output), "{} is null", role);
   const Weights* kept = find_weights(output);
-  if (kept != nullptr) return kept->info;
+  if (kept != nullptr && !kept->are_given_up) return kept->info;
   const ITensorInfo* found = output.tensor != nullptr ? output.tensor->info() : output.description;
   require(found != nullptr, "{} has no description", role);
+  if (stage_ != Stage::run && found->is_dynamic() && is_empty(*found)) throw ShapeIsOpen();
   if (std::ranges::count(network_.seen, role, &Network::Description::role) == 0) {
     network_.seen.push_back({output, role, *found});
   }
   const LiveQuantization::Source* source = network_.live.source_of(output.tensor);
-  return source != nullptr ? source->stand_in : *found;
+  return in_configured_layout(output.tensor, source != nullptr ? source->stand_in : *found);
 }
 
 const ITensorInfo& Builder::info(Operand operand, const std::string& role) {
@@ -56,15 +76,16 @@ TensorType Builder::stored_type(const ITensorInfo& info, const std::string& role
 }
 
 Term Builder::add_input(Operand operand, const std::string& role, const TensorType& type) {
-  network_.inputs.push_back({operand.tensor, role, type});
-  return emitter_.term_of(emitter_.graph.input(role, type));
+  network_.inputs.push_back({operand.tensor, role, storable(type)});
+  return emitter_.input(role, type);
 }
 
 Term Builder::input(Operand operand, const std::string& role, Rank rank) {
   const ITensorInfo& described = info(operand, role);
   TensorType type = stored_type(described, role, rank);
   type.quantization = encoding_of(described).quantization;
-  return add_input(operand, role, type);
+  const Term x = add_input(operand, role, type);
+  return is_inverted(described) ? inverted(x) : x;
 }
 
 Term Builder::stored(Operand operand, const std::string& role, Rank rank) {
@@ -76,26 +97,36 @@ Weights* Builder::find_weights(Operand operand) const {
   return kept == weights_.end() ? nullptr : &*kept;
 }
 
-Term Builder::weights(Operand operand, const std::string& role, Rank rank) {
+Term Builder::weights(Operand operand, const std::string& role, Rank rank, Reading reading) {
   const ITensorInfo& described = info(operand, role);
   const TensorType type = stored_type(described, role, rank);
   if (stage_ == Stage::describe || !described.are_values_constant()) {
     return add_input(operand, role, type);
   }
   Weights* kept = find_weights(operand);
+  const bool comes_later = reading == Reading::each_run && stage_ == Stage::prepare &&
+                           kept == nullptr && operand.tensor->buffer() == nullptr;
+  if (comes_later || (kept != nullptr && kept->are_given_up)) return add_input(operand, role, type);
   if (kept == nullptr) {
-    const junco::Tensor view = Binding{operand.tensor, role, type}.read();
-    kept = &weights_.emplace_back(Weights{operand.tensor, described, view});
+    Binding binding = {operand.tensor, role, type};
+    kept = &weights_.emplace_back(Weights{operand.tensor,
+                                          described,
+                                          binding.read(),
+                                          reading,
+                                          operand.tensor->lifetime(),
+                                          {operand.tensor, role, type}});
     std::erase_if(network_.seen, [&](const auto& seen) { return seen.role == role; });
-    operand.tensor->mark_as_unused();
+    if (reading == Reading::once) operand.tensor->mark_as_unused();
   }
   const Term copied = constant(kept->elements.reinterpret(type));
   kept->elements = *copied.constant();
   return copied;
 }
 
-Term Builder::biases(Operand operand) {
-  return operand ? weights(operand, "biases", exactly(1)) : Term();
+Term Builder::biases(Operand operand, Reading reading) {
+  if (!operand) return {};
+  const Term list = weights(operand, "biases", {}, reading);
+  return list.rank() == 1 ? list : list.reshape({-1});
 }
 
 std::optional<Ints> Builder::setting(Operand operand, const std::string& role) {
@@ -152,21 +183,24 @@ void Builder::output_as(Operand output, const Term& value, DataType type,
           string_from_data_type(type));
   require(given.tensor_shape().total_size() == 0 || std::ranges::equal(given.tensor_shape(), shape),
           "{} must have the shape {}", role, text_of(shape));
+  bool inverts = is_inverted(given);
   if (is_empty(given)) {
     require(stage_ == Stage::describe, "{} has become empty since configure", role);
     TensorInfo filled(shape, channels_, type, first_input_.data_layout());
     const QuantizationInfo& own = given.quantization_info();
     filled.set_quantization_info(own.empty() ? quantization : own);
     network_.filled_in.push_back({output, role, filled});
+    inverts = is_inverted(filled);
   } else {
     stored_type(given, role, {});  // checks the channels
   }
-  overwrite(output, value, {}, role);
+  overwrite(output, inverts && value.encoding().quantization ? inverted(value) : value, {}, role);
 }
 
 void Builder::overwrite(Operand output, const Term& value, const BorderSize& border,
                         const std::string& role) {
-  network_.outputs.push_back({output.tensor, role, value.type(), border});
+  network_.outputs.push_back({output.tensor, role, storable(value.type()), border});
+  if (emitter_.has_strays()) fix_quantization();  // their formulas have the scales built in
   emitter_.graph.output(role, emitter_.value_of(value));
 }
 
@@ -191,13 +225,22 @@ int dimension_of(std::int64_t axis, size_t rank) {
 
 Term with_meaning(const Term& stored, const ITensorInfo& info, std::optional<int> channel_axis) {
   const Encoding encoding = encoding_of(info, channel_axis);
-  return encoding.quantization ? stored.then(Reinterpret{encoding}) : stored;
+  if (!encoding.quantization) return stored;
+  return (is_inverted(info) ? ~stored : stored).then(Reinterpret{encoding});
+}
+
+Term bias_of_product(Builder& builder, In biases, const ITensorInfo& input,
+                     const ITensorInfo& weights, Reading reading) {
+  const bool is_packed = is_data_type_quantized(input.data_type()) && weights.are_values_constant();
+  const Term list = builder.biases(biases, is_packed ? reading : Reading::each_run);
+  return list && is_inverted(input) != is_inverted(weights) ? -list : list;
 }
 
 Term element_like(const Term& x, const PixelValue& value) {
-  const junco::Tensor element({x.dtype(), {}, x.encoding().quantization});
+  const junco::Tensor element({x.dtype()});
   std::memcpy(element.mutable_data(), &value.value, element.bytes());
-  return {x.emitter(), element};
+  const Term bits(x.emitter(), element);
+  return x.encoding().quantization ? bits.then(Reinterpret{x.encoding()}) : bits;
 }
 
 Unary unary_of(const ActivationLayerInfo& activation) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -25,12 +27,27 @@ struct Rank {
 inline Rank exactly(int rank) { return {rank, rank}; }
 Rank at_least(std::int64_t rank);
 
+/// Whether Compute Library reads weights that are marked constant once, or in each run anyway.
+enum class Reading { once, each_run };
+
 /// Constant weights, as they were first read. Their tensor may be gone by now.
 struct Weights {
+  /// For `Reading::each_run`: whether the tensor holds other values now. The copy is what makes a
+  /// function fast, so it serves until then. A tensor that is freed changes no more.
+  bool have_changed();
+
   const ITensor* tensor;
   TensorInfo info;
   junco::Tensor elements;
+  Reading reading;
+  std::weak_ptr<const void> lifetime;
+  Binding binding;
+  /// They have changed, and are an input from now on.
+  bool are_given_up = false;
 };
+
+/// Thrown before the first run, for a dynamic tensor that has no shape yet.
+struct ShapeIsOpen {};
 
 /// Everything that a recipe has made and used.
 struct Network {
@@ -52,7 +69,13 @@ struct Network {
   std::vector<Setting> settings;
   std::vector<Description> seen;
   std::vector<Description> filled_in;
+  /// The layout that each tensor had when it was configured. A later label does not count, since
+  /// programs relabel a tensor that two functions read in different layouts.
+  std::map<const ITensor*, DataLayout> layouts;
   LiveQuantization live;
+  /// Whether `update_quantization_parameters` has been called, and whether the recipe asked.
+  bool is_updated = false;
+  bool asks_for_update = false;
   bool allows_fast_math = false;
   bool needs_fixed_quantization = false;
 };
@@ -77,9 +100,10 @@ class Builder {
   Term input(Operand operand, const std::string& role = "input", Rank rank = {});
   Term stored(Operand operand, const std::string& role = "input", Rank rank = {});
   /// As `stored`, but a constant if the tensor's values are marked so.
-  Term weights(Operand operand, const std::string& role, Rank rank);
-  /// Weights of one dimension, or nothing for a null tensor.
-  Term biases(Operand operand);
+  Term weights(Operand operand, const std::string& role, Rank rank,
+               Reading reading = Reading::once);
+  /// Weights as a flat list, or nothing for a null tensor.
+  Term biases(Operand operand, Reading reading = Reading::once);
   /// Values that the graph depends on. Before a run, they are not known.
   std::optional<Ints> setting(Operand operand, const std::string& role);
   Term constant(const junco::Tensor& tensor) { return {emitter_, tensor}; }
@@ -89,6 +113,11 @@ class Builder {
                          double (*derive)(UniformQuantizationInfo));
   /// For a recipe whose arithmetic depends on which quantizations are equal.
   void fix_quantization() { network_.needs_fixed_quantization = true; }
+  /// Whether the program has called `update_quantization_parameters`.
+  bool has_updated_quantization() {
+    network_.asks_for_update = true;
+    return network_.is_updated;
+  }
   /// From here on, tensors have two channels, which are an innermost axis.
   void use_complex_numbers() { channels_ = 2; }
   /// Lets the function multiply in bfloat16, if the processor can.
@@ -112,12 +141,14 @@ class Builder {
   TensorType stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const;
   Term add_input(Operand operand, const std::string& role, const TensorType& type);
   Weights* find_weights(Operand operand) const;
+  const ITensorInfo& in_configured_layout(const ITensor* tensor, const ITensorInfo& info);
 
   Stage stage_;
   Network& network_;
   std::deque<Weights>& weights_;
   Emitter emitter_;
   TensorInfo first_input_;
+  std::deque<TensorInfo> relabelled_;
   size_t channels_ = 1;
 };
 
@@ -131,6 +162,10 @@ inline int axis_of(std::int64_t dimension) { return static_cast<int>(-1 - dimens
 /// Gives stored values the meaning that `info` describes.
 Term with_meaning(const Term& stored, const ITensorInfo& info,
                   std::optional<int> channel_axis = {});
+/// The bias of a product of these two. It is read in each run where Compute Library does so: if
+/// `reading` says so, if it is a float, or if the weights change.
+Term bias_of_product(Builder& builder, In biases, const ITensorInfo& input,
+                     const ITensorInfo& weights, Reading reading = Reading::once);
 /// A scalar of the encoding of `x`, with those bits.
 Term element_like(const Term& x, const PixelValue& value);
 Unary unary_of(const ActivationLayerInfo& activation);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arm_compute/src/images.hpp"
+#include "common/src/resize.hpp"
 
 namespace arm_compute::detail {
 namespace {
@@ -74,6 +75,15 @@ Term rounded_to(const Term& real, const Encoding& encoding) {
   return (is_integer ? real.then(UnaryKind::round) : real).as(encoding);
 }
 
+/// Compute Library truncates the plain integers that it interpolates, but for one kernel.
+bool truncates(const Images& images, const ScaleKernelInfo& info) {
+  const Encoding encoding = images.x.encoding();
+  const bool rounds =
+      !images.is_first && size_of(encoding.dtype) == 1 && info.border_mode == BorderMode::REPLICATE;
+  return !is_float(encoding.dtype) && !encoding.quantization && !rounds &&
+         info.interpolation_policy == InterpolationPolicy::BILINEAR;
+}
+
 Term scaled(const Term& x, const Ints& sizes, const ScaleKernelInfo& info, const Encoding& result) {
   const bool shrinks = sizes[0] < x.known_extent(1) || sizes[1] < x.known_extent(2);
   if (info.interpolation_policy == InterpolationPolicy::AREA && shrinks) {
@@ -86,7 +96,7 @@ Term scaled(const Term& x, const Ints& sizes, const ScaleKernelInfo& info, const
   }
   // The cpu backend interpolates no narrower floats.
   const bool is_direct = x.encoding() == result && !(is_linear && x.dtype() == DType::f16);
-  return is_direct ? x.then(resize) : rounded_to(x.real().then(resize), result);
+  return is_direct ? resized(x, resize) : rounded_to(resized(x.real(), resize), result);
 }
 
 }  // namespace
@@ -136,7 +146,10 @@ void build_Scale(Builder& builder, In input, Out output, const ScaleKernelInfo& 
   builder.fix_quantization();  // with equal ones, it interpolates the stored values
   const Images images(builder, input, info.data_layout);
   const Ints sizes = images.plane_of(builder.info(output, "output"));
-  images.write(output, scaled(images.x, sizes, info, images.encoding_for(output)));
+  const Encoding result = images.encoding_for(output);
+  images.write(output, truncates(images, info)
+                           ? scaled(images.x.real(), sizes, info, {DType::f32}).as(result)
+                           : scaled(images.x, sizes, info, result));
 }
 
 }  // namespace arm_compute::detail

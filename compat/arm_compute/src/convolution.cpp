@@ -1,44 +1,92 @@
 #include "arm_compute/detail/convolution.h"
 
+#include <algorithm>
+
 #include "arm_compute/src/images.hpp"
 
 namespace arm_compute::detail {
 namespace {
 
 /// The stored weights, with their axes in `order`, which must put the output channels first.
-Term filter_of(Builder& builder, In weights, const Ints& order) {
-  const Term stored = builder.weights(weights, "weights", exactly(static_cast<int>(order.size())));
-  return stored.transpose(order);
+Term filter_of(Builder& builder, In weights, const Ints& order, Reading reading = Reading::once) {
+  const Rank rank = exactly(static_cast<int>(order.size()));
+  return builder.weights(weights, "weights", rank, reading).transpose(order);
 }
 
 Ints ohwi_order(const Images& images) {
   return images.is_first ? Ints{0, 2, 3, 1} : Ints{0, 1, 2, 3};
 }
 
+/// Weights are read in the input's layout. Throws if their own label differs and fits as well.
+void require_one_reading(const Images& images, const ITensorInfo& weights) {
+  const DataLayout other = images.is_first ? DataLayout::NHWC : DataLayout::NCHW;
+  const bool fits_both = weights.dimension(0) == weights.dimension(2) && weights.dimension(0) > 1;
+  require(weights.data_layout() != other || !fits_both,
+          "the weights are labelled {} and the input is not, and their shape fits either layout",
+          string_from_data_layout(other));
+}
+
 struct Convolution {
+  In input;
   In weights;
   In biases;
   Sliding sliding;
   Ints dilations;
   std::int64_t groups = 1;
+  Reading reading = Reading::once;
 };
+
+Ints reaches_of(const Term& filter, const Ints& dilations) {
+  Ints reaches;
+  for (int i = 0; i < std::ssize(dilations); ++i) {
+    reaches.push_back((filter.known_extent(i + 1) - 1) * dilations[i] + 1);
+  }
+  return reaches;
+}
+
+/// The pads at the end. There is always one window, even if it is wider than the padded input.
+Ints pads_after(const Term& x, const Sliding& sliding, const Ints& reaches) {
+  Ints pads = sliding.rounded_after(x, reaches);
+  for (int i = 0; i < std::ssize(pads); ++i) {
+    pads[i] = std::max(pads[i], reaches[i] - sliding.before[i] - x.known_extent(i + 1));
+  }
+  return pads;
+}
 
 /// `filter` is [O, kernel..., I], as stored.
 Term convolve(const Images& images, const Term& filter, const Convolution& how, Out output) {
-  Ints reaches;
-  for (int i = 0; i < std::ssize(how.dilations); ++i) {
-    reaches.push_back((filter.known_extent(i + 1) - 1) * how.dilations[i] + 1);
-  }
   Builder& builder = images.builder;
-  const Term weights = with_meaning(filter, builder.info(how.weights, "weights"), 0);
-  const Term biases = builder.biases(how.biases);
-  return images.x.then(Conv{.strides = how.sliding.strides,
-                            .dilations = how.dilations,
-                            .pads_before = how.sliding.before,
-                            .pads_after = how.sliding.rounded_after(images.x, reaches),
-                            .groups = how.groups,
-                            .output = images.encoding_for(output)},
-                       {weights, biases});
+  const ITensorInfo& of_weights = builder.info(how.weights, "weights");
+  const Term& x = images.x;
+  const Term weights = with_meaning(filter, of_weights, 0);
+  const Term biases = bias_of_product(builder, how.biases, builder.info(how.input, "input"),
+                                      of_weights, how.reading);
+  const Encoding result = images.encoding_for(output);
+  const Ints reaches = reaches_of(filter, how.dilations);
+  const Sliding sliding = how.sliding.fitted_to(x, reaches);
+  Conv conv = {.strides = sliding.strides,
+               .dilations = how.dilations,
+               .pads_before = sliding.before,
+               .pads_after = pads_after(x, sliding, reaches),
+               .groups = how.groups};
+  if (x.dtype() == DType::bf16 && weights.dtype() == DType::bf16) {  // the rest may be float32
+    return x.real().then(conv, {weights.real(), biases ? biases.real() : biases}).as(result);
+  }
+  conv.output = result;
+  return x.then(conv, {weights, biases});
+}
+
+void convolve_images(const Images& images, const Convolution& how, Out output,
+                     const ActivationLayerInfo& activation) {
+  const Term filter = filter_of(images.builder, how.weights, ohwi_order(images), how.reading);
+  images.write(output, activated(convolve(images, filter, how, output), activation));
+}
+
+/// Whether Compute Library has no packed form for a depthwise filter of this height and width.
+bool is_left_unpacked(const Ints& plane, const PadStrideInfo& window, const Size2D& dilation) {
+  const auto reach = [](std::int64_t taps, size_t step) { return (taps - 1) * step + 1; };
+  return std::max(window.pad_top(), window.pad_bottom()) >= reach(plane[0], dilation.y()) ||
+         std::max(window.pad_left(), window.pad_right()) >= reach(plane[1], dilation.x());
 }
 
 }  // namespace
@@ -50,9 +98,9 @@ void build_ConvolutionLayer(Builder& builder, In input, In weights, In biases, O
   builder.allow_fast_math(fast_math);
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
-  const Term y = convolve(images, filter_of(builder, weights, ohwi_order(images)),
-                          {weights, biases, window, spatial(dilation), groups}, output);
-  images.write(output, activated(y, activation));
+  require_one_reading(images, builder.info(weights, "weights"));
+  convolve_images(images, {input, weights, biases, window, spatial(dilation), groups}, output,
+                  activation);
 }
 
 Status GEMMConvolutionQueries::has_opt_impl(WeightFormat& expected, const ITensorInfo* input,
@@ -74,19 +122,20 @@ void build_GEMMConv2d(Builder& builder, In input, In weights, In biases, Out out
 void build_DirectConvolutionLayer(Builder& builder, In input, In weights, In biases, Out output,
                                   const PadStrideInfo& window,
                                   const ActivationLayerInfo& activation) {
-  build_ConvolutionLayer(builder, input, weights, biases, output, window, {}, {1, 1}, activation);
+  convolve_images({builder, input}, {input, weights, biases, window, {1, 1}, 1, Reading::each_run},
+                  output, activation);
 }
 
 void build_WinogradConvolutionLayer(Builder& builder, In input, In weights, In biases, Out output,
                                     const PadStrideInfo& window,
                                     const ActivationLayerInfo& activation, bool) {
-  build_DirectConvolutionLayer(builder, input, weights, biases, output, window, activation);
+  convolve_images({builder, input}, {input, weights, biases, window, {1, 1}}, output, activation);
 }
 
 void build_FFTConvolutionLayer(Builder& builder, In input, In weights, In biases, Out output,
                                const PadStrideInfo& window, const ActivationLayerInfo& activation,
                                bool) {
-  build_DirectConvolutionLayer(builder, input, weights, biases, output, window, activation);
+  convolve_images({builder, input}, {input, weights, biases, window, {1, 1}}, output, activation);
 }
 
 void build_DepthwiseConvolutionLayer(Builder& builder, In input, In weights, In biases, Out output,
@@ -95,12 +144,17 @@ void build_DepthwiseConvolutionLayer(Builder& builder, In input, In weights, In 
                                      const Size2D& dilation) {
   const Images images(builder, input);
   const std::int64_t channels = images.x.known_extent(-1);
-  const Term planes = filter_of(builder, weights, images.is_first ? Ints{0, 1, 2} : Ints{2, 0, 1});
+  const bool is_unpacked =
+      is_left_unpacked(images.plane_of(builder.info(weights, "weights")), window, dilation);
+  const Reading reading = is_unpacked ? Reading::each_run : Reading::once;
+  const Term planes = images.is_first ? filter_of(builder, weights, {0, 1, 2})
+                                      : filter_of(builder, weights, {2, 0, 1}, reading);
   require(planes.known_extent(0) == channels * multiplier,
           "{} input channels with a depth multiplier of {} do not suit weights of {} channels",
           channels, multiplier, planes.known_extent(0));
-  const Term y = convolve(images, planes.unsqueeze({3}),
-                          {weights, biases, window, spatial(dilation), channels}, output);
+  const Term y =
+      convolve(images, planes.unsqueeze({3}),
+               {input, weights, biases, window, spatial(dilation), channels, reading}, output);
   images.write(output, activated(y, activation));
 }
 
@@ -108,9 +162,10 @@ void build_DeconvolutionLayer(Builder& builder, In input, In weights, In biases,
                               const PadStrideInfo& window, bool, const WeightsInfo& weights_info) {
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
-  const Term stored = filter_of(builder, weights, ohwi_order(images));
-  const Term filter = with_meaning(stored, builder.info(weights, "weights"), 0);
-  const Term terms = builder.biases(biases);
+  const ITensorInfo& of_weights = builder.info(weights, "weights");
+  require_one_reading(images, of_weights);
+  const Term filter = with_meaning(filter_of(builder, weights, ohwi_order(images)), of_weights, 0);
+  const Term terms = bias_of_product(builder, biases, builder.info(input, "input"), of_weights);
   const Sliding sliding(window);
   const ConvTranspose op = {.strides = sliding.strides,
                             .pads_before = sliding.before,
@@ -123,8 +178,9 @@ void build_Conv3D(Builder& builder, In input, In weights, In biases, Out output,
                   const Conv3dInfo& info) {
   const Images volumes(builder, input, DataLayout::UNKNOWN, 5);
   const Sliding sliding(info.stride, info.padding, info.round_type);
-  const Term y = convolve(volumes, filter_of(builder, weights, {4, 0, 1, 2, 3}),
-                          {weights, biases, sliding, spatial(info.dilation)}, output);
+  const Term y = convolve(
+      volumes, filter_of(builder, weights, {4, 0, 1, 2, 3}, Reading::each_run),
+      {input, weights, biases, sliding, spatial(info.dilation), 1, Reading::each_run}, output);
   volumes.write(output, activated(y, info.act_info));
 }
 

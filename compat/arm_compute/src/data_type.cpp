@@ -6,7 +6,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "common/src/formula.hpp"
+#include "common/src/any_quantization.hpp"
 #include "junco/function.hpp"
 
 namespace arm_compute {
@@ -101,11 +101,14 @@ std::pair<unsigned int, unsigned int> scaled_dimensions(int width, int height, i
 }
 
 PixelValue::PixelValue(double number, DataType type, const QuantizationInfo& quantization) {
-  const junco::Encoding to = detail::encoding_of(type, quantization);
-  const junco::Op convert =
-      to.quantization ? junco::Op(junco::Quantize{to}) : junco::Cast{to.dtype};
+  if (is_data_type_quantized(type)) {
+    const auto [scale, offset] = quantization.uniform();
+    number = std::round(static_cast<float>(number) / (quantization.empty() ? 1 : scale)) +
+             (is_data_type_quantized_asymmetric(type) ? static_cast<double>(offset) : 0);
+  }
   const junco::Tensor element =
-      junco::apply(convert, {junco::Tensor::of<double>({}, {number})}, {.backends = {"reference"}});
+      junco::apply(junco::Cast{detail::storage_of(type)}, {junco::Tensor::of<double>({}, {number})},
+                   {.backends = {"reference"}});
   std::memcpy(&value, element.data(), element.bytes());
 }
 
@@ -124,8 +127,10 @@ Status quantization::calculate_quantized_multiplier(float multiplier, int32_t* f
 Status quantization::calculate_quantized_multiplier_less_than_one(float multiplier,
                                                                   int32_t* fixed_point,
                                                                   int32_t* right_shift, bool) {
+  // Programs ignore the status, so the results are set in either case.
+  ARM_COMPUTE_RETURN_ON_ERROR(calculate_quantized_multiplier(multiplier, fixed_point, right_shift));
   ARM_COMPUTE_RETURN_ERROR_ON(multiplier >= 1);
-  return calculate_quantized_multiplier(multiplier, fixed_point, right_shift);
+  return {};
 }
 
 namespace detail {
@@ -152,7 +157,8 @@ junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
   const std::vector<float>& scales = quantization.scale();
   if (scales.size() <= 1) {
     const auto [scale, offset] = quantization.uniform();
-    return {dtype, {scales.empty() ? 1 : scale, has_offsets ? offset : 0}};
+    return junco::compat::encoding_with(dtype, scales.empty() ? 1 : scale,
+                                        has_offsets ? offset : 0);
   }
   require(channel_axis.has_value(), "a tensor has {} scales where only one can be used",
           scales.size());
@@ -163,6 +169,11 @@ junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
 
 junco::Encoding encoding_of(const ITensorInfo& info, std::optional<int> channel_axis) {
   return encoding_of(info.data_type(), info.quantization_info(), channel_axis);
+}
+
+bool is_inverted(const ITensorInfo& info) {
+  const std::vector<float>& scales = info.quantization_info().scale();
+  return is_data_type_quantized(info.data_type()) && scales.size() == 1 && scales[0] < 0;
 }
 
 std::string text_of(const TensorShape& shape) {

@@ -18,6 +18,8 @@ DataType data_type_of(const junco::Encoding& encoding);
 junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
                             std::optional<int> channel_axis = {});
 junco::Encoding encoding_of(const ITensorInfo& info, std::optional<int> channel_axis = {});
+/// Whether the scale is negative. `encoding_of` is then that of the elements' inverted bits.
+bool is_inverted(const ITensorInfo& info);
 
 /// Such as "(3,2)".
 std::string text_of(const TensorShape& shape);

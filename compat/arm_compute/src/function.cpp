@@ -74,7 +74,10 @@ Network describe(const Target& target, const char* name, const char* call, const
   Network network;
   std::deque<Weights> none;
   Builder builder(Stage::describe, network, none);
-  explaining(target, name, call, network, [&] { recipe(builder); });
+  try {
+    explaining(target, name, call, network, [&] { recipe(builder); });
+  } catch (const ShapeIsOpen&) {  // NOLINT(bugprone-empty-catch): the first run checks the rest
+  }
   return network;
 }
 
@@ -82,8 +85,7 @@ bool has_same_layout(const Network::Description& seen) {
   const ITensorInfo& now = *seen.operand.tensor->info();
   const ITensorInfo& then = seen.info;
   return now.tensor_shape() == then.tensor_shape() && now.data_type() == then.data_type() &&
-         now.num_channels() == then.num_channels() && now.data_layout() == then.data_layout() &&
-         now.padding() == then.padding();
+         now.num_channels() == then.num_channels() && now.padding() == then.padding();
 }
 
 bool has_new_quantization(const Network::Description& seen) {
@@ -104,12 +106,15 @@ bool has_same_values(Network::Setting& setting) {
 /// A configured function. It is compiled again when something that it was compiled for changes.
 class Program {
  public:
-  Program(Target target, const char* name, Recipe recipe)
-      : target_(target), name_(name), recipe_(std::move(recipe)) {}
+  Program(Target target, const char* name, Recipe recipe, const Network& configured)
+      : target_(target), name_(name), recipe_(std::move(recipe)), layouts_(configured.layouts) {}
 
   void prepare() {
     explaining(target_, name_, "prepare", network_, [&] {
-      if (!session_) compile(Stage::prepare);
+      try {
+        if (!session_) compile(Stage::prepare);
+      } catch (const ShapeIsOpen&) {  // NOLINT(bugprone-empty-catch): the first run compiles
+      }
     });
   }
 
@@ -127,7 +132,9 @@ class Program {
   }
 
   void update_quantization() {
+    if (!std::exchange(is_updated_, true) && network_.asks_for_update) session_.reset();
     for (Weights& kept : weights_) {
+      if (kept.lifetime.expired()) continue;
       const QuantizationInfo& now = kept.tensor->info()->quantization_info();
       if (now == kept.info.quantization_info()) continue;
       kept.info.set_quantization_info(now);
@@ -141,12 +148,17 @@ class Program {
       return has_same_layout(seen) && (network_.live.source_of(seen.operand.tensor) != nullptr ||
                                        !has_new_quantization(seen));
     };
+    for (Weights& kept : weights_) {
+      if (kept.have_changed()) session_.reset();
+    }
     return session_ && threads_ == threads() &&
            std::ranges::all_of(network_.seen, is_as_compiled) &&
            std::ranges::all_of(network_.settings, has_same_values) && network_.live.refresh();
   }
 
   void follow_recipe(Stage stage, Network& network) {
+    network.layouts = layouts_;
+    network.is_updated = is_updated_;
     Builder builder(stage, network, weights_);
     recipe_(builder);
   }
@@ -210,11 +222,13 @@ class Program {
   Target target_;
   const char* name_;
   Recipe recipe_;
+  std::map<const ITensor*, DataLayout> layouts_;
   std::deque<Weights> weights_;
   Network network_;
   int threads_ = 0;
   bool quantization_changes_ = false;
   bool can_be_live_ = true;
+  bool is_updated_ = false;
   std::optional<Session> session_;
   std::vector<junco::Tensor> inputs_;  // kept, so that a run allocates nothing
   std::vector<junco::Tensor> outputs_;
@@ -245,7 +259,7 @@ void Function::bind(Target target, const char* name, Recipe recipe) {
         .set_data_layout(info.data_layout())
         .set_quantization_info(info.quantization_info());
   }
-  program_ = std::make_unique<Program>(target, name, std::move(recipe));
+  program_ = std::make_unique<Program>(target, name, std::move(recipe), network);
 }
 
 Program& Function::program() {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "arm_compute/detail/matrices.h"
 #include "arm_compute/src/builder.hpp"
@@ -33,10 +34,11 @@ Factors factors_of(Builder& builder, In left, In right, const GEMMInfo& info) {
   return {a, b};
 }
 
-/// Cuts the rows into planes, if asked to.
-Term with_output_depth(const Term& product, const GEMMInfo& info) {
-  const int depth = info.depth_output_gemm3d();
-  if (depth == 0) return product;
+/// Cuts the rows into planes, if asked to. An output that holds the rows says how many there are.
+Term with_output_depth(const Term& product, const TensorShape& output, const GEMMInfo& info) {
+  if (info.depth_output_gemm3d() == 0) return product;
+  const bool holds_rows = std::cmp_equal(output[1] * output[2], product.known_extent(-2));
+  const auto depth = holds_rows ? static_cast<int>(output[2]) : info.depth_output_gemm3d();
   require(depth > 0 && product.known_extent(-2) % depth == 0, "{} rows cannot make {} planes",
           product.known_extent(-2), depth);
   Ints extents = ints_of(product.known_shape());
@@ -52,6 +54,12 @@ Term plus(const Term& product, const Term& term, const char* role) {
   require(sum.known_shape().elements() == product.known_shape().elements(),
           "{} is larger than the product", role);
   return sum;
+}
+
+/// A bias with one value for each column is a flat list, whatever its shape.
+Term as_bias(const Term& c, const Term& product) {
+  const bool is_list = c.known_shape().elements() == product.known_extent(-1);
+  return is_list && c.rank() > 1 ? c.reshape({-1}) : c;
 }
 
 Term accumulated(Builder& builder, const Term& product, Out output, const GEMMInfo& info) {
@@ -95,7 +103,7 @@ Term list_like(const Term& x, const std::vector<T>& values) {
 Term unit_of_sums(Builder& builder, const Term& sums, In a, In b) {
   const std::vector<float>& of_b = builder.info(b, "b").quantization_info().scale();
   require(builder.info(a, "a").quantization_info().scale().size() == 1 && !of_b.empty(),
-          "a float output needs both scales");
+          "a float output, or one whose quantization is updated, needs the scales of a and b");
   const Term b_scales = of_b.size() == 1 ? builder.from_quantization(b, "b", DType::f32, scale_in)
                                          : list_like(sums, of_b);
   return b_scales * builder.from_quantization(a, "a", DType::f32, scale_in);
@@ -122,6 +130,15 @@ Term fixed_point_product(Term x, const std::vector<int32_t>& multipliers,
       .then(high_half, {list_like(x, fractions)});
 }
 
+/// `update_quantization_parameters` replaces a stage's numbers with those of the tensors.
+Term rescaled_by_tensors(Builder& builder, const Term& sums, In a, In b, Out output) {
+  const Term multiplier = unit_of_sums(builder, sums, a, b) /
+                          builder.from_quantization(output, "output", DType::f32, scale_in);
+  const Term steps = (sums.real() * multiplier).then(UnaryKind::round);
+  return (steps + builder.from_quantization(output, "output", DType::f32, offset_in))
+      .cast(storage_of(builder.info(output, "output").data_type()));
+}
+
 /// The int32 sums at the output's scale, and the offset that is still to be added.
 std::pair<Term, int32_t> scaled_down(const Term& sums, const GEMMLowpOutputStageInfo& stage) {
   const int32_t offset = stage.gemmlowp_offset;
@@ -131,7 +148,7 @@ std::pair<Term, int32_t> scaled_down(const Term& sums, const GEMMLowpOutputStage
   }
   std::vector<int32_t> multipliers = {stage.gemmlowp_multiplier};
   std::vector<int32_t> shifts = {stage.gemmlowp_shift};
-  if (stage.is_quantized_per_channel) {
+  if (stage.is_quantized_per_channel || stage.gemmlowp_shifts.size() > 1) {
     multipliers = stage.gemmlowp_multipliers;
     shifts = stage.gemmlowp_shifts;
     require(std::ssize(multipliers) == sums.known_extent(-1) && shifts.size() == multipliers.size(),
@@ -147,27 +164,35 @@ std::pair<Term, int32_t> scaled_down(const Term& sums, const GEMMLowpOutputStage
   return {product.with(BinaryKind::shift_right, list_like(sums, shifts)), 0};
 }
 
-void write_through_stage(Builder& builder, const Term& sums, Out output,
-                         const GEMMLowpOutputStageInfo& stage,
-                         const ActivationLayerInfo& activation) {
+/// The output's data type, which is that of the stage if it has none.
+DataType type_after(const GEMMLowpOutputStageInfo& stage, const ITensorInfo& output) {
   require(stage.type != GEMMLowpOutputStageType::NONE, "the output stage has no type");
-  const ITensorInfo& given = builder.planned(output);
   const DataType type =
-      given.data_type() != DataType::UNKNOWN ? given.data_type() : stage.output_data_type;
+      output.data_type() != DataType::UNKNOWN ? output.data_type() : stage.output_data_type;
   require(type != DataType::UNKNOWN, "neither the output nor its stage has a data type");
-  const Encoding encoding = encoding_of(type, given.quantization_info());
-  require(size_of(encoding.dtype) <= 2 && !is_float(encoding.dtype),
+  require(data_size_from_type(type) <= 2 && !is_float(storage_of(type)),
           "an output stage gives integers of 8 or 16 bits");
+  return type;
+}
 
+Term through_stage(const Term& sums, const GEMMLowpOutputStageInfo& stage, DataType type) {
   const auto [scaled, offset] = scaled_down(sums, stage);
-  Binary narrow = {.overflow = Overflow::saturate, .output = {{encoding.dtype}}};
+  Binary narrow = {.overflow = Overflow::saturate, .output = {{storage_of(type)}}};
   if (stage.gemmlowp_min_bound != stage.gemmlowp_max_bound) {
     narrow.activation = Activation::clamp(static_cast<float>(stage.gemmlowp_min_bound),
                                           static_cast<float>(stage.gemmlowp_max_bound));
   }
-  Term y = scaled.then(narrow, {scaled.like(offset)});
-  if (activation.enabled()) y = activated(y.then(Reinterpret{encoding}), activation);
-  builder.output_as(output, y, type);
+  return scaled.then(narrow, {scaled.like(offset)});
+}
+
+/// The sums times both scales, plus the bias.
+Term real_product(Builder& builder, const Term& sums, In a, In b, In c, DType dtype) {
+  Term y = sums.real() * unit_of_sums(builder, sums, a, b);
+  if (c) {
+    const Term bias = as_bias(builder.stored(c, "c"), y);
+    y = plus(y, bias.dtype() == dtype ? bias.real() : bias, "c");
+  }
+  return y.cast(dtype);
 }
 
 }  // namespace
@@ -181,11 +206,12 @@ void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, flo
           "a and b must be floats of one type");
   const Encoding result = builder.encoding_for(output, given);
   require(result == given || result.dtype == DType::f32, "output must be F32 or of a's type");
-  Term y = with_output_depth(factors.a.as(result).then(MatMul{}, {factors.b.as(result)}), info);
+  Term y = with_output_depth(factors.a.as(result).then(MatMul{}, {factors.b.as(result)}),
+                             builder.planned(output).tensor_shape(), info);
   if (alpha != 1) y = y * alpha;
   if (c && beta != 0) {
     const Term term = builder.input(c, "c");
-    y = plus(y, beta == 1 ? term : term * beta, "c");
+    y = plus(y, beta == 1 ? as_bias(term, y) : term * beta, "c");
   }
   builder.output(output, activated(accumulated(builder, y, output, info), info.activation_info()));
 }
@@ -200,28 +226,37 @@ Status GEMMQueries::has_opt_impl(WeightFormat& expected, const ITensorInfo* a, c
 void build_GEMMLowpMatrixMultiplyCore(Builder& builder, In a, In b, In c, Out output,
                                       const GEMMInfo& info) {
   const Factors factors = factors_of(builder, a, b, info);
-  Term y = with_output_depth(offset_product(builder, factors, a, b), info);
+  const ITensorInfo& given = builder.planned(output);
+  Term y = with_output_depth(offset_product(builder, factors, a, b), given.tensor_shape(), info);
   const GEMMLowpOutputStageInfo stage = info.gemmlowp_output_stage();
   const bool has_stage = stage.type != GEMMLowpOutputStageType::NONE;
-  if (!has_stage && builder.planned(output).data_type() == DataType::F32) {
-    y = y.real() * unit_of_sums(builder, y, a, b);
+  const ActivationLayerInfo activation = info.activation_info();
+  if (!has_stage && (given.data_type() == DataType::F32 || given.data_type() == DataType::F16)) {
+    y = real_product(builder, y, a, b, c, storage_of(given.data_type()));
+  } else if (c) {
+    y = plus(y, as_bias(builder.stored(c, "c"), y), "c");
   }
-  if (c) y = plus(y, builder.stored(c, "c"), "c");
   if (!has_stage) {
-    builder.output(output,
-                   activated(accumulated(builder, y, output, info), info.activation_info()));
-    return;
+    return builder.output(output, activated(accumulated(builder, y, output, info), activation));
   }
   require(!info.accumulate(), "an output stage cannot accumulate");
-  write_through_stage(builder, y, output, stage, info.activation_info());
+  const DataType type = type_after(stage, given);
+  const bool is_replaced = stage.type == GEMMLowpOutputStageType::QUANTIZE_DOWN_FIXEDPOINT &&
+                           builder.has_updated_quantization() && !given.quantization_info().empty();
+  y = is_replaced ? rescaled_by_tensors(builder, y, a, b, output) : through_stage(y, stage, type);
+  if (activation.enabled()) {
+    y = activated(with_meaning(y, TensorInfo(given).set_data_type(type)), activation);
+  }
+  builder.output_as(output, y, type);
 }
 
 void build_GEMMLowpOutputStage(Builder& builder, In input, In biases, Out output,
                                const GEMMLowpOutputStageInfo& stage) {
   Term sums = builder.stored(input);
   require(sums.dtype() == DType::i32, "input must be S32");
-  if (biases) sums = plus(sums, builder.stored(biases, "biases"), "biases");
-  write_through_stage(builder, sums, output, stage, {});
+  if (biases) sums = plus(sums, as_bias(builder.stored(biases, "biases"), sums), "biases");
+  const DataType type = type_after(stage, builder.planned(output));
+  builder.output_as(output, through_stage(sums, stage, type), type);
 }
 
 }  // namespace arm_compute::detail

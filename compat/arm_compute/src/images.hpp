@@ -60,6 +60,16 @@ struct Sliding {
         after(spatial({pads.right, pads.bottom, pads.back})),
         rounds_up(rounding == DimensionRoundingType::CEIL) {}
 
+  /// A stride may be 0 along an axis that holds just one window. This makes it 1.
+  Sliding fitted_to(const Term& x, const Ints& reaches) const {
+    Sliding fitted = *this;
+    for (int i = 0; i < std::ssize(strides); ++i) {
+      const bool has_one = before[i] + x.known_extent(i + 1) + after[i] == reaches[i];
+      if (strides[i] == 0 && has_one) fitted.strides[i] = 1;
+    }
+    return fitted;
+  }
+
   /// `after`, grown so that it holds the last window where their number is rounded up.
   Ints rounded_after(const Term& x, const Ints& reaches) const {
     Ints pads = after;

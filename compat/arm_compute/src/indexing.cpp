@@ -130,9 +130,8 @@ void build_Unstack(Builder& builder, In input, Tensors outputs, int axis) {
   const int dimension = dimension_of(axis, builder.info(input, "input").num_dimensions());
   const Term x = builder.stored(input, "input", at_least(dimension + 1));
   const int along = axis_of(dimension);
-  require(!outputs.empty() && std::ssize(outputs) <= x.known_extent(along),
-          "there are {} outputs for {} slices", outputs.size(), x.known_extent(along));
-  for (int i = 0; i < std::ssize(outputs); ++i) {
+  require(!outputs.empty(), "there must be at least one output");
+  for (int i = 0; i < std::min<std::int64_t>(std::ssize(outputs), x.known_extent(along)); ++i) {
     builder.moved(outputs[i], x.slice(along, i, i + 1).squeeze({along}), numbered("output", i));
   }
 }
@@ -172,7 +171,14 @@ void build_Gather(Builder& builder, In input, In indices, Out output, int axis) 
   const int dimension = dimension_of(axis, builder.info(input, "input").num_dimensions());
   const Term x = builder.stored(input, "input", at_least(dimension + 1));
   const Term places = signed_indices(builder.stored(indices, "indices"));
-  builder.moved(output, x.then(Gather{axis_of(dimension)}, {places}));
+  require(!is_float(places.dtype()), "indices must be integers");
+  // An index out of range gives bytes of zero.
+  const Term inside =
+      places.max(places.like(0)).min(places.like(x.known_extent(axis_of(dimension)) - 1));
+  Ints extents = ints_of(places.known_shape());
+  extents.resize(extents.size() + dimension, 1);
+  const Term taken = x.then(Gather{axis_of(dimension)}, {inside});
+  builder.moved(output, (inside == places).reshape(extents).select(taken, x.like(0)));
 }
 
 void build_Scatter(Builder& builder, In input, In updates, In indices, Out output,

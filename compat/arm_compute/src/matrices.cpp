@@ -63,8 +63,9 @@ void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases
   if (is_image && is_channels_first(source.data_layout()) != is_trained_first) {
     matrix = for_other_layout(matrix, input_axis, shape, is_trained_first);
   }
-  matrix = with_meaning(matrix, builder.info(weights, "weights"), 1 - input_axis);
-  const Term terms = builder.biases(biases);
+  const ITensorInfo& of_weights = builder.info(weights, "weights");
+  matrix = with_meaning(matrix, of_weights, 1 - input_axis);
+  const Term terms = bias_of_product(builder, biases, source, of_weights);
   const Term x = builder.input(input, "input", at_least(3));
   const MatMul product = {.transpose_b = is_transposed,
                           .output = builder.encoding_for(output, x.encoding())};

@@ -51,6 +51,7 @@ Pooling pooling_of(const Term& x, const Info& info, const Sliding& sliding) {
     const Shape shape = x.known_shape();
     pooling.window.assign(shape.begin() + 1, shape.end() - 1);
   }
+  pooling.sliding = sliding.fitted_to(x, pooling.window);
   return pooling;
 }
 

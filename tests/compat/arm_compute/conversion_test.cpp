@@ -119,5 +119,35 @@ TEST(Scale, AveragesAreas) {
   expect_refusal(NEScale::validate(input.info(), &empty, info), "output must have a shape");
 }
 
+TEST(Scale, PicksTheNearestPixelInFloat32) {
+  const auto picks = [](size_t from, size_t to, SamplingPolicy sampling, bool aligns) {
+    Tensor input = counting({from}), output = described({to, 2U});
+    NEScale scale;
+    scale.configure(&input, &output,
+                    {InterpolationPolicy::NEAREST_NEIGHBOR,
+                     BorderMode::REPLICATE,
+                     {},
+                     sampling,
+                     false,
+                     aligns});
+    return run(scale, output);
+  };
+  EXPECT_EQ(picks(127, 177, SamplingPolicy::TOP_LEFT, true)[177 + 44], 31);  // exactly 31.5
+  EXPECT_EQ(picks(2, 82, SamplingPolicy::TOP_LEFT, false)[41], 0);           // exactly 1
+  EXPECT_EQ(picks(2, 41, SamplingPolicy::CENTER, false)[20], 0);             // exactly 1
+  EXPECT_EQ(picks(2, 3, SamplingPolicy::CENTER, false), (Values{0, 1, 1, 0, 1, 1}));
+}
+
+TEST(Scale, TruncatesPlainIntegersButForChannelsLastBytes) {
+  for_layouts([](DataLayout layout) {
+    Tensor input = image({1, 1, 1, 2}, layout, DataType::U8);
+    Tensor output = image({1, 1, 1, 4}, layout, DataType::U8);
+    fill(input, {0, 3});
+    NEScale scale;
+    scale.configure(&input, &output, {InterpolationPolicy::BILINEAR, BorderMode::REPLICATE});
+    EXPECT_EQ(run(scale, output), (Values{0, layout == DataLayout::NHWC ? 1.0 : 0.0, 2, 3}));
+  });
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -174,12 +174,38 @@ TEST(Convolution, RefusesWhatDoesNotFit) {
   const TensorInfo output;
   expect_refusal(NEConvolutionLayer::validate(&input, &weights, nullptr, &output, {}), "channels");
   expect_refusal(NEConvolutionLayer::validate(&input, &input, &planes, &output, {}),
-                 "biases must have at most 1");
-  expect_refusal(NEConvolutionLayer::validate(&input, &input, nullptr, &output, {0, 1}), "strides");
+                 "bias must have shape [1]");
   expect_refusal(NEDepthwiseConvolutionLayer::validate(&input, &planes, nullptr, &output, {}),
                  "depth multiplier");
   expect_refusal(NEConv3D::validate(&input, &weights, nullptr, &output, {}),
                  "must be NCDHW or NDHWC, not NCHW");
+}
+
+TEST(Convolution, SumsBfloat16IntoFloat32) {
+  Tensor input = filled({1U}, {255}, DataType::BFLOAT16), bias = filled({1U}, {0.5});
+  Tensor weights = filled({1U}, {3}, DataType::BFLOAT16), output = described({1U});
+  NEConvolutionLayer convolution;
+  convolution.configure(&input, &weights, &bias, &output, {});
+  EXPECT_EQ(run(convolution, output), Values{765.5});
+}
+
+TEST(Convolution, AlwaysHasOneWindow) {
+  Tensor input = filled({2U}, {1, 10}), weights = filled({4U}, {1, 2, 3, 4}), output;
+  NEDirectConvolutionLayer convolution;
+  convolution.configure(&input, &weights, nullptr, &output, PadStrideInfo(2, 0));
+  expect_result(convolution, output, {1U}, {21});
+  expect_refusal(NEDirectConvolutionLayer::validate(weights.info(), input.info(), nullptr,
+                                                    output.info(), PadStrideInfo(0, 1)),
+                 "stride");
+}
+
+TEST(Convolution, DoesNotGuessTheLayoutOfWeights) {
+  TensorInfo input = info_of({3U, 8U, 8U});
+  input.set_data_layout(DataLayout::NHWC);
+  const TensorInfo cube = info_of({3U, 3U, 3U}), wide = info_of({3U, 5U, 5U}), output;
+  expect_refusal(NEConvolutionLayer::validate(&input, &cube, nullptr, &output, {}),
+                 "labelled NCHW");
+  EXPECT_TRUE(NEConvolutionLayer::validate(&input, &wide, nullptr, &output, {}));
 }
 
 }  // namespace

@@ -282,8 +282,8 @@ TEST_F(LiveConvolution, ABadQuantizationIsRefusedAndLosesNothing) {
   expect_error([&] { convolution_.run(); }, "scale");
   input_.info()->set_quantization_info({1, 0});
   EXPECT_EQ(run(convolution_, output_), Values{20});
-  input_.info()->set_quantization_info({1, 256});
-  expect_error([&] { convolution_.run(); }, "zero point 256 does not fit");
+  input_.info()->set_quantization_info({NAN, 0});
+  expect_error([&] { convolution_.run(); }, "scale");
   input_.info()->set_quantization_info({3, 0});
   EXPECT_EQ(run(convolution_, output_), Values{60});
 }

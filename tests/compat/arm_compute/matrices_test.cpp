@@ -221,5 +221,28 @@ TEST(GemmLowp, HasThreeKindsOfStage) {
   expect_error([&] { through_stage(stage, DataType::QASYMM8); }, "6 columns need");
 }
 
+TEST(GemmLowp, ReadsABiasAsAFlatList) {
+  const Type bytes(DataType::QASYMM8_SIGNED, {1, 0});
+  Tensor a = filled({2U, 2U}, {2, 4, 6, 8}, bytes), b = filled({2U, 2U}, {1, 0, 0, 1}, bytes);
+  NEGEMMLowpMatrixMultiplyCore product;
+  for (const DataType type : {DataType::F32, DataType::F16}) {
+    Tensor bias = filled({1U, 2U}, {100, 200}, type), output = described({2U, 2U}, type);
+    product.configure(&a, &b, &bias, &output);
+    EXPECT_EQ(run(product, output), (Values{102, 204, 106, 208}));
+  }
+  Tensor bias = filled({1U, 2U}, {10, 20}, DataType::S32), output = described({2U, 2U}, bytes);
+  GEMMInfo info;
+  info.set_gemmlowp_output_stage({GEMMLowpOutputStageType::QUANTIZE_DOWN_FIXEDPOINT, 0, 1 << 30});
+  product.configure(&a, &b, &bias, &output, info);
+  EXPECT_EQ(run(product, output), (Values{6, 12, 8, 14}));
+}
+
+TEST(Gemm, TakesTheDepthFromAnOutputThatHasOne) {
+  Tensor a = counting({1U, 3U}), b = filled({1U}, {2}), output = described({1U, 3U});
+  NEGEMM product;
+  product.configure(&a, &b, nullptr, &output, 1, 0, GEMMInfo(false, false, true, 2));
+  EXPECT_EQ(run(product, output), (Values{0, 2, 4}));
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -139,12 +139,14 @@ TEST(Movement, SplitsTensors) {
   NEUnstack unstack;
   unstack.configure(&input, {&first, &second}, 0);
   expect_parts(unstack, {0, 4}, {1, 5});
+  Tensor top, bottom, spare;
+  unstack.configure(&input, {&top, &bottom, &spare}, -1);
+  EXPECT_EQ(bottom.info()->tensor_shape(), TensorShape(4U));
+  EXPECT_EQ(spare.info()->total_size(), 0U);
 
   first = described({1U, 2U});
   expect_refusal(NESplit::validate(input.info(), {first.info(), first.info()}, 0),
                  "take 2 of the 4");
-  expect_refusal(NEUnstack::validate(input.info(), std::vector(3, second.info()), -1),
-                 "3 outputs for 2");
   second = described({3U, 2U});
   split.configure(&input, {&first, &second}, 0);
   expect_parts(split, {0, 4}, {1, 2, 3, 5, 6, 7});
@@ -171,8 +173,16 @@ TEST(Movement, Gathers) {
   NEGather gather;
   gather.configure(&input, &indices, &output);
   expect_result(gather, output, {2U, 2U, 2U}, {2, 0, 1, 1, 5, 3, 4, 4});
-  fill(indices, {0, 0, 3, 0});
-  expect_error([&] { gather.run(); }, "NEGather::run: ");
+}
+
+TEST(Movement, GathersZerosForAStrayIndex) {
+  Tensor input = filled({2U, 2U}, {1, 2, 3, 4}, {DataType::QASYMM8, {1, 9}});
+  Tensor indices = filled({3U}, {-1, 1, 2}, DataType::S32), columns, rows;
+  NEGather gather;
+  gather.configure(&input, &indices, &columns, 0);
+  expect_result(gather, columns, {3U, 2U}, {0, 2, 0, 0, 4, 0});
+  gather.configure(&input, &indices, &rows, 1);
+  expect_result(gather, rows, {2U, 3U}, {0, 0, 3, 4, 0, 0});
 }
 
 TEST(Movement, Scatters) {

@@ -86,8 +86,8 @@ void expect_real(const ITensor& tensor, const Coordinates& position, double expe
   if (is_data_type_quantized(info.data_type())) {
     const auto [scale, offset] = info.quantization_info().uniform();
     const auto [least, most] = range_of(info.data_type());
-    expected = std::clamp(expected, (least - offset) * scale, (most - offset) * scale);
-    tolerance = 0.501 * scale;
+    expected = std::clamp(expected / scale, least - offset, most - offset) * scale;
+    tolerance = 0.501 * std::abs(scale);
   }
   ASSERT_NEAR(real_at(tensor, position), expected, tolerance) << "at " << position;
 }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <limits>
+#include <memory>
 
 #include "arm_compute/core/TensorInfo.h"
 
@@ -28,8 +29,19 @@ class ITensor {
   bool is_used() const { return is_used_; }
   void mark_as_unused() const { is_used_ = false; }
   void mark_as_used() const { is_used_ = true; }
+  /// Expires when this object is destroyed. This one is Junco's own.
+  std::weak_ptr<const void> lifetime() const { return lifetime_.token; }
 
  private:
+  /// Stays with its object when that is copied or moved.
+  struct Lifetime {
+    Lifetime() = default;
+    Lifetime(const Lifetime&) noexcept {}
+    Lifetime& operator=(const Lifetime&) noexcept { return *this; }
+    std::shared_ptr<const void> token = std::make_shared<char>();
+  };
+
+  Lifetime lifetime_;
   mutable bool is_used_ = true;
 };
 
