@@ -10,11 +10,6 @@ namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// NonMaxSuppression wants a score above its bound, and a detector one that reaches its threshold.
-float bound_below(float threshold) {
-  return threshold == 0 ? -std::numeric_limits<float>::min() : std::nextafter(threshold, -infinity);
-}
-
 /// Takes the best `length` boxes of all classes. Each result is one column.
 Chosen best_of_all_classes(const Chosen& chosen, const Term& length) {
   const Term enough = chosen.scores.shape().max(length);
@@ -38,6 +33,10 @@ Chosen best_classes_of_boxes(const Chosen& chosen, const Term& length, const Ter
 Term to_length(const Term& list, const Term& length, double filler) {
   const Term longer = concat({list, list.like(filler).then(Broadcast{}, {length})});
   return longer.slice_between(0, length.like(0), length).reshape_to({length});
+}
+
+float bound_below(float threshold) {
+  return threshold == 0 ? -std::numeric_limits<float>::min() : std::nextafter(threshold, -infinity);
 }
 
 Chosen suppress(const Term& boxes, const Term& scores, List<ValueId> limits) {

@@ -11,6 +11,9 @@ namespace junco::compose {
 /// The first `length` entries of a list that goes on with `filler`.
 Term to_length(const Term& list, const Term& length, double filler = 0);
 
+/// NonMaxSuppression wants a score above its bound, and a detector one that reaches its threshold.
+float bound_below(float threshold);
+
 /// What NonMaxSuppression keeps of one image, from the best, as lists.
 struct Chosen {
   Term classes;

@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "compose/regions.hpp"
 #include "core/check.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
@@ -16,7 +17,6 @@ namespace {
 Term product_of_entries(const Term& list) { return list.reduce(ReduceKind::product, {0}, true); }
 
 Term at_least(const Term& x, const Term& least) { return x.with(BinaryKind::maximum, least); }
-Term at_most(const Term& x, const Term& most) { return x.with(BinaryKind::minimum, most); }
 
 /// The windows of a node, as lists with an entry for each spatial axis.
 struct Windows {
@@ -45,24 +45,12 @@ Windows windows_of(const Operation& op, int axes, const Term& image, const Term&
   return {axes, kernel, strides, dilations, before, extents};
 }
 
-/// The pixels under the cells of each box, along one axis.
-struct Cells {
-  Term pixels;    ///< [boxes, cells, longest], in which a shorter cell repeats its last pixel
-  Term is_empty;  ///< [boxes, cells]
-};
-
-Cells cells_between(const Term& first, const Term& last, std::int64_t count, const Term& extent) {
-  const Emitter& op = emitter_of(first);
+/// Cuts the pixels from `first` through `last` into `count` cells, which may overlap.
+compose::Cells cells_between(const Term& first, const Term& last, std::int64_t count) {
   const Term size = at_least(last - first + 1, first.like(1)) / count;
-  const Term steps = count_to(Term::list(op, {count})).cast(first.dtype());
-  const auto bound = [&](const Term& offset) {
-    return at_most(at_least((first + offset).cast(DType::i64), extent.like(0)), extent);
-  };
-  const Term begin = bound((steps * size).then(UnaryKind::floor));
-  const Term end = bound(((steps + 1) * size).then(UnaryKind::ceil));
-  const Term longest = at_least((end - begin).reduce(ReduceKind::max, {0, 1}), extent.like(1));
-  const Term pixels = at_most(begin.unsqueeze({2}) + count_to(longest), end.unsqueeze({2}) - 1);
-  return {at_least(pixels, extent.like(0)), end <= begin};
+  const Term steps = count_to(Term::list(first.emitter(), {count})).cast(first.dtype());
+  return {(first + (steps * size).then(UnaryKind::floor)).cast(DType::i64),
+          (first + ((steps + 1) * size).then(UnaryKind::ceil)).cast(DType::i64)};
 }
 
 }  // namespace
@@ -150,18 +138,10 @@ Results max_roi_pool(const Operation& op) {
   const Term whole =
       (scaled.then(UnaryKind::abs) + 0.5).then(UnaryKind::floor) * scaled.then(UnaryKind::sign);
   const auto corner = [&](int i) { return whole.slice(1, i, i + 1); };
-  const Cells rows = cells_between(corner(2), corner(4), sizes[0], x.extent(1));
-  const Cells columns = cells_between(corner(1), corner(3), sizes[1], x.extent(2));
-
-  // [boxes, rows, columns, a cell's rows, a cell's columns]
-  const Term images = boxes.slice(1, 0, 1).cast(DType::i64).unsqueeze({2, 3, 4});
-  const Term pixels = (images * x.extent(1) + rows.pixels.unsqueeze({2, 4})) * x.extent(2) +
-                      columns.pixels.unsqueeze({1, 3});
-  const Term maxima = x.reshape_to({product_of_entries(x.extents(0, 3)), x.extent(3)})
-                          .then(Gather{}, {pixels})
-                          .reduce(ReduceKind::max, {3, 4});
-  const Term is_empty = rows.is_empty.unsqueeze({2, 3}) | columns.is_empty.unsqueeze({1, 3});
-  return {channels_first(is_empty.select(x.like(0), maxima), 2)};
+  const Term maxima = compose::max_over_cells(x, boxes.slice(1, 0, 1).cast(DType::i64),
+                                              cells_between(corner(2), corner(4), sizes[0]),
+                                              cells_between(corner(1), corner(3), sizes[1]));
+  return {channels_first(maxima, 2)};
 }
 
 }  // namespace junco::formats::onnx
