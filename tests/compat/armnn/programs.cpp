@@ -413,8 +413,7 @@ void lstm(Suite& suite) {
     const TensorInfo hidden = float_info({2, outputs});
     RUN(Lstm, (settings, tensors.parameters),
         {suite.data({2, 3}), suite.data({2, outputs}), suite.data({2, 4})},
-        {float_info({2, settings.m_CifgEnabled ? 12U : 16U}), hidden, float_info({2, 4}), hidden},
-        1);  // 0 is scratch
+        {float_info({2, settings.m_CifgEnabled ? 12U : 16U}), hidden, float_info({2, 4}), hidden});
   }
 }
 

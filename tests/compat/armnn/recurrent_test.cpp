@@ -50,7 +50,7 @@ struct Gates {
 
   void step(const double* x, Numbers& hidden, Numbers& cell) const {
     const auto sum = [&, before = hidden](std::size_t gate, unsigned int i) {
-      double total = real(data[3 * gate + 2])[i];
+      double total = has_biases ? real(data[3 * gate + 2])[i] : 0;
       for (unsigned int j = 0; j < features; ++j)
         total += real(data[3 * gate])[i * features + j] * x[j];
       for (unsigned int j = 0; j < cells; ++j)
@@ -65,6 +65,7 @@ struct Gates {
 
   std::vector<Data> data;
   std::vector<ConstTensor> tensors;
+  bool has_biases = true;
 };
 
 LstmDescriptor plain_lstm() {
@@ -100,27 +101,28 @@ TEST(Recurrent, SequenceLstmInBothOrdersWithFloatOrByteWeights) {
   }
 }
 
-TEST(Recurrent, QuantizedLstm) {
+TEST(Recurrent, QuantizedLstmMeetsItsInputWithItsRecurrentWeights) {
   const Gates gates(DataType::QAsymmU8, 0.01F, 100, DataType::Signed32, 0.01F / 128);
   const Data x = noise({{1, features}, DataType::QAsymmU8, 1.0F / 128, 128}, 20, -1, 0.9);
   const Data first_hidden = noise({{1, cells}, DataType::QAsymmU8, 1.0F / 128, 128}, 21, -1, 0.9);
   const Data first_cell = noise({{1, cells}, DataType::QSymmS16, 1.0F / 2048}, 22);
-  Numbers hidden = real(first_hidden);
+  const Numbers before = real(first_hidden);
+  Numbers hidden = {real(x)[0], real(x)[1], before[0]};
   Numbers cell = real(first_cell);
-  gates.step(real(x).data(), hidden, cell);
+  gates.step(&before[1], hidden, cell);
   expect_layer(ADD(QuantizedLstm, gates.parameters<QuantizedLstmInputParams>()),
                {x, first_cell, first_hidden},
                {encoded(first_cell.info, cell), encoded(first_hidden.info, hidden)}, 1);
 }
 
-TEST(Recurrent, QLstmAddsItsBiasesWithoutNormsAndProjects) {
-  const Gates gates(DataType::QSymmS8, 0.01F, 0, DataType::Signed32, 0.01F / 128);
+TEST(Recurrent, QLstmSaturatesBeforeItsProjectionAndHasNoBiasesWithoutNorms) {
+  Gates gates(DataType::QSymmS8, 0.01F, 0, DataType::Signed32, 0.01F / 128);
   const Data x = noise({{1, features}, DataType::QAsymmS8, 1.0F / 128}, 20, -1, 0.9);
   const Data first_hidden = noise({{1, cells}, DataType::QAsymmS8, 1.0F / 64, 5}, 21, -1, 1);
-  const Data first_cell = noise({{1, cells}, DataType::QSymmS16, 1.0F / 2048}, 22);
+  const Data first_cell({{1, cells}, DataType::QSymmS16, 1.0F / 2048}, {0, -20000, 20000});
   const Data reversing({{cells, cells}, DataType::QSymmS8, 1.0F / 64},
                        {0, 0, 64, 0, 64, 0, 64, 0, 0});
-  const Data shift({{cells}, DataType::Signed32}, {0, 0, 64 * 128 * 9});
+  const Data shift({{cells}, DataType::Signed32}, {0, 0, 64 * 1024 * 9});
   const ConstTensor projection = reversing;
   const ConstTensor projection_bias = shift;
   auto parameters = gates.parameters<LstmInputParams>();
@@ -130,14 +132,32 @@ TEST(Recurrent, QLstmAddsItsBiasesWithoutNormsAndProjects) {
   descriptor.m_CifgEnabled = false;
   descriptor.m_ProjectionEnabled = true;
   descriptor.m_ProjectionClip = 1.5F;
-  descriptor.m_HiddenStateScale = 1.0F / 128;
+  descriptor.m_HiddenStateScale = 1.0F / 1024;
 
   Numbers hidden = real(first_hidden);
   Numbers cell = real(first_cell);
+  gates.has_biases = false;
   gates.step(real(x).data(), hidden, cell);
-  const Data output = encoded(first_hidden.info, {hidden[2], hidden[1], 1.5});
+  ASSERT_GT(std::min(hidden[2], -hidden[1]), 0.2);
+  const Data output = encoded(first_hidden.info, {0.125, -0.125, 1.5});
   expect_layer(ADD(QLstm, descriptor, parameters), {x, first_hidden, first_cell},
                {output, encoded(first_cell.info, cell), output}, 1);
+}
+
+TEST(Recurrent, LstmLeavesItsGatesInTheScratchBuffer) {
+  const Data weights = floats({1, 1}, {0}), low = floats({1}, {-1}), high = floats({1}, {2});
+  const ConstTensor zero = weights, minus_one = low, two = high;
+  LstmInputParams p;
+  p.m_InputToInputWeights = p.m_InputToForgetWeights = p.m_InputToCellWeights = &zero;
+  p.m_RecurrentToInputWeights = p.m_RecurrentToForgetWeights = p.m_RecurrentToCellWeights = &zero;
+  p.m_InputToOutputWeights = p.m_RecurrentToOutputWeights = &zero;
+  p.m_InputGateBias = p.m_CellBias = &two;
+  p.m_ForgetGateBias = p.m_OutputGateBias = &minus_one;
+  const double cell = sigmoid(2) * std::tanh(2);
+  const double hidden = sigmoid(-1) * std::tanh(cell);
+  expect_layer(ADD(Lstm, plain_lstm(), p), {weights, weights, weights},
+               {floats({1, 4}, {sigmoid(2), std::tanh(cell), sigmoid(-1), hidden}),
+                floats({1, 1}, {hidden}), floats({1, 1}, {cell}), floats({1, 1}, {hidden})});
 }
 
 TEST(Recurrent, NamesTheTensorThatIsMissing) {

@@ -5,6 +5,7 @@
 
 #include "armnn/LstmParams.hpp"
 #include "armnn/QuantizedLstmParams.hpp"
+#include "common/src/lstm.hpp"
 
 namespace armnn::detail {
 
@@ -20,8 +21,7 @@ enum class LstmGroup : std::size_t {
   projection_bias = 21,
 };
 
-/// In the order that junco::Recurrent takes them.
-enum class Gate : std::size_t { input, output, forget, cell };
+using junco::compat::Gate;
 
 /// The first three groups, which both kinds of parameters have.
 template <class Parameters>

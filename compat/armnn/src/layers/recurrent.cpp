@@ -4,124 +4,41 @@
 #include "armnn/src/layers/layers.hpp"
 #include "armnn/src/layers/lstm_parameters.hpp"
 
-// All four LSTM layers compute in float32, between the quantizations that their tensors have.
-
 namespace armnn::detail {
 namespace {
 
 using junco::UnaryKind;
+using junco::compat::all_gates;
+using junco::compat::Lstm;
+using junco::compat::LstmStep;
+using junco::compat::PerGate;
 
-/// What sets one LSTM apart from another.
-struct Variant {
-  bool is_coupled = false;
-  bool has_peepholes = false;
-  bool has_projection = false;
-  bool has_norms = false;
-  junco::Activation activation = {UnaryKind::tanh};
-  float cell_clip = 0;
-  float projection_clip = 0;
-};
+/// With the tensors that were passed with the layer, and no optional part.
+Lstm plain_lstm_of(const Call& call) {
+  const auto tensor = [&](LstmGroup group, Gate gate = {}) {
+    return call.optional(call.slots + static_cast<std::size_t>(group) +
+                         static_cast<std::size_t>(gate));
+  };
+  Lstm lstm = {.projection = tensor(LstmGroup::projection),
+               .projection_bias = tensor(LstmGroup::projection_bias)};
+  for (const Gate gate : all_gates) {
+    lstm.input_weights[gate] = tensor(LstmGroup::input_weights, gate);
+    lstm.hidden_weights[gate] = tensor(LstmGroup::hidden_weights, gate);
+    lstm.biases[gate] = tensor(LstmGroup::biases, gate);
+    lstm.peepholes[gate] = tensor(LstmGroup::peepholes, gate);
+    lstm.norm_scales[gate] = tensor(LstmGroup::norm_scales, gate);
+  }
+  return lstm;
+}
 
 template <class Descriptor>
-Variant variant_of(const Descriptor& descriptor) {
-  return {descriptor.m_CifgEnabled, descriptor.m_PeepholeEnabled, descriptor.m_ProjectionEnabled,
-          descriptor.m_LayerNormEnabled};
-}
-
-class Parameters {
- public:
-  Parameters(const Call& call, const Variant& variant) : call_(call), variant_(variant) {}
-
-  Term stored(LstmGroup group, Gate gate = {}) const {
-    return call_.optional(call_.slots + static_cast<std::size_t>(group) +
-                          static_cast<std::size_t>(gate));
-  }
-
-  float scale(LstmGroup group, Gate gate = {}) const {
-    return required(group, gate).encoding().quantization.scale();
-  }
-
-  /// The gates' tensors, one after another. A coupled input gate is 1 less the forget gate, which
-  /// is the sigmoid of the negated sum.
-  Term joined(LstmGroup group) const {
-    std::vector<Term> parts;
-    for (const Gate gate : {Gate::input, Gate::output, Gate::forget, Gate::cell}) {
-      if (gate == Gate::cell && group == LstmGroup::peepholes) break;
-      const bool is_implied = gate == Gate::input && variant_.is_coupled;
-      const Term part = real(group, is_implied ? Gate::forget : gate);
-      parts.push_back(is_implied && group != LstmGroup::norm_scales ? part.then(UnaryKind::negate)
-                                                                    : part);
-    }
-    return junco::compat::concat(parts, 0, {});
-  }
-
-  Term real(LstmGroup group, Gate gate = {}) const {
-    const Term tensor = required(group, gate);
-    if (group != LstmGroup::biases || tensor.dtype() != DType::i32) return tensor.real();
-    constexpr float normalized_scale =
-        1.0F / 1024;  // that of a normalized sum, in TFLite's integer LSTM
-    const float input_scale = call_[0].encoding().quantization.scale();
-    return tensor.real() * (variant_.has_norms
-                                ? normalized_scale * scale(LstmGroup::norm_scales, gate)
-                                : input_scale * scale(LstmGroup::input_weights, gate));
-  }
-
- private:
-  Term required(LstmGroup group, Gate gate) const {
-    const char* what = group == LstmGroup::projection
-                           ? "projection weights"
-                           : choose<const char*>(static_cast<std::size_t>(group) / 4,
-                                                 {"input weights", "recurrent weights", "bias",
-                                                  "cell weights", "norm weights"});
-    const char* whose =
-        group == LstmGroup::projection
-            ? ""
-            : choose<const char*>(gate, {" of the input gate", " of the output gate",
-                                         " of the forget gate", " of the cell"});
-    require(static_cast<bool>(stored(group, gate)), "the {}{} must be given", what, whose);
-    return stored(group, gate);
-  }
-
-  const Call& call_;
-  const Variant& variant_;
-};
-
-/// The bias of the projection, of hidden values that have `hidden_scale`, if there is one.
-Term projection_bias(const Parameters& parameters, float hidden_scale) {
-  const Term bias = parameters.stored(LstmGroup::projection_bias);
-  if (!bias) return {};
-  if (bias.dtype() != DType::i32) return bias.real();
-  return bias.real() * (hidden_scale * parameters.scale(LstmGroup::projection));
-}
-
-struct Outcome {
-  Term sequence;  ///< [T, N, P]
-  Term hidden;
-  Term cell;
-};
-
-/// `x` is [T, N, I]. `hidden_scale` is that of quantized values before the projection.
-Outcome run_lstm(const Call& call, const Variant& variant, const Term& x, const Term& hidden,
-                 const Term& cell, float hidden_scale) {
-  const Parameters parameters(call, variant);
-  junco::Recurrent op = {.candidate = variant.activation,
-                         .cell_output = variant.activation,
-                         .cell_clip = std::max(variant.cell_clip, 0.0F)};
-  if (variant.has_projection) op.projection_clip = std::max(variant.projection_clip, 0.0F);
-  const Results results = x.real().then_all(
-      op,
-      {parameters.joined(LstmGroup::input_weights), parameters.joined(LstmGroup::hidden_weights),
-       parameters.joined(LstmGroup::biases), no_value, no_value, hidden.real(), cell.real(),
-       variant.has_peepholes ? parameters.joined(LstmGroup::peepholes) : Term(),
-       variant.has_projection ? parameters.real(LstmGroup::projection) : Term(),
-       variant.has_projection ? projection_bias(parameters, hidden_scale) : Term(),
-       variant.has_norms ? parameters.joined(LstmGroup::norm_scales) : Term()});
-  return {results[0], results[1], results[2]};
-}
-
-Term one_step(const Term& x) {
-  require(x.rank() == 2, "the input must be [batch, size], and is {}", to_string(x.known_shape()));
-  return x.unsqueeze({0});
+Lstm lstm_of(const Call& call, const Descriptor& descriptor) {
+  Lstm lstm = plain_lstm_of(call);
+  lstm.is_coupled = descriptor.m_CifgEnabled;
+  lstm.has_peepholes = descriptor.m_PeepholeEnabled;
+  lstm.has_projection = descriptor.m_ProjectionEnabled;
+  lstm.has_norms = descriptor.m_LayerNormEnabled;
+  return lstm;
 }
 
 /// A quantized cell saturates, as if it were clipped.
@@ -132,32 +49,62 @@ float cell_bound(const Term& cell, float clip) {
   return clip > 0 ? std::min(clip, range) : range;
 }
 
-Variant float_variant(const Call& call) {
-  const auto& descriptor = call.descriptor<LstmDescriptor>();
-  Variant variant = variant_of(descriptor);
-  variant.cell_clip = cell_bound(call[2], descriptor.m_ClippingThresCell);
-  variant.projection_clip = descriptor.m_ClippingThresProj;
-  switch (descriptor.m_ActivationFunc) {
-    case 0: variant.activation = {}; break;
-    case 1: variant.activation = junco::Activation::relu(); break;
-    case 3: variant.activation = junco::Activation::relu6(); break;
-    case 4: variant.activation = {UnaryKind::tanh}; break;
-    case 6: variant.activation = {UnaryKind::sigmoid}; break;
+junco::Unary lstm_activation(std::uint32_t number) {
+  switch (number) {
+    case 0: return {};
+    case 1: return {UnaryKind::clamp, 0, std::numeric_limits<float>::infinity()};
+    case 3: return {UnaryKind::clamp, 0, 6};
+    case 4: return {UnaryKind::tanh};
+    case 6: return {UnaryKind::sigmoid};
     default:
-      require(false, "m_ActivationFunc must be 0, 1, 3, 4 or 6, and is {}",
-              descriptor.m_ActivationFunc);
+      throw junco::BadInput(
+          fmt::format("m_ActivationFunc must be 0, 1, 3, 4 or 6, and is {}", number));
   }
-  return variant;
+}
+
+Lstm float_lstm_of(const Call& call) {
+  const auto& descriptor = call.descriptor<LstmDescriptor>();
+  Lstm lstm = lstm_of(call, descriptor);
+  lstm.activation = lstm_activation(descriptor.m_ActivationFunc);
+  lstm.cell_clip = cell_bound(call[2], descriptor.m_ClippingThresCell);
+  lstm.projection_clip = descriptor.m_ClippingThresProj;
+  return lstm;
+}
+
+Term one_step(const Term& x) {
+  require(x.rank() == 2, "the input must be [batch, size], and is {}", to_string(x.known_shape()));
+  return x;
+}
+
+/// What CpuRef leaves in its scratch buffer: whole tensors, one after another.
+Term scratch_of(const Lstm& lstm, const LstmStep& next) {
+  const Term& input = next.gates[Gate::input];
+  const Term all = lstm.is_coupled
+                       ? junco::compose::concat({next.activated_cell, input, next.unprojected})
+                       : junco::compose::concat({input, next.activated_cell,
+                                                 next.gates[Gate::forget], next.unprojected});
+  return all.reshape({next.cell.known_extent(0), -1});
 }
 
 Results lstm(const Call& call) {
-  const Variant variant = float_variant(call);
-  const Outcome next = run_lstm(call, variant, one_step(call[0]), call[1], call[2], 1);
-  const Ints scratch = {next.cell.known_extent(0),
-                        next.cell.known_extent(1) * (variant.is_coupled ? 3 : 4)};
-  return {next.cell.like(0).then(junco::Broadcast{scratch}), next.hidden, next.cell, next.hidden};
+  const Lstm layer = float_lstm_of(call);
+  const LstmStep next = float_lstm_step(layer, one_step(call[0]), call[1], call[2]);
+  return {scratch_of(layer, next), next.hidden, next.cell, next.hidden};
 }
 
+/// The first `count` gates' tensors as floats, one after another. A coupled input gate is 1 less
+/// the forget gate, which is the sigmoid of the negated sum: `sign` says how that changes this
+/// part.
+Term joined_gates(const Lstm& lstm, const PerGate<Term>& tensors, std::size_t count = 4,
+                  float sign = -1) {
+  std::vector<Term> parts;
+  for (const Gate gate : std::span(all_gates).first(count)) {
+    parts.push_back(lstm.has(gate) ? tensors[gate].real() : tensors[Gate::forget].real() * sign);
+  }
+  return junco::compose::concat(parts);
+}
+
+/// It computes in float32, between the quantizations that its tensors have.
 Results sequence_lstm(const Call& call) {
   const auto& descriptor = call.descriptor<LstmDescriptor>();
   require(call[0].rank() == 3, "the input must have 3 dimensions, and is {}",
@@ -165,24 +112,56 @@ Results sequence_lstm(const Call& call) {
   const auto time_first = [&](const Term& x) {
     return descriptor.m_TimeMajor ? x : x.transpose({1, 0, 2});
   };
-  const Outcome last = run_lstm(call, float_variant(call), time_first(call[0]), call[1], call[2],
-                                descriptor.m_HiddenStateScale);
-  return {last.hidden, last.cell, time_first(last.sequence)};
+  const Term x = time_first(call[0]);
+  const Lstm layer = float_lstm_of(call);
+  layer.check(x, call[1], call[2]);
+  PerGate<Term> biases;
+  for (const Gate gate : all_gates) {
+    if (layer.has(gate)) biases[gate] = layer.real_bias(gate, x);
+  }
+
+  const junco::Activation activation = {layer.activation.kind, layer.activation.alpha,
+                                        layer.activation.beta};
+  const junco::Recurrent op = {
+      .candidate = activation,
+      .cell_output = activation,
+      .cell_clip = std::max(layer.cell_clip, 0.0F),
+      .projection_clip = layer.has_projection ? std::max(layer.projection_clip, 0.0F) : 0};
+  const Results results = x.real().then_all(
+      op, {joined_gates(layer, layer.input_weights), joined_gates(layer, layer.hidden_weights),
+           joined_gates(layer, biases), no_value, no_value, call[1].real(), call[2].real(),
+           layer.has_peepholes ? joined_gates(layer, layer.peepholes, 3) : Term(),
+           layer.has_projection ? layer.projection.real() : Term(),
+           layer.real_projection_bias(descriptor.m_HiddenStateScale),
+           layer.has_norms ? joined_gates(layer, layer.norm_scales, 4, 1) : Term()});
+  return {results[1], results[2], time_first(results[0])};
+}
+
+bool is_nonzero_constant(const Term& bias) {
+  const std::optional<Ints> values = bias ? bias.known() : std::nullopt;
+  return values && std::ranges::count(*values, 0) < std::ssize(*values);
 }
 
 Results q_lstm(const Call& call) {
   const auto& descriptor = call.descriptor<QLstmDescriptor>();
-  Variant variant = variant_of(descriptor);
-  variant.cell_clip = cell_bound(call[2], descriptor.m_CellClip);
-  variant.projection_clip = descriptor.m_ProjectionClip;
-  const Outcome next =
-      run_lstm(call, variant, one_step(call[0]), call[1], call[2], descriptor.m_HiddenStateScale);
+  Lstm layer = lstm_of(call, descriptor);
+  layer.cell_clip = descriptor.m_CellClip;
+  layer.projection_clip = descriptor.m_ProjectionClip;
+  if (!layer.has_norms && std::ranges::any_of(layer.biases.items, is_nonzero_constant)) {
+    call.warnings.emplace_back("without layer normalization, QLstm ignores its gates' biases");
+  }
+  const junco::compat::QlstmScales scales = {
+      {{descriptor.m_InputIntermediateScale, descriptor.m_OutputIntermediateScale,
+        descriptor.m_ForgetIntermediateScale, descriptor.m_CellIntermediateScale}},
+      descriptor.m_HiddenStateScale,
+      descriptor.m_HiddenStateZeroPoint};
+  const LstmStep next = qlstm_step(layer, scales, one_step(call[0]), call[1], call[2]);
   return {next.hidden, next.cell, next.hidden};
 }
 
 Results quantized_lstm(const Call& call) {
-  const Variant variant = {.cell_clip = cell_bound(call[1], 0)};
-  const Outcome next = run_lstm(call, variant, one_step(call[0]), call[2], call[1], 1);
+  const LstmStep next =
+      basic_quantized_lstm_step(plain_lstm_of(call), one_step(call[0]), call[2], call[1]);
   return {next.cell, next.hidden};
 }
 
