@@ -50,6 +50,15 @@ foreach(file ${families})
   forward_to(runtime/CL/CLFunctions ${on_device})
 endforeach()
 
+foreach(name BoxWithNonMaximaSuppressionLimit DetectionOutputLayer DetectionPostProcessLayer
+    NonMaximumSuppression Permute Split TopKV Upsample)
+  forward_to(runtime/CPP/CPPFunctions runtime/CPP/functions/CPP${name})
+endforeach()
+foreach(name Crop DeconvolutionLayerUpsample DirectDeconvolutionLayer GEMMDeconvolutionLayer
+    IndirectConvolutionLayer NormalizePlanarYUVLayer)
+  forward_to(runtime/CL/CLFunctions runtime/CL/functions/CL${name})
+endforeach()
+
 target_include_directories(junco_arm_compute_engine PUBLIC ${generated_folder})
 target_include_directories(junco_arm_compute INTERFACE $<BUILD_INTERFACE:${generated_folder}>)
 if(JUNCO_INSTALL)

@@ -119,7 +119,7 @@ class Builder {
     return network_.is_updated;
   }
   /// From here on, tensors have two channels, which are an innermost axis.
-  void use_complex_numbers() { channels_ = 2; }
+  void use_complex_numbers(bool are_used = true) { channels_ = are_used ? 2 : 1; }
   /// Lets the function multiply in bfloat16, if the processor can.
   void allow_fast_math(bool is_allowed) { network_.allows_fast_math = is_allowed; }
 

@@ -64,6 +64,7 @@ std::unique_ptr<ITensorInfo> ITensorInfo::clone() const {
 
 void ITensorInfo::describe_as(const ITensorInfo& other) {
   shape_ = other.shape_;
+  valid_ = other.valid_;
   whole_ = other.whole();
   whole_.offset = other.offset_first_element_in_bytes();
 }
@@ -110,6 +111,7 @@ ITensorInfo& ITensorInfo::lay_out() {
 ITensorInfo& ITensorInfo::set_tensor_shape(const TensorShape& shape) {
   if (parent_ != nullptr) fit_into(*parent_, shape, origin_, extends_parent_);
   shape_ = shape;
+  valid_ = {Coordinates(), shape};
   return parent_ != nullptr ? *this : lay_out();
 }
 

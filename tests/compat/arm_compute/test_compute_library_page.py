@@ -19,10 +19,27 @@ def families() -> dict[str, list[str]]:
     }
 
 
+def without_twins() -> dict[str, list[str]]:
+    """The CPP functions, and the CL ones that have no NE twin."""
+    runtime = HEADERS / "runtime"
+    plain = (runtime / "CPP" / "CPPFunctions.h").read_text()
+    device = (runtime / "CL" / "CLOnlyFunctions.h").read_text()
+    return {
+        "CPP": sorted(
+            re.findall(r"^(?:JUNCO_ACL_CPP\(|class CPP)(\w+)", plain, flags=re.MULTILINE)
+        ),
+        "CL": sorted(re.findall(r"^JUNCO_ACL_CL_ONLY\((\w+)", device, flags=re.MULTILINE)),
+    }
+
+
 def table() -> str:
     rows = [
         f"| {family.capitalize()} | {', '.join(f'`NE{name}`' for name in names)} |\n"
         for family, names in families().items()
+    ]
+    rows += [
+        f"| Only as `{prefix}` | {', '.join(f'`{prefix}{name}`' for name in names)} |\n"
+        for prefix, names in without_twins().items()
     ]
     return "| Family | Functions |\n|---|---|\n" + "".join(rows)
 
@@ -36,6 +53,8 @@ def test_every_function_has_a_test():
     declared = {name for names in families().values() for name in names}
     assert len(declared) > 90
     assert declared <= set(re.findall(r"\bNE(\w+)", tests))
+    for prefix, names in without_twins().items():
+        assert set(names) <= set(re.findall(rf"\b{prefix}(\w+)", tests))
 
 
 def test_the_programs_are_those_that_the_build_runs():

@@ -23,7 +23,9 @@ class ITensorInfo {
   size_t dimension(DataLayoutDimension which) const {
     return shape_[get_data_layout_dimension_index(data_layout(), which)];
   }
-  ValidRegion valid_region() const { return {Coordinates(), shape_}; }
+  /// The whole shape, unless a region has been set since that was.
+  ValidRegion valid_region() const { return valid_; }
+  void set_valid_region(const ValidRegion& region) { valid_ = region; }
 
   DataType data_type() const { return whole().type; }
   Format format() const { return whole().format; }
@@ -84,6 +86,7 @@ class ITensorInfo {
   void describe_as(const ITensorInfo& other);
 
   TensorShape shape_;
+  ValidRegion valid_;
   Whole whole_;
   ITensorInfo* parent_ = nullptr;
   Coordinates origin_;  // in the parent

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arm_compute/runtime/CL/CLOnlyFunctions.h"
 #include "arm_compute/runtime/CL/CLScheduler.h"
 #include "arm_compute/runtime/CL/CLTensor.h"
 #include "arm_compute/runtime/NEON/NEFunctions.h"
