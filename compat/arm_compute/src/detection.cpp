@@ -225,10 +225,11 @@ void CPPDetectionOutputLayer::configure(const ITensor* codes, const ITensor* sco
                                         const DetectionOutputLayerInfo& info) {
   output_ = output;
   count_ = std::make_unique<Tensor>();
+  count_->allocator()->init(TensorInfo(TensorShape(1U), 1, DataType::U32));
+  count_->allocator()->allocate();
   bind(target(), "DetectionOutputLayer", [=, count = count_.get()](detail::Builder& builder) {
     build_detection_output(builder, codes, scores, priors, output, count, info);
   });
-  count_->allocator()->allocate();
 }
 
 void CPPDetectionOutputLayer::run() {
