@@ -14,14 +14,18 @@ endfunction()
 
 forward_to(core/Dimensions core/Coordinates core/Strides)
 forward_to(core/CoreTypes core/Size2D core/Size3D core/Rounding)
-forward_to(core/TensorInfo core/ITensorInfo core/SubTensorInfo)
-forward_to(core/Helpers core/WindowIterator core/Validate)
+forward_to(core/TensorInfo core/SubTensorInfo)
+forward_to(core/Helpers core/WindowIterator)
 forward_to(core/Utils core/utils/DataTypeUtils core/utils/DataLayoutUtils core/utils/StringUtils
-  core/utils/quantization/AsymmHelpers)
+  core/utils/ActivationFunctionUtils core/utils/FormatUtils core/utils/InterpolationPolicyUtils)
+foreach(name FilePrinter IPrinter Logger LoggerRegistry Macros Printers StdPrinter Types)
+  forward_to(core/Log core/utils/logging/${name})
+endforeach()
 forward_to(core/Types function_info/ConvolutionInfo function_info/FullyConnectedLayerInfo
   function_info/GEMMInfo function_info/MatMulInfo function_info/ScatterInfo
   runtime/FunctionDescriptors)
 forward_to(runtime/Tensor runtime/ITensorAllocator runtime/SubTensor runtime/TensorAllocator)
+forward_to(runtime/Memory runtime/IMemory runtime/IMemoryRegion runtime/MemoryRegion)
 forward_to(runtime/MemoryGroup runtime/Allocator runtime/BlobLifetimeManager runtime/IAllocator
   runtime/ILifetimeManager runtime/IMemoryGroup runtime/IMemoryManager runtime/IPoolManager
   runtime/IWeightsManager runtime/MemoryManagerOnDemand runtime/OffsetLifetimeManager
@@ -30,8 +34,10 @@ forward_to(runtime/Scheduler runtime/CPP/CPPScheduler runtime/IScheduler runtime
 
 forward_to(runtime/CL/CLTensor core/CL/ICLTensor runtime/CL/CLBufferAllocator runtime/CL/CLSubTensor
   runtime/CL/CLTensorAllocator)
-forward_to(runtime/CL/CLScheduler core/CL/CLCompileContext core/CL/CLKernelLibrary core/CL/OpenCL
-  runtime/CL/CLTuner runtime/CL/CLTunerTypes runtime/CL/ICLTuner)
+forward_to(runtime/CL/CLScheduler core/CL/CLCompileContext core/CL/CLKernelLibrary core/CL/CLHelpers
+  runtime/CL/CLHelpers)
+forward_to(runtime/CL/CLTuner core/CL/CLTypes runtime/CL/CLGEMMHeuristicsHandle runtime/CL/CLTunerTypes
+  runtime/CL/CLTypes runtime/CL/ICLTuner runtime/CL/Utils)
 forward_to(runtime/CL/CLFunctions runtime/CL/functions/CLComparison
   runtime/CL/functions/CLElementwiseOperations)
 
@@ -58,6 +64,11 @@ foreach(name Crop DeconvolutionLayerUpsample DirectDeconvolutionLayer GEMMDeconv
     IndirectConvolutionLayer NormalizePlanarYUVLayer)
   forward_to(runtime/CL/CLFunctions runtime/CL/functions/CL${name})
 endforeach()
+
+# One that an older checkout wrote would be installed over the real header of its name.
+file(GLOB_RECURSE written RELATIVE ${source_folder} ${source_folder}/*.h)
+list(TRANSFORM written PREPEND ${generated_folder}/arm_compute/)
+file(REMOVE ${written})
 
 target_include_directories(junco_arm_compute_engine PUBLIC ${generated_folder})
 target_include_directories(junco_arm_compute INTERFACE $<BUILD_INTERFACE:${generated_folder}>)

@@ -18,6 +18,7 @@ namespace arm_compute::detail {
 // Recipes are written in Junco's vocabulary. Where a name is in both, this namespace's wins.
 using namespace junco;
 using namespace junco::compat;
+using junco::TensorType;  // and not the slots of a pack
 
 /// The rank at which a tensor is read. A TensorShape drops its outermost ones, which come back.
 struct Rank {

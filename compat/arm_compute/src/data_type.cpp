@@ -15,6 +15,8 @@ namespace {
 using junco::DType;
 using junco::compat::require;
 
+constexpr std::string_view dimension_letters = "CHWDN";  // in the order of DataLayoutDimension
+
 struct TypeEntry {
   DataType type;
   std::string name;
@@ -53,15 +55,6 @@ const TypeEntry* find_type(DataType type) {
   return entry == type_table().end() ? nullptr : &*entry;
 }
 
-unsigned int window_count(int padded, int kernel, size_t dilation, unsigned int stride,
-                          DimensionRoundingType rounding) {
-  require(stride > 0, "a stride must be positive");
-  const double steps = (padded - (static_cast<double>(dilation) * (kernel - 1) + 1)) / stride;
-  const double whole =
-      rounding == DimensionRoundingType::CEIL ? std::ceil(steps) : std::floor(steps);
-  return static_cast<unsigned int>(std::max(whole, 0.0)) + 1;
-}
-
 }  // namespace
 
 size_t data_size_from_type(DataType type) { return size_of(detail::storage_of(type)); }
@@ -84,20 +77,17 @@ bool is_data_type_quantized(DataType type) {
 
 size_t get_data_layout_dimension_index(DataLayout layout, DataLayoutDimension dimension) {
   const std::string& name = string_from_data_layout(layout);
-  const char letter = std::string_view("CHWDN").at(static_cast<size_t>(dimension));
+  const char letter = dimension_letters.at(static_cast<size_t>(dimension));
   require(layout != DataLayout::UNKNOWN && name.find(letter) != std::string::npos,
           "the layout {} has no dimension {}", name, letter);
   return name.size() - 1 - name.find(letter);
 }
 
-std::pair<unsigned int, unsigned int> scaled_dimensions(int width, int height, int kernel_width,
-                                                        int kernel_height,
-                                                        const PadStrideInfo& window,
-                                                        const Size2D& dilation) {
-  return {window_count(width + window.pad_left() + window.pad_right(), kernel_width, dilation.x(),
-                       window.stride().first, window.round()),
-          window_count(height + window.pad_top() + window.pad_bottom(), kernel_height, dilation.y(),
-                       window.stride().second, window.round())};
+DataLayoutDimension get_index_data_layout_dimension(DataLayout layout, size_t index) {
+  const std::string& name = string_from_data_layout(layout);
+  require(layout != DataLayout::UNKNOWN && index < name.size(), "the layout {} has no dimension {}",
+          name, index);
+  return static_cast<DataLayoutDimension>(dimension_letters.find(name.rbegin()[index]));
 }
 
 PixelValue::PixelValue(double number, DataType type, const QuantizationInfo& quantization) {

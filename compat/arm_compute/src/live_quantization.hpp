@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "arm_compute/core/ITensor.h"
+#include "arm_compute/core/TensorInfo.h"
 #include "common/src/formula.hpp"
 
 // In Junco a quantization is part of a type, so a model is made for it. A program that quantizes

@@ -139,6 +139,29 @@ void* Allocator::allocate(size_t size, size_t alignment) {
 
 void Allocator::free(void* memory) { std::free(memory); }
 
+std::unique_ptr<IMemoryRegion> IAllocator::make_region(size_t size, size_t alignment) {
+  std::shared_ptr<void> memory(allocate(size, alignment), [this](void* given) { free(given); });
+  return std::make_unique<MemoryRegion>(std::move(memory), size);
+}
+
+std::unique_ptr<IMemoryRegion> Allocator::make_region(size_t size, size_t alignment) {
+  return std::make_unique<MemoryRegion>(size, alignment);
+}
+
+MemoryRegion::MemoryRegion(std::shared_ptr<void> memory, size_t size)
+    : IMemoryRegion(size), memory_(size > 0 ? std::move(memory) : nullptr) {}
+
+MemoryRegion::MemoryRegion(size_t size, size_t alignment)
+    : MemoryRegion({Allocator().allocate(size, alignment), std::free}, size) {}
+
+MemoryRegion::MemoryRegion(void* memory, size_t size)
+    : MemoryRegion({std::shared_ptr<void>(), memory}, size) {}
+
+std::unique_ptr<IMemoryRegion> MemoryRegion::extract_subregion(size_t offset, size_t size) {
+  if (buffer() == nullptr || offset >= _size || size > _size - offset) return nullptr;
+  return std::make_unique<MemoryRegion>(static_cast<uint8_t*>(buffer()) + offset, size);
+}
+
 IPoolManager::IPoolManager() : pools_(std::make_unique<detail::Pools>()) {}
 IPoolManager::~IPoolManager() = default;
 
@@ -159,16 +182,12 @@ void MemoryManagerOnDemand::populate(IAllocator& allocator, size_t num_pools) {
   detail::Pools& pools = *pools_->pools_;
   const std::scoped_lock lock(pools.mutex);
   require(pools.pools.empty(), "populate: the manager has pools already, so call clear");
-  // Programs let the stock allocator go before its memory.
-  std::function<void(void*)> release = std::free;
-  if (dynamic_cast<Allocator*>(&allocator) == nullptr) {
-    release = [&allocator](void* memory) { allocator.free(memory); };
-  }
   pools.bytes = lifetimes_->pool_bytes_;
   for (size_t i = 0; i < num_pools; ++i) {
-    void* memory = allocator.allocate(pools.bytes, resolve_alignment(0));
+    const std::shared_ptr region = allocator.make_region(pools.bytes, resolve_alignment(0));
+    void* memory = region ? region->buffer() : nullptr;
     require(memory != nullptr || pools.bytes == 0, "populate: the allocator gave no memory");
-    pools.pools.push_back({{memory, release}});
+    pools.pools.push_back({{region, memory}});
   }
 }
 

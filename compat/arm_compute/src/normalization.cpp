@@ -14,9 +14,8 @@ Term optional_list(Builder& builder, In list, const char* role) {
 /// What an empty output of a softmax gets: a quantization that spans its results.
 Encoding softmax_encoding(const Encoding& input, bool is_log) {
   if (!input.quantization || size_of(input.dtype) != 1) return input;
-  const int32_t lowest = input.dtype == DType::u8 ? 0 : -128;
-  return {input.dtype,
-          is_log ? Quantization(16.0F / 256, lowest + 255) : Quantization(1.0F / 256, lowest)};
+  const DataType type = data_type_of(input);
+  return encoding_of(type, get_softmax_output_quantization_info(type, is_log));
 }
 
 void write_converted(Builder& builder, Out output, const Term& y, const Term& like,

@@ -166,6 +166,18 @@ void TensorAllocator::init(const TensorInfo& info, size_t alignment) {
   alignment_ = alignment;
 }
 
+void TensorAllocator::init(const TensorAllocator& whole, const Coordinates& origin,
+                           TensorInfo& part) {
+  require(whole.is_allocated(), "init: the tensor to share has no memory");
+  TensorInfo parent = whole.info();
+  const DataLayout layout = part.data_layout();
+  part = SubTensorInfo(&parent, part.tensor_shape(), origin);
+  part.set_data_layout(layout);
+  memory_ = {whole.memory_, whole.data()};
+  capacity_ = whole.capacity_;
+  init(part);
+}
+
 void TensorAllocator::soft_init(TensorInfo& info, size_t alignment) {
   borrowed_info_ = &info;
   alignment_ = alignment;

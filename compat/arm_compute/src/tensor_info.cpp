@@ -58,13 +58,17 @@ void fit_into(ITensorInfo& parent, const TensorShape& shape, const Coordinates& 
 
 }  // namespace
 
+DataType data_type_from_format(Format format) { return elements_of(format).first; }
+size_t num_channels_from_format(Format format) { return elements_of(format).second; }
+size_t pixel_size_from_format(Format format) { return TensorInfo(format).element_size(); }
+
 std::unique_ptr<ITensorInfo> ITensorInfo::clone() const {
   return std::make_unique<TensorInfo>(*this);
 }
 
 void ITensorInfo::describe_as(const ITensorInfo& other) {
   shape_ = other.shape_;
-  valid_ = other.valid_;
+  valid_region_ = other.valid_region_;
   whole_ = other.whole();
   whole_.offset = other.offset_first_element_in_bytes();
 }
@@ -111,7 +115,7 @@ ITensorInfo& ITensorInfo::lay_out() {
 ITensorInfo& ITensorInfo::set_tensor_shape(const TensorShape& shape) {
   if (parent_ != nullptr) fit_into(*parent_, shape, origin_, extends_parent_);
   shape_ = shape;
-  valid_ = {Coordinates(), shape};
+  valid_region_ = {Coordinates(), shape};
   return parent_ != nullptr ? *this : lay_out();
 }
 
@@ -157,8 +161,31 @@ ITensorInfo& ITensorInfo::set_are_values_constant(bool are_constant) {
 }
 
 ITensorInfo& ITensorInfo::set_dynamic(bool is_dynamic) {
-  whole().is_dynamic = is_dynamic;
+  TensorDimsState state;
+  state.fill(is_dynamic ? get_dynamic_state_value() : get_static_state_value());
+  return set_tensor_dims_state(state);
+}
+
+ITensorInfo& ITensorInfo::set_tensor_dims_state(const TensorDimsState& state) {
+  whole().dims_state = state;
+  whole().is_dynamic = std::ranges::count(state, get_dynamic_state_value()) > 0;
   return *this;
+}
+
+ITensorInfo& ITensorInfo::set_offset_first_element_in_bytes(size_t offset) {
+  require(parent_ == nullptr, "a sub-tensor's offset follows from its parent's");
+  whole_.bytes += offset - std::exchange(whole_.offset, offset);
+  return *this;
+}
+
+ITensorInfo& ITensorInfo::set_lock_paddings(bool locks) {
+  whole().locks_padding = locks;
+  return *this;
+}
+
+bool ITensorInfo::auto_padding() {
+  const unsigned int rows = num_dimensions() > 1 ? 4 : 0;
+  return num_dimensions() > 0 && extend_padding({rows, 36, rows, 4});
 }
 
 ITensorInfo& ITensorInfo::reset_padding() {
@@ -168,6 +195,7 @@ ITensorInfo& ITensorInfo::reset_padding() {
 
 bool ITensorInfo::extend_padding(const PaddingSize& wanted) {
   require(is_resizable(), "extend_padding: the tensor already has memory");
+  require(!lock_paddings(), "extend_padding: the padding is locked");
   const PaddingSize before = padding();
   whole().padding = {std::max(before.top, wanted.top), std::max(before.right, wanted.right),
                      std::max(before.bottom, wanted.bottom), std::max(before.left, wanted.left)};
@@ -182,6 +210,13 @@ void TensorInfo::init(const TensorShape& shape, size_t channels, DataType type,
   whole_.strides = strides_in_bytes;
   whole_.offset = offset_first_element_in_bytes;
   whole_.bytes = total_size_in_bytes;
+}
+
+void TensorInfo::init(const TensorShape& shape, Format format, const Strides& strides_in_bytes,
+                      size_t offset_first_element_in_bytes, size_t total_size_in_bytes) {
+  init(shape, num_channels_from_format(format), data_type_from_format(format), strides_in_bytes,
+       offset_first_element_in_bytes, total_size_in_bytes);
+  whole_.format = format;
 }
 
 bool operator==(const TensorInfo& a, const TensorInfo& b) {

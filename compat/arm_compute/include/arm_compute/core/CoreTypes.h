@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "arm_compute/core/Dimensions.h"
-#include "support/Bfloat16.h"
-#include "support/Half.h"
+#include "arm_compute/core/utils/misc/Macros.h"
+#include "arm_compute/core/utils/misc/Utility.h"
+#include "support/ToolchainSupport.h"
 
 namespace arm_compute {
 
@@ -22,6 +23,8 @@ enum class Format {
   UNKNOWN, U8, S16, U16, S32, U32, S64, U64, BFLOAT16, F16, F32, UV88, RGB888, RGBA8888, YUV444,
   YUYV422, NV12, NV21, IYUV, UYVY422
 };
+
+enum class Channel { UNKNOWN, C0, C1, C2, C3, R, G, B, A, Y, U, V };
 
 /// The hexadecimal digits are: the block of inputs, three for the block of outputs, bfloat16, and 0.
 enum class WeightFormat {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <type_traits>
 
@@ -37,6 +38,7 @@ class Dimensions {
     (*this)[dimension] = value;
     if (increase_dim_unit || value != 1) count_ = std::max(count_, dimension + 1);
   }
+  void increment(size_t dimension, T step = 1) { (*this)[dimension] += step; }
   const T& operator[](size_t dimension) const { return values_[checked(dimension)]; }
   T& operator[](size_t dimension) { return values_[checked(dimension)]; }
   T x() const { return values_[0]; }

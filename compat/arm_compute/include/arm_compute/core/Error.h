@@ -52,10 +52,13 @@ namespace detail {
 
 template <class... Ts>
 std::string printed(const char* format, Ts... arguments) {
-  std::array<char, 512> text{};
-  std::snprintf(text.data(), text.size(), format, arguments...);
-  return text.data();
+  std::string text(
+      static_cast<size_t>(std::max(std::snprintf(nullptr, 0, format, arguments...), 0)), ' ');
+  std::snprintf(&text[0], text.size() + 1, format, arguments...);
+  return text;
 }
+
+inline std::string printed(const char* text) { return text; }
 
 inline bool has_null(std::initializer_list<const void*> pointers) {
   return std::find(pointers.begin(), pointers.end(), nullptr) != pointers.end();
@@ -72,6 +75,7 @@ inline bool has_null(std::initializer_list<const void*> pointers) {
 #define JUNCO_ACL_FAILURE(message) \
   ARM_COMPUTE_CREATE_ERROR(::arm_compute::ErrorCode::RUNTIME_ERROR, message)
 
+#define ARM_COMPUTE_THROW(exception) throw(exception)
 #define ARM_COMPUTE_ERROR(message) ::arm_compute::throw_error(JUNCO_ACL_FAILURE(message))
 #define ARM_COMPUTE_ERROR_VAR(...) ARM_COMPUTE_ERROR(::arm_compute::detail::printed(__VA_ARGS__))
 #define ARM_COMPUTE_ERROR_ON_MSG(condition, message) \

@@ -3,8 +3,10 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <tuple>
 
 #include "arm_compute/core/ITensor.h"
+#include "arm_compute/core/Validate.h"
 #include "arm_compute/core/Window.h"
 
 namespace arm_compute {
@@ -88,6 +90,11 @@ inline int coords2index(const TensorShape& shape, const Coordinates& position) {
 template <class T>
 T wrap_around(T value, T period) {
   return (value % period + period) % period;
+}
+
+inline Coordinates& convert_negative_axis(Coordinates& axes, int rank) {
+  for (size_t i = 0; i < axes.num_dimensions(); ++i) axes[i] = wrap_around(axes[i], rank);
+  return axes;
 }
 
 }  // namespace arm_compute

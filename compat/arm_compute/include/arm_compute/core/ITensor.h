@@ -5,7 +5,7 @@
 #include <limits>
 #include <memory>
 
-#include "arm_compute/core/TensorInfo.h"
+#include "arm_compute/core/ITensorInfo.h"
 
 namespace arm_compute {
 

@@ -76,6 +76,10 @@ T quantized(float value, const UniformQuantizationInfo& info, RoundingPolicy pol
 
 }  // namespace detail
 
+inline int round(float value, RoundingPolicy policy) {
+  return static_cast<int>(detail::rounded(value, policy));
+}
+
 inline uint8_t quantize_qasymm8(float value, const UniformQuantizationInfo& info,
                                 RoundingPolicy policy = RoundingPolicy::TO_NEAREST_UP) {
   return detail::quantized<uint8_t>(value, info, policy);
@@ -118,5 +122,20 @@ inline float dequantize_qsymm8(int8_t value, const UniformQuantizationInfo& info
 inline float dequantize_qsymm16(int16_t value, const UniformQuantizationInfo& info) {
   return dequantize(value, info.scale);
 }
+inline float dequantize_s32(int32_t value, const UniformQuantizationInfo& info) {
+  return dequantize(value, info.scale, info.offset);
+}
+
+/// For uint8_t or int8_t.
+template <class Stored = uint8_t>
+struct Qasymm8QuantizationHelper {
+  static Stored quantize(float value, const UniformQuantizationInfo& info,
+                         RoundingPolicy policy = RoundingPolicy::TO_NEAREST_UP) {
+    return detail::quantized<Stored>(value, info, policy);
+  }
+  static float dequantize(Stored value, const UniformQuantizationInfo& info) {
+    return dequantize_s32(value, info);
+  }
+};
 
 }  // namespace arm_compute

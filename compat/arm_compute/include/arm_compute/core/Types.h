@@ -13,6 +13,7 @@
 #include "arm_compute/core/TensorShape.h"
 #include "arm_compute/detail/detection_info.h"
 #include "arm_compute/detail/fourier_info.h"
+#include "arm_compute/detail/kernel_info.h"
 #include "arm_compute/detail/matrix_info.h"
 #include "arm_compute/detail/region_info.h"
 #include "arm_compute/detail/window_info.h"
@@ -28,6 +29,9 @@ enum class FuseBatchNormalizationType { CONVOLUTION, DEPTHWISECONVOLUTION };
 enum class ComparisonOperation { Equal, NotEqual, Greater, GreaterEqual, Less, LessEqual };
 enum class ArithmeticOperation { ADD, SUB, DIV, MIN, MAX, SQUARED_DIFF, POWER, PRELU };
 enum class ElementWiseUnary { RSQRT, EXP, NEG, LOG, ABS, SIN, ROUND, LOGICAL_NOT };
+enum class BitwiseOperation { AND, NOT, OR, XOR };
+enum class DeconvolutionMethod { GEMM, DIRECT, UPSCALE_CONV2D };
+enum class DepthwiseConvolutionFunction { OPTIMIZED, GENERIC };
 enum class ScatterFunction { Update, Add, Sub, Max, Min };
 enum class ReductionOperation {
   ARG_IDX_MAX,
@@ -53,13 +57,50 @@ struct ScatterInfo {
   bool zero_initialization;
 };
 
+struct Rectangle {
+  uint16_t x, y, width, height;
+};
+
+struct Coordinates3D {
+  uint32_t x, y, z;
+};
+
+struct DetectionWindow {
+  uint16_t x = 0, y = 0, width = 0, height = 0, idx_class = 0;
+  float score = 0;
+};
+
+/// Each mask has a bit for each dimension.
+class StridedSliceLayerInfo {
+ public:
+  StridedSliceLayerInfo(int32_t begin = 0, int32_t end = 0, int32_t shrink = 0)
+      : begin_(begin), end_(end), shrink_(shrink) {}
+  int32_t begin_mask() const { return begin_; }
+  int32_t end_mask() const { return end_; }
+  int32_t shrink_axis_mask() const { return shrink_; }
+
+ private:
+  int32_t begin_, end_, shrink_;
+};
+
 struct ValidRegion {
   ValidRegion() = default;
   ValidRegion(const Coordinates& first, const TensorShape& extents)
-      : anchor(first), shape(extents) {}
+      : anchor(first), shape(extents) {
+    anchor.set_num_dimensions(std::max(first.num_dimensions(), extents.num_dimensions()));
+  }
   int start(unsigned int dimension) const { return anchor[dimension]; }
   int end(unsigned int dimension) const {
     return anchor[dimension] + static_cast<int>(shape[dimension]);
+  }
+
+  ValidRegion& set(size_t dimension, int first, size_t extent) {
+    anchor.set(dimension, first);
+    shape.set(dimension, extent);
+    return *this;
+  }
+  bool operator==(const ValidRegion& other) const {
+    return anchor == other.anchor && shape == other.shape;
   }
 
   Coordinates anchor;

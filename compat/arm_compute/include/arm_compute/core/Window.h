@@ -3,7 +3,8 @@
 #include <array>
 #include <cstddef>
 
-#include "arm_compute/core/TensorInfo.h"
+#include "arm_compute/core/ITensorInfo.h"
+#include "arm_compute/core/utils/math/Math.h"
 
 namespace arm_compute {
 
@@ -21,6 +22,9 @@ class Window {
     constexpr int step() const { return step_; }
     void set_end(int end) { end_ = end; }
     void set_step(int step) { step_ = step; }
+    bool operator==(const Dimension& other) const {
+      return start_ == other.start_ && end_ == other.end_ && step_ == other.step_;
+    }
 
    private:
     int start_, end_, step_;
@@ -39,6 +43,12 @@ class Window {
     const Dimension range = (*this)[dimension];
     set(dimension, {range.start() + distance, range.end() + distance, range.step()});
   }
+  /// Moves the start or the end.
+  void adjust(size_t dimension, int distance, bool is_at_start) {
+    const Dimension range = (*this)[dimension];
+    set(dimension, {range.start() + (is_at_start ? distance : 0),
+                    range.end() + (is_at_start ? 0 : distance), range.step()});
+  }
   void use_tensor_dimensions(const TensorShape& shape, size_t first_dimension = DimX) {
     for (size_t i = first_dimension; i < shape.num_dimensions(); ++i) {
       set(i, {0, std::max(static_cast<int>(shape[i]), 1)});
@@ -55,6 +65,76 @@ class Window {
     size_t total = 1;
     for (size_t i = 0; i < MAX_DIMS; ++i) total *= num_iterations(i);
     return total;
+  }
+
+  bool operator==(const Window& other) const { return ranges_ == other.ranges_; }
+  TensorShape shape() const {
+    TensorShape counts;
+    if (num_iterations_total() == 0) return counts;
+    for (size_t i = 0; i < MAX_DIMS; ++i) counts.set(i, num_iterations(i));
+    return counts;
+  }
+  /// Throws unless each range is a whole number of steps.
+  void validate() const {
+    for (const Dimension& range : ranges_) {
+      const int length = range.end() - range.start();
+      ARM_COMPUTE_ERROR_ON(length < 0 || (range.step() != 0 && length % range.step() != 0));
+    }
+  }
+
+  /// One of `parts` nearly equal pieces, of which the larger come first.
+  Window split_window(size_t dimension, size_t part, size_t parts) const {
+    ARM_COMPUTE_ERROR_ON(part >= parts);
+    const Dimension& range = (*this)[dimension];
+    const size_t count = num_iterations(dimension);
+    const auto start_of = [&](size_t piece) {
+      const auto steps = static_cast<int>(count / parts * piece + std::min(piece, count % parts));
+      return std::min(range.start() + steps * range.step(), range.end());
+    };
+    Window piece = *this;
+    piece.set(dimension, {start_of(part), start_of(part + 1), range.step()});
+    return piece;
+  }
+
+  /// Folds the dimensions after `first` and before `last` into `first`, if they span all of
+  /// `whole`.
+  Window collapse_if_possible(const Window& whole, size_t first, size_t last,
+                              bool* has_collapsed = nullptr) const {
+    Window folded = *this;
+    bool can_fold = true;
+    for (size_t i = first + 1; i < last; ++i) {
+      const Dimension& range = (*this)[i];
+      can_fold &= range.start() == 0 && whole[i].start() == 0 && range.step() <= 1 &&
+                  range.end() == whole[i].end();
+      folded.ranges_[first].set_end(folded[first].end() * range.end());
+      folded.set(i, {});
+    }
+    if (has_collapsed != nullptr) *has_collapsed = can_fold;
+    return can_fold ? folded : *this;
+  }
+  Window collapse_if_possible(const Window& whole, size_t first,
+                              bool* has_collapsed = nullptr) const {
+    return collapse_if_possible(whole, first, MAX_DIMS, has_collapsed);
+  }
+  Window collapse(const Window& whole, size_t first, size_t last = MAX_DIMS) const {
+    bool has_collapsed = false;
+    const Window folded = collapse_if_possible(whole, first, last, &has_collapsed);
+    ARM_COMPUTE_ERROR_ON_MSG(!has_collapsed, "only dimensions that are whole can collapse");
+    return folded;
+  }
+
+  /// An Iterator stands still along a broadcast dimension.
+  void set_broadcasted(size_t dimension) { set(dimension, {0, 0, 0}); }
+  bool is_broadcasted(size_t dimension) const { return (*this)[dimension] == Dimension(0, 0, 0); }
+  Window broadcast_if_dimension_le_one(const TensorShape& extents) const {
+    Window window = *this;
+    for (size_t i = 0; i < MAX_DIMS; ++i) {
+      if (extents[i] <= 1) window.set_broadcasted(i);
+    }
+    return window;
+  }
+  Window broadcast_if_dimension_le_one(const ITensorInfo& info) const {
+    return broadcast_if_dimension_le_one(info.tensor_shape());
   }
 
   // A slice spans the innermost dimensions, and has one index of each other. Sliding moves it to

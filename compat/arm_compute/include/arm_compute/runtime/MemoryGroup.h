@@ -4,6 +4,9 @@
 #include <cstdint>
 #include <memory>
 
+#include "arm_compute/core/Error.h"
+#include "arm_compute/runtime/Memory.h"
+
 // Memory that a program's own tensors share. Functions work in memory that Junco plans, and take
 // nothing from a manager.
 
@@ -20,12 +23,15 @@ class IAllocator {
   virtual ~IAllocator() = default;
   virtual void* allocate(size_t size, size_t alignment) = 0;
   virtual void free(void* memory) = 0;
+  /// A pool's memory. By default it comes from `allocate`, and goes back to `free`.
+  virtual std::unique_ptr<IMemoryRegion> make_region(size_t size, size_t alignment);
 };
 
 class Allocator final : public IAllocator {
  public:
   void* allocate(size_t size, size_t alignment) override;
   void free(void* memory) override;
+  std::unique_ptr<IMemoryRegion> make_region(size_t size, size_t alignment) override;
 };
 
 /// Knows how large a pool must be to serve any one of its groups.
@@ -79,7 +85,7 @@ class MemoryManagerOnDemand : public IMemoryManager {
   ILifetimeManager* lifetime_manager() override { return lifetimes_.get(); }
   IPoolManager* pool_manager() override { return pools_.get(); }
   /// Call it when every managed tensor is allocated. As many groups as there are pools can be
-  /// acquired at once. An allocator of your own must outlive the pools.
+  /// acquired at once. An allocator without a `make_region` of its own must outlive the pools.
   void populate(IAllocator& allocator, size_t num_pools) override;
   void clear() override;
 

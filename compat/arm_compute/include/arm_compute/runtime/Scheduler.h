@@ -1,5 +1,7 @@
 #pragma once
 
+#include "arm_compute/core/experimental/Types.h"
+
 namespace arm_compute {
 
 /// Says how many of Junco's threads a function uses, from its next run on.

@@ -4,10 +4,12 @@
 #include <cstdint>
 #include <memory>
 
-#include "arm_compute/core/ITensor.h"
+#include "arm_compute/core/TensorInfo.h"
 #include "arm_compute/runtime/MemoryGroup.h"
 
 namespace arm_compute {
+
+class IRuntimeContext;
 
 /// A tensor's description, and its memory: its own, the caller's or a memory group's.
 class TensorAllocator {
@@ -20,6 +22,8 @@ class TensorAllocator {
 
   /// An `alignment` of 0 means 64 bytes when allocating, and any address when importing.
   void init(const TensorInfo& info, size_t alignment = 0);
+  /// Shares the elements of `whole` from `origin` on, and gives `part` their strides.
+  void init(const TensorAllocator& whole, const Coordinates& origin, TensorInfo& part);
   /// Refers to the caller's description, and does not copy it.
   void soft_init(TensorInfo& info, size_t alignment = 0);
   TensorInfo& info() { return borrowed_info_ != nullptr ? *borrowed_info_ : info_; }
@@ -45,8 +49,12 @@ class TensorAllocator {
   std::shared_ptr<detail::Lease> lease_;
 };
 
+using ITensorAllocator = TensorAllocator;
+
 class Tensor : public ITensor, public IMemoryManageable {
  public:
+  Tensor(IRuntimeContext* = nullptr) {}
+
   TensorAllocator* allocator() { return &allocator_; }
   ITensorInfo* info() const override { return &allocator_.info(); }
   ITensorInfo* info() override { return &allocator_.info(); }

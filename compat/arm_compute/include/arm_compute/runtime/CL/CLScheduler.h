@@ -1,21 +1,13 @@
 #pragma once
 
+#include "arm_compute/core/CL/OpenCL.h"
+#include "arm_compute/core/GPUTarget.h"
 #include "arm_compute/detail/function.h"
+#include "arm_compute/runtime/CL/CLTuner.h"
 
 namespace arm_compute {
 
 using CLCompileContext = detail::CompileContext;
-
-enum class CLTunerMode { EXHAUSTIVE, NORMAL, RAPID };
-
-/// Has no effect: Junco tunes by itself, and keeps what it finds on disk.
-class CLTuner {
- public:
-  CLTuner(bool /*tunes_new_kernels*/ = true) {}
-  void set_tune_new_kernels(bool) {}
-  void set_tuner_mode(CLTunerMode) {}
-};
-using ICLTuner = CLTuner;
 
 /// Functions run on the device that the environment variable JUNCO_DEVICE names, or on the first
 /// GPU.
@@ -25,12 +17,19 @@ class CLScheduler {
 
   /// Throws std::runtime_error, with the reason, if there is no device.
   void default_init(ICLTuner* tuner = nullptr);
+  void default_init(ICLTuner* tuner, CLGEMMHeuristicsHandle*,
+                    CLBackendType = CLBackendType::Native) {
+    default_init(tuner);
+  }
   bool is_initialised() const { return is_initialised_; }
+  void set_tuner(ICLTuner*) {}
   /// Has nothing to wait for, since each `run` does.
   void sync() {}
+  detail::opencl::CommandQueue& queue() { return queue_; }
 
  private:
   bool is_initialised_ = false;
+  detail::opencl::CommandQueue queue_;
 };
 
 class CLKernelLibrary {
@@ -41,7 +40,5 @@ class CLKernelLibrary {
  private:
   CLCompileContext context_;
 };
-
-bool opencl_is_available();
 
 }  // namespace arm_compute

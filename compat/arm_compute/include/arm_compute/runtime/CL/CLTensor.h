@@ -1,5 +1,6 @@
 #pragma once
 
+#include "arm_compute/core/CL/OpenCL.h"
 #include "arm_compute/runtime/Tensor.h"
 
 // A CL tensor's elements stay in the host's memory between runs. A function sends its inputs to the
@@ -7,24 +8,52 @@
 
 namespace arm_compute {
 
-class ICLTensor : public Tensor {
+using CLTensorAllocator = TensorAllocator;
+using CLBufferAllocator = Allocator;
+
+class ICLTensor : public ITensor {
  public:
   void map(bool /*blocking*/ = true) {}
+  void map(detail::opencl::CommandQueue&, bool /*blocking*/ = true) {}
   void unmap() {}
+  void unmap(detail::opencl::CommandQueue&) {}
 };
 
-class CLTensor : public ICLTensor {};
-
-class CLSubTensor : public SubTensor {
+class CLTensor : public ICLTensor, public IMemoryManageable {
  public:
-  using SubTensor::SubTensor;
-  void map(bool /*blocking*/ = true) {}
-  void unmap() {}
+  CLTensor(IRuntimeContext* = nullptr) {}
+
+  CLTensorAllocator* allocator() { return &allocator_; }
+  TensorInfo* info() const override { return &allocator_.info(); }
+  TensorInfo* info() override { return &allocator_.info(); }
+  uint8_t* buffer() const override { return allocator_.data(); }
+  size_t capacity() const override { return allocator_.capacity(); }
+  void associate_memory_group(IMemoryGroup* group) override {
+    allocator_.set_associated_memory_group(group);
+  }
+
+ private:
+  mutable CLTensorAllocator allocator_;
+};
+
+class CLSubTensor : public ICLTensor {
+ public:
+  CLSubTensor() = default;
+  CLSubTensor(ICLTensor* parent, const TensorShape& shape, const Coordinates& origin,
+              bool extend_parent = false)
+      : part_(parent, shape, origin, extend_parent) {}
+
+  ICLTensor* parent() { return static_cast<ICLTensor*>(part_.parent()); }
+  ITensorInfo* info() const override { return part_.info(); }
+  ITensorInfo* info() override { return part_.info(); }
+  uint8_t* buffer() const override { return part_.buffer(); }
+  size_t capacity() const override { return part_.capacity(); }
+
+ private:
+  SubTensor part_;
 };
 
 using CLImage = CLTensor;
 using ICLImage = ICLTensor;
-using CLTensorAllocator = TensorAllocator;
-using CLBufferAllocator = Allocator;
 
 }  // namespace arm_compute
