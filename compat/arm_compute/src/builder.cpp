@@ -23,6 +23,19 @@ bool is_stored_as(DataType type, const Encoding& encoding) {
          is_data_type_quantized(type) == static_cast<bool>(encoding.quantization);
 }
 
+void require_channels(const ITensorInfo& info, size_t channels, const std::string& role) {
+  require(info.num_channels() == channels, "{} must have {} channels, and has {}", role, channels,
+          info.num_channels());
+}
+
+/// A whole element of several channels as one number, if there is such a type.
+std::optional<DType> packed_type(const ITensorInfo& info) {
+  for (const DType dtype : {DType::u16, DType::u32, DType::u64}) {
+    if (info.num_channels() > 1 && info.element_size() == size_of(dtype)) return dtype;
+  }
+  return {};
+}
+
 }  // namespace
 
 bool Weights::have_changed() {
@@ -64,8 +77,7 @@ const ITensorInfo& Builder::info(Operand operand, const std::string& role) {
 }
 
 TensorType Builder::stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const {
-  require(info.num_channels() == channels_, "{} must have {} channels, and has {}", role, channels_,
-          info.num_channels());
+  require_channels(info, channels_, role);
   const int count = std::clamp(static_cast<int>(info.num_dimensions()), rank.least, rank.most);
   const TensorShape& shape = info.tensor_shape();
   require(shape.total_size_lower(count) == shape.total_size(), "{} must have at most {} dimensions",
@@ -89,7 +101,12 @@ Term Builder::input(Operand operand, const std::string& role, Rank rank) {
 }
 
 Term Builder::stored(Operand operand, const std::string& role, Rank rank) {
-  return add_input(operand, role, stored_type(info(operand, role), role, rank));
+  const ITensorInfo& described = info(operand, role);
+  const std::optional<DType> packed = channels_ == 1 ? packed_type(described) : std::nullopt;
+  if (!packed) return add_input(operand, role, stored_type(described, role, rank));
+  packed_channels_ = described.num_channels();
+  const TensorInfo whole(described.tensor_shape(), 1, data_type_of({*packed}));
+  return add_input(operand, role, stored_type(whole, role, rank));
 }
 
 Weights* Builder::find_weights(Operand operand) const {
@@ -170,11 +187,20 @@ void Builder::output(Operand output, const Term& value, const std::string& role)
 }
 
 void Builder::moved(Operand output, const Term& value, const std::string& role) {
-  output_as(output, value, first_input_.data_type(), first_input_.quantization_info(), role);
+  const size_t channels = packed_channels_ > 1 ? first_input_.num_channels() : channels_;
+  write(output, value, first_input_.data_type(), first_input_.quantization_info(), channels, role);
 }
 
 void Builder::output_as(Operand output, const Term& value, DataType type,
                         const QuantizationInfo& quantization, const std::string& role) {
+  require(packed_channels_ == 1, "the inputs must have 1 channel, and one has {}",
+          packed_channels_);
+  write(output, value, type, quantization, channels_, role);
+}
+
+void Builder::write(Operand output, const Term& value, DataType type,
+                    const QuantizationInfo& quantization, size_t channels,
+                    const std::string& role) {
   const ITensorInfo& given = planned(output, role);
   const TensorShape shape =
       tensor_shape_of(value.known_shape(), value.rank() - (channels_ > 1 ? 1 : 0));
@@ -186,13 +212,13 @@ void Builder::output_as(Operand output, const Term& value, DataType type,
   bool inverts = is_inverted(given);
   if (is_empty(given)) {
     require(stage_ == Stage::describe, "{} has become empty since configure", role);
-    TensorInfo filled(shape, channels_, type, first_input_.data_layout());
+    TensorInfo filled(shape, channels, type, first_input_.data_layout());
     const QuantizationInfo& own = given.quantization_info();
     filled.set_quantization_info(own.empty() ? quantization : own);
     network_.filled_in.push_back({output, role, filled});
     inverts = is_inverted(filled);
   } else {
-    stored_type(given, role, {});  // checks the channels
+    require_channels(given, channels, role);
   }
   overwrite(output, inverts && value.encoding().quantization ? inverted(value) : value, {}, role);
 }

@@ -97,7 +97,8 @@ class Builder {
   /// Of an output, which may be empty.
   const ITensorInfo& planned(Operand output, const std::string& role = "output");
 
-  /// A tensor that each run reads: the numbers that it means, or those that it stores.
+  /// A tensor that each run reads: the numbers that it means, or those that it stores. A stored
+  /// element of several channels is one wide number, which can only be `moved`.
   Term input(Operand operand, const std::string& role = "input", Rank rank = {});
   Term stored(Operand operand, const std::string& role = "input", Rank rank = {});
   /// As `stored`, but a constant if the tensor's values are marked so.
@@ -141,6 +142,8 @@ class Builder {
  private:
   TensorType stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const;
   Term add_input(Operand operand, const std::string& role, const TensorType& type);
+  void write(Operand output, const Term& value, DataType type, const QuantizationInfo& quantization,
+             size_t channels, const std::string& role);
   Weights* find_weights(Operand operand) const;
   const ITensorInfo& in_configured_layout(const ITensor* tensor, const ITensorInfo& info);
 
@@ -151,6 +154,7 @@ class Builder {
   TensorInfo first_input_;
   std::deque<TensorInfo> relabelled_;
   size_t channels_ = 1;
+  size_t packed_channels_ = 1;  // of an element that `stored` has read as one number
 };
 
 bool is_empty(const ITensorInfo& info);

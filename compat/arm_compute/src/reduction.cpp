@@ -130,6 +130,11 @@ void build_ReductionOperation(Builder& builder, In input, Out output, unsigned i
     return find_index(builder, builder.stored(input, "input", rank), output, axis_of(axis),
                       operation == ReductionOperation::ARG_IDX_MAX, keep_dims);
   }
+  if (builder.info(input, "input").num_channels() == 2 && operation == ReductionOperation::SUM) {
+    builder.use_complex_numbers();
+    const Term z = builder.input(input, "input", rank);
+    return builder.output(output, z.reduce(ReduceKind::sum, {axis_of(axis) - 1}, keep_dims));
+  }
   const Term x = builder.input(input, "input", rank);
   const Encoding result = builder.encoding_for(output, x.encoding());
   if (operation != ReductionOperation::SUM_SQUARE) {

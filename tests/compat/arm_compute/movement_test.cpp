@@ -268,5 +268,23 @@ TEST(Movement, ShufflesChannels) {
   });
 }
 
+TEST(Movement, TakesElementsOfTwoChannels) {
+  Tensor input, transposed, sums;
+  input.allocator()->init(TensorInfo({2U, 2U}, 2, DataType::F32));
+  NETranspose transpose;
+  transpose.configure(&input, &transposed);
+  NEReductionOperation sum;
+  sum.configure(&transposed, &sums, 1, ReductionOperation::SUM);
+  for (Tensor* tensor : {&input, &transposed, &sums}) tensor->allocator()->allocate();
+  const std::vector<float> numbers = {1, 2, 3, 4, 10, 20, 30, 40};
+  std::ranges::copy(numbers, reinterpret_cast<float*>(input.buffer()));
+  transpose.run();
+  sum.run();
+  const auto* first = reinterpret_cast<const float*>(sums.buffer());
+  EXPECT_EQ(Values(first, first + 4), (Values{4, 6, 40, 60}));
+  const TensorInfo integers = info_of({2U, 2U}, DataType::S32);
+  expect_refusal(NECast::validate(input.info(), &integers, ConvertPolicy::WRAP), "1 channel");
+}
+
 }  // namespace
 }  // namespace arm_compute::test
