@@ -62,7 +62,7 @@ KNOW_THE_SYSTEM = [PLATFORM, "tests", "bench", "examples"]
 PLATFORM_HEADER = "platform/platform.hpp"
 # The others may include the C++ library, whose headers have no extension, and these libraries.
 LIBRARY_HEADER = re.compile(
-    r"(fmt|flatbuffers|protozero|nlohmann|CLI|CL|nanobind|libexif|speex|sanitizer)/.*"
+    r"(fmt|flatbuffers|protozero|nlohmann|CLI|CL|nanobind|libexif|speex|mapbox|sanitizer)/.*"
     r"|(png|jpeglib|jerror|zip|sndfile|utf8|stdbool|stddef|stdint|\w*intrin|cpuid|arm_\w+)\.h"
 )
 # What a standard header, the compiler or a path would let in.

@@ -14,7 +14,8 @@ declare -A debian_packages=(
     libprotozero-dev libpng-dev libjpeg62-turbo-dev libexif-dev libsndfile1-dev libspeexdsp-dev
     libutfcpp-dev opencl-c-headers"
   [python]="python3-venv python3-dev"
-  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils graphviz dpkg-dev file git"
+  [test]="libgtest-dev libgmock-dev libbenchmark-dev doctest-dev binutils graphviz dpkg-dev file git
+    libmapbox-variant-dev"
   [integrations]="chromium iproute2 pocl-opencl-icd ocl-icd-libopencl1 oclgrind libclblast-dev"
   [lint]="clang-16 clang-format-16 clang-tidy-16 git shellcheck"
   [emulation]="g++ make xz-utils bochsbios vgabios busybox-static isolinux syslinux-common

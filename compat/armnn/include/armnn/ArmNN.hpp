@@ -1,6 +1,8 @@
 #pragma once
 
+#include "armnn/BackendHelper.hpp"
 #include "armnn/BackendId.hpp"
+#include "armnn/BackendRegistry.hpp"
 #include "armnn/Descriptors.hpp"
 #include "armnn/Exceptions.hpp"
 #include "armnn/INetwork.hpp"

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "armnn/BackendOptions.hpp"
+#include "armnn/BackendRegistry.hpp"
 #include "armnn/Descriptors.hpp"
 #include "armnn/LstmParams.hpp"
 #include "armnn/QuantizedLstmParams.hpp"
@@ -164,5 +166,37 @@ class LayerSupportHandle {
 inline LayerSupportHandle GetILayerSupportByBackendId(const BackendId& backend) {
   return LayerSupportHandle(backend);
 }
+
+// A capability is a named value. A backend that is not registered has none.
+
+Optional<const BackendOptions::BackendOption> GetCapability(const std::string& name,
+                                                            const BackendCapabilities& all);
+Optional<const BackendOptions::BackendOption> GetCapability(const std::string& name,
+                                                            const BackendId& backend);
+
+/// Whether there is one of that name, type and value.
+bool HasMatchingCapability(const BackendOptions::BackendOption& wanted,
+                           const BackendCapabilities& all);
+bool HasMatchingCapability(const BackendOptions::BackendOption& wanted, const BackendId& backend);
+
+/// Whether there is one of that name, whatever its value.
+inline bool HasCapability(const std::string& name, const BackendCapabilities& all) {
+  return GetCapability(name, all).has_value();
+}
+inline bool HasCapability(const std::string& name, const BackendId& backend) {
+  return GetCapability(name, backend).has_value();
+}
+
+// The older name of HasMatchingCapability.
+inline bool HasCapability(const BackendOptions::BackendOption& wanted,
+                          const BackendCapabilities& all) {
+  return HasMatchingCapability(wanted, all);
+}
+inline bool HasCapability(const BackendOptions::BackendOption& wanted, const BackendId& backend) {
+  return HasMatchingCapability(wanted, backend);
+}
+
+/// No backend caches in files that the program opens.
+inline unsigned int GetNumberOfCacheFiles(const BackendId& /*backend*/) { return 0; }
 
 }  // namespace armnn

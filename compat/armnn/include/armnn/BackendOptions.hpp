@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <initializer_list>
 #include <string>
@@ -7,6 +8,7 @@
 #include <vector>
 
 #include "armnn/BackendId.hpp"
+#include "armnn/Exceptions.hpp"
 
 namespace armnn {
 
@@ -36,6 +38,10 @@ struct BackendOptions {
     float AsFloat() const { return static_cast<float>(expect(Kind::real).number_); }
     std::string AsString() const { return expect(Kind::text).text_; }
     std::string ToString() const;
+
+    bool operator==(const Var& other) const {
+      return kind_ == other.kind_ && number_ == other.number_ && text_ == other.text_;
+    }
 
    private:
     enum class Kind { boolean, integer, unsigned_integer, real, text };
@@ -72,6 +78,7 @@ struct BackendOptions {
   std::vector<BackendOption> options_;
 };
 
+using BackendCapabilities = BackendOptions;
 using NetworkOptions = std::vector<BackendOptions>;
 using ModelOptions = std::vector<BackendOptions>;
 

@@ -47,6 +47,7 @@ class Exception : public std::exception {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
+JUNCO_ARMNN_EXCEPTION(BackendCapabilityException, Exception);
 JUNCO_ARMNN_EXCEPTION(BackendUnavailableException, Exception);
 JUNCO_ARMNN_EXCEPTION(BadOptionalAccessException, Exception);
 JUNCO_ARMNN_EXCEPTION(ClRuntimeUnavailableException, BackendUnavailableException);
@@ -56,8 +57,10 @@ JUNCO_ARMNN_EXCEPTION(InvalidArgumentException, Exception);
 JUNCO_ARMNN_EXCEPTION(LayerValidationException, Exception);
 JUNCO_ARMNN_EXCEPTION(MemoryExportException, Exception);
 JUNCO_ARMNN_EXCEPTION(MemoryImportException, Exception);
+JUNCO_ARMNN_EXCEPTION(MemoryValidationException, Exception);
 JUNCO_ARMNN_EXCEPTION(NullPointerException, Exception);
 JUNCO_ARMNN_EXCEPTION(ParseException, Exception);
+JUNCO_ARMNN_EXCEPTION(PolymorphicDowncastException, Exception);
 JUNCO_ARMNN_EXCEPTION(RuntimeException, Exception);
 JUNCO_ARMNN_EXCEPTION(TimeoutException, Exception);
 
@@ -74,4 +77,25 @@ void ConditionalThrow(bool holds, const std::string& message = {}) {
   if (!holds) throw Thrown(message);
 }
 
+template <class Thrown, class T>
+void ConditionalThrowIfNotEqual(const std::string& message, const T& a, const T& b) {
+  if (a == b) return;
+  std::ostringstream text;
+  text << message << " : " << a << " != " << b;
+  throw Thrown(text.str());
+}
+
 }  // namespace armnn
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define ARMNN_THROW_MSG_IF_FALSE(condition, Thrown, message) \
+  {                                                          \
+    if (!(condition)) throw Thrown(message);                 \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+#define ARMNN_THROW_IF_FALSE(condition, Thrown) \
+  ARMNN_THROW_MSG_IF_FALSE(condition, Thrown, #condition)
+#define ARMNN_THROW_INVALIDARG_MSG_IF_FALSE(condition, message) \
+  ARMNN_THROW_MSG_IF_FALSE(condition, armnn::InvalidArgumentException, message)
+#define ARMNN_THROW_INVALIDARG_IF_FALSE(condition) \
+  ARMNN_THROW_INVALIDARG_MSG_IF_FALSE(condition, #condition)

@@ -8,9 +8,13 @@
 #include "armnn/BackendOptions.hpp"
 #include "armnn/Descriptors.hpp"
 #include "armnn/IConnectableLayer.hpp"
+#include "armnn/Logging.hpp"
 #include "armnn/LstmParams.hpp"
 #include "armnn/OptimizerOptions.hpp"
 #include "armnn/QuantizedLstmParams.hpp"
+#include "armnn/backends/ITensorHandle.hpp"
+#include "armnn/utility/Assert.hpp"
+#include "armnnUtils/CompatibleTypes.hpp"
 
 namespace armnn {
 namespace detail {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "armnn/BackendRegistry.hpp"
+#include "armnn/IGpuAccTunedParameters.hpp"
 #include "armnn/INetwork.hpp"
 #include "armnn/IProfiler.hpp"
 #include "armnn/IWorkingMemHandle.hpp"
@@ -68,6 +71,7 @@ class IRuntime {
       std::string m_FileFormat = "binary";
     };
 
+    IGpuAccTunedParametersPtr m_GpuAccTunedParameters;
     bool m_EnableGpuProfiling = false;
     std::string m_DynamicBackendsPath;
     bool m_ProtectedMode = false;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "armnn/BackendId.hpp"
@@ -15,6 +17,8 @@ namespace armnn {
 
 constexpr unsigned int MaxNumOfTensorDimensions = 5;
 constexpr unsigned int LOWEST_CAPTURE_PERIOD = 10000;
+/// How many runs of one priority a Threadpool starts before one of a lower priority that waits.
+constexpr unsigned int EXPIRE_RATE = 3;
 
 enum class Status { Success, Failure };
 
@@ -80,6 +84,9 @@ enum class MemorySource : std::uint32_t {
   Gralloc = 8,
 };
 using MemorySourceFlags = unsigned int;
+enum class MemBlockStrategyType { SingleAxisPacking, MultiAxisPacking };
+enum class BackendCapability : std::uint32_t { NonConstWeights, AllOrNothing };
+enum class QosExecPriority { Low, Medium, High };
 
 // clang-format off
 // NOLINTBEGIN(readability-identifier-naming): clang-tidy misses this folder's setting in a macro
@@ -112,6 +119,9 @@ using NetworkId = int;
 using ImportedInputId = unsigned int;
 using ImportedOutputId = unsigned int;
 using LayerGuid = std::uint64_t;
+using HighResolutionClock = std::chrono::high_resolution_clock::time_point;
+/// When a run started and ended.
+using InferenceTimingPair = std::pair<HighResolutionClock, HighResolutionClock>;
 
 class ITensorHandle;
 using DebugCallbackFunction =

@@ -72,6 +72,12 @@ constexpr const char* GetNormalizationAlgorithmChannelAsCString(
 constexpr const char* GetNormalizationAlgorithmMethodAsCString(NormalizationAlgorithmMethod value) {
   return detail::name_of(value, {"LocalBrightness", "LocalContrast"});
 }
+constexpr const char* GetFusedTypeAsCString(FusedKernelType value) {
+  return detail::name_of(value, {"AddMulAdd"});
+}
+constexpr const char* GetMemBlockStrategyTypeName(MemBlockStrategyType value) {
+  return detail::name_of(value, {"SingleAxisPacking", "MultiAxisPacking"});
+}
 constexpr const char* GetDataLayoutName(DataLayout value) {
   return detail::name_of(value, {"Unknown", "NCHW", "NHWC", "NDHWC", "NCDHW"});
 }
@@ -101,6 +107,13 @@ constexpr bool IsQuantizedType(DataType type) {
 template <class T>
 constexpr bool IsQuantizedType() {
   return std::is_integral<T>::value;
+}
+
+template <unsigned int size>
+constexpr bool StrEqual(const char* text, const char (&literal)[size]) {
+  unsigned int same = 0;
+  while (same < size && text[same] == literal[same]) ++same;
+  return same == size;
 }
 
 /// `Compute::Undefined` for a name that is none of the three.

@@ -17,4 +17,10 @@ void ConfigureLogging(bool to_standard_output, bool to_debug_output, LogSeverity
 
 std::string GetVersion();
 
+/// Whether the processor has Arm's vector instructions.
+bool NeonDetected();
+
+/// Halves go away from zero.
+inline float roundf(float value) { return std::round(value); }
+
 }  // namespace armnn

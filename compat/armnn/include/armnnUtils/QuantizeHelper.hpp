@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "armnn/TypesUtils.hpp"
+#include "armnn/utility/IgnoreUnused.hpp"
+#include "armnn/utility/NumericCast.hpp"
 #include "half/half.hpp"
 
 // These quantize to an integer type, and only convert to any other.

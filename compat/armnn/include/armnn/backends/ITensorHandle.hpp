@@ -1,6 +1,8 @@
 #pragma once
 
+#include "armnn/MemorySources.hpp"
 #include "armnn/Tensor.hpp"
+#include "armnn/utility/IgnoreUnused.hpp"
 
 namespace armnn {
 

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "armnn/Exceptions.hpp"
+#include "armnn/utility/Assert.hpp"
 
 namespace armnn {
 

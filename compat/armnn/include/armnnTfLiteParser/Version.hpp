@@ -1,0 +1,9 @@
+#pragma once
+
+#include "armnn/Version.hpp"
+
+// The parser of Arm NN 24.05.
+#define TFLITE_PARSER_MAJOR_VERSION 24
+#define TFLITE_PARSER_MINOR_VERSION 6
+#define TFLITE_PARSER_PATCH_VERSION 0
+#define TFLITE_PARSER_VERSION "24.6.0"
