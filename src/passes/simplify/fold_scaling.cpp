@@ -68,6 +68,10 @@ Tensor scaled_weights(const Tensor& weights, const std::vector<double>& factors,
   if (ops::are_coarse(weights.values<float>()) && !std::ranges::all_of(factors, is_power_of_two)) {
     return {};
   }
+  // As in a network that is timed before it is trained.
+  if (std::ranges::all_of(weights.values<float>(), [](float value) { return value == 0; })) {
+    return weights;
+  }
   const Tensor result = weights.clone();
   const std::span<float> values = result.mutable_values<float>();
   for (std::size_t i = 0, channel = 0; i < values.size(); i += run) {
