@@ -41,6 +41,8 @@ forward_to(runtime/CL/CLTuner core/CL/CLTypes runtime/CL/CLGEMMHeuristicsHandle 
 forward_to(runtime/CL/CLFunctions runtime/CL/functions/CLComparison
   runtime/CL/functions/CLElementwiseOperations)
 
+include(${CMAKE_CURRENT_LIST_DIR}/graph_headers.cmake)
+
 set(functions runtime/NEON/functions)
 forward_to(detail/elementwise ${functions}/NEElementwiseOperations ${functions}/NELogical)
 file(GLOB families CONFIGURE_DEPENDS ${source_folder}/detail/*.h)

@@ -13,3 +13,6 @@ target_link_libraries(armnn_dense PRIVATE junco::armnn)
 
 add_executable(arm_compute_gemm arm_compute_gemm.cpp)
 target_link_libraries(arm_compute_gemm PRIVATE junco::arm_compute)
+
+add_executable(arm_compute_graph arm_compute_graph.cpp)
+target_link_libraries(arm_compute_graph PRIVATE junco::arm_compute)

@@ -103,7 +103,8 @@ Term images_of_boxes(const Term& splits, std::int64_t count) {
 std::int64_t rows_planned(Builder& builder, Out output, const std::string& role, size_t dimension,
                           std::int64_t fallback) {
   const ITensorInfo& given = builder.planned(output, role);
-  return is_empty(given) ? fallback : static_cast<std::int64_t>(given.dimension(dimension));
+  const auto rows = static_cast<std::int64_t>(given.dimension(dimension));
+  return rows > 0 ? rows : fallback;
 }
 
 }  // namespace

@@ -9,6 +9,8 @@ target_link_libraries(arm_compute_tests PRIVATE arm_compute_test_support)
 junco_batch(arm_compute_tests)
 add_test(NAME arm_compute COMMAND arm_compute_tests --gtest_brief=1)
 
+add_subdirectory(graph)
+
 # The two programs of the manual's page. The first also shows that the headers are C++14.
 add_executable(arm_compute_gemm ${PROJECT_SOURCE_DIR}/examples/compat/arm_compute_gemm.cpp)
 target_link_libraries(arm_compute_gemm PRIVATE junco::arm_compute junco_settings)
