@@ -39,6 +39,13 @@ void deliver(const junco::Tensor& result, const Bound& bound) {
   std::memcpy(bound.memory, result.data(), result.bytes());
 }
 
+/// Why a tensor cannot be imported. Null if it can.
+const char* import_obstacle(const Bound& tensor, MemorySource source) {
+  if (source != MemorySource::Malloc && source != MemorySource::Undefined)
+    return "only MemorySource::Malloc can be imported";
+  return tensor.is_aligned() ? nullptr : "the memory is not aligned for its elements";
+}
+
 }  // namespace
 
 bool Bound::is_aligned() const {
@@ -47,6 +54,7 @@ bool Bound::is_aligned() const {
 
 Side::Side(bool is_input, const Compiled& network, MemorySource source)
     : is_input_(is_input),
+      is_on_reference_(network.model.options().backends.front() == "reference"),
       bindings_(is_input ? network.inputs : network.outputs),
       ports_(is_input ? network.model.inputs() : network.model.outputs()),
       source_(source) {}
@@ -78,26 +86,35 @@ Bound Side::bind(LayerBindingId id, const TensorInfo& info, const void* memory) 
     fail("{} {}: the network has the shape {}, but the tensor has {}", role(), id,
          to_string(ports_[port].type.shape), to_string(given));
   }
-  if (source_ != MemorySource::Undefined) check_importable(bound, source_);
   return bound;
 }
 
-void Side::check_importable(const Bound& tensor, MemorySource source) const {
-  const bool is_own = source == MemorySource::Malloc || source == MemorySource::Undefined;
-  if (is_own && tensor.is_aligned()) return;
-  const std::string message = fmt::format("{} {}: {}", role(), bindings_[tensor.port].id,
-                                          is_own ? "the memory is not aligned for its elements"
-                                                 : "only MemorySource::Malloc can be imported");
-  if (is_input_) throw MemoryImportException(message);
+void Side::check_importable(const Bound& tensor) const {
+  const char* obstacle = import_obstacle(tensor, source_);
+  if (source_ == MemorySource::Undefined || obstacle == nullptr) return;
+  const std::string message = fmt::format("{} {}: {}", role(), bindings_[tensor.port].id, obstacle);
+  // To Arm NN's accelerated backends, an output's memory is imported too.
+  if (is_input_ || !is_on_reference_) throw MemoryImportException(message);
   throw MemoryExportException(message);
 }
 
+/// Programs learn which tensors were imported by comparing the ids with their binding ids, so a
+/// binding's first import gets that. Many import the same memory before every run.
+unsigned int Side::id_for(const Bound& tensor) {
+  for (const auto& [id, other] : imported_) {
+    if (other.port == tensor.port && other.memory == tensor.memory && other.type == tensor.type)
+      return id;
+  }
+  const auto own = static_cast<unsigned int>(bindings_[tensor.port].id);
+  return imported_.contains(own) ? next_id_++ : own;
+}
+
 std::vector<unsigned int> Side::import(const std::vector<Bound>& tensors, MemorySource source) {
-  for (const Bound& tensor : tensors) check_importable(tensor, source);
   const std::scoped_lock lock(mutex_);
   std::vector<unsigned int> ids;
   for (const Bound& tensor : tensors) {
-    ids.push_back(next_id_++);
+    if (import_obstacle(tensor, source) != nullptr) continue;
+    ids.push_back(id_for(tensor));
     imported_.emplace(ids.back(), tensor);
   }
   return ids;
@@ -112,6 +129,7 @@ void Side::forget(const std::vector<unsigned int>& imported) {
 
 std::vector<Bound> Side::complete(std::vector<Bound> given,
                                   const std::vector<unsigned int>& imported) const {
+  for (const Bound& tensor : given) check_importable(tensor);
   for (const unsigned int id : imported) {
     const std::scoped_lock lock(mutex_);
     check(imported_.contains(id), "no {} is imported with the id {}", role(), id);

@@ -31,6 +31,7 @@ class Side {
   const Binding& binding(LayerBindingId id) const;
   Bound bind(LayerBindingId id, const TensorInfo& info, const void* memory) const;
 
+  /// Gives an id for each tensor that can be imported, and passes over the rest.
   std::vector<unsigned int> import(const std::vector<Bound>& tensors, MemorySource source);
   void forget(const std::vector<unsigned int>& imported);
   /// One tensor for each port, in their order, from those given and those imported.
@@ -39,15 +40,18 @@ class Side {
 
  private:
   const char* role() const { return is_input_ ? "input" : "output"; }
-  void check_importable(const Bound& tensor, MemorySource source) const;
+  /// Throws if the network was loaded with a memory source that the tensor does not suit.
+  void check_importable(const Bound& tensor) const;
+  unsigned int id_for(const Bound& tensor);
 
   bool is_input_;
+  bool is_on_reference_;
   const std::vector<Binding>& bindings_;
   std::span<const junco::Port> ports_;
   MemorySource source_;
   mutable std::mutex mutex_;  // guards the rest
   std::map<unsigned int, Bound> imported_;
-  unsigned int next_id_ = 0;
+  unsigned int next_id_ = 1U << 31;  // above the binding ids
 };
 
 struct LoadedNetwork {

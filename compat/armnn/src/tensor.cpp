@@ -147,17 +147,19 @@ void VerifyTensorInfoDataType(const TensorInfo& info, DataType type) {
 template <class Stored>
 // NOLINTNEXTLINE(readability-identifier-naming): Arm NN's name
 Stored Quantize(float value, float scale, std::int32_t offset) {
-  check(scale != 0 && !std::isnan(value), "Quantize: {} has no value with the scale {}", value,
-        scale);
+  check(!std::isnan(value / scale), "Quantize: {} has no value with the scale {}", value, scale);
   using Limits = std::numeric_limits<Stored>;
   const double stored = static_cast<double>(std::round(value / scale)) + offset;
-  return static_cast<Stored>(std::clamp<double>(stored, Limits::lowest(), Limits::max()));
+  // A double cannot hold the greatest int64.
+  if (stored >= static_cast<double>(Limits::max())) return Limits::max();
+  return static_cast<Stored>(std::max<double>(stored, Limits::lowest()));
 }
 
 template std::int8_t Quantize(float, float, std::int32_t);
 template std::uint8_t Quantize(float, float, std::int32_t);
 template std::int16_t Quantize(float, float, std::int32_t);
 template std::int32_t Quantize(float, float, std::int32_t);
+template std::int64_t Quantize(float, float, std::int32_t);
 
 std::ostream& operator<<(std::ostream& stream, const TensorShape& shape) {
   const bool is_scalar = shape.GetDimensionality() == Dimensionality::Scalar;

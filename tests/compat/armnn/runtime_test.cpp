@@ -78,6 +78,10 @@ TEST_F(Runtime, CopiesMisalignedMemoryUnlessItIsToBeImported) {
                       {false, MemorySource::Malloc, MemorySource::Malloc});
   EXPECT_EQ(enqueue(inputs(x), outputs(y)), Status::Success);
   EXPECT_THROW(enqueue(inputs(misaligned), outputs(y)), MemoryImportException);
+  EXPECT_THROW(enqueue(inputs(x), outputs(misaligned)), MemoryImportException);
+  EXPECT_THAT(runtime.ImportInputs(loaded.id, inputs(misaligned)), testing::IsEmpty());
+  runtime.LoadNetwork(loaded.id, Optimize(*network, {"CpuRef"}, runtime.GetDeviceSpec()), error,
+                      {false, MemorySource::Malloc, MemorySource::Malloc});
   EXPECT_THROW(enqueue(inputs(x), outputs(misaligned)), MemoryExportException);
 }
 
@@ -91,9 +95,27 @@ TEST_F(Runtime, RunsOnImportedMemory) {
   runtime.ClearImportedInputs(loaded.id, in);
   expect_error<InvalidArgumentException>(
       [&] { runtime.EnqueueWorkload(loaded.id, {}, {}, in, out); }, "no input is imported");
-  EXPECT_THROW(runtime.ImportInputs(loaded.id, inputs(misaligned)), MemoryImportException);
-  EXPECT_THROW(runtime.ImportOutputs(loaded.id, outputs(y), MemorySource::DmaBuf),
-               MemoryExportException);
+}
+
+TEST_F(Runtime, GivesNoIdForMemoryThatCannotBeImported) {
+  std::memcpy(misaligned, x, sizeof(x));
+  const auto in = runtime.ImportInputs(loaded.id, inputs(misaligned), MemorySource::Malloc);
+  const auto out = runtime.ImportOutputs(loaded.id, outputs(y), MemorySource::DmaBuf);
+  EXPECT_THAT(in, testing::IsEmpty());
+  EXPECT_THAT(out, testing::IsEmpty());
+  runtime.EnqueueWorkload(loaded.id, inputs(misaligned), outputs(y), in, out);
+  EXPECT_THAT(y, ElementsAre(std::abs(x[0]), std::abs(x[1])));
+}
+
+TEST_F(Runtime, GivesAnImportItsBindingIdUnlessOtherMemoryHasThat) {
+  float other[2] = {-7, 8};
+  EXPECT_THAT(runtime.ImportInputs(loaded.id, inputs(x)), ElementsAre(0));
+  EXPECT_THAT(runtime.ImportInputs(loaded.id, inputs(x)), ElementsAre(0));
+  runtime.EnqueueWorkload(loaded.id, {}, outputs(y),
+                          runtime.ImportInputs(loaded.id, inputs(other)));
+  EXPECT_THAT(y, ElementsAre(7, 8));
+  runtime.EnqueueWorkload(loaded.id, {}, outputs(y), {0});
+  EXPECT_THAT(y, ElementsAre(std::abs(x[0]), std::abs(x[1])));
 }
 
 TEST_F(Runtime, ExecutesOnManyThreadsAtOnce) {

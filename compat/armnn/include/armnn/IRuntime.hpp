@@ -106,8 +106,8 @@ class IRuntime {
                  const std::vector<ImportedOutputId>& imported_outputs = {});
   std::unique_ptr<IWorkingMemHandle> CreateWorkingMemHandle(NetworkId id);
 
-  /// Remembers where the tensors are. Throws MemoryImportException, or MemoryExportException, for
-  /// one that is misaligned or is not the process's own memory.
+  /// Remembers where the tensors are. A binding's first import has its binding id. A tensor that is
+  /// misaligned, or is not the process's own memory, gets no id: pass it to each run instead.
   std::vector<ImportedInputId> ImportInputs(NetworkId id, const InputTensors& inputs,
                                             MemorySource source = MemorySource::Undefined);
   std::vector<ImportedOutputId> ImportOutputs(NetworkId id, const OutputTensors& outputs,

@@ -123,7 +123,7 @@ std::ostream& operator<<(std::ostream& stream, Status status);
 std::ostream& operator<<(std::ostream& stream, const TensorShape& shape);
 
 /// `round(value / scale) + offset`, with halves away from zero, saturated. `Stored` is an integer
-/// of 8 to 32 bits. Throws InvalidArgumentException for NaN or a scale of 0.
+/// of 8 to 64 bits. Throws InvalidArgumentException if the quotient is NaN.
 template <class Stored>
 Stored Quantize(float value, float scale, std::int32_t offset);
 
