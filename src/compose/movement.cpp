@@ -167,7 +167,9 @@ Term reverse(const Term& x, const Term& axes) {
     return Term::list(x.emitter(), {number}).then(Broadcast{}, {axes.extents(0)});
   };
   const Term last = for_each_axis(-1);
-  return x.then(Slice{}, {last, for_each_axis(INT64_MIN), last, axes});
+  const Term y = x.then(Slice{}, {last, for_each_axis(INT64_MIN), last, axes});
+  // A slice along axes that arrive at run time has no known extent.
+  return y.known_shape() == x.known_shape() ? y : y.reshape_to({x.extents(0)});
 }
 
 Term move_axis(const Term& x, std::int64_t from, std::int64_t to) {

@@ -38,6 +38,34 @@ def test_a_buffer_may_be_longer_than_its_tensor_but_not_shorter():
         run(with_buffer_resized(model, -4), inputs)
 
 
+def test_an_input_that_has_data_is_a_constant():
+    sizes = constant([1, 2], scales=(1,))
+    model, inputs = model_of("SPLIT_V", [X, sizes, constant(1)], [result(), result()])
+    tree = schema.ModelT.InitFromPackedBuf(model, 0)
+    tree.subgraphs[0].inputs = [0, 1]
+    tree.subgraphs[0].operators[0].builtinOptionsType = schema.BuiltinOptions.SplitVOptions
+    tree.subgraphs[0].operators[0].builtinOptions = options_of("SplitVOptions", numSplits=2)
+    expect(packed(tree), [*inputs, np.int32([0, 0])], [X[:, :1], X[:, 1:]])
+
+
+def test_axes_may_carry_a_scale():
+    check("REVERSE_V2", [X, scaled([1], 1, "int32")])
+
+
+def test_an_inputs_shape_overrules_a_stale_signature():
+    model, inputs = model_of("NEG", [X], [result()])
+    tree = schema.ModelT.InitFromPackedBuf(model, 0)
+    tree.subgraphs[0].tensors[0].shapeSignature = [-1, 7]
+    expect(packed(tree), inputs, peer_results(packed(tree), inputs))
+
+
+def test_a_float_product_dequantizes_its_bias():
+    weights = constant([[1, 2, 3]], "float32")
+    bias = constant([7], "int8", scales=(0.5,), zero_points=(1,))
+    model, inputs = model_of("FULLY_CONNECTED", [X, weights, bias], [result()])
+    expect(model, inputs, [X @ weights.array.T + 3])
+
+
 @pytest.mark.parametrize(
     ("builtin", "operands", "dtype"),
     [

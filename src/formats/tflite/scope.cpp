@@ -32,6 +32,11 @@ bool is_handle(const schema::Tensor& tensor) {
   return tensor.type() == schema::TensorType::RESOURCE;
 }
 
+bool has_data(const File& file, const schema::Tensor& input) {
+  return !input.is_variable() && input.buffer() < count(file.model().buffers()) &&
+         !file.buffer(input.buffer()).empty();
+}
+
 const ScopedConverter& scoped_converter(schema::Builtin builtin) {
   return *std::ranges::find(control_converters(), builtin, [](const ScopedConverter& converter) {
     return converter.form.builtin;
@@ -131,8 +136,13 @@ void Scope::add_inputs() {
       mark_written(index);
       const std::string name = unique_name(tensor_name(index), names);
       const ir::ValueId given = frame_.graph.add_input(name, with_tensor(index, port_type));
-      slots_[index].item = {Emitter{frame_.graph, name}.with_quantization(
-          given, declared_type(tensor(index)).quantization)};
+      slots_[index].item = {with_tensor(index, [&](const schema::Tensor& found) {
+        // As in LiteRT, one that has data stays among the inputs, but is a constant.
+        if (has_data(reading_.file, found))
+          return frame_.graph.add_constant(read_constant(reading_.file, subgraph_, found));
+        return Emitter{frame_.graph, name}.with_quantization(given,
+                                                             declared_type(found).quantization);
+      })};
       frame_.graph.inputs.back().default_shape = with_tensor(index, default_shape);
     });
   }

@@ -54,6 +54,8 @@ ir::ValueId bias_of(const Operation& op, std::size_t index, std::size_t input) {
   const Shape shape = op.type(index).shape;
   const ir::ValueId bias =
       shape.rank() == 1 ? op.input(index) : op.add(Reshape{{-1}}, {op.input(index)});
+  if (is_float(op.type(input).dtype) && op.type(index).quantization)
+    return op.add(Dequantize{op.type(input).dtype}, {bias});
   const Quantization of_input = op.type(input).quantization;
   const schema::Tensor& described = op.input_tensor(index);
   if (!of_input || !has_own_scales(described, shape.elements())) return bias;

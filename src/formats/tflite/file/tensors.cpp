@@ -175,6 +175,11 @@ Quantization wide_quantization(const schema::Tensor& tensor) {
 TensorType port_type(const schema::Tensor& tensor) {
   TensorType type = declared_type(tensor);
   if (!type.quantization) type.quantization = wide_quantization(tensor);
+  // A tool that resizes a model may leave its signature as it was. LiteRT goes by the shape.
+  const Shape given = default_shape(tensor);
+  for (int axis = 0; given.rank() == type.shape.rank() && axis < given.rank(); ++axis) {
+    if (type.shape[axis] != given[axis]) type.shape[axis] = Shape::unknown;
+  }
   validate(type);
   return type;
 }
