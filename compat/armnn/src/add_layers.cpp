@@ -17,7 +17,7 @@ using Name = const char*;
 
 Held hold(const ConstTensor* tensor) {
   if (tensor == nullptr) return {};
-  const junco::Shape shape = detail::to_junco(tensor->GetShape());
+  const junco::Shape shape = detail::shape_in_memory(tensor->GetShape());
   detail::check(shape.is_static(), "a constant tensor needs a whole shape, not {}",
                 to_string(shape));
   detail::check<NullPointerException>(tensor->GetMemoryArea() != nullptr || shape.elements() == 0,

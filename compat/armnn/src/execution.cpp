@@ -18,8 +18,9 @@ bool are_interchangeable(DataType a, DataType b) {
   return a == b || (are_integers && GetDataTypeSize(a) == GetDataTypeSize(b));
 }
 
-/// A view of the program's memory, or a copy if that is misaligned.
+/// A view of the program's memory, a copy if that is misaligned, or zeros if there is none.
 junco::Tensor input_tensor(const Bound& bound) {
+  if (bound.memory == nullptr) return junco::Tensor(bound.type);
   if (bound.is_aligned())
     return junco::Tensor::view(bound.type, static_cast<const void*>(bound.memory));
   junco::Tensor copy(bound.type);
@@ -28,15 +29,31 @@ junco::Tensor input_tensor(const Bound& bound) {
 }
 
 junco::Tensor output_tensor(const Bound& bound) {
-  return bound.is_aligned() ? junco::Tensor::view(bound.type, bound.memory)
-                            : junco::Tensor(bound.type);
+  return bound.memory != nullptr && bound.is_aligned()
+             ? junco::Tensor::view(bound.type, bound.memory)
+             : junco::Tensor(bound.type);
 }
 
 void deliver(const junco::Tensor& result, const Bound& bound) {
   if (result.data() == bound.memory) return;
   check(result.bytes() == bound.type.bytes(), "output {} is {}, but its buffer is {}", bound.port,
         to_string(result.type()), to_string(bound.type));
-  std::memcpy(bound.memory, result.data(), result.bytes());
+  if (result.bytes() > 0) std::memcpy(bound.memory, result.data(), result.bytes());
+}
+
+/// The ports of the inputs that no layer reads.
+std::set<std::size_t> unread_inputs(const Compiled& network) {
+  std::set<std::size_t> read;
+  for (const Vertex& vertex : network.vertices) {
+    for (const Vertex::Source& source : vertex.sources) read.insert(source.vertex);
+  }
+  std::set<std::size_t> unread;
+  for (std::size_t vertex = 0, port = 0; vertex < network.vertices.size(); ++vertex) {
+    if (network.vertices[vertex].kind != "Input") continue;
+    if (!read.contains(vertex)) unread.insert(port);
+    ++port;
+  }
+  return unread;
 }
 
 /// Why a tensor cannot be imported. Null if it can.
@@ -57,6 +74,7 @@ Side::Side(bool is_input, const Compiled& network, MemorySource source)
       is_on_reference_(network.model.options().backends.front() == "reference"),
       bindings_(is_input ? network.inputs : network.outputs),
       ports_(is_input ? network.model.inputs() : network.model.outputs()),
+      unread_(is_input ? unread_inputs(network) : std::set<std::size_t>()),
       source_(source) {}
 
 const Binding& Side::binding(LayerBindingId id) const {
@@ -69,13 +87,14 @@ Bound Side::bind(LayerBindingId id, const TensorInfo& info, const void* memory) 
   const Binding& expected = binding(id);
   const auto port = static_cast<std::size_t>(&expected - bindings_.data());
   Bound bound = {port, ports_[port].type, const_cast<void*>(memory)};
-  check<NullPointerException>(memory != nullptr, "{} {}: the tensor has no memory", role(), id);
+  check<NullPointerException>(memory != nullptr || info.GetNumElements() == 0,
+                              "{} {}: the tensor has no memory", role(), id);
   check(are_interchangeable(info.GetDataType(), expected.info.GetDataType()),
         "{} {}: the network has {}, but the tensor has {}", role(), id,
         GetDataTypeName(expected.info.GetDataType()), GetDataTypeName(info.GetDataType()));
 
   // A port with open extents takes the tensor's, unless that is only its binding's bytes in a row.
-  const junco::Shape given = to_junco(info.GetShape());
+  const junco::Shape given = shape_in_memory(info.GetShape());
   if (!bound.type.shape.is_static()) {
     const junco::Shape usual = to_junco(expected.info.GetShape());
     const bool is_usual =
@@ -127,6 +146,14 @@ void Side::forget(const std::vector<unsigned int>& imported) {
   for (const unsigned int id : imported) imported_.erase(id);
 }
 
+Bound Side::stand_in_for(std::size_t port) const {
+  Bound zeros = {port, ports_[port].type, nullptr};
+  const junco::Shape usual = to_junco(bindings_[port].info.GetShape());
+  if (!zeros.type.shape.is_static()) zeros.type.shape = usual;
+  check(zeros.type.shape.is_static(), "input {} must be given", bindings_[port].id);
+  return zeros;
+}
+
 std::vector<Bound> Side::complete(std::vector<Bound> given,
                                   const std::vector<unsigned int>& imported) const {
   for (const Bound& tensor : given) check_importable(tensor);
@@ -140,6 +167,10 @@ std::vector<Bound> Side::complete(std::vector<Bound> given,
   }
   for (std::size_t port = 0; port < bindings_.size(); ++port) {
     const auto count = std::ranges::count(given, port, &Bound::port);
+    if (count == 0 && unread_.contains(port)) {
+      given.push_back(stand_in_for(port));
+      continue;
+    }
     check(count == 1, "{} {} must be given once, and is given {} times", role(), bindings_[port].id,
           count);
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <vector>
 
 #include "armnn/IRuntime.hpp"
@@ -18,7 +19,7 @@ namespace armnn::detail {
 struct Bound {
   std::size_t port;
   junco::TensorType type;
-  void* memory;  ///< only read, for an input
+  void* memory;  ///< only read, for an input; null for one that is empty or left out
 
   bool is_aligned() const;
 };
@@ -34,7 +35,8 @@ class Side {
   /// Gives an id for each tensor that can be imported, and passes over the rest.
   std::vector<unsigned int> import(const std::vector<Bound>& tensors, MemorySource source);
   void forget(const std::vector<unsigned int>& imported);
-  /// One tensor for each port, in their order, from those given and those imported.
+  /// One tensor for each port, in their order, from those given and those imported. Arm NN removes
+  /// an input that nothing reads, so its programs leave that out.
   std::vector<Bound> complete(std::vector<Bound> given,
                               const std::vector<unsigned int>& imported) const;
 
@@ -43,11 +45,13 @@ class Side {
   /// Throws if the network was loaded with a memory source that the tensor does not suit.
   void check_importable(const Bound& tensor) const;
   unsigned int id_for(const Bound& tensor);
+  Bound stand_in_for(std::size_t port) const;
 
   bool is_input_;
   bool is_on_reference_;
   const std::vector<Binding>& bindings_;
   std::span<const junco::Port> ports_;
+  std::set<std::size_t> unread_;
   MemorySource source_;
   mutable std::mutex mutex_;  // guards the rest
   std::map<unsigned int, Bound> imported_;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/src/any_quantization.hpp"
+
 namespace armnn::detail {
 namespace {
 
@@ -9,6 +11,7 @@ using junco::Shape;
 
 junco::TensorType stored_type(const TensorInfo& info) {
   junco::TensorType type = to_junco(info);
+  type.shape = shape_in_memory(info.GetShape());
   require(type.shape.is_static(), "the tensor needs a whole shape, not {}", to_string(type.shape));
   if (type.dtype == DType::boolean) type.dtype = DType::u8;
   return type;
@@ -46,12 +49,14 @@ bool agree(const Shape& a, const Shape& b, bool ignores_ones) {
 }  // namespace
 
 Term add_input(const Emitter& emitter, const std::string& name, const TensorInfo& info) {
-  return with_meaning(emitter.term_of(emitter.graph.input(name, stored_type(info))), info);
+  return with_meaning(emitter.input(name, stored_type(info)), info);
 }
 
 Term add_constant(const Emitter& emitter, const Held& held) {
   if (!held.bytes) return {};
-  return with_meaning({emitter, held.bytes.reinterpret(stored_type(held.info))}, held.info);
+  const junco::TensorType type = stored_type(held.info);
+  const junco::Tensor elements = held.bytes.reinterpret(junco::compat::storable(type));
+  return with_meaning(emitter.term_of(emitter.graph.constant(elements), type), held.info);
 }
 
 Call call_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>& inputs,
@@ -66,6 +71,8 @@ Call call_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>
     call.operands.push_back(add_constant(emitter, held));
     call.operand_infos.push_back(held.info);
   }
+  if (layer.type == LayerType::Output) return call;
+  std::ranges::transform(call.operands, call.operand_infos, call.operands.begin(), turned);
   for (const OutputSlot& slot : layer.outputs) call.outputs.push_back(slot.info);
   return call;
 }
@@ -85,10 +92,12 @@ Term conform(const Term& result, const Rule& rule, const Call& call, std::size_t
 
   const bool reshapes = declared.shape.is_static() && declared.shape != result.known_shape();
   const Term shaped = reshapes ? result.reshape(junco::compat::ints_of(declared.shape)) : result;
-  const bool keeps_bytes = rule.copies_bytes && declared.dtype == result.dtype() &&
-                           declared.encoding() != result.encoding();
-  return keeps_bytes ? shaped.then(junco::Reinterpret{declared.encoding()})
-                     : shaped.as(declared.encoding());
+  if (!rule.copies_bytes || declared.dtype != result.dtype())
+    return turned(shaped.as(declared.encoding()), *info);
+  const Term bytes = turned(shaped, call.operand_infos[0]);
+  return declared.encoding() == bytes.encoding()
+             ? bytes
+             : bytes.then(junco::Reinterpret{declared.encoding()});
 }
 
 TensorInfo inferred_info(const Term& result, const std::optional<TensorInfo>& declared) {

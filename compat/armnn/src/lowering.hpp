@@ -15,6 +15,8 @@ struct ShapeRules {
   /// Else the slot must be set, to a whole shape.
   bool infers = false;
   bool ignores_ones = false;
+  /// For `Call::is_for_reference`.
+  bool is_for_reference = true;
 };
 
 /// A graph's input that holds the bytes of an Arm NN tensor. A Boolean there is any byte, so it

@@ -11,10 +11,11 @@ namespace armnn {
 namespace detail {
 namespace {
 
-template <class Items>
+template <class Thrown = std::out_of_range, class Items>
 auto& item_at(Items& items, unsigned int index, const Layer& layer, const char* what) {
   if (index < items.size()) return items[index];
-  fail("{}: it has {} {}, so none with index {}", layer.description(), items.size(), what, index);
+  fail<Thrown>("{}: it has {} {}, so none with index {}", layer.description(), items.size(), what,
+               index);
 }
 
 }  // namespace
@@ -55,11 +56,13 @@ void OutputSlot::Disconnect(IInputSlot& destination) {
 }
 
 const IInputSlot* OutputSlot::GetConnection(unsigned int position) const {
-  return item_at(destinations, position, owner, "connections from that slot");
+  return item_at<InvalidArgumentException>(destinations, position, owner,
+                                           "connections from that slot");
 }
 
 IInputSlot* OutputSlot::GetConnection(unsigned int position) {
-  return item_at(destinations, position, owner, "connections from that slot");
+  return item_at<InvalidArgumentException>(destinations, position, owner,
+                                           "connections from that slot");
 }
 
 const TensorInfo& OutputSlot::GetTensorInfo() const {

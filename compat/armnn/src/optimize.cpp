@@ -86,7 +86,8 @@ Compiled compile(const Network& network, const std::vector<BackendId>& backends,
                 is_enabled(more, "ShapeInferenceMethod", "InferAndValidate") ||
                 options.GetShapeInferenceMethod() == ShapeInferenceMethod::InferAndValidate,
       .ignores_ones = network.allows_expanded_dims || options.GetAllowExpandedDims() ||
-                      is_enabled(more, "AllowExpandedDims", "AllowExpandedDims")};
+                      is_enabled(more, "AllowExpandedDims", "AllowExpandedDims"),
+      .is_for_reference = settings.backends.front() == "reference"};
   Program program = network.parsed ? network.parsed->program() : lower(network, rules, warnings);
   const bool debugs = options.GetDebugEnabled() || options.GetDebugToFileEnabled();
   try {

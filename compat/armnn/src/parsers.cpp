@@ -7,6 +7,7 @@
 #include "armnnOnnxParser/IOnnxParser.hpp"
 #include "armnnTfLiteParser/ITfLiteParser.hpp"
 #include "junco/error.hpp"
+#include "junco/function.hpp"
 #include "junco/session.hpp"
 
 namespace armnn::detail {
@@ -73,21 +74,33 @@ std::set<junco::Value> varying_values(const junco::Graph& graph) {
   return varying;
 }
 
-/// Learns the outputs' open extents from a run on zeros. If the model refuses those, they stay
-/// open.
+/// The results for inputs whose elements are all `number`. None if the model refuses those.
+std::vector<junco::Tensor> trial_run(junco::Session& session,
+                                     const std::vector<junco::Port>& inputs, std::uint8_t number) {
+  std::vector<junco::Tensor> tensors;
+  for (const junco::Port& input : inputs) {
+    junco::Tensor bytes({junco::DType::u8, input.type.shape});
+    std::ranges::fill(bytes.mutable_values<std::uint8_t>(), number);
+    tensors.push_back(junco::apply(junco::Cast{input.type.dtype}, {bytes}, {.threads = 1})
+                          .reinterpret(input.type));
+  }
+  try {
+    return session.run(tensors);
+  } catch (const junco::BadInput&) {
+    return {};
+  }
+}
+
+/// Learns the outputs' open extents from a run on zeros, or else on ones, which an integer division
+/// takes. If the model refuses both, they stay open.
 void fix_output_shapes(const junco::Graph& graph, const std::vector<junco::Port>& inputs,
                        std::vector<junco::Port>& outputs) {
   const auto is_whole = [](const junco::Port& port) { return port.type.shape.is_static(); };
   if (std::ranges::all_of(outputs, is_whole) || !std::ranges::all_of(inputs, is_whole)) return;
-  std::vector<junco::Tensor> zeros;
-  zeros.reserve(inputs.size());
-  for (const junco::Port& input : inputs) zeros.emplace_back(input.type);
-  std::vector<junco::Tensor> results;
-  try {
-    results = junco::Session(junco::Model(graph, {.threads = 1})).run(zeros);
-  } catch (const junco::BadInput&) {
-    return;
-  }
+  junco::Session session(junco::Model(graph, {.threads = 1}));
+  std::vector<junco::Tensor> results = trial_run(session, inputs, 0);
+  if (results.empty()) results = trial_run(session, inputs, 1);
+  if (results.empty()) return;
   const std::set<junco::Value> varying = varying_values(graph);
   const std::vector<junco::Value> values = graph.output_values();
   for (std::size_t i = 0; i < outputs.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "armnn/src/program.hpp"
 
 #include <algorithm>
+#include <iostream>
 #include <map>
 
 #include "armnn/src/lowering.hpp"
@@ -57,7 +58,8 @@ class Lowerer {
     for (const InputSlot& slot : layer.inputs) {
       vertex.sources.push_back({places_.at(&slot.source->owner), slot.source->index});
       const Vertex& source = program_.vertices[vertex.sources.back().vertex];
-      inputs.push_back(emitter.term_of(source.results[slot.source->index].value));
+      const auto& [value, type] = source.results[slot.source->index];
+      inputs.push_back(emitter.term_of(value, type));
     }
     for (const Term& result : in_layer(layer, [&] { return results_of(layer, emitter, inputs); })) {
       vertex.results.push_back({emitter.value_of(result), result.type()});
@@ -78,7 +80,8 @@ class Lowerer {
     }
     std::vector<std::string> remarks;
     if (layer.type == LayerType::Softmax) use_whole_range(layer.outputs[0], remarks);
-    const Call call = call_of(layer, emitter, inputs, remarks);
+    Call call = call_of(layer, emitter, inputs, remarks);
+    call.is_for_reference = rules_.is_for_reference;
     if (layer.type == LayerType::Output) {
       program_.outputs.push_back({layer.binding, layer.name, call.operand_infos[0]});
       program_.graph.output(port, emitter.value_of(call[0]));
@@ -86,8 +89,12 @@ class Lowerer {
     }
     const Rule& rule = rule_for(layer.type);
     Results results = rule.formula(call);
-    for (const std::string& remark : remarks)
+    for (const std::string& remark : remarks) {
       warnings_.push_back(layer.description() + ": " + remark);
+      // Few programs ask for warnings, and this one says that a layout was guessed.
+      if (layer.type == LayerType::DepthwiseConvolution2d)
+        std::cerr << "Warning: " << warnings_.back() << '\n';
+    }
     for (const OutputSlot& slot : layer.outputs) {
       // Programs are careless with the outputs of an LSTM that they do not use.
       if (slot.destinations.empty() && layer.outputs.size() > 1) continue;

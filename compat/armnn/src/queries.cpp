@@ -54,6 +54,7 @@ std::vector<TensorShape> infer_output_shapes(const Layer& layer,
       call.outputs.push_back(slot.info);
       if (slot.info && layer.type != LayerType::ArgMinMax)
         call.outputs.back()->SetDataType(DataType::Float32);
+      if (layer.type == LayerType::BroadcastTo) call.outputs.back().reset();
     }
     std::vector<TensorShape> results;
     for (const Term& result : rule.formula(call)) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "armnn/TypesUtils.hpp"
+#include "common/src/any_quantization.hpp"
 
 namespace armnn::detail {
 namespace {
@@ -33,6 +34,10 @@ junco::Shape to_junco(const TensorShape& shape) {
     extents.push_back(shape.GetDimensionSpecificity(i) ? shape[i] : junco::Shape::unknown);
   }
   return extents;
+}
+
+junco::Shape shape_in_memory(const TensorShape& shape) {
+  return shape == TensorShape() ? junco::Shape{0} : to_junco(shape);
 }
 
 TensorShape to_armnn(const junco::Shape& shape) {
@@ -65,11 +70,13 @@ junco::Encoding encoding_of(const TensorInfo& info) {
     const int axis =
         info.GetQuantizationDim() ? static_cast<int>(info.GetQuantizationDim().value()) : 0;
     std::vector<float> scales = info.GetQuantizationScales();
+    // Converters give a channel of zeros the scale 0.
+    std::ranges::replace(scales, 0.0F, std::numeric_limits<float>::min());
     std::vector<std::int32_t> offsets(scales.size(), info.GetQuantizationOffset());
     return {dtype, junco::Quantization::per_axis(axis, std::move(scales), std::move(offsets))};
   }
   const float scale = info.GetQuantizationScale();
-  return {dtype, {scale == 0 ? 1 : scale, info.GetQuantizationOffset()}};
+  return junco::compat::encoding_with(dtype, scale == 0 ? 1 : scale, info.GetQuantizationOffset());
 }
 
 junco::TensorType to_junco(const TensorInfo& info) {

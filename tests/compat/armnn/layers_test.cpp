@@ -74,7 +74,7 @@ TEST(Layers, AnyByteButZeroIsTrue) {
 TEST(Layers, CastConvertsStoredValues) {
   const TensorInfo bytes({3}, DataType::QAsymmS8, 0.5F, 9);
   expect_layer(ADD(Cast), {{bytes, {-3, 0, 100}}}, {floats({3}, {-3, 0, 100})});
-  expect_layer(ADD(Cast), {floats({3}, {-2.7, 1.2, 300})}, {{bytes, {-3, 1, 127}}});
+  expect_layer(ADD(Cast), {floats({3}, {-2.7, 1.7, 300})}, {{bytes, {-2, 1, 127}}});
   expect_layer(ADD(Cast), {floats({3}, {-2.7, 1.7, 300})}, {ints({3}, {-2, 1, 300})});
   expect_layer(ADD(Cast), {ints({1}, {-5})}, {{{{1}, DataType::Signed64}, {-5}}});
   expect_layer(ADD(Cast), {floats({2}, {1, -2.5})}, {{{{2}, DataType::Float16}, {0x3c00, 0xc100}}},
@@ -128,8 +128,10 @@ TEST(Layers, DepthwiseWeightsThatFitBothLayoutsAreNewerIfMarkedConstant) {
   depthwise.m_DataLayout = DataLayout::NHWC;
   const Data x = floats({1, 2, 2, 2}, Numbers(8, 1));
   Data weights = floats({1, 2, 2, 2}, {1, 2, 3, 4, 5, 6, 7, 8});
+  testing::internal::CaptureStderr();
   expect_layer(ADD(DepthwiseConvolution2d, depthwise, weights), {x},
                {floats({1, 1, 1, 2}, {10, 26})});
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("taken as [M, I, H, W]"));
   weights.info.SetConstant();
   expect_layer(ADD(DepthwiseConvolution2d, depthwise, weights), {x},
                {floats({1, 1, 1, 2}, {16, 20})});

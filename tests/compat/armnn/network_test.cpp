@@ -86,8 +86,8 @@ TEST(Network, ConnectsAndDisconnects) {
   source.Disconnect(sum->GetInputSlot(0));
   EXPECT_EQ(sum->GetInputSlot(0).GetConnection(), nullptr);
   EXPECT_EQ(source.GetConnection(0), &sum->GetInputSlot(1));
-  expect_error<InvalidArgumentException>([&] { sum->GetInputSlot(2); },
-                                         "Addition layer \"sum\": it has 2 input slots");
+  expect_error<std::out_of_range>([&] { sum->GetInputSlot(2); },
+                                  "Addition layer \"sum\": it has 2 input slots");
   expect_error<InvalidArgumentException>([&] { network->AddInputLayer(0); },
                                          "binding id 0 is taken");
   expect_error<InvalidArgumentException>(
@@ -125,7 +125,7 @@ TEST(Network, NamesTheLayerWhoseShapesDoNotFit) {
                                          "output slot 0 is not set");
   expect_error<LayerValidationException>(
       [] {
-        run_layer("CpuAcc", ADD(Abs), {{{{2}, DataType::QAsymmU8, -1}}}, {pair.info});
+        run_layer("CpuAcc", ADD(Abs), {{{{2}, DataType::QAsymmU8, INFINITY}}}, {pair.info});
       },
       "Input layer: ");
 }

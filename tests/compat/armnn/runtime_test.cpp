@@ -237,16 +237,31 @@ TEST(TfLiteParser, GivesTheNativeResult) {
   EXPECT_THROW(parser->CreateNetworkFromBinary({1, 2, 3}), ParseException);
 }
 
+std::vector<std::uint8_t> bytes_of(const junco::Graph& graph) {
+  const std::string path =
+      testing::TempDir() + "junco_open_shapes_" + std::to_string(getpid()) + ".onnx";
+  graph.save(path);
+  std::vector<std::uint8_t> model = bytes_of(path);
+  std::filesystem::remove(path);
+  return model;
+}
+
+TEST(OnnxParser, FixesTheShapesOfAModelThatRefusesZeros) {
+  junco::Graph graph;
+  const junco::Value x = graph.input("x", {junco::DType::f32, {junco::Shape::unknown}});
+  const junco::Value step = graph.input("step", {junco::DType::i64, {1}});
+  graph.output("y", graph.add(junco::Slice{.begin = {0}, .end = {9}}, {x, {}, {}, step}));
+  const auto parser = armnnOnnxParser::IOnnxParser::Create();
+  parser->CreateNetworkFromBinary(bytes_of(graph), {{"x", {5}}});
+  EXPECT_EQ(parser->GetNetworkOutputBindingInfo("y").second.GetShape(), TensorShape({5}));
+}
+
 TEST(OnnxParser, FixesOpenShapesOrLeavesThemToEachRun) {
   junco::Graph graph;
   const junco::Value x = graph.input("x", {junco::DType::f32, {junco::Shape::unknown, 2}});
   graph.output("sums", graph.add(junco::Reduce{.axes = {1}}, {x}));
   graph.output("places", graph.add(junco::NonZero{}, {x}));
-  const std::string path =
-      testing::TempDir() + "junco_open_shapes_" + std::to_string(getpid()) + ".onnx";
-  graph.save(path);
-  const std::vector<std::uint8_t> model = bytes_of(path);
-  std::filesystem::remove(path);
+  const std::vector<std::uint8_t> model = bytes_of(graph);
 
   const auto parser = armnnOnnxParser::IOnnxParser::Create();
   parser->CreateNetworkFromBinary(model, {{"x", {5, 2}}});

@@ -95,12 +95,14 @@ Results logical_binary(const Call& call) {
 
 Results floor(const Call& call) { return unary(call, {UnaryKind::floor}); }
 
-/// Of stored values: scales and offsets play no part.
+/// Of stored values: scales and offsets play no part. Fractions are dropped.
 Results cast(const Call& call) {
-  const Term x = call[0].then(junco::Reinterpret{{call[0].dtype()}});
+  const Term x = turned(call[0], call.operand_infos[0]).then(junco::Reinterpret{{call[0].dtype()}});
   const junco::Encoding to = call.encoding();
   if (!to.quantization) return {x.as(to)};
-  return {x.as({to.dtype, {1, 0}}).then(junco::Reinterpret{to})};
+  const Term whole = junco::compat::is_float(x.dtype()) ? x.cast(DType::i32) : x;
+  const Term stored = whole.as({to.dtype, {1, 0}}).then(junco::Reinterpret{to});
+  return {turned(stored, call.outputs[0].value_or(call.operand_infos[0]))};
 }
 
 /// For the layers that are done once the result has the output's encoding.
@@ -108,8 +110,11 @@ Results pass_on(const Call& call) { return {call[0]}; }
 
 Results dequantize(const Call& call) { return {call.outputs[0] ? call[0] : call[0].real()}; }
 
+/// Arm NN never reads the shape tensor, so that counts only where the output has no shape.
 Results fill(const Call& call) {
-  const Term extents = call.extents();
+  const Term extents = call.shape().is_static()
+                           ? Term::list(call[0].emitter(), junco::compat::ints_of(call.shape()))
+                           : call.extents();
   const Term value(extents.emitter(),
                    junco::Tensor::of<float>({}, {call.descriptor<FillDescriptor>().m_Value}));
   return {

@@ -1,3 +1,7 @@
+#include <algorithm>
+#include <bitset>
+#include <cstdlib>
+
 #include "armnn/src/layers/layers.hpp"
 
 namespace armnn::detail {
@@ -34,8 +38,23 @@ Results splitter(const Call& call) {
   return parts;
 }
 
+/// A dimension that is removed has room for one element.
+void check_shrinking(const StridedSliceDescriptor& descriptor) {
+  const std::bitset<32> removed =
+      descriptor.m_ShrinkAxisMask & ~(descriptor.m_BeginMask | descriptor.m_EndMask |
+                                      descriptor.m_NewAxisMask | descriptor.m_EllipsisMask);
+  const std::size_t count =
+      std::min({descriptor.m_Begin.size(), descriptor.m_End.size(), removed.size()});
+  for (std::size_t i = 0; i < count; ++i) {
+    require(!removed[i] || std::abs(std::int64_t{descriptor.m_End[i]} - descriptor.m_Begin[i]) <= 1,
+            "m_ShrinkAxisMask removes dimension {}, but its slice is from {} to {}", i,
+            descriptor.m_Begin[i], descriptor.m_End[i]);
+  }
+}
+
 Results strided_slice(const Call& call) {
   const auto& descriptor = call.descriptor<StridedSliceDescriptor>();
+  check_shrinking(descriptor);
   return {call[0].then(junco::StridedSlice{.begin = to_ints(descriptor.m_Begin),
                                            .end = to_ints(descriptor.m_End),
                                            .strides = to_ints(descriptor.m_Stride),
@@ -47,8 +66,8 @@ Results strided_slice(const Call& call) {
 }
 
 Results reverse_v2(const Call& call) {
-  const Term reversed = junco::compose::reverse(call[0], call[1].reshape({-1}));
-  return {reversed.reshape_to({call[0].extents(0)})};
+  if (call[1].known_shape().elements() == 0) return {call[0]};
+  return {junco::compose::reverse(call[0], call[1].reshape({-1}))};
 }
 
 Results gather(const Call& call) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "common/src/any_quantization.hpp"
+
 namespace armnn::detail {
 namespace {
 
@@ -68,6 +70,12 @@ Term Call::extents() const {
   require(declared.is_static(),
           "the output's shape must be set, since the shape tensor is not a constant");
   return list.then(check_extents(declared));
+}
+
+Term turned(const Term& x, const TensorInfo& info) {
+  const bool is_negative = info.IsQuantized() && !info.HasMultipleQuantizationScales() &&
+                           info.GetQuantizationScale() < 0;
+  return x && is_negative ? junco::compat::inverted(x) : x;
 }
 
 const Rule& rule_for(LayerType type) {

@@ -56,6 +56,8 @@ struct Call {
   std::size_t slots;  ///< how many of the operands are input slots
   std::vector<std::optional<TensorInfo>> outputs;
   std::vector<std::string>& warnings;
+  /// Whether CpuRef is the first backend. In a few layers, Arm NN's others give other answers.
+  bool is_for_reference = true;
 };
 
 struct Rule {
@@ -78,6 +80,11 @@ std::span<const Rule> detection_rules();
 
 /// Throws junco::Unsupported for a layer that no backend runs.
 const Rule& rule_for(LayerType type);
+
+/// Between the bits that a tensor has in Arm NN and those that `encoding_of` describes, in either
+/// direction. They differ only for a negative scale. Layers pass on Arm NN's bits, and formulas see
+/// the others.
+Term turned(const Term& x, const TensorInfo& info);
 
 inline bool is_channels_first(DataLayout layout) {
   return layout == DataLayout::NCHW || layout == DataLayout::NCDHW;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "armnn/src/layers/layers.hpp"
+#include "common/src/resize.hpp"
 
 namespace armnn::detail {
 namespace {
@@ -23,8 +24,11 @@ Results reshape(const Call& call) {
   return {call[0].reshape(extents_of(call.descriptor<ReshapeDescriptor>().m_TargetShape))};
 }
 
+/// As in Arm NN, the shape that the output is set to overrules the descriptor's.
 Results broadcast_to(const Call& call) {
-  const Ints shape = extents_of(call.descriptor<BroadcastToDescriptor>().m_BroadcastToShape);
+  const Ints shape = call.shape().is_static()
+                         ? compat::ints_of(call.shape())
+                         : extents_of(call.descriptor<BroadcastToDescriptor>().m_BroadcastToShape);
   const Term result = call[0].then(junco::Broadcast{shape});
   require(compat::ints_of(result.known_shape()) == shape,
           "an input of shape {} cannot be repeated to {}", to_string(call[0].known_shape()),
@@ -53,8 +57,8 @@ Results pad(const Call& call) {
                          choose(descriptor.m_PaddingMode, {constant, reflect, symmetric})};
   const Term x = call[0].as(call.encoding());
   if (op.border != constant) return {x.then(op)};
-  const Term stored = x.like(descriptor.m_PadValue);
-  return {x.then(op, {no_value, stored.then(junco::Reinterpret{x.encoding()})})};
+  const Term stored = x.like(descriptor.m_PadValue).then(junco::Reinterpret{x.encoding()});
+  return {x.then(op, {no_value, turned(stored, call.outputs[0].value_or(call.operand_infos[0]))})};
 }
 
 /// An input of a Concat, and where it starts.
@@ -156,7 +160,7 @@ Results resize(const Call& call) {
       .coordinates = descriptor.m_AlignCorners ? align_corners : asymmetric,
       .nearest = descriptor.m_AlignCorners ? junco::Nearest::half_up : junco::Nearest::floor};
   if (descriptor.m_HalfPixelCenters) op.coordinates = is_nearest ? pixel_centre : half_pixel;
-  return {(call[0].encoding() == call.encoding() ? call[0] : call[0].real()).then(op)};
+  return {compat::resized(call[0].encoding() == call.encoding() ? call[0] : call[0].real(), op)};
 }
 
 Results rank(const Call& call) {

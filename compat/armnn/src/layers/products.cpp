@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "armnn/src/layers/layers.hpp"
 
@@ -8,32 +10,73 @@ namespace {
 using junco::compat::from_channels_last;
 using junco::compat::to_channels_last;
 
-/// A quantized bias is in units of the input's scale times the weights'.
-Term real_bias(const Term& bias, const Term& x, const Term& weights) {
-  if (junco::compat::is_float(bias.dtype())) return bias;
-  const junco::Quantization of_weights = weights.encoding().quantization;
-  std::vector<float> scales(of_weights.scales().begin(), of_weights.scales().end());
-  if (scales.empty()) scales = {1};
-  return bias.real() *
-         Term(bias.emitter(), junco::Tensor::of<float>({std::ssize(scales)}, scales)) *
-         x.encoding().quantization.scale();
+/// The scales of an integer bias. They are the input's times the weights', unless it has its own.
+/// Programs for Arm NN's accelerated backends, which ignore them, often leave them at 1 or 0.
+struct BiasScales {
+  BiasScales(const Call& call, const Term& x, const Term& weights) {
+    const junco::Quantization of_weights = weights.encoding().quantization;
+    usual.assign(of_weights.scales().begin(), of_weights.scales().end());
+    if (usual.empty()) usual = {1};
+    for (float& scale : usual) scale *= x.encoding().quantization.scale();
+    own = call.operand_infos[2].GetQuantizationScales();
+    const bool is_unset = own.empty() || own == std::vector{0.0F} || own == std::vector{1.0F};
+    if (is_unset) own = call.is_for_reference ? std::vector{1.0F} : usual;
+  }
+
+  /// As far as converters, which work in float64, come to a product in float32.
+  bool are_usual() const {
+    return std::ranges::equal(own, usual, [](float a, float b) {
+      return std::abs(a - b) <= std::max(b * 0x1p-16F, std::numeric_limits<float>::min());
+    });
+  }
+
+  /// Whether the bias can be rounded to the usual units for this output. Each must be within one of
+  /// its steps, and yet so large that an int32 of them spans its range.
+  bool can_be_usual(const junco::Encoding& output) const {
+    const float step = output.quantization.scale();
+    return junco::size_of(output.dtype) == 1 && std::ranges::all_of(usual, [&](float unit) {
+             return unit <= step && unit >= step * 0x1p-20F;
+           });
+  }
+
+  std::vector<float> usual;
+  std::vector<float> own;
+};
+
+Term scales_for(const Term& bias, const std::vector<float>& scales) {
+  require(scales.size() == 1 || std::ssize(scales) == bias.known_extent(0),
+          "the bias has {} elements, but {} scales", bias.known_extent(0), scales.size());
+  return {bias.emitter(), junco::Tensor::of<float>({std::ssize(scales)}, scales)};
 }
 
-/// In integers if both factors and the output are quantized, and otherwise in floats.
+/// In integers if both factors and the output are quantized, and a bias can be in the units of the
+/// sums. Otherwise in floats.
 template <class Product>
 Term multiply(const Call& call, Product product, const Term& x, const Term& weights, Term bias = {},
               const Term& sizes = {}) {
-  const bool has_integer_bias = !bias || !junco::compat::is_float(bias.dtype());
+  bool is_integral = call.output_for(x) && weights.encoding().quantization;
+  if (bias && (junco::compat::is_float(bias.dtype()) || bias.encoding().quantization)) {
+    is_integral = false;
+  } else if (bias) {
+    const BiasScales scales(call, x, weights);
+    is_integral = is_integral && (scales.are_usual() || scales.can_be_usual(call.encoding()));
+    if (!is_integral) {
+      bias = bias.real() * scales_for(bias, scales.own);
+    } else if (!scales.are_usual()) {
+      const Term ratios = scales_for(bias, scales.own) / scales_for(bias, scales.usual);
+      bias = (bias.real() * ratios).then(junco::UnaryKind::round).cast(DType::i32);
+    }
+  }
   std::vector<junco::compat::ValueId> others = {weights, bias};
   if (sizes) others.push_back(sizes);
-  if (call.output_for(x) && weights.encoding().quantization && has_integer_bias) {
+  if (is_integral) {
     product.output = call.encoding();
     return x.then(product, others);
   }
   const bool keeps_type = x.encoding() == call.encoding() && !x.encoding().quantization;
   const junco::Encoding real = {keeps_type ? x.dtype() : DType::f32};
   others[0] = weights.as(real);
-  if (bias) others[1] = real_bias(bias, x, weights).as(real);
+  if (bias) others[1] = bias.as(real);
   return x.as(real).then(product, others);
 }
 
@@ -103,8 +146,9 @@ Results transpose_convolution_2d(const Call& call) {
 }
 
 /// Whether depthwise weights are [M, I, H, W], as before Arm NN 21.08, and not [1, H, W, I * M].
-/// Only weights that are passed with the layer can be. Where the shapes allow both, the newer
-/// programs are those that mark their weights as constant.
+/// Only weights that are passed with the layer can be. Where the shapes allow both, a mark as
+/// constant decides, since it came with the newer layout. Its absence proves less, hence the
+/// warning.
 bool has_older_layout(const Call& call, const junco::Conv& conv, bool is_first) {
   const junco::Shape w = call[1].known_shape();
   const junco::Shape x = to_channels_last(call[0], is_first).known_shape();

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "armnn/src/layers/layers.hpp"
 #include "common/src/normalization.hpp"
 
@@ -10,6 +12,65 @@ namespace compat = junco::compat;
 Term fractional(const Call& call) {
   const Term x = call.alike(1)[0];
   return x.encoding().quantization || compat::is_float(x.dtype()) ? x : x.real();
+}
+
+/// Along one spatial axis, there are `count` windows. Those in `[first, end)` reach the input.
+struct Windows {
+  std::int64_t count;
+  std::int64_t first;
+  std::int64_t end;
+};
+
+/// Arm NN leaves out the last window if it starts after the input. `declared` may keep it.
+Windows windows_along(const junco::Pool& pool, int axis, std::int64_t extent,
+                      std::int64_t declared) {
+  const std::int64_t before = pool.pads_before[axis];
+  const std::int64_t stride = pool.strides[axis];
+  const std::int64_t room = before + extent + pool.pads_after[axis] - pool.window[axis];
+  const std::int64_t all = (room + (pool.round_up ? stride - 1 : 0)) / stride + 1;
+  const std::int64_t end = std::min(all, (before + extent + stride - 1) / stride);
+  const std::int64_t first =
+      before < pool.window[axis] ? 0 : (before - pool.window[axis]) / stride + 1;
+  return {all > end && all != declared ? all - 1 : all, std::min(first, end), end};
+}
+
+/// Gives `y`, which is `pool` of `x`, Arm NN's number of windows, and 0 for those that hold only
+/// padding. With a window and a stride of 2, and 2 of padding before [5, 3], that is [0, 5].
+Term with_zeros_over_padding(Term y, const Term& x, const junco::Pool& pool, const Ints& declared) {
+  junco::Pad zeros = {Ints(2 * static_cast<std::size_t>(x.rank()), 0)};
+  for (int axis = 1; axis < x.rank() - 1; ++axis) {
+    const auto [count, first, end] =
+        windows_along(pool, axis - 1, x.known_extent(axis), declared[axis - 1]);
+    if (end - first != y.known_extent(axis)) y = y.slice(axis, first, end);
+    zeros.pads[2 * static_cast<std::size_t>(axis)] = first;
+    zeros.pads[2 * static_cast<std::size_t>(axis) + 1] = count - end;
+  }
+  return zeros.pads == Ints(zeros.pads.size(), 0) ? y : y.then(zeros);
+}
+
+/// A stride of 0 asks for one window. If all are 0, Arm NN's accelerated backends take the whole
+/// input whatever the window's size, so programs for them leave that at 0.
+void replace_zero_strides(junco::Pool& pool, const Term& x, bool is_for_reference) {
+  const bool is_global = pool.strides == Ints(pool.strides.size(), 0);
+  for (int i = 0; i < std::ssize(pool.strides); ++i) {
+    if (pool.strides[i] != 0) continue;
+    if (is_global && (!is_for_reference || pool.window[i] == 0)) {
+      pool.window[i] = x.known_extent(i + 1);
+      pool.pads_before[i] = pool.pads_after[i] = 0;
+    }
+    pool.strides[i] = x.known_extent(i + 1) + pool.pads_before[i] + pool.pads_after[i];
+    pool.window[i] = std::min(pool.window[i], pool.strides[i]);
+  }
+}
+
+/// The height, the width and so on that the output is set to, or `Shape::unknown` for each.
+Ints spatial_extents(const Call& call, DataLayout layout) {
+  Ints extents(call[0].rank() - 2, junco::Shape::unknown);
+  const junco::Shape declared = call.shape();
+  if (!declared.has_rank() || declared.rank() != call[0].rank()) return extents;
+  std::copy_n(declared.begin() + (is_channels_first(layout) ? 2 : 1), extents.size(),
+              extents.begin());
+  return extents;
 }
 
 template <class Descriptor>
@@ -34,14 +95,11 @@ Results pooling(const Call& call) {
   pool.round_up = descriptor.m_OutputShapeRounding == OutputShapeRounding::Ceiling;
 
   return on_channels_last(fractional(call), descriptor.m_DataLayout, [&](const Term& x) {
-    if (pool.strides == Ints(pool.strides.size(), 0)) {
-      for (int i = 0; i < std::ssize(pool.strides); ++i) {
-        pool.strides[i] = x.known_extent(i + 1) + pool.pads_before[i] + pool.pads_after[i];
-      }
-      pool.round_up = false;
-    }
+    replace_zero_strides(pool, x, call.is_for_reference);
     pool.output = call.output_for(x);
-    return descriptor.m_PoolType == PoolingAlgorithm::L2 ? compat::l2_pool(x, pool) : x.then(pool);
+    const Term y =
+        descriptor.m_PoolType == PoolingAlgorithm::L2 ? compat::l2_pool(x, pool) : x.then(pool);
+    return with_zeros_over_padding(y, x, pool, spatial_extents(call, descriptor.m_DataLayout));
   });
 }
 
