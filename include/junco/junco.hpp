@@ -11,3 +11,4 @@
 #include "junco/profile.hpp"
 #include "junco/session.hpp"
 #include "junco/tensor.hpp"
+#include "junco/workers.hpp"

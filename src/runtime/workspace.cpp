@@ -1,42 +1,25 @@
 #include "runtime/workspace.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 #include <optional>
 
 #include "core/budget.hpp"
 #include "core/check.hpp"
-#include "core/fork.hpp"
 #include "core/pages.hpp"
 #include "core/poison.hpp"
-#include "core/thread_pool.hpp"
 #include "kernels/simd/control.hpp"
 #include "plan/describe.hpp"
+#include "runtime/workers.hpp"
 
 namespace junco::runtime {
 namespace {
-
-/// Never destroyed, since a session may still run while the process exits. A child of `fork` has
-/// none of its parent's workers, and so makes a pool of its own.
-ThreadPool& shared_pool() {
-  struct Owned {
-    ThreadPool pool{{[] { kernels::enter_float_mode(); }, kernels::pause}};
-    int process = fork_generation();
-    Owned* parents;
-  };
-  static std::atomic<Owned*> latest = nullptr;
-  Owned* seen = latest.load(std::memory_order_acquire);
-  if (seen != nullptr && seen->process == fork_generation()) return seen->pool;
-  std::unique_ptr<Owned> made(new Owned{.parents = seen});
-  return latest.compare_exchange_strong(seen, made.get()) ? made.release()->pool : seen->pool;
-}
 
 using plan::Location;
 using plan::Plan;
 
 void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::byte* arena,
-              Team& team) {
+              Crew& crew) {
   const backends::Step& step = *plan.steps[index];
   const plan::ScheduledStep& scheduled = plan.schedule->steps[index];
   void* const* inputs = addresses + scheduled.first_operand;
@@ -52,7 +35,7 @@ void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::
   with_context([&] { return plan::source_of(plan, index); },
                [&] {
                  if (budget != nullptr) budget->check_time();
-                 if (step.is_parallel) return team.for_each(step.tasks, run_task);
+                 if (step.is_parallel) return crew.for_each(step.tasks, run_task);
                  for (std::int64_t task = 0; task < step.tasks; ++task) run_task(task, 0);
                });
 }
@@ -201,7 +184,7 @@ void Workspace::watch(const Binding& binding, ops::Tensors inputs, ops::Tensors 
   place_inputs(plan, inputs, outputs);
   resolve_addresses(binding, outputs);
   kept_plan_ = 0;
-  Team team(shared_pool(), plan.threads);
+  Crew crew(plan.threads);
   std::optional<DeviceRun> device;
   if (plan.schedule->device != nullptr) device.emplace(plan, queue_, false);
   for (std::size_t i = 0; i < plan.steps.size(); ++i) {
@@ -212,7 +195,7 @@ void Workspace::watch(const Binding& binding, ops::Tensors inputs, ops::Tensors 
     }
     std::vector<Buffer> copies;
     if (!device || step.wiring->place == backends::Place::host) {
-      run_step(plan, i, addresses_.data(), arena_.get(), team);
+      run_step(plan, i, addresses_.data(), arena_.get(), crew);
     } else {
       device->enqueue(i, addresses_.data(), nullptr);
       device->wait();
@@ -227,7 +210,7 @@ void Workspace::run_steps(const Binding& binding, int threads, Span* times) {
   const Plan& plan = *binding.plan;
   const bool skips_invariants =
       std::exchange(kept_plan_, 0) == plan.serial && kept_symbols_ == binding.symbols;
-  Team team(shared_pool(), threads);
+  Crew crew(threads);
   std::optional<DeviceRun> device;
   if (plan.schedule->device != nullptr) device.emplace(plan, queue_, times != nullptr);
   // A device reads and writes the arena after its step has returned.
@@ -245,7 +228,7 @@ void Workspace::run_steps(const Binding& binding, int threads, Span* times) {
     if (poisons_memory && !device) exposure.emplace(plan, i, arena_.get());
     if (time != nullptr) time->start = Time::clock::now();
     if (!skips_invariants || !plan.schedule->steps[i].is_invariant) {
-      run_step(plan, i, addresses_.data(), arena_.get(), team);
+      run_step(plan, i, addresses_.data(), arena_.get(), crew);
     }
     if (time != nullptr) time->end = Time::clock::now();
   }

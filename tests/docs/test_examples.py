@@ -19,6 +19,7 @@ EXCERPTS = [snippet for snippet in all_snippets() if snippet.kind.startswith("cp
 CPP_PRELUDE = """
 #include <algorithm>
 #include <cassert>
+#include <thread>
 #include <junco/junco.hpp>
 using namespace junco;
 
