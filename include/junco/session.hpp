@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,6 +21,10 @@ struct StateTensor {
   Tensor value;
 };
 
+/// Gives at least `bytes` of memory at a multiple of `alignment`, or null if it has none. The
+/// pointer's deleter takes the memory back.
+using Allocator = std::function<std::shared_ptr<void>(std::size_t bytes, std::size_t alignment)>;
+
 /// Runs a model, and owns the memory that a run works in. Cheap to make; use one for each thread.
 ///
 /// Tensors are given in the model's order. One that has a quantized port's storage type and no
@@ -27,6 +32,9 @@ struct StateTensor {
 class JUNCO_API Session {
  public:
   explicit Session(const Model& model);
+  /// Takes the memory that `arena_bytes` counts from `allocator`, if that is set. A run that needs
+  /// more gives back what it has and asks again. It throws std::bad_alloc if it gets none.
+  Session(const Model& model, const Allocator& allocator);
   Session(Session&& other) noexcept;
   Session& operator=(Session&& other) noexcept;
   ~Session();

@@ -41,6 +41,7 @@ class Executor {
 
   /// For all later runs.
   void set_watcher(Watcher watcher) { watcher_ = std::move(watcher); }
+  void set_allocator(const Allocator& allocator) { workspace_->set_allocator(allocator); }
 
   std::size_t arena_bytes() const { return workspace_->arena_bytes(); }
 

@@ -45,6 +45,10 @@ Session::Session(const Model& model) {
   parts_ = std::make_unique<Parts>(model);
 }
 
+Session::Session(const Model& model, const Allocator& allocator) : Session(model) {
+  for (runtime::Executor& executor : parts_->executors) executor.set_allocator(allocator);
+}
+
 Session::Session(Session&& other) noexcept = default;
 Session& Session::operator=(Session&& other) noexcept = default;
 Session::~Session() = default;

@@ -1,7 +1,9 @@
 #include "runtime/workspace.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
+#include <new>
 #include <optional>
 
 #include "core/budget.hpp"
@@ -79,6 +81,19 @@ class Exposure {
   std::byte* arena_;
 };
 
+/// Memory of the program's own, which goes back to it with no part poisoned.
+Buffer allocate_from(const Allocator& allocator, std::size_t bytes) {
+  Charge charge(bytes);
+  const std::shared_ptr<void> memory = allocator(bytes, buffer_alignment);
+  if (!memory) throw std::bad_alloc();
+  check(reinterpret_cast<std::uintptr_t>(memory.get()) % buffer_alignment == 0,
+        "the allocator's memory is not aligned to {} bytes", buffer_alignment);
+  const auto give_back = [owner = memory, bytes](const void*) {
+    set_poisoned(owner.get(), bytes, false);
+  };
+  return {static_cast<std::byte*>(memory.get()), {std::move(charge), {memory.get(), give_back}}};
+}
+
 }  // namespace
 
 void Workspace::reserve(std::size_t bytes) {
@@ -92,7 +107,7 @@ void Workspace::reserve(std::size_t bytes) {
   const Budget* budget = Budget::current();
   const MemoryAccount* account = budget != nullptr ? budget->account() : nullptr;
   if (account != nullptr && !account->is_default) spare = 0;
-  arena_ = allocate_resident(bytes + spare);
+  arena_ = allocator_ ? allocate_from(allocator_, bytes + spare) : allocate_resident(bytes + spare);
   arena_bytes_ = bytes + spare;
 }
 

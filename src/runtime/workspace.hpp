@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
+#include "junco/session.hpp"
 #include "ops/operand.hpp"
 #include "runtime/binding.hpp"
 #include "runtime/device_run.hpp"
@@ -33,6 +34,8 @@ class Workspace {
   void watch(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs,
              const AfterStep& after_step);
 
+  /// For later arenas.
+  void set_allocator(const Allocator& allocator) { allocator_ = allocator; }
   std::size_t arena_bytes() const { return arena_bytes_; }
 
  private:
@@ -46,6 +49,7 @@ class Workspace {
 
   OpenQueue queue_;
   OverlapFilter overlaps_;
+  Allocator allocator_;
   Buffer arena_;
   std::size_t arena_bytes_ = 0;
   // Those of the last run if it ended well, whose invariant steps have left their results in the

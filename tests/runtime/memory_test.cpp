@@ -1,3 +1,6 @@
+#include <cstring>
+#include <utility>
+
 #include "core/buffer.hpp"
 #include "core/type.hpp"
 #include "plan/arena.hpp"
@@ -95,6 +98,55 @@ TEST(Arena, ServesAChainWithOneBlockInPlaceAndTwoOtherwise) {
     session.run({x});
     EXPECT_EQ(session.arena_bytes(), blocks * (x.bytes() + plan::guard_bytes)) << backend;
   }
+}
+
+/// `y = softmax(x) @ transpose(x)`, whose arena grows with the rows of `x`.
+Model model_with_an_arena() {
+  Graph graph;
+  const Value x = graph.input("x", {DType::f32, {Shape::unknown, 16}});
+  graph.output("y", graph.add(MatMul{.transpose_b = true}, {graph.add(Softmax{}, {x}), x}));
+  return Model(graph, {.threads = 1});
+}
+
+TEST(Arena, ComesFromTheSessionsAllocatorAndGoesBackToIt) {
+  const Model model = model_with_an_arena();
+  std::size_t held = 0;
+  int requests = 0;
+  const Allocator allocator = [&](std::size_t bytes, std::size_t alignment) {
+    EXPECT_EQ(held, 0);
+    held = bytes;
+    ++requests;
+    return std::shared_ptr<void>(::operator new(bytes, std::align_val_t{alignment}),
+                                 [&held, alignment](void* memory) {
+                                   std::memset(memory, 0, std::exchange(held, 0));
+                                   ::operator delete(memory, std::align_val_t{alignment});
+                                 });
+  };
+  {
+    Session session(model, allocator);
+    for (const std::int64_t rows : {4, 200, 4}) {
+      Tensor x({DType::f32, {rows, 16}});
+      std::ranges::fill(x.mutable_values<float>(), 3);
+      EXPECT_NEAR(session.run({x})[0].values<float>().back(), 3, 1e-5);
+      EXPECT_EQ(held, session.arena_bytes());
+    }
+  }
+  EXPECT_EQ(requests, 2);
+  EXPECT_EQ(held, 0);
+}
+
+TEST(Arena, OutlivesAnAllocatorsFailures) {
+  alignas(buffer_alignment) static std::byte pool[1 << 16];
+  std::byte* next = nullptr;
+  Session session(model_with_an_arena(), [&](std::size_t, std::size_t) {
+    return std::shared_ptr<void>(next, [](void*) {});
+  });
+  const Tensor x({DType::f32, {4, 16}});
+  EXPECT_THROW(session.run({x}), std::bad_alloc);
+  next = pool + 1;
+  EXPECT_THROW(session.run({x}), BadInput);
+  next = pool;
+  EXPECT_EQ(session.run({x})[0].values<float>()[0], 0);
 }
 
 /// A graph of quantized cubes, so that any node can take any earlier value.

@@ -179,12 +179,14 @@ std::vector<Bound> Side::complete(std::vector<Bound> given,
 }
 
 LoadedNetwork::LoadedNetwork(std::shared_ptr<const Compiled> network,
-                             const INetworkProperties& properties)
+                             const INetworkProperties& properties,
+                             const CustomAllocators& allocators)
     : compiled(std::move(network)),
       inputs(true, *compiled, properties.m_InputSource),
       outputs(false, *compiled, properties.m_OutputSource),
       profiler(std::make_shared<Profiler>(properties.m_OutputNetworkDetailsMethod)),
-      session(compiled->model) {
+      allocator(allocator_for(compiled->model, allocators)),
+      session(compiled->model, allocator) {
   profiler->EnableProfiling(properties.m_ProfilingEnabled || compiled->profiles);
 }
 

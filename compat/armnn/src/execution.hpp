@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "armnn/IRuntime.hpp"
+#include "armnn/src/allocators.hpp"
 #include "armnn/src/profiler.hpp"
 #include "armnn/src/program.hpp"
 #include "junco/session.hpp"
@@ -59,7 +60,8 @@ class Side {
 };
 
 struct LoadedNetwork {
-  LoadedNetwork(std::shared_ptr<const Compiled> network, const INetworkProperties& properties);
+  LoadedNetwork(std::shared_ptr<const Compiled> network, const INetworkProperties& properties,
+                const CustomAllocators& allocators);
 
   /// Throws InvalidArgumentException for what the inputs break, such as an index's range.
   void run(junco::Session& on, const std::vector<Bound>& given, const std::vector<Bound>& wanted);
@@ -68,6 +70,7 @@ struct LoadedNetwork {
   Side inputs;
   Side outputs;
   std::shared_ptr<Profiler> profiler;
+  junco::Allocator allocator;  ///< for each of its sessions
 
   std::mutex debugging;  // guards the callback, and makes concurrent runs take turns at it
   DebugCallbackFunction callback;

@@ -30,6 +30,8 @@ struct Runtime final : IDeviceSpec {
     return network;
   }
 
+  CustomAllocators allocators;
+
   mutable std::mutex mutex;  // guards the rest
   std::map<NetworkId, std::shared_ptr<LoadedNetwork>> networks;
   NetworkId next_id = 0;
@@ -44,7 +46,7 @@ struct WorkingMemory final : IWorkingMemHandle {
   NetworkId GetNetworkId() override { return id; }
   void Allocate() override {
     const auto loaded = network.lock();
-    if (loaded && !session) session.emplace(loaded->compiled->model);
+    if (loaded && !session) session.emplace(loaded->compiled->model, loaded->allocator);
   }
   void Free() override { session.reset(); }
   bool IsAllocated() override { return session.has_value(); }
@@ -78,7 +80,10 @@ IRuntime::~IRuntime() = default;
 IRuntime* IRuntime::CreateRaw(const CreationOptions& options) {
   detail::check<UnimplementedException>(!options.m_ProtectedMode,
                                         "no backend supports protected mode");
-  return new IRuntime;
+  detail::check_allocators(options.m_CustomAllocatorMap);
+  IRuntimePtr runtime(new IRuntime, &Destroy);
+  runtime->runtime_->allocators = options.m_CustomAllocatorMap;
+  return runtime.release();
 }
 
 IRuntimePtr IRuntime::Create(const CreationOptions& options) {
@@ -99,8 +104,8 @@ Status IRuntime::LoadNetwork(NetworkId& id, IOptimizedNetworkPtr network, std::s
     ARMNN_LOG(error) << error;
     return Status::Failure;
   }
-  auto loaded =
-      std::make_shared<detail::LoadedNetwork>(detail::Access::compiled_of(*network), properties);
+  auto loaded = std::make_shared<detail::LoadedNetwork>(detail::Access::compiled_of(*network),
+                                                        properties, runtime_->allocators);
   const std::scoped_lock lock(runtime_->mutex);
   id = runtime_->next_id++;
   runtime_->networks.emplace(id, std::move(loaded));

@@ -113,6 +113,31 @@ TEST(QuantizedBias, WithoutAScaleIsWhatEachBackendTakesItFor) {
   }
 }
 
+TEST(Products, ReadWeightsAndBiasesOnInputsInEachRun) {
+  FullyConnectedDescriptor dense;
+  dense.m_BiasEnabled = true;
+  Convolution2dDescriptor conv;
+  conv.m_BiasEnabled = true;
+  const AddLayer layers[] = {ADD(FullyConnected, dense), ADD(Convolution2d, conv)};
+  for (const char* backend : {"CpuRef", "CpuAcc"}) {
+    for (const DataType type : {DataType::Float32, DataType::QAsymmU8}) {
+      for (const AddLayer& add : layers) {
+        // Programs must mark an input's tensor as constant, so the mark says nothing.
+        const TensorInfo one(&add == layers ? TensorShape{1, 1} : TensorShape{1, 1, 1, 1}, type, 1,
+                             0, true);
+        const TensorInfo bias({1}, type == DataType::Float32 ? type : DataType::Signed32, 1, 0,
+                              true);
+        std::vector<Data> operands = {{one, {3}}, {one, {2}}, {bias, {1}}};
+        const Loaded loaded(*network_around(add, operands, {one}), backend);
+        EXPECT_EQ(loaded.run(operands)[0].stored(), Numbers{7});
+        std::ranges::copy(Data(one, {5}).bytes, operands[1].bytes.begin());
+        std::ranges::copy(Data(bias, {4}).bytes, operands[2].bytes.begin());
+        EXPECT_EQ(loaded.run(operands)[0].stored(), Numbers{19});
+      }
+    }
+  }
+}
+
 TEST(AnyQuantization, AZeroPointMayLieOutsideTheType) {
   const Data x = unsigned_bytes({1, 2}, 0.5F, -10, {0, 50});  // 5, 30
   expect_layer(ADD(Dequantize), {x}, {floats({1, 2}, {5, 30})});

@@ -317,5 +317,13 @@ TEST(Half, RoundsToNearestEvenAndKeepsEveryValue) {
   EXPECT_TRUE(std::isnan(half(NAN)));
 }
 
+TEST(Half, CountsUpAndDown) {
+  half_float::half x(1.5F);
+  EXPECT_EQ(static_cast<float>(x++), 1.5F);
+  EXPECT_EQ(static_cast<float>(++x), 3.5F);
+  EXPECT_EQ(static_cast<float>(x--), 3.5F);
+  EXPECT_EQ(static_cast<float>(--x), 1.5F);
+}
+
 }  // namespace
 }  // namespace armnn::test

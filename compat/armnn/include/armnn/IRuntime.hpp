@@ -12,6 +12,8 @@
 #include "armnn/IProfiler.hpp"
 #include "armnn/IWorkingMemHandle.hpp"
 #include "armnn/TypesUtils.hpp"
+#include "armnn/backends/ICustomAllocator.hpp"
+#include "armnn/backends/IMemoryOptimizerStrategy.hpp"
 #include "armnn/backends/ITensorHandle.hpp"
 
 namespace armnn {
@@ -59,7 +61,7 @@ struct INetworkProperties {
 /// binding.
 class IRuntime {
  public:
-  /// None of these has an effect. Protected mode is refused.
+  /// Only the allocators have an effect. Protected mode is refused.
   struct CreationOptions {
     struct ExternalProfilingOptions {
       bool m_EnableProfiling = false;
@@ -75,6 +77,9 @@ class IRuntime {
     bool m_EnableGpuProfiling = false;
     std::string m_DynamicBackendsPath;
     bool m_ProtectedMode = false;
+    /// A network's working memory on the host comes from the first of its backends that has one.
+    std::map<BackendId, std::shared_ptr<ICustomAllocator>> m_CustomAllocatorMap;
+    std::map<BackendId, std::shared_ptr<IMemoryOptimizerStrategy>> m_MemoryOptimizerStrategyMap;
     ExternalProfilingOptions m_ProfilingOptions;
     std::vector<BackendOptions> m_BackendOptions;
   };
