@@ -53,6 +53,23 @@ TEST(SmallHelpers, GiveTheirValues) {
                                          "numbers.empty()");
 }
 
+TEST(SmallHelpers, ReadOptionsAndLstmParameters) {
+  using Var = BackendOptions::Var;
+  EXPECT_TRUE(ParseBooleanBackendOption(Var(true), false));
+  EXPECT_FALSE(ParseBooleanBackendOption(Var(1), false));
+  EXPECT_EQ(ParseIntBackendOption(Var(3), 7), 3);
+  EXPECT_EQ(ParseIntBackendOption(Var(3U), 7), 7);
+  EXPECT_EQ(ParseStringBackendOption(Var("a"), "b"), "a");
+  EXPECT_EQ(ParseStringBackendOption(Var(false), "b"), "b");
+
+  const TensorInfo info = float_info({4});
+  LstmInputParamsInfo parameters;
+  parameters.m_CellBias = &info;
+  EXPECT_EQ(&parameters.GetCellBias(), &info);
+  expect_error<InvalidArgumentException>([] { QuantizedLstmInputParams().GetCellBias(); },
+                                         "m_CellBias is not set");
+}
+
 TEST(TensorUtils, ChangeShapes) {
   using namespace armnnUtils;
   EXPECT_EQ(GetTensorShape(1, 2, 3, 4, DataLayout::NHWC), TensorShape({1, 3, 4, 2}));

@@ -93,4 +93,17 @@ void ParseOptions(const std::vector<BackendOptions>& groups, const BackendId& ba
   }
 }
 
+// Each gives `otherwise` for a value of another type.
+
+inline bool ParseBooleanBackendOption(const BackendOptions::Var& value, bool otherwise) {
+  return value.IsBool() ? value.AsBool() : otherwise;
+}
+inline int ParseIntBackendOption(const BackendOptions::Var& value, int otherwise) {
+  return value.IsInt() ? value.AsInt() : otherwise;
+}
+inline std::string ParseStringBackendOption(const BackendOptions::Var& value,
+                                            const std::string& otherwise) {
+  return value.IsString() ? value.AsString() : otherwise;
+}
+
 }  // namespace armnn

@@ -7,3 +7,6 @@
 #define ARMNN_DEPRECATED [[deprecated]]
 #define ARMNN_DEPRECATED_MSG(message) [[deprecated(message)]]
 #define ARMNN_DEPRECATED_MSG_REMOVAL_DATE(message, release) [[deprecated(message)]]
+#define ARMNN_DEPRECATED_MSG_CHANGE_DATE(message, release) [[deprecated(message)]]
+#define ARMNN_DEPRECATED_ENUM [[deprecated]]
+#define ARMNN_DEPRECATED_ENUM_MSG(message) [[deprecated(message)]]

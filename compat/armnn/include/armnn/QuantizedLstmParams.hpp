@@ -1,24 +1,24 @@
 #pragma once
 
-#include "armnn/Tensor.hpp"
+#include "armnn/LstmParams.hpp"
 
 namespace armnn {
 
 /// All must be set.
 template <class T>
 struct QuantizedLstmParameters {
-  const T* m_InputToInputWeights = nullptr;
-  const T* m_InputToForgetWeights = nullptr;
-  const T* m_InputToCellWeights = nullptr;
-  const T* m_InputToOutputWeights = nullptr;
-  const T* m_RecurrentToInputWeights = nullptr;
-  const T* m_RecurrentToForgetWeights = nullptr;
-  const T* m_RecurrentToCellWeights = nullptr;
-  const T* m_RecurrentToOutputWeights = nullptr;
-  const T* m_InputGateBias = nullptr;
-  const T* m_ForgetGateBias = nullptr;
-  const T* m_CellBias = nullptr;
-  const T* m_OutputGateBias = nullptr;
+  JUNCO_LSTM_TENSOR(InputToInputWeights);
+  JUNCO_LSTM_TENSOR(InputToForgetWeights);
+  JUNCO_LSTM_TENSOR(InputToCellWeights);
+  JUNCO_LSTM_TENSOR(InputToOutputWeights);
+  JUNCO_LSTM_TENSOR(RecurrentToInputWeights);
+  JUNCO_LSTM_TENSOR(RecurrentToForgetWeights);
+  JUNCO_LSTM_TENSOR(RecurrentToCellWeights);
+  JUNCO_LSTM_TENSOR(RecurrentToOutputWeights);
+  JUNCO_LSTM_TENSOR(InputGateBias);
+  JUNCO_LSTM_TENSOR(ForgetGateBias);
+  JUNCO_LSTM_TENSOR(CellBias);
+  JUNCO_LSTM_TENSOR(OutputGateBias);
 };
 
 struct QuantizedLstmInputParams : QuantizedLstmParameters<ConstTensor> {};
