@@ -3,9 +3,11 @@
 
 #include "armnn/src/network.hpp"
 #include "armnn/src/program.hpp"
+#include "armnn/src/protobuf_text.hpp"
 #include "armnn/src/types.hpp"
 #include "armnnOnnxParser/IOnnxParser.hpp"
 #include "armnnTfLiteParser/ITfLiteParser.hpp"
+#include "armnnUtils/Filesystem.hpp"
 #include "junco/error.hpp"
 #include "junco/function.hpp"
 #include "junco/session.hpp"
@@ -142,10 +144,21 @@ INetworkPtr parse_bytes(std::shared_ptr<const Parsed>& last, std::span<const std
   return parse(last, shapes, [&] { return junco::Graph::from_bytes(std::as_bytes(bytes)); });
 }
 
-[[noreturn]] void refuse_text() {
-  throw UnimplementedException(
-      "ONNX models in protobuf's text format are not supported; convert the model with Python's "
-      "onnx.save(onnx.load(\"model.textproto\"), \"model.onnx\")");
+INetworkPtr parse_text(std::shared_ptr<const Parsed>& last, std::string_view text,
+                       const Shapes& shapes) {
+  return parse(last, shapes, [&] {
+    const std::string bytes = encode_onnx(text);
+    return junco::Graph::from_bytes(std::as_bytes(std::span(bytes)));
+  });
+}
+
+std::string text_of_file(const char* path) {
+  check(path != nullptr, "the model's path is null");
+  try {
+    return armnnUtils::Filesystem::ReadFileContentsIntoString(path);
+  } catch (const RuntimeException& error) {
+    throw FileNotFoundException(error.what());
+  }
 }
 
 }  // namespace
@@ -218,14 +231,14 @@ armnn::INetworkPtr IOnnxParser::CreateNetworkFromBinary(const std::vector<std::u
   return detail::parse_bytes(parsed_, bytes, inputs);
 }
 
-armnn::INetworkPtr IOnnxParser::CreateNetworkFromTextFile(const char* /*path*/,
-                                                          const Shapes& /*inputs*/) {
-  detail::refuse_text();
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromTextFile(const char* path, const Shapes& inputs) {
+  return detail::parse_text(parsed_, detail::text_of_file(path), inputs);
 }
 
-armnn::INetworkPtr IOnnxParser::CreateNetworkFromString(const std::string& /*text*/,
-                                                        const Shapes& /*inputs*/) {
-  detail::refuse_text();
+armnn::INetworkPtr IOnnxParser::CreateNetworkFromString(const std::string& text,
+                                                        const Shapes& inputs) {
+  detail::check(!text.empty(), "the model's text is empty");
+  return detail::parse_text(parsed_, text, inputs);
 }
 
 const detail::Parsed& IOnnxParser::parsed() const {

@@ -278,7 +278,6 @@ TEST(OnnxParser, FixesOpenShapesOrLeavesThemToEachRun) {
         parser->CreateNetworkFromBinary(model, {{"y", {5, 2}}});
       },
       "no input named \"y\"");
-  EXPECT_THROW(parser->CreateNetworkFromString("ir_version: 3"), UnimplementedException);
 
   const Loaded loaded(*parser->CreateNetworkFromBinary(model), "CpuAcc");
   const Data rows = floats({2, 2}, {0, 3, 0, 0});

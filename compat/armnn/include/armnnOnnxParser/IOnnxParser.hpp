@@ -33,7 +33,7 @@ class IOnnxParser {
   armnn::INetworkPtr CreateNetworkFromBinaryFile(const char* path, const Shapes& inputs = {});
   armnn::INetworkPtr CreateNetworkFromBinary(const std::vector<std::uint8_t>& bytes,
                                              const Shapes& inputs = {});
-  /// Junco does not read protobuf's text format, so these throw UnimplementedException.
+  /// In protobuf's text format.
   armnn::INetworkPtr CreateNetworkFromTextFile(const char* path, const Shapes& inputs = {});
   armnn::INetworkPtr CreateNetworkFromString(const std::string& text, const Shapes& inputs = {});
 
