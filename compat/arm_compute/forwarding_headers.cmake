@@ -30,7 +30,20 @@ forward_to(runtime/MemoryGroup runtime/Allocator runtime/BlobLifetimeManager run
   runtime/ILifetimeManager runtime/IMemoryGroup runtime/IMemoryManager runtime/IPoolManager
   runtime/IWeightsManager runtime/MemoryManagerOnDemand runtime/OffsetLifetimeManager
   runtime/PoolManager)
-forward_to(runtime/Scheduler runtime/CPP/CPPScheduler runtime/IScheduler runtime/NEON/NEScheduler)
+forward_to(runtime/Scheduler runtime/CPP/CPPScheduler runtime/IRuntimeContext
+  runtime/NEON/NEScheduler runtime/OMP/OMPScheduler runtime/RuntimeContext runtime/SchedulerFactory
+  runtime/SingleThreadScheduler)
+forward_to(runtime/IOperator runtime/NEON/INEOperator runtime/OperatorTensor
+  runtime/experimental/Types)
+forward_to(runtime/CPP/ICPPSimpleFunction runtime/NEON/INESimpleFunctionNoBorder)
+
+set(operators_header ${source_folder}/runtime/experimental/Operators.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${operators_header})
+file(READ ${operators_header} text)
+string(REGEX MATCHALL "JUNCO_ACL_OPERATOR(_CLASS)?\\([A-Za-z0-9]+" operators "${text}")
+list(TRANSFORM operators REPLACE "^.*\\(" runtime/experimental/operators/Cpu)
+forward_to(runtime/experimental/Operators ${operators} runtime/experimental/operators/CpuElementwise
+  runtime/experimental/low_level/CpuGemmAssemblyDispatch)
 
 forward_to(runtime/CL/CLTensor core/CL/ICLTensor runtime/CL/CLBufferAllocator runtime/CL/CLSubTensor
   runtime/CL/CLTensorAllocator)

@@ -150,7 +150,7 @@ TEST_F(LifeCycle, TheSchedulerCountsThreads) {
   Scheduler::set(Scheduler::Type::ST);
   EXPECT_EQ(Scheduler::get().num_threads(), 1U);
   Scheduler::set(Scheduler::Type::CPP);
-  expect_error([] { Scheduler::set(Scheduler::Type::CUSTOM); }, "Junco's threads");
+  expect_error([] { Scheduler::set(Scheduler::Type::CUSTOM); }, "no scheduler of its own");
 }
 
 using BadInput = LifeCycle;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <optional>
 
 #include "arm_compute/graph/frontend/Stream.h"
 #include "arm_compute/graph/mutators/GraphMutators.h"
@@ -7,7 +6,7 @@
 #include "arm_compute/runtime/CL/CLScheduler.h"
 #include "arm_compute/runtime/CL/CLTensor.h"
 #include "arm_compute/src/graph/lowering.hpp"
-#include "junco/session.hpp"
+#include "arm_compute/src/runner.hpp"
 
 // Finalizing and running.
 
@@ -62,7 +61,7 @@ junco::Options options_for(Target target, const std::string& precision) {
   const bool is_on_device = target == Target::CL;
   const bool has_precision = (is_on_device && precision == "f16") ||
                              std::ranges::count(junco::available_precisions(), precision) > 0;
-  return {.threads = static_cast<int>(Scheduler::get().num_threads()),
+  return {.threads = detail::scheduled_threads(),
           .backends = {is_on_device ? "opencl" : "cpu"},
           .precision = has_precision ? precision : "f32"};
 }
@@ -75,9 +74,9 @@ class Workload {
   Workload(Graph& graph, Target target) {
     Lowered lowered = lower(graph);
     if (!lowered.outputs.empty())
-      session_.emplace(junco::Model(lowered.graph, options_for(target, lowered.precision)));
-    reads_ = std::move(lowered.inputs);
-    writes_ = std::move(lowered.outputs);
+      runner_.session.emplace(junco::Model(lowered.graph, options_for(target, lowered.precision)));
+    runner_.inputs = std::move(lowered.inputs);
+    runner_.outputs = std::move(lowered.outputs);
     partly_filled_ = std::move(lowered.partly_filled);
     for (const NodeID id : graph.nodes(NodeType::Input))
       inputs_.push_back(graph.node(id)->output(0));
@@ -89,7 +88,7 @@ class Workload {
 
   void loop() {
     while (call_accessors(inputs_)) {
-      if (session_) run();
+      if (runner_.session) run();
       print();
       if (!call_accessors(outputs_)) return;
     }
@@ -97,12 +96,7 @@ class Workload {
 
  private:
   void run() {
-    read_.clear();
-    written_.clear();
-    for (detail::Binding& input : reads_) read_.push_back(input.read());
-    for (detail::Binding& output : writes_) written_.push_back(output.prepare_to_write(read_));
-    session_->run(read_, written_);
-    for (size_t i = 0; i < writes_.size(); ++i) writes_[i].finish(written_[i]);
+    runner_.run();
     for (const auto& [tensor, count] : partly_filled_) {
       TensorShape filled = tensor->info()->tensor_shape();
       filled[1] = *reinterpret_cast<const uint32_t*>(count->buffer());
@@ -121,12 +115,8 @@ class Workload {
   std::vector<Tensor*> inputs_;
   std::vector<Tensor*> outputs_;
   std::vector<const PrintLayerNode*> printers_;
-  std::optional<junco::Session> session_;  // none if nothing is computed
-  std::vector<detail::Binding> reads_;
-  std::vector<detail::Binding> writes_;
+  detail::Runner runner_;  // with no session if nothing is computed
   std::vector<PartlyFilled> partly_filled_;
-  std::vector<junco::Tensor> read_;  // kept, so that a run allocates nothing
-  std::vector<junco::Tensor> written_;
 };
 
 bool Tensor::call_accessor() {

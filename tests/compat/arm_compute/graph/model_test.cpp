@@ -4,6 +4,7 @@
 #include "arm_compute/runtime/CL/CLScheduler.h"
 #include "arm_compute/src/graph/lowering.hpp"
 #include "compat/arm_compute/graph/net.hpp"
+#include "compat/arm_compute/own_scheduler.hpp"
 #include "junco/junco.hpp"
 
 // What a whole stream becomes.
@@ -177,6 +178,15 @@ TEST(GraphModel, TheNumberOfThreadsGoesToTheScheduler) {
     EXPECT_EQ(Scheduler::get().num_threads(), 3);
   }
   Scheduler::get().set_num_threads(0);
+}
+
+TEST(GraphModel, AStreamRunsOnTheProgramsScheduler) {
+  const Tensor ones = filled({192, 192}, Values(192 * 192, 1));
+  const OwnSchedulerScope own;
+  Net net(ones);
+  net << FullyConnectedLayer(192, from(ones), nullptr);
+  net.expect_result({192, 192}, Values(192 * 192, 192));
+  EXPECT_EQ(own.scheduler->most_workloads, 3U);
 }
 
 TEST(GraphModel, ASyntheticTypeMakesAQuantizedNetworkOfAFloatOne) {

@@ -18,7 +18,6 @@ namespace arm_compute {
 namespace detail {
 
 class Builder;
-class Program;
 using Recipe = std::function<void(Builder&)>;
 
 /// A tensor as `configure` is given it, its description as `validate` is, or neither.
@@ -72,6 +71,7 @@ class Function : public IFunction {
  public:
   Function(const std::shared_ptr<IMemoryManager>& manager = nullptr,
            IWeightsManager* weights_manager = nullptr);
+  Function(IRuntimeContext* context);
   Function(Function&& other) noexcept;
   Function& operator=(Function&& other) noexcept;
   ~Function() override;
@@ -85,8 +85,9 @@ class Function : public IFunction {
   void bind(Target target, const char* name, Recipe recipe);
 
  private:
-  Program& program();
-  std::unique_ptr<Program> program_;
+  struct Configured;
+  Configured& configured();
+  std::unique_ptr<Configured> configured_;
 };
 
 struct CpuFunction : Function {

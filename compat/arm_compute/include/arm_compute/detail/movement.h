@@ -1,6 +1,6 @@
 #pragma once
 
-#include "arm_compute/detail/function.h"
+#include "arm_compute/detail/operator.h"
 
 // These take any data type and move the stored values. Only the two that join tensors requantize.
 
@@ -99,5 +99,19 @@ using BatchToSpaceLayerForm = Overloaded<BatchToSpaceByNumbers<Base>, BatchToSpa
 
 JUNCO_ACL_CLASS(SpaceToBatchLayer, detail::NoQueries);
 JUNCO_ACL_CLASS(BatchToSpaceLayer, detail::NoQueries);
+
+JUNCO_ACL_OPERATOR_FORM(Slice,
+                        (In input, Out output, const Coordinates& starts, const Coordinates& ends),
+                        build_Slice(builder, JUNCO_ACL_UNARY_SLOTS, starts, ends))
+JUNCO_ACL_OPERATOR_FORM(StridedSlice,
+                        (In input, Out output, const Coordinates& starts, const Coordinates& ends,
+                         const BiStrides& strides, int32_t begin_mask = 0, int32_t end_mask = 0,
+                         int32_t shrink_mask = 0),
+                        build_StridedSlice(builder, JUNCO_ACL_UNARY_SLOTS, starts, ends, strides,
+                                           begin_mask, end_mask, shrink_mask))
+JUNCO_ACL_NE_OPERATOR(Slice)
+JUNCO_ACL_CL_OPERATOR(Slice)
+JUNCO_ACL_NE_OPERATOR(StridedSlice)
+JUNCO_ACL_CL_OPERATOR(StridedSlice)
 
 }  // namespace arm_compute

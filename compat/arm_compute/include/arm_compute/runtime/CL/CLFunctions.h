@@ -14,4 +14,12 @@ template <ComparisonOperation operation>
 using CLComparisonStatic = CLElementwiseComparisonStatic<operation>;
 using CLArithmeticDivision = CLElementwiseDivision;
 
+// Operators that have no NE twin.
+JUNCO_ACL_OPERATOR_FORM(LogicalAnd, (In a, In b, Out output),
+                        build_LogicalAnd(builder, JUNCO_ACL_BINARY_SLOTS))
+JUNCO_ACL_OPERATOR_FORM(LogicalOr, (In a, In b, Out output),
+                        build_LogicalOr(builder, JUNCO_ACL_BINARY_SLOTS))
+JUNCO_ACL_CL_OPERATOR(LogicalAnd)
+JUNCO_ACL_CL_OPERATOR(LogicalOr)
+
 }  // namespace arm_compute
