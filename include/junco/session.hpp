@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -47,6 +48,10 @@ class JUNCO_API Session {
   /// backend, a run with the same shapes as the one before allocates nothing, unless a node falls
   /// back to `reference` (which `Options::strict` rules out) or is a custom operator.
   void run(List<Tensor> inputs, List<Tensor> outputs);
+
+  /// The types that a run on inputs of these types gives. It compiles and binds for them as that
+  /// run would, and runs nothing. Empty if a shape in the model is known only from the elements.
+  std::optional<std::vector<TensorType>> result_types(List<TensorType> inputs);
 
   /// Runs that many times, drops the results, and returns when each step ran. The runs move the
   /// state on. No other call times a step.

@@ -89,6 +89,19 @@ void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   finish(binding, all.tensors, outputs);
 }
 
+std::optional<std::vector<TensorType>> Executor::result_types(List<TensorType> types) {
+  std::vector<Tensor> inputs(types.size());
+  std::ranges::transform(types, inputs.begin(), tensor_without_elements);
+  check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
+  if (!ir::find_read_inputs(engine_->graph()).empty()) return {};
+  const Budget budget = begin_run();
+  const kernels::FloatModeGuard float_mode;
+  const WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
+  const plan::Plan& plan = *bind(engine_->stage(), all.tensors).plan;
+  if (plan.program->continuation) return {};
+  return std::vector(plan.outputs.begin(), plan.outputs.begin() + std::ssize(engine_->outputs()));
+}
+
 template <class Run>
 Profile Executor::record(int runs, const Run& run_once) {
   Recorder recorder(engine_->options());

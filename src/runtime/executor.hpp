@@ -36,6 +36,7 @@ class Executor {
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
+  std::optional<std::vector<TensorType>> result_types(List<TensorType> types);
   Profile profile(ops::Tensors inputs, int runs);
   Profile profile(ops::Tensors inputs, ops::Tensors outputs);
 

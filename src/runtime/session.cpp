@@ -59,6 +59,10 @@ void Session::run(List<Tensor> inputs, List<Tensor> outputs) {
   parts_->begin_run().run(inputs, outputs);
 }
 
+std::optional<std::vector<TensorType>> Session::result_types(List<TensorType> inputs) {
+  return parts_->begin_run().result_types(inputs);
+}
+
 Profile Session::profile(List<Tensor> inputs, int runs) {
   return parts_->begin_run().profile(inputs, runs);
 }

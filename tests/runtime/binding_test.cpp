@@ -30,6 +30,28 @@ TEST(Binding, CompilesOnceAndBindsForEachNewShape) {
   EXPECT_EQ(effort_for(9), Counts(0, 1));
 }
 
+TEST(Binding, TellsTheResultsTypesAndLeavesTheRunNothingToPlan) {
+  Session session{Model(transformer(1))};
+  for (const std::int64_t length : {5, 9}) {
+    const std::vector<Tensor> inputs = sentence(length);
+    const auto types = session.result_types({inputs[0].type(), inputs[1].type()});
+    const Profile profile = session.profile(inputs, 1);
+    EXPECT_EQ(profile.compiles.size() + profile.binds.size(), 0);
+    EXPECT_EQ(types, std::vector{session.run(inputs)[0].type()});
+  }
+  EXPECT_THROW(session.result_types({sentence(5)[0].type()}), BadInput);
+}
+
+TEST(Binding, TellsNoTypesThatDependOnElements) {
+  const TensorType list = {DType::i64, {2}};
+  Graph counted;
+  counted.output("y", counted.add(NonZero{}, {counted.input("x", list)}));
+  EXPECT_FALSE(Session(Model(counted)).result_types({list}));
+  Graph shaped;
+  shaped.output("y", shaped.add(Reshape{}, {shaped.input("x", list), shaped.input("shape", list)}));
+  EXPECT_FALSE(Session(Model(shaped)).result_types({list, list}));
+}
+
 TEST(Binding, GivesTheSameBitsWhicheverShapeCameFirst) {
   const Graph graph = transformer(1);
   const std::vector<Tensor> expected = Session(Model(graph)).run(sentence(40));
