@@ -19,6 +19,7 @@ Node = dict[str, Any]  # of clang's syntax tree
 
 RECORD = Path("api")
 COMMON = Path("compat/common/include")
+DELEGATE = Path("compat/delegate/include")
 # They change whenever a field or a value is appended, and those have lines of their own.
 GROWING = {"compared", "field_names", "fields", "names_of"}
 PRIVATE_NAMESPACES = {"detail", "ir", "runtime"}
@@ -175,6 +176,9 @@ def current_api(build: Path) -> dict[str, set[str]]:
     return {
         "junco": header_api([Path("include")], "junco", "JUNCO_"),
         "armnn": header_api([Path("compat/armnn/include"), COMMON], "armnn"),
+        "armnn_delegate": header_api(
+            [DELEGATE, Path("compat/armnn/include"), COMMON], "armnnDelegate"
+        ),
         "arm_compute": header_api([Path("compat/arm_compute/include"), COMMON], "arm_compute"),
         "python": python_api(build),
         "commands": {*command_lines(build, "junco"), *command_lines(build, "ExecuteNetwork")},

@@ -11,11 +11,12 @@ import numpy as np
 import junco
 from junco import _core
 from junco._arrays import dense
-from junco._options import FilePath
+from junco._delegate import Delegate
+from junco._options import FilePath, Options
 from junco._subgraph import Details, Shape, Subgraph
 from junco._types import Array
 
-__all__ = ["Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
+__all__ = ["Delegate", "Interpreter", "OpResolverType", "SignatureRunner", "load_delegate"]
 
 
 class OpResolverType(enum.Enum):
@@ -28,8 +29,14 @@ class OpResolverType(enum.Enum):
 
 
 def load_delegate(library: str, options: Any = None) -> Any:
-    """Raises ValueError, which scripts take as a sign to go on with the CPU."""
-    raise ValueError(f"Failed to load delegate from {library}: Junco takes no delegates")
+    """Takes Arm NN's delegate, whose options choose the backends, the threads and the precision.
+
+    Any other raises ValueError, which scripts take as a sign to go on with the CPU.
+    """
+    try:
+        return Delegate(library, options)
+    except ValueError as error:
+        raise ValueError(f"Failed to load delegate from {library}: {error}") from None
 
 
 def can_take(declared: Sequence[int | None] | None, shape: Sequence[int]) -> bool:
@@ -71,8 +78,11 @@ class Interpreter:
         for name in tuning:
             if not name.startswith("experimental_"):
                 raise TypeError(f"Interpreter got an unexpected keyword argument {name!r}")
-        if experimental_delegates or experimental_preserve_all_tensors:
-            raise ValueError("Junco takes no delegates, and keeps no inner tensors")
+        delegates = list(experimental_delegates or ())
+        if not all(isinstance(delegate, Delegate) for delegate in delegates):
+            raise ValueError("Junco takes no delegates but those of its own load_delegate")
+        if experimental_preserve_all_tensors:
+            raise ValueError("Junco keeps no inner tensors")
         if num_threads is not None and num_threads < 1:
             raise ValueError("num_threads should be 1 or more")
         if model_content is None and model_path is not None:
@@ -84,7 +94,16 @@ class Interpreter:
             raise ValueError("give either model_path or model_content")
 
         is_reference = experimental_op_resolver_type == OpResolverType.BUILTIN_REF
-        self._backend, self._threads = "reference" if is_reference else "cpu", num_threads or 1
+        self._options: Options = {
+            "backends": "reference" if is_reference else "cpu",
+            "threads": num_threads or 1,
+        }
+        if delegates:  # the first would take every node
+            self._options = {
+                "backends": delegates[0].backends,
+                "threads": delegates[0].threads or num_threads or 1,
+                "precision": delegates[0].precision,
+            }
         self._content = bytes(model_content)
         self._load({})
         if self._model.metadata.format != "tflite":
@@ -95,9 +114,7 @@ class Interpreter:
         self._main = self._subgraph(0)
 
     def _load(self, shapes: dict[str, Sequence[int | None]]) -> None:
-        self._model = junco.load(
-            self._content, threads=self._threads, backends=self._backend, input_shapes=shapes
-        )
+        self._model = junco.load(self._content, **(self._options | {"input_shapes": shapes}))
         self._input_shapes = shapes
         self._restart()
 

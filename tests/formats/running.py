@@ -44,18 +44,23 @@ def stream(model, inputs, steps):
     return run_on_files(command, model, inputs)
 
 
+def assert_close(results, expected, tolerance=1e-5, steps=0, who=""):
+    """Floats may be off by `tolerance`, and integers by `steps`."""
+    for got, wanted in zip(results, expected, strict=True):
+        wanted = np.asarray(wanted)
+        assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), who
+        if got.dtype.kind in "fc":
+            np.testing.assert_allclose(got, wanted, tolerance, tolerance, err_msg=who)
+        elif steps > 0:
+            np.testing.assert_allclose(got.astype(int), wanted, 0, steps, err_msg=who)
+        else:
+            np.testing.assert_array_equal(got, wanted, err_msg=who)
+
+
 def expect(model, inputs, expected, tolerance=1e-5, steps=0):
-    """Checks both backends. Floats may be off by `tolerance`, and integers by `steps`."""
+    """Checks both backends."""
     for backend in ("cpu", "reference"):
-        for got, wanted in zip(run(model, inputs, "--backend", backend), expected, strict=True):
-            wanted = np.asarray(wanted)
-            assert (got.dtype, got.shape) == (wanted.dtype, wanted.shape), backend
-            if got.dtype.kind == "f":
-                np.testing.assert_allclose(got, wanted, tolerance, tolerance, err_msg=backend)
-            elif steps > 0:
-                np.testing.assert_allclose(got.astype(int), wanted, 0, steps, err_msg=backend)
-            else:
-                np.testing.assert_array_equal(got, wanted, err_msg=backend)
+        assert_close(run(model, inputs, "--backend", backend), expected, tolerance, steps, backend)
 
 
 def seeded(shape, dtype="float32", seed=0):

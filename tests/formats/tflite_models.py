@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
-from ai_edge_litert.interpreter import Interpreter, OpResolverType
 
-from running import expect
+from delegating import TAKE_ALL, can_load_delegate, invoke, opened
+from running import assert_close, expect
 
 
 @dataclass
@@ -96,16 +96,14 @@ def model_of(builtin, operands, results, options=None):
 
 
 def peer_results(model, inputs):
-    resolver = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
-    peer = Interpreter(model_content=model, experimental_op_resolver_type=resolver)
-    peer.allocate_tensors()
-    for port, array in zip(peer.get_input_details(), inputs, strict=True):
-        peer.set_tensor(port["index"], array)
-    peer.invoke()
-    return [peer.get_tensor(port["index"]) for port in peer.get_output_details()]
+    return invoke(opened(model), inputs)
 
 
 def check(builtin, operands, results=None, options=None, tolerance=1e-5, steps=0):
     """Without `results`, there is one of float32."""
     model, inputs = model_of(builtin, operands, results or [result()], options)
-    expect(model, inputs, peer_results(model, inputs), tolerance, steps)
+    expected = peer_results(model, inputs)
+    expect(model, inputs, expected, tolerance, steps)
+    if can_load_delegate():  # which must write the operator's options back as they were
+        delegated = invoke(opened(model, TAKE_ALL), inputs)
+        assert_close(delegated, expected, tolerance, steps, "the delegate")

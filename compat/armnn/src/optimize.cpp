@@ -78,9 +78,7 @@ Compiled compile(const Network& network, const std::vector<BackendId>& backends,
                  const OptimizerOptionsOpaque& options, std::vector<std::string>& warnings) {
   check(!options.GetReduceFp32ToBf16(), "ReduceFp32ToBf16 is not supported");
   const ModelOptions more = options.GetModelOptions();
-  junco::Options settings = {.threads = thread_count(more),
-                             .backends = available_backends(backends, warnings)};
-  settings.precision = precision_for(options, settings.backends, warnings);
+  const junco::Options settings = engine_options(backends, options, warnings);
   const ShapeRules rules = {
       .infers = network.infers_shapes ||
                 is_enabled(more, "ShapeInferenceMethod", "InferAndValidate") ||
@@ -121,6 +119,16 @@ std::string escaped(const std::string& text) {
 }
 
 }  // namespace
+
+junco::Options engine_options(const std::vector<BackendId>& backends,
+                              const OptimizerOptionsOpaque& options,
+                              std::vector<std::string>& warnings) {
+  junco::Options settings = {.threads = thread_count(options.GetModelOptions()),
+                             .backends = available_backends(backends, warnings)};
+  settings.precision = precision_for(options, settings.backends, warnings);
+  return settings;
+}
+
 }  // namespace detail
 
 IOptimizedNetworkPtr Optimize(const INetwork& network, const std::vector<BackendId>& backends,

@@ -58,6 +58,11 @@ struct Parsed {
   std::vector<Binding> outputs;
 };
 
+/// The backends, the threads and the precision that Optimize takes. Throws as it does.
+junco::Options engine_options(const std::vector<BackendId>& backends,
+                              const OptimizerOptionsOpaque& options,
+                              std::vector<std::string>& warnings);
+
 /// What Optimize makes.
 struct Compiled {
   /// A result that the model gives as a further output, for debugging.
