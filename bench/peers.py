@@ -22,10 +22,11 @@ class Peer:
     prepare: Callable[[Path, Arrays, int], Run]
 
 
-def prepare_litert(model: Path, inputs: Arrays, threads: int) -> Run:
+def prepare_litert(model: Path, inputs: Arrays, threads: int, **options: Any) -> Run:
     from ai_edge_litert.interpreter import Interpreter
 
-    interpreter = Interpreter(str(model), num_threads=threads)  # XNNPACK is on by default
+    # XNNPACK is on by default.
+    interpreter = Interpreter(str(model), num_threads=threads, **options)
     interpreter.allocate_tensors()
     for port, array in zip(interpreter.get_input_details(), inputs, strict=True):
         interpreter.set_tensor(port["index"], array)
