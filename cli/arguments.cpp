@@ -30,13 +30,35 @@ void add_model_limits(CLI::App& app, Options& options) {
       ->group("Limits");
 }
 
+/// CLI11 handles flags in the order in which they are declared, so this comes before --backend.
+void add_plugins(CLI::App& app, const std::function<void(const std::string& path)>& load) {
+  const auto load_all = [load](const std::vector<std::string>& paths) {
+    std::ranges::for_each(paths, load);
+  };
+  app.add_option_function<std::vector<std::string>>("--plugin", load_all,
+                                                    "Load a backend from this shared library")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
+/// Asks for the names when it is used, by when they include the plug-ins'.
+CLI::Validator a_backend() {
+  const auto validate = [](const std::string& name) { return one_of(backend_names())(name); };
+  return {validate, one_of(backend_names()).get_description()};
+}
+
 void add_model_options(CLI::App& app, ModelArguments& model) {
   Options& options = model.options;
   add_file(app, "MODEL", model.path, "The model's file, or an ONNX test folder")->required();
+  // They come before the default backend, unless --backend replaces the list.
+  add_plugins(app, [&model, &backends = options.backends](const std::string& path) {
+    backends.insert(backends.end() - 1, load_plugin(path).name);
+    model.plugins.push_back(path);
+  });
   add_list(app, "--backend", options.backends, "Backends by preference, with commas between")
       ->type_name("NAME")
       ->delimiter(',')
-      ->check(one_of(backend_names()));
+      ->check(a_backend());
   app.add_option("--threads", options.threads, "The most threads to use (default 0: a core each)")
       ->type_name("N")
       ->check(zero_or_more());
@@ -175,7 +197,9 @@ void add_profile(CLI::App& parent, Command& chosen) {
 
 void add_devices(CLI::App& parent, Command& chosen) {
   CLI::App& app = *parent.add_subcommand("devices", "List what models can run on, and test each");
-  app.callback([&chosen] { chosen = list_devices; });
+  const auto plugins = std::make_shared<std::vector<Plugin>>();
+  add_plugins(app, [plugins](const std::string& path) { plugins->push_back(load_plugin(path)); });
+  app.callback([plugins, &chosen] { chosen = [plugins] { list_devices(*plugins); }; });
 }
 
 /// Suggests a subcommand or a flag for the first word that was not understood.

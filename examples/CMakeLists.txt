@@ -12,3 +12,9 @@ target_link_libraries(classify PRIVATE junco::junco)
 
 add_executable(describe describe.c)
 target_link_libraries(describe PRIVATE junco::junco)
+
+# A plug-in needs only Junco's headers. Its file is named as Arm NN names a dynamic backend.
+add_library(example_backend MODULE plugin.c)
+target_include_directories(example_backend PRIVATE
+  $<TARGET_PROPERTY:junco::junco,INTERFACE_INCLUDE_DIRECTORIES>)
+set_target_properties(example_backend PROPERTIES PREFIX "" OUTPUT_NAME Junco_Example_backend)

@@ -20,6 +20,8 @@ struct ModelArguments {
   std::string path;
   Options options;
   std::string signature;
+  /// The files of the plug-ins, which have been loaded.
+  std::vector<std::string> plugins;
 };
 
 struct InputArguments {
@@ -84,6 +86,6 @@ void bench(const BenchArguments& arguments);
 void profile(const ProfileArguments& arguments);
 void inspect_model(const InspectArguments& arguments);
 void verify(const VerifyArguments& arguments);
-void list_devices();
+void list_devices(const std::vector<Plugin>& plugins);
 
 }  // namespace junco::cli

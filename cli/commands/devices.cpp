@@ -63,7 +63,7 @@ std::string describe_processor() {
 
 }  // namespace
 
-void list_devices() {
+void list_devices(const std::vector<Plugin>& plugins) {
   std::vector<Row> rows = {{"backend", "device", "self-test", "name", "details"}};
   std::string failures;
   const auto add = [&](const Options& options, const std::string& name,
@@ -81,6 +81,10 @@ void list_devices() {
     add({.backends = {"opencl"}, .strict = true, .device = std::to_string(i)}, name,
         fmt::format("{}; {} compute units; {} MiB; {}", kind, compute_units, memory_bytes >> 20,
                     driver));
+  }
+  // Not strict, since a plug-in may claim as little as it likes.
+  for (const auto& [name, description] : plugins) {
+    add({.backends = {name}}, description.empty() ? name : description, "plug-in");
   }
   fmt::print("{}", lay_out(rows, 0));
   if (devices.empty()) tell("junco", self_test({.backends = {"opencl"}}));

@@ -61,6 +61,7 @@ std::vector<Request> numbered_files(const fs::path& folder, const Ports& ports) 
 ModelFile::ModelFile(const ModelArguments& arguments)
     : given_(arguments.path),
       path_(find_model(given_)),
+      plugins_(arguments.plugins.begin(), arguments.plugins.end()),
       model_(timed_load(path_, arguments.options, load_seconds_)) {
   if (arguments.signature.empty()) return;
   const Port* first_outputs = model_.outputs().data();
@@ -95,7 +96,7 @@ std::vector<TestSet> ModelFile::test_sets() const {
 }
 
 ReadFiles ModelFile::files_with(const std::vector<Request>& requests) const {
-  ReadFiles files{path_, {}};
+  ReadFiles files{path_, plugins_};
   for (const Request& request : requests) files.inputs.emplace_back(request.path);
   for (const fs::path& folder : test_folders()) {
     for (const fs::path& path : entries_of(folder)) {

@@ -44,6 +44,7 @@ class ModelFile {
 
   std::filesystem::path given_;
   std::filesystem::path path_;
+  std::vector<std::filesystem::path> plugins_;
   bool is_first_subgraph_ = true;
   double load_seconds_ = 0;
   Model model_;

@@ -59,6 +59,13 @@ JUNCO_API const char* junco_version(void);
 /* Where and why this thread's last failure happened. It lasts until the thread's next one. */
 JUNCO_API const char* junco_last_error(void);
 
+/* Adds a backend from a shared library that implements junco/plugin.h, until the process ends.
+ * Unless `name` is NULL, it is set to the backend's name, which lasts as long. */
+JUNCO_API junco_status junco_load_plugin(const char* path, const char** name);
+/* What the option "backends" may list. The names last until the process ends. */
+JUNCO_API size_t junco_backend_count(void);
+JUNCO_API const char* junco_backend_name(size_t index);
+
 JUNCO_API junco_status junco_options_create(junco_options** options);
 /* The keys are "threads", "backends" (with commas between them), "strict" ("0" or "1"), "isa",
  * "precision", "device", "max_plans", "max_memory", "max_nodes", "timeout_seconds",

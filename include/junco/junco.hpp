@@ -8,6 +8,7 @@
 #include "junco/model.hpp"
 #include "junco/op.hpp"
 #include "junco/options.hpp"
+#include "junco/plugin_loader.hpp"
 #include "junco/profile.hpp"
 #include "junco/session.hpp"
 #include "junco/tensor.hpp"

@@ -4,6 +4,8 @@
 in for those two packages.
 """
 
+import os as _os
+
 import junco.ops as ops
 from junco import _core
 from junco._errors import BadInput, Cancelled, Error, FileError, InvalidModel, Unsupported
@@ -50,6 +52,7 @@ __all__ = [
     "available_precisions",
     "backend_names",
     "load",
+    "load_plugin",
     "opencl_devices",
     "ops",
 ]
@@ -73,3 +76,16 @@ def opencl_devices() -> tuple[Device, ...]:
 def backend_names() -> list[str]:
     """What the option `backends` may list."""
     return _core.backend_names()
+
+
+def load_plugin(path: str | _os.PathLike[str]) -> str:
+    """Adds a backend from a shared library that you trust, and gives its name.
+
+    It stays in `backend_names()` until the process ends. Loading a file again does nothing.
+
+    Raises:
+        FileError: The file cannot be loaded.
+        Unsupported: It is for another version of the interface.
+        BadInput: It is no valid plug-in, or another backend has its name.
+    """
+    return _core.load_plugin(_os.fsencode(path))

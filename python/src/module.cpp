@@ -38,6 +38,8 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(translate);
   module.def("version", junco::version);
   module.def("backend_names", junco::backend_names);
+  module.def("load_plugin",
+             [](nb::handle path) { return junco::load_plugin(text_from(path)).name; });
   module.def("available_isas", junco::available_isas);
   module.def("opencl_devices", [] { return to_python(junco::opencl_devices()); });
   module.def("available_precisions", junco::available_precisions);

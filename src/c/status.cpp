@@ -1,4 +1,6 @@
+#include <mutex>
 #include <new>
+#include <set>
 
 #include "c/handles.hpp"
 
@@ -16,6 +18,14 @@ junco_status failing_with(junco_status status, const char* message) noexcept {
     last_error = "out of memory";
   }
   return status;
+}
+
+/// A copy that lasts until the process ends.
+const char* lasting(const std::string& name) {
+  static std::mutex mutex;
+  static auto* const names = new std::set<std::string>;
+  const std::scoped_lock lock(mutex);
+  return names->insert(name).first->c_str();
 }
 
 }  // namespace
@@ -47,3 +57,25 @@ junco_status status_of_exception() noexcept {
 const char* junco_last_error() { return junco::c::last_error; }
 
 const char* junco_version() { return JUNCO_VERSION; }
+
+junco_status junco_load_plugin(const char* path, const char** name) {
+  return junco::c::attempt([&] {
+    const junco::Plugin plugin = junco::load_plugin(junco::c::required(path, "path"));
+    if (name != nullptr) *name = junco::c::lasting(plugin.name);
+  });
+}
+
+size_t junco_backend_count() {
+  size_t count = 0;
+  junco::c::attempt([&] { count = junco::backend_names().size(); });
+  return count;
+}
+
+const char* junco_backend_name(size_t index) {
+  const char* name = nullptr;
+  junco::c::attempt([&] {
+    const std::vector<std::string> names = junco::backend_names();
+    if (index < names.size()) name = junco::c::lasting(names[index]);
+  });
+  return name;
+}

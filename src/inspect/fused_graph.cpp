@@ -105,9 +105,9 @@ class FusedGraphMaker {
 
   std::size_t add_work(const ir::Node& node, std::string_view backend,
                        std::optional<std::size_t> loop) {
-    std::string_view label;
-    const bool is_composite = ir::visit(node.op, ir::Composites(),
-                                        [&](const auto& composite) { label = composite.name; });
+    std::string_view label = "subgraph";  // a plug-in's, which has a body and no composite operator
+    const auto take_name = [&](const auto& composite) { label = composite.name; };
+    const bool is_composite = ir::visit(node.op, ir::Composites(), take_name) || !node.body.empty();
     return add_node({.is_composite = is_composite,
                      .label = std::string(is_composite ? label : ops::label(node.op)),
                      .nodes = ir::describe(node),

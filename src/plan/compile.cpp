@@ -9,6 +9,7 @@
 #include "graph/view.hpp"
 #include "passes/fuse/fusion.hpp"
 #include "passes/passes.hpp"
+#include "plan/partition.hpp"
 #include "plan/placement.hpp"
 #include "plan/program.hpp"
 #include "plan/units.hpp"
@@ -96,6 +97,7 @@ void place_and_fuse(Program& program, ir::Symbols& symbols, const Target& target
   if (rewrites) passes::make_dense_views(graph, symbols);
   place_nodes(graph, symbols.example(), target.backends, target.options);
   if (target.graphs == Graphs::are_kept) program.unfused = std::make_unique<const ir::Graph>(graph);
+  make_subgraphs(graph, target.backends);
   if (rewrites) {
     passes::fuse(graph, symbols, [&](passes::Fusion fusion, const ir::Node& node) {
       return node.backend >= 0 && target.backends[node.backend]->takes(fusion, graph, node);

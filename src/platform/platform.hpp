@@ -146,7 +146,7 @@ bool has_feature(ArmFeature feature);
 /// The files in which a library such as "OpenCL" may be, the likeliest first.
 std::vector<std::string> library_files(const std::string& name, int major_version);
 
-/// A library that stays loaded until the process ends.
+/// A library that stays loaded until the process ends, unless it is closed.
 class Library {
  public:
   /// Takes a path, or a name for the system to search. Throws std::runtime_error.
@@ -154,6 +154,8 @@ class Library {
 
   /// Null if it lacks the symbol.
   void* find(const char* symbol) const;
+  /// Nothing that was found may be used afterwards.
+  void close() const;
 
  private:
   void* handle_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "backends/plugin/backend.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
 #include "kernels/simd/control.hpp"
@@ -68,7 +69,9 @@ Engine::Engine(ir::Graph graph, const Options& options, std::string subject,
       plans_(options_.max_plans) {
   if (shared_->backends.empty()) shared_->backends = make_backends(options_, shared_->warnings);
   for (const auto& backend : shared_->backends) {
-    if (backend->device() != nullptr) shared_->device_process = fork_generation();
+    // Behind a plug-in, too, there may be a driver.
+    const bool has_driver = backend->device() != nullptr || backends::is_plugin(*backend);
+    if (has_driver) shared_->device_process = fork_generation();
   }
 }
 
@@ -124,7 +127,7 @@ void Engine::plan_if_static() {
 void Engine::refuse_child() {
   fail<Unsupported>(
       "a model that runs on a device cannot run in a child of fork; start the "
-      "process with exec, or fork before any device is used");
+      "process with exec, or fork before any device or plug-in is used");
 }
 
 std::vector<std::string> Engine::warnings() const {
@@ -177,7 +180,8 @@ std::optional<Effort> Engine::update_from(const std::shared_ptr<const plan::Plan
 }
 
 void Engine::compile(Binding& binding, const plan::Stage& stage, ops::Tensors inputs) const {
-  // The reference is an oracle for the symbols too. A device's launches are tuned for one shape.
+  // The reference is an oracle for the symbols too. A device's launches are tuned for one shape,
+  // and a plug-in claims and compiles for one.
   const bool is_open = plan::allows_rewrites(options_) && !shared_->device_process;
   try {
     binding.plan =

@@ -56,7 +56,7 @@ class Engine {
   struct Shared {
     std::shared_ptr<MemoryAccount> account;
     plan::Graphs graphs = plan::Graphs::are_dropped;
-    std::optional<int> device_process;  ///< its `fork_generation`, if a backend has a device
+    std::optional<int> device_process;  ///< its `fork_generation`, if it has a device or a plug-in
 
     std::mutex lowering;  // guards the next two while a new program is lowered
     std::vector<std::shared_ptr<backends::Backend>> backends;

@@ -6,6 +6,8 @@
 
 #include <fmt/format.h>
 
+#include "backends/plugin/backend.hpp"
+#include "backends/plugin/registry.hpp"
 #include "core/check.hpp"
 #include "core/resources.hpp"
 #include "core/thread_pool.hpp"
@@ -28,12 +30,20 @@ constexpr std::array<BackendEntry, 3> backend_table = {{
     {"opencl", backends::make_opencl_backend, false},
 }};
 
-const BackendEntry& backend_named(std::string_view name) {
+/// Null unless it is one of Junco's own.
+const BackendEntry* built_in(std::string_view name) {
   const auto* entry = std::ranges::find(backend_table, name, &BackendEntry::name);
-  if (entry == backend_table.end()) {
-    fail("there is no backend \"{}\"; there are {}", name, fmt::join(backend_names(), ", "));
-  }
-  return *entry;
+  return entry != backend_table.end() ? entry : nullptr;
+}
+
+bool is_fallback(std::string_view name) {
+  const BackendEntry* entry = built_in(name);
+  return entry != nullptr && entry->is_fallback;
+}
+
+const junco_plugin& plugin_named(std::string_view name) {
+  if (const junco_plugin* plugin = backends::plugin::find_loaded(name)) return *plugin;
+  fail("there is no backend \"{}\"; there are {}", name, fmt::join(backend_names(), ", "));
 }
 
 kernels::Isa host_isa_named(std::string_view name) {
@@ -75,21 +85,21 @@ DType precision_for(std::string_view backend, const Options& options) {
   const bool is_on_host =
       found != precision_table.end() && has_kernels(runtime::isa_of(options), found->dtype);
   const bool is_on_device =
-      options.precision == "f16" && std::ranges::count(options.backends, "opencl") > 0;
+      options.precision == "f16" && !std::ranges::all_of(options.backends, is_fallback);
   if (!is_on_host && !is_on_device) {
     fail<Unsupported>(
         "this processor has no precision \"{}\" with the instruction set {}; it has {}",
         options.precision, options.isa, fmt::join(available_precisions(options.isa), ", "));
   }
-  return (backend == "opencl" ? is_on_device : is_on_host) ? found->dtype : DType::f32;
+  return (is_fallback(backend) ? is_on_host : is_on_device) ? found->dtype : DType::f32;
 }
 
 }  // namespace
 
 std::vector<std::string> backend_names() {
-  std::vector<std::string> names;
-  names.reserve(backend_table.size());
-  for (const BackendEntry& entry : backend_table) names.emplace_back(entry.name);
+  std::vector<std::string> names(backend_table.size());
+  std::ranges::transform(backend_table, names.begin(), &BackendEntry::name);
+  for (std::string& name : backends::plugin::loaded_names()) names.push_back(std::move(name));
   return names;
 }
 
@@ -125,7 +135,9 @@ Options resolve(Options options) {
   check(options.threads >= 0, "threads is {}, and must be 0 or more", options.threads);
   check(options.max_plans > 0, "max_plans is {}, and must be 1 or more", options.max_plans);
   check(!options.backends.empty(), "the list of backends is empty");
-  for (const std::string& name : options.backends) backend_named(name);
+  for (const std::string& name : options.backends) {
+    if (built_in(name) == nullptr) plugin_named(name);
+  }
 
   if (options.threads == 0) options.threads = usable_cpus();
   options.threads = std::min(options.threads, ThreadPool::max_threads);
@@ -149,8 +161,12 @@ std::vector<std::shared_ptr<backends::Backend>> make_backends(const Options& opt
   for (const std::string& name : names) {
     try {
       if (std::ranges::any_of(made, [&](const auto& one) { return one->name() == name; })) continue;
-      made.push_back(backend_named(name).make(
-          {isa_of(options), options.threads, precision_for(name, options), options.device}));
+      const backends::Settings settings = {isa_of(options), options.threads,
+                                           precision_for(name, options), options.device};
+      const BackendEntry* entry = built_in(name);
+      made.push_back(entry != nullptr
+                         ? entry->make(settings)
+                         : backends::make_plugin_backend(plugin_named(name), settings));
     } catch (const backends::DeviceFailure& failure) {
       warnings.push_back(excuse(failure, options));
     }
@@ -159,8 +175,7 @@ std::vector<std::shared_ptr<backends::Backend>> make_backends(const Options& opt
 }
 
 std::string excuse(const backends::DeviceFailure& failure, const Options& options) {
-  const auto other = std::ranges::find_if(
-      options.backends, [](const std::string& name) { return backend_named(name).is_fallback; });
+  const auto other = std::ranges::find_if(options.backends, is_fallback);
   check<Unsupported>(other != options.backends.end(), "{}", failure.what());
   return fmt::format("{}; running on {} instead", failure.what(), *other);
 }

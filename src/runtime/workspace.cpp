@@ -20,6 +20,14 @@ namespace {
 using plan::Location;
 using plan::Plan;
 
+/// For an error's message. A plug-in's step may hold a whole model.
+std::string short_source_of(const Plan& plan, std::size_t step) {
+  constexpr std::size_t enough_letters = 400;
+  const std::string nodes = plan::source_of(plan, step);
+  const std::size_t end = nodes.find(", ", enough_letters);
+  return end == std::string::npos ? nodes : nodes.substr(0, end) + " and more";
+}
+
 void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::byte* arena,
               Crew& crew) {
   const backends::Step& step = *plan.steps[index];
@@ -34,7 +42,7 @@ void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::
     if (step.is_product()) flushing.emplace(kernels::Subnormals::flushed);
     step.run({task, inputs, outputs, scratch + stride * thread});
   };
-  with_context([&] { return plan::source_of(plan, index); },
+  with_context([&] { return short_source_of(plan, index); },
                [&] {
                  if (budget != nullptr) budget->check_time();
                  if (step.is_parallel) return crew.for_each(step.tasks, run_task);

@@ -47,6 +47,8 @@ def test_the_example_builds_and_runs_outside_the_checkout(prefix, tmp_path):
     label, probability = answer.split()
     assert label == "ring"
     assert 0.9 < float(probability) <= 1
+    plugin = build / "Junco_Example_backend.so"
+    assert "Plain loops in C" in run(prefix / "bin" / "junco", "devices", "--plugin", plugin)
 
 
 def test_programs_for_the_arm_libraries_build_as_cpp14(prefix, tmp_path):

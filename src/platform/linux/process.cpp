@@ -81,6 +81,8 @@ Library::Library(const std::string& file) : handle_(dlopen(file.c_str(), RTLD_NO
 
 void* Library::find(const char* symbol) const { return dlsym(handle_, symbol); }
 
+void Library::close() const { dlclose(handle_); }
+
 void on_fork(Handler before, Handler in_parent, Handler in_child) noexcept {
   pthread_atfork(before, in_parent, in_child);
 }
