@@ -8,6 +8,7 @@
 #include "io/preprocess.hpp"
 #include "io/table.hpp"
 #include "junco/options.hpp"
+#include "junco/plugin_loader.hpp"
 
 // Each subcommand is a function here, a file in this folder, and a few lines in arguments.cpp.
 // It reports failure by throwing.
