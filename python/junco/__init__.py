@@ -88,4 +88,4 @@ def load_plugin(path: str | _os.PathLike[str]) -> str:
         Unsupported: It is for another version of the interface.
         BadInput: It is no valid plug-in, or another backend has its name.
     """
-    return _core.load_plugin(_os.fsencode(path))
+    return _core.load_plugin(_os.fsdecode(path))
