@@ -34,6 +34,8 @@ struct Convolution {
   Ints dilations;
   std::int64_t groups = 1;
   Reading reading = Reading::once;
+  /// The output's height and width, if they decide how many windows there are.
+  Ints plane = {};
 };
 
 Ints reaches_of(const Term& filter, const Ints& dilations) {
@@ -45,12 +47,21 @@ Ints reaches_of(const Term& filter, const Ints& dilations) {
 }
 
 /// The pads at the end. There is always one window, even if it is wider than the padded input.
-Ints pads_after(const Term& x, const Sliding& sliding, const Ints& reaches) {
+Ints pads_after(const Term& x, const Sliding& sliding, const Ints& reaches, const Ints& plane) {
   Ints pads = sliding.rounded_after(x, reaches);
   for (int i = 0; i < std::ssize(pads); ++i) {
-    pads[i] = std::max(pads[i], reaches[i] - sliding.before[i] - x.known_extent(i + 1));
+    const std::int64_t last_start = plane.empty() ? 0 : (plane[i] - 1) * sliding.strides[i];
+    pads[i] =
+        std::max(pads[i], last_start + reaches[i] - sliding.before[i] - x.known_extent(i + 1));
   }
   return pads;
+}
+
+Term first_pixels(Term y, const Ints& plane) {
+  for (int i = 0; i < std::ssize(plane); ++i) {
+    if (y.known_extent(i + 1) > plane[i]) y = y.slice(i + 1, 0, plane[i]);
+  }
+  return y;
 }
 
 /// `filter` is [O, kernel..., I], as stored.
@@ -67,7 +78,7 @@ Term convolve(const Images& images, const Term& filter, const Convolution& how, 
   Conv conv = {.strides = sliding.strides,
                .dilations = how.dilations,
                .pads_before = sliding.before,
-               .pads_after = pads_after(x, sliding, reaches),
+               .pads_after = pads_after(x, sliding, reaches, how.plane),
                .groups = how.groups};
   if (x.dtype() == DType::bf16 && weights.dtype() == DType::bf16) {  // the rest may be float32
     return x.real().then(conv, {weights.real(), biases ? biases.real() : biases}).as(result);
@@ -79,7 +90,17 @@ Term convolve(const Images& images, const Term& filter, const Convolution& how, 
 void convolve_images(const Images& images, const Convolution& how, Out output,
                      const ActivationLayerInfo& activation) {
   const Term filter = filter_of(images.builder, how.weights, ohwi_order(images), how.reading);
-  images.write(output, activated(convolve(images, filter, how, output), activation));
+  images.write(output, first_pixels(activated(convolve(images, filter, how, output), activation),
+                                    how.plane));
+}
+
+/// Whether Compute Library may choose its method GEMM_CONV2D, which computes as many pixels as the
+/// output has. Its example neon_convolution counts on that.
+bool fills_any_plane(const Images& images, const Convolution& how, Out output) {
+  const Ints filter = images.plane_of(images.builder.info(how.weights, "weights"));
+  return !images.is_first && images.x.known_extent(-1) >= 16 && filter != Ints{1, 1} &&
+         how.dilations == Ints{1, 1} && how.groups == 1 &&
+         !is_empty(images.builder.planned(output));
 }
 
 /// Whether Compute Library has no packed form for a depthwise filter of this height and width.
@@ -99,8 +120,9 @@ void build_ConvolutionLayer(Builder& builder, In input, In weights, In biases, O
   require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
   const Images images(builder, input);
   require_one_reading(images, builder.info(weights, "weights"));
-  convolve_images(images, {input, weights, biases, window, spatial(dilation), groups}, output,
-                  activation);
+  Convolution how = {input, weights, biases, window, spatial(dilation), groups};
+  if (fills_any_plane(images, how, output)) how.plane = images.plane_of(builder.planned(output));
+  convolve_images(images, how, output, activation);
 }
 
 Status GEMMConvolutionQueries::has_opt_impl(WeightFormat& expected, const ITensorInfo* input,

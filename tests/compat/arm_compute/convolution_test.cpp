@@ -72,6 +72,21 @@ TEST(Convolution, ByAnyMethod) {
   expect_plain_convolution<NEFFTConvolutionLayer>();
 }
 
+TEST(Convolution, OfManyNhwcChannelsFillsTheOutputsOwnPlane) {
+  for (const Place& extents : {Place{1, 2, 2, 2}, Place{1, 2, 9, 4}, Place{1, 2, 3, 5}}) {
+    Layer layer({1, 16, 5, 6}, {2, 16, 3, 2}, 2, DataLayout::NHWC, {}, {});
+    layer.output = image(extents, DataLayout::NHWC);
+    NEConvolutionLayer function;
+    function.configure(&layer.input, &layer.weights, &layer.biases, &layer.output, layer.window);
+    layer.expect(function, extents);
+  }
+  const Layer few({1, 15, 5, 6}, {2, 15, 3, 2}, 2, DataLayout::NHWC, {}, {});
+  const TensorInfo corner = info_of({2U, 2U, 2U});
+  expect_refusal(NEConvolutionLayer::validate(few.input.info(), few.weights.info(), nullptr,
+                                              &corner, few.window),
+                 "output must have the shape (2,3,6)");
+}
+
 TEST(Convolution, WithGroupsDilationAndActivation) {
   for_layouts_and_types([](DataLayout layout, const Type& type) {
     Layer layer({1, 4, 7, 6}, {6, 2, 3, 2}, 6, layout, type, type);
