@@ -15,10 +15,11 @@ struct Binding {
   std::string role;
   junco::TensorType type;
   BorderSize border = {};
+  bool ignores_strides = false;
   junco::Tensor staging = {};
 
   junco::Tensor read() {
-    const Region region = region_of(*tensor, role, border);
+    const Region region = find_region();
     if (is_usable(region)) return junco::Tensor::view(type, region.first);
     copy(region, region.packed_at(staged().mutable_data()));
     return staging;
@@ -26,7 +27,7 @@ struct Binding {
 
   /// Where a run on `inputs` should write. Pass the same to `finish` afterwards.
   junco::Tensor prepare_to_write(junco::List<junco::Tensor> inputs) {
-    const Region region = region_of(*tensor, role, border);
+    const Region region = find_region();
     if (!is_usable(region)) return staged();
     junco::Tensor output = junco::Tensor::view(type, region.first);
     for (const junco::Tensor& input : inputs) {
@@ -37,11 +38,16 @@ struct Binding {
 
   void finish(const junco::Tensor& written) const {
     if (written.data() != staging.data()) return;
-    const Region region = region_of(*tensor, role, border);
+    const Region region = find_region();
     copy(region.packed_at(staging.mutable_data()), region);
   }
 
  private:
+  Region find_region() const {
+    return ignores_strides ? flat_region_of(*tensor, role, type.bytes())
+                           : region_of(*tensor, role, border);
+  }
+
   bool is_usable(const Region& region) const {
     return region.is_dense() && address_of(region.first) % size_of(type.dtype) == 0;
   }

@@ -87,8 +87,13 @@ TensorType Builder::stored_type(const ITensorInfo& info, const std::string& role
   return type;
 }
 
+Binding Builder::binding_of(Operand operand, const std::string& role, const TensorType& type,
+                            const BorderSize& border) const {
+  return {operand.tensor, role, type, border, std::ranges::count(flat_, operand.tensor) > 0};
+}
+
 Term Builder::add_input(Operand operand, const std::string& role, const TensorType& type) {
-  network_.inputs.push_back({operand.tensor, role, storable(type)});
+  network_.inputs.push_back(binding_of(operand, role, storable(type)));
   return emitter_.input(role, type);
 }
 
@@ -125,13 +130,10 @@ Term Builder::weights(Operand operand, const std::string& role, Rank rank, Readi
                            kept == nullptr && operand.tensor->buffer() == nullptr;
   if (comes_later || (kept != nullptr && kept->are_given_up)) return add_input(operand, role, type);
   if (kept == nullptr) {
-    Binding binding = {operand.tensor, role, type};
-    kept = &weights_.emplace_back(Weights{operand.tensor,
-                                          described,
-                                          binding.read(),
-                                          reading,
+    Binding binding = binding_of(operand, role, type);
+    kept = &weights_.emplace_back(Weights{operand.tensor, described, binding.read(), reading,
                                           operand.tensor->lifetime(),
-                                          {operand.tensor, role, type}});
+                                          binding_of(operand, role, type)});
     std::erase_if(network_.seen, [&](const auto& seen) { return seen.role == role; });
     if (reading == Reading::once) operand.tensor->mark_as_unused();
   }
@@ -225,7 +227,7 @@ void Builder::write(Operand output, const Term& value, DataType type,
 
 void Builder::overwrite(Operand output, const Term& value, const BorderSize& border,
                         const std::string& role) {
-  network_.outputs.push_back({output.tensor, role, storable(value.type()), border});
+  network_.outputs.push_back(binding_of(output, role, storable(value.type()), border));
   if (emitter_.has_strays()) fix_quantization();  // their formulas have the scales built in
   emitter_.graph.output(role, emitter_.value_of(value));
 }
@@ -297,11 +299,6 @@ Unary unary_of(const ActivationLayerInfo& activation) {
 
 Term activated(const Term& x, const ActivationLayerInfo& activation) {
   return activation.enabled() ? x.then(unary_of(activation)) : x;
-}
-
-void require_plain_weights(bool are_reshaped, WeightFormat format) {
-  require(!are_reshaped && format == WeightFormat::UNSPECIFIED,
-          "Junco packs weights itself, and takes none that are reshaped or in a fixed format");
 }
 
 }  // namespace arm_compute::detail

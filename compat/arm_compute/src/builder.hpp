@@ -122,6 +122,8 @@ class Builder {
   }
   /// From here on, tensors have two channels, which are an innermost axis.
   void use_complex_numbers(bool are_used = true) { channels_ = are_used ? 2 : 1; }
+  /// For weights in a fixed format, which are one run of elements whatever their strides say.
+  void ignore_strides(Operand operand) { flat_.push_back(operand.tensor); }
   /// Lets the function multiply in bfloat16, if the processor can.
   void allow_fast_math(bool is_allowed) { network_.allows_fast_math = is_allowed; }
 
@@ -141,6 +143,8 @@ class Builder {
 
  private:
   TensorType stored_type(const ITensorInfo& info, const std::string& role, Rank rank) const;
+  Binding binding_of(Operand operand, const std::string& role, const TensorType& type,
+                     const BorderSize& border = {}) const;
   Term add_input(Operand operand, const std::string& role, const TensorType& type);
   void write(Operand output, const Term& value, DataType type, const QuantizationInfo& quantization,
              size_t channels, const std::string& role);
@@ -153,6 +157,7 @@ class Builder {
   Emitter emitter_;
   TensorInfo first_input_;
   std::deque<TensorInfo> relabelled_;
+  std::vector<const ITensor*> flat_;
   size_t channels_ = 1;
   size_t packed_channels_ = 1;  // of an element that `stored` has read as one number
 };
@@ -175,7 +180,5 @@ Term bias_of_product(Builder& builder, In biases, const ITensorInfo& input,
 Term element_like(const Term& x, const PixelValue& value);
 Unary unary_of(const ActivationLayerInfo& activation);
 Term activated(const Term& x, const ActivationLayerInfo& activation);
-/// Throws for weights in a layout that only Arm's kernels have.
-void require_plain_weights(bool are_reshaped, WeightFormat format);
 
 }  // namespace arm_compute::detail

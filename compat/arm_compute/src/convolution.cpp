@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arm_compute/src/images.hpp"
+#include "arm_compute/src/weight_format.hpp"
 
 namespace arm_compute::detail {
 namespace {
@@ -117,10 +118,17 @@ void build_ConvolutionLayer(Builder& builder, In input, In weights, In biases, O
                             const Size2D& dilation, const ActivationLayerInfo& activation,
                             bool fast_math, unsigned int groups) {
   builder.allow_fast_math(fast_math);
-  require_plain_weights(weights_info.are_reshaped(), weights_info.weight_format());
+  require_plain_weights(weights_info.are_reshaped());
+  const bool is_fixed = is_ohwi(weights_info.weight_format());
   const Images images(builder, input);
-  require_one_reading(images, builder.info(weights, "weights"));
   Convolution how = {input, weights, biases, window, spatial(dilation), groups};
+  if (is_fixed) {
+    require(!images.is_first, "weights in a fixed format need an NHWC input");
+    builder.ignore_strides(weights);
+    how.reading = Reading::each_run;
+  } else {
+    require_one_reading(images, builder.info(weights, "weights"));
+  }
   if (fills_any_plane(images, how, output)) how.plane = images.plane_of(builder.planned(output));
   convolve_images(images, how, output, activation);
 }
@@ -130,9 +138,9 @@ Status GEMMConvolutionQueries::has_opt_impl(WeightFormat& expected, const ITenso
                                             const ITensorInfo* output, const PadStrideInfo& window,
                                             const WeightsInfo& weights_info, const Size2D& dilation,
                                             const ActivationLayerInfo& activation, bool) {
-  expected = WeightFormat::UNSPECIFIED;
-  return NEGEMMConvolutionLayer::validate(input, weights, biases, output, window, weights_info,
-                                          dilation, activation);
+  expected = format_offered_for(weights_info.weight_format());
+  return NEGEMMConvolutionLayer::validate(input, weights, biases, output, window,
+                                          with_offered_format(weights_info), dilation, activation);
 }
 
 void build_GEMMConv2d(Builder& builder, In input, In weights, In biases, Out output,

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "arm_compute/detail/matrices.h"
-#include "arm_compute/src/builder.hpp"
+#include "arm_compute/src/weight_format.hpp"
 
 namespace arm_compute::detail {
 namespace {
@@ -19,16 +19,22 @@ Term transposed(const Term& matrices) {
   return matrices.transpose(order);
 }
 
+Term right_factor(Builder& builder, In right, Out output, const GEMMInfo& info) {
+  if (is_ohwi(info.weight_format()))
+    return transposed(ohwi_matrices(builder, right, "b", at_least(2), output));
+  require(!info.fixed_format(), "a fixed format must be named, as has_opt_impl does");
+  const Term b = info.reshape_b_only_on_first_run() ? builder.weights(right, "b", at_least(2))
+                                                    : builder.stored(right, "b", at_least(2));
+  return info.pretranspose_B() ? transposed(b) : b;
+}
+
 /// The stored values, as MatMul takes them.
-Factors factors_of(Builder& builder, In left, In right, const GEMMInfo& info) {
-  require_plain_weights(info.is_a_reshaped() || info.is_b_reshaped() || info.fixed_format(),
-                        info.weight_format());
+Factors factors_of(Builder& builder, In left, In right, Out output, const GEMMInfo& info) {
+  require_plain_weights(info.is_a_reshaped() || info.is_b_reshaped());
   Term a = builder.stored(left, "a", info.reinterpret_input_as_3d() ? exactly(4) : at_least(2));
-  Term b = info.reshape_b_only_on_first_run() ? builder.weights(right, "b", at_least(2))
-                                              : builder.stored(right, "b", at_least(2));
+  Term b = right_factor(builder, right, output, info);
   if (info.reinterpret_input_as_3d()) a = a.reshape({a.known_extent(0), -1, a.known_extent(3)});
   if (info.pretranspose_A()) a = transposed(a);
-  if (info.pretranspose_B()) b = transposed(b);
   // Programs also give `a` its batches in dimension 3, against dimension 2 of `b`.
   if (a.rank() == 4 && a.known_extent(1) == 1 && b.rank() == 3) b = b.unsqueeze({1});
   return {a, b};
@@ -199,7 +205,7 @@ Term real_product(Builder& builder, const Term& sums, In a, In b, In c, DType dt
 
 void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, float beta,
                 const GEMMInfo& info) {
-  const Factors factors = factors_of(builder, a, b, info);
+  const Factors factors = factors_of(builder, a, b, output, info);
   builder.allow_fast_math(info.fast_math());
   const Encoding given = factors.a.encoding();
   require(is_float(given.dtype) && factors.b.encoding() == given,
@@ -219,13 +225,15 @@ void build_GEMM(Builder& builder, In a, In b, In c, Out output, float alpha, flo
 Status GEMMQueries::has_opt_impl(WeightFormat& expected, const ITensorInfo* a, const ITensorInfo* b,
                                  const ITensorInfo* c, const ITensorInfo* output, float alpha,
                                  float beta, const GEMMInfo& info) {
-  expected = WeightFormat::UNSPECIFIED;
-  return NEGEMM::validate(a, b, c, output, alpha, beta, info);
+  expected = format_offered_for(info.weight_format());
+  GEMMInfo offered = info;
+  offered.set_weight_format(expected);
+  return NEGEMM::validate(a, b, c, output, alpha, beta, offered);
 }
 
 void build_GEMMLowpMatrixMultiplyCore(Builder& builder, In a, In b, In c, Out output,
                                       const GEMMInfo& info) {
-  const Factors factors = factors_of(builder, a, b, info);
+  const Factors factors = factors_of(builder, a, b, output, info);
   const ITensorInfo& given = builder.planned(output);
   Term y = with_output_depth(offset_product(builder, factors, a, b), given.tensor_shape(), info);
   const GEMMLowpOutputStageInfo stage = info.gemmlowp_output_stage();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arm_compute/src/images.hpp"
+#include "arm_compute/src/weight_format.hpp"
 
 namespace arm_compute::detail {
 namespace {
@@ -34,7 +35,7 @@ bool takes_images(const TensorShape& input, size_t inputs, const TensorShape& ou
 
 void build_MatMul(Builder& builder, In lhs, In rhs, Out output, const MatMulInfo& info,
                   const CpuMatMulSettings& settings, const ActivationLayerInfo& activation) {
-  require_plain_weights(settings.fixed_format(), WeightFormat::UNSPECIFIED);
+  require_plain_weights(settings.fixed_format());
   builder.allow_fast_math(settings.fast_math());
   const Term a = builder.input(lhs, "lhs", at_least(2));
   const Term b = builder.input(rhs, "rhs", at_least(2));
@@ -46,12 +47,13 @@ void build_MatMul(Builder& builder, In lhs, In rhs, Out output, const MatMulInfo
 void build_FullyConnectedLayer(Builder& builder, In input, In weights, In biases, Out output,
                                const FullyConnectedLayerInfo& info,
                                const WeightsInfo& weights_info) {
-  require_plain_weights(false, weights_info.weight_format());
+  const bool is_fixed = is_ohwi(weights_info.weight_format());
   builder.allow_fast_math(info.enable_fast_math);
   const ITensorInfo& source = builder.info(input, "input");
   const TensorShape& shape = source.tensor_shape();
-  Term matrix = builder.weights(weights, "weights", exactly(2));
-  const bool is_transposed = info.transpose_weights && !info.are_weights_reshaped;
+  Term matrix = is_fixed ? ohwi_matrices(builder, weights, "weights", exactly(2), output)
+                         : builder.weights(weights, "weights", exactly(2));
+  const bool is_transposed = is_fixed || (info.transpose_weights && !info.are_weights_reshaped);
   const int input_axis = is_transposed ? 1 : 0;
   const auto inputs = static_cast<size_t>(matrix.known_extent(input_axis));
 
@@ -81,8 +83,9 @@ Status FullyConnectedQueries::has_opt_impl(WeightFormat& expected, const ITensor
                                            const ITensorInfo* output,
                                            const FullyConnectedLayerInfo& info,
                                            const WeightsInfo& weights_info) {
-  expected = WeightFormat::UNSPECIFIED;
-  return NEFullyConnectedLayer::validate(input, weights, biases, output, info, weights_info);
+  expected = format_offered_for(weights_info.weight_format());
+  return NEFullyConnectedLayer::validate(input, weights, biases, output, info,
+                                         with_offered_format(weights_info));
 }
 
 void build_ConvertFullyConnectedWeights(Builder& builder, In input, Out output,
@@ -112,6 +115,7 @@ void build_ReorderLayer(Builder& builder, In input, Out output, WeightFormat fro
   extents.resize(given.size(), 1);
   const Term blocks =
       padded.reshape({-1, height, extents[1] / width, width}).transpose({0, 2, 1, 3});
+  builder.ignore_strides(output);
   const Encoding fallback = {is_fixed_format_fast_math(to) ? DType::bf16 : x.dtype()};
   builder.output(output, blocks.reshape(extents).as(builder.encoding_for(output, fallback)));
 }

@@ -26,6 +26,9 @@ struct Region {
 /// A tensor's elements and a border of its padding. Throws unless it has memory for all of them.
 Region region_of(const ITensor& tensor, std::string_view role, const BorderSize& border = {});
 
+/// So many bytes from a tensor's first element, whatever its strides say. Throws likewise.
+Region flat_region_of(const ITensor& tensor, std::string_view role, size_t bytes);
+
 /// Both have the same extents.
 void copy(const Region& from, const Region& to);
 

@@ -50,11 +50,28 @@ Region Region::packed_at(void* memory) const {
   return packed;
 }
 
-Region region_of(const ITensor& tensor, std::string_view role, const BorderSize& border) {
-  const ITensorInfo& info = *tensor.info();
+namespace {
+
+/// Puts `region` at byte `start` of the tensor's memory, which must hold it.
+Region placed_in(const ITensor& tensor, std::string_view role, Region region,
+                 std::ptrdiff_t start) {
   require(tensor.buffer() != nullptr,
           "{} has no memory: allocate it, import some, or acquire its memory group", role);
+  const ITensorInfo& info = *tensor.info();
   require(info.tensor_shape().total_size() * info.element_size() > 0, "{} is empty", role);
+  size_t end = start + region.element_bytes;
+  for (size_t i = 0; i < MAX_DIMS; ++i) end += (region.extents[i] - 1) * region.strides[i];
+  const size_t room = std::min(info.total_size(), tensor.capacity());
+  require(start >= 0 && end <= room, "{} reaches to byte {}, and its memory has {}", role, end,
+          room);
+  region.first = tensor.buffer() + start;
+  return region;
+}
+
+}  // namespace
+
+Region region_of(const ITensor& tensor, std::string_view role, const BorderSize& border) {
+  const ITensorInfo& info = *tensor.info();
   Region region = {.element_bytes = info.element_size()};
   std::ranges::copy(info.tensor_shape(), region.extents.begin());
   std::ranges::copy(info.strides_in_bytes(), region.strides.begin());
@@ -63,13 +80,13 @@ Region region_of(const ITensor& tensor, std::string_view role, const BorderSize&
 
   const std::ptrdiff_t start =
       info.offset_element_in_bytes({-static_cast<int>(border.left), -static_cast<int>(border.top)});
-  size_t end = start + region.element_bytes;
-  for (size_t i = 0; i < MAX_DIMS; ++i) end += (region.extents[i] - 1) * region.strides[i];
-  const size_t room = std::min(info.total_size(), tensor.capacity());
-  require(start >= 0 && end <= room, "{} reaches to byte {}, and its memory has {}", role, end,
-          room);
-  region.first = tensor.buffer() + start;
-  return region;
+  return placed_in(tensor, role, region, start);
+}
+
+Region flat_region_of(const ITensor& tensor, std::string_view role, size_t bytes) {
+  Region region = {.element_bytes = bytes};
+  region.extents.fill(1);
+  return placed_in(tensor, role, region, tensor.info()->offset_element_in_bytes({}));
 }
 
 void copy(const Region& from, const Region& to) {

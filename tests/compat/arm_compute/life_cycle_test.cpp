@@ -215,7 +215,7 @@ TEST_F(BadInput, WeightsInArmsOwnFormatsAreRefused) {
   EXPECT_TRUE(
       NEGEMM::has_opt_impl(format, a_.info(), b_.info(), nullptr, product_.info(), 1, 0, info));
   EXPECT_EQ(format, WeightFormat::UNSPECIFIED);
-  info.set_weight_format(WeightFormat::ANY);
+  info.set_weight_format(WeightFormat::OHWIo8);
   expect_refusal(
       NEGEMM::has_opt_impl(format, a_.info(), b_.info(), nullptr, product_.info(), 1, 0, info),
       "fixed format");

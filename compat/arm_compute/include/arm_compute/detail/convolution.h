@@ -18,7 +18,7 @@ struct ConvolutionQueries {
 };
 
 struct GEMMConvolutionQueries {
-  /// As `validate`, which refuses every fixed weight format.
+  /// As `validate`. It answers WeightFormat::ANY with OHWI, the only fixed format here.
   static Status has_opt_impl(WeightFormat& expected, const ITensorInfo* input,
                              const ITensorInfo* weights, const ITensorInfo* biases,
                              const ITensorInfo* output, const PadStrideInfo& window,

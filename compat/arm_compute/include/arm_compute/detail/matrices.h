@@ -7,7 +7,7 @@
 namespace arm_compute {
 namespace detail {
 
-// `has_opt_impl` is `validate`, which refuses every fixed weight format.
+// `has_opt_impl` is `validate`. It answers WeightFormat::ANY with OHWI, the only fixed format here.
 
 struct GEMMQueries {
   static Status has_opt_impl(WeightFormat& expected, const ITensorInfo* a, const ITensorInfo* b,
