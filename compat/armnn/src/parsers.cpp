@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <filesystem>
 #include <set>
 
 #include "armnn/src/network.hpp"
 #include "armnn/src/program.hpp"
 #include "armnn/src/protobuf_text.hpp"
+#include "armnn/src/tflite/repairs.hpp"
 #include "armnn/src/types.hpp"
 #include "armnnOnnxParser/IOnnxParser.hpp"
 #include "armnnTfLiteParser/ITfLiteParser.hpp"
@@ -110,9 +112,39 @@ void fix_output_shapes(const junco::Graph& graph, const std::vector<junco::Port>
   }
 }
 
+/// As in Arm NN, an output has the shape that its file declares: where that only arranges the same
+/// elements otherwise, and where the trial runs have found none.
+void trust_output_shapes(const junco::Graph& graph, std::span<const tflite::Declared> declared,
+                         std::vector<junco::Port>& outputs) {
+  if (declared.size() != outputs.size()) return;
+  const std::set<junco::Value> varying = varying_values(graph);
+  const std::vector<junco::Value> values = graph.output_values();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const junco::Shape& wanted = declared[i].shape;
+    junco::Shape& found = outputs[i].type.shape;
+    if (!wanted.has_rank() || varying.contains(values[i])) continue;
+    // An open port takes its shape from a run's tensor, so that must be the true one.
+    const bool is_open = !graph.type(values[i]).shape.is_static();
+    const bool is_same = wanted.elements() == found.elements() && !is_open;
+    if (is_same || (is_open && found.elements() <= 0)) found = wanted;
+  }
+}
+
+/// To Arm NN's parser, int8 without a zero point is a type of its own.
+std::vector<Binding> with_symmetry(std::vector<Binding> bindings,
+                                   std::span<const tflite::Declared> declared) {
+  for (std::size_t i = 0; i < std::min(bindings.size(), declared.size()); ++i) {
+    TensorInfo& info = bindings[i].info;
+    if (declared[i].is_symmetric && info.GetDataType() == DataType::QAsymmS8)
+      info.SetDataType(DataType::QSymmS8);
+  }
+  return bindings;
+}
+
 /// Makes a network of the graph that `read` gives, and keeps what was read in `last`.
 template <class Read>
-INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, const Read& read) {
+INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, const Read& read,
+                  const tflite::Repaired& file = {}) {
   last.reset();
   try {
     junco::Graph graph = read();
@@ -120,8 +152,10 @@ INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, con
     std::vector<junco::Port> outputs = graph.outputs();
     fix_input_shapes(inputs, shapes);
     fix_output_shapes(graph, inputs, outputs);
+    trust_output_shapes(graph, file.outputs, outputs);
     last = std::make_shared<const Parsed>(
-        Parsed{std::move(graph), bindings_of(inputs, true), bindings_of(outputs, false)});
+        Parsed{std::move(graph), with_symmetry(bindings_of(inputs, true), file.inputs),
+               with_symmetry(bindings_of(outputs, false), file.outputs)});
   } catch (const junco::FileError& error) {
     throw FileNotFoundException(error.what());
   } catch (const junco::Error& error) {
@@ -132,16 +166,18 @@ INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, con
   return network;
 }
 
-INetworkPtr parse_file(std::shared_ptr<const Parsed>& last, const char* path,
-                       const Shapes& shapes) {
+INetworkPtr parse_file(std::shared_ptr<const Parsed>& last, const char* path, const Shapes& shapes,
+                       const tflite::Repaired& file = {}) {
   check(path != nullptr, "the model's path is null");
-  return parse(last, shapes, [&] { return junco::Graph::load(path); });
+  return parse(
+      last, shapes, [&] { return junco::Graph::load(path); }, file);
 }
 
 INetworkPtr parse_bytes(std::shared_ptr<const Parsed>& last, std::span<const std::uint8_t> bytes,
-                        const Shapes& shapes) {
+                        const Shapes& shapes, const tflite::Repaired& file = {}) {
   check<ParseException>(!bytes.empty(), "the model has no bytes");
-  return parse(last, shapes, [&] { return junco::Graph::from_bytes(std::as_bytes(bytes)); });
+  return parse(
+      last, shapes, [&] { return junco::Graph::from_bytes(std::as_bytes(bytes)); }, file);
 }
 
 INetworkPtr parse_text(std::shared_ptr<const Parsed>& last, std::string_view text,
@@ -161,6 +197,17 @@ std::string text_of_file(const char* path) {
   }
 }
 
+/// Looks the file over, and then leaves it to the reader, which maps it, unless it needs repairs.
+INetworkPtr parse_tflite_file(std::shared_ptr<const Parsed>& last, const char* path) {
+  check(path != nullptr, "the model's path is null");
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(path, error);
+  check(!exists(status) || is_regular_file(status), "{} is not a regular file", path);
+  const tflite::Repaired file = tflite::repair_file(path);
+  return file.bytes.empty() ? parse_file(last, path, {}, file)
+                            : parse_bytes(last, file.bytes, {}, file);
+}
+
 }  // namespace
 }  // namespace armnn::detail
 
@@ -177,11 +224,12 @@ ITfLiteParserPtr ITfLiteParser::Create(const armnn::Optional<TfLiteParserOptions
 void ITfLiteParser::Destroy(ITfLiteParser* parser) { delete parser; }
 
 armnn::INetworkPtr ITfLiteParser::CreateNetworkFromBinaryFile(const char* path) {
-  return detail::parse_file(parsed_, path, {});
+  return detail::parse_tflite_file(parsed_, path);
 }
 
 armnn::INetworkPtr ITfLiteParser::CreateNetworkFromBinary(const std::vector<std::uint8_t>& bytes) {
-  return detail::parse_bytes(parsed_, bytes, {});
+  const detail::tflite::Repaired file = detail::tflite::repair(bytes);
+  return detail::parse_bytes(parsed_, file.bytes.empty() ? bytes : file.bytes, {}, file);
 }
 
 std::size_t ITfLiteParser::GetSubgraphCount() const { return parsed_ ? 1 : 0; }

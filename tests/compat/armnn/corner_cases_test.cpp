@@ -198,6 +198,15 @@ TEST(StridedSliceLayer, RefusesToRemoveADimensionOfSeveralElements) {
   expect_layer(ADD(StridedSlice, slice), {x}, {floats({2}, {1, 2})});
 }
 
+TEST(SplitterLayer, ConvertsToAnOutputsScaleOnlyOnCpuRef) {
+  ViewsDescriptor views(1, 1);
+  views.SetViewSize(0, 0, 2);
+  const Data x = unsigned_bytes({2}, 1, 0, {3, 5});
+  const TensorInfo halves = unsigned_bytes({2}, 0.5F, 1, {}).info;
+  EXPECT_EQ(run_layer("CpuRef", ADD(Splitter, views), {x}, {halves})[0].stored(), (Numbers{7, 11}));
+  EXPECT_EQ(run_layer("CpuAcc", ADD(Splitter, views), {x}, {halves})[0].stored(), (Numbers{3, 5}));
+}
+
 TEST(Inputs, OneThatNothingReadsMayBeLeftOut) {
   const Data x = floats({2}, {-1, 2});
   const INetworkPtr network = network_around(ADD(Abs), {x}, {x.info});

@@ -34,6 +34,13 @@ Results splitter(const Call& call) {
   Results parts;
   for (std::uint32_t view = 0; view < views.GetNumViews(); ++view) {
     parts.push_back(box(call[0], list(views.GetViewOrigin(view)), list(views.GetViewSizes(view))));
+    // CpuRef alone converts a part to the scale of its output.
+    const std::optional<TensorInfo> output =
+        view < call.outputs.size() ? call.outputs[view] : std::nullopt;
+    if (call.is_for_reference && output && output->GetQuantizationScale() > 0 &&
+        call.operand_infos[0].GetQuantizationScale() > 0) {
+      parts.back() = parts.back().as(encoding_of(*output));
+    }
   }
   return parts;
 }
