@@ -1,3 +1,5 @@
+#include <protozero/pbf_reader.hpp>
+
 #include "armnn/src/protobuf_text.hpp"
 
 // The names and numbers of ONNX's fields, apart from those that spread a model over devices.
@@ -138,7 +140,15 @@ constexpr ProtoField fields[] = {
 }  // namespace onnx_text
 
 std::string encode_onnx(std::string_view text) {
-  return encode_protobuf(text, onnx_text::fields, "ModelProto");
+  const auto encode = [](std::string_view part) {
+    return encode_protobuf(part, onnx_text::fields, "ModelProto");
+  };
+  std::string model = encode(text);
+  // Arm NN reads no operator set, so handwritten models name none. Its operators are those of 11.
+  constexpr std::uint32_t opset_import = 8;
+  if (!protozero::pbf_reader(model).next(opset_import))
+    model += encode("opset_import { version: 11 }");
+  return model;
 }
 
 }  // namespace armnn::detail

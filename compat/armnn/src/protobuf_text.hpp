@@ -25,7 +25,7 @@ struct ProtoField {
 std::string encode_protobuf(std::string_view text, std::span<const ProtoField> schema,
                             std::string_view root);
 
-/// The same for an ONNX model.
+/// The same for an ONNX model, which gets an operator set if it names none.
 std::string encode_onnx(std::string_view text);
 
 }  // namespace armnn::detail

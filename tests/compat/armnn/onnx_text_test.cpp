@@ -46,6 +46,12 @@ TEST_F(OnnxText, ReadsNumbersAndEscapedBytes) {
   EXPECT_EQ(run_with(R"(raw_data: "\000\0 @\x00\x0\n\301")"), (Numbers{3.5, -3.8125}));
 }
 
+TEST_F(OnnxText, NeedsNoOperatorSet) {
+  std::string text = text_model("float_data: [1, 2]");
+  text.insert(text.find("opset_import"), "# ");
+  EXPECT_EQ(run(parser->CreateNetworkFromString(text, {{"x", {2}}})), (Numbers{2, 3}));
+}
+
 TEST_F(OnnxText, ReadsAFile) {
   const std::string path = testing::TempDir() + "model" + std::to_string(getpid()) + ".prototxt";
   std::ofstream(path) << text_model("float_data: [1, 2]");
