@@ -36,6 +36,8 @@ struct NearestAxis {
 
 /// The input for each output, or nothing if they are those that Resize takes.
 Ints inexact_indices(std::int64_t inputs, std::int64_t outputs, Coordinates coordinates) {
+  constexpr std::int64_t longest_table = 1 << 20;  // so that a damaged file cannot fill the memory
+  if (outputs > longest_table) return {};
   const NearestAxis axis(inputs, outputs, coordinates);
   Ints indices;
   bool differs = false;

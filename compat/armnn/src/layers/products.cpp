@@ -217,6 +217,9 @@ Term adjugate(const Term& x) {
   const std::int64_t side = x.known_extent(-1);
   require(side == x.known_extent(-2), "only a square matrix has an adjoint, not {}",
           to_string(x.known_shape()));
+  constexpr std::int64_t longest = 256;  // all its minors have side^4 elements
+  require<junco::Unsupported>(side <= longest, "an adjoint of more than {} rows is not supported",
+                              longest);
   Ints others;
   std::vector<float> signs;
   for (std::int64_t i = 0; i < side; ++i) {
