@@ -1,21 +1,15 @@
 #include <cstring>
 
-#include "armnn/TypesUtils.hpp"
+#include "armnn/src/held.hpp"
 #include "armnn/src/layers/lstm_parameters.hpp"
 #include "armnn/src/network.hpp"
 #include "armnn/src/types.hpp"
-#include "armnnUtils/Permute.hpp"
 
 // INetwork's functions that add a layer: each says what slots it has and what tensors it holds.
 
 namespace armnn {
-namespace {
 
-using detail::Held;
-using detail::Network;
-using Name = const char*;
-
-Held hold(const ConstTensor* tensor) {
+detail::Held detail::hold(const ConstTensor* tensor) {
   if (tensor == nullptr) return {};
   const junco::Shape shape = detail::shape_in_memory(tensor->GetShape());
   detail::check(shape.is_static(), "a constant tensor needs a whole shape, not {}",
@@ -29,10 +23,16 @@ Held hold(const ConstTensor* tensor) {
   return held;
 }
 
+namespace {
+
+using detail::Held;
+using detail::Network;
+using Name = const char*;
+
 std::vector<Held> hold_all(const std::vector<const ConstTensor*>& tensors) {
   std::vector<Held> held;
   held.reserve(tensors.size());
-  for (const ConstTensor* tensor : tensors) held.push_back(hold(tensor));
+  for (const ConstTensor* tensor : tensors) held.push_back(detail::hold(tensor));
   return held;
 }
 
@@ -72,16 +72,7 @@ void give_scales_an_axis(Held& weights) {
   const TensorInfo& info = weights.info;
   const bool is_older = info.GetNumDimensions() == 4 && info.HasMultipleQuantizationScales() &&
                         info.GetQuantizationDim() == Optional<unsigned int>(0);
-  if (!is_older) return;
-  const PermutationVector mappings = {3, 2, 0, 1};
-  const TensorShape moved = armnnUtils::Permuted(info.GetShape(), mappings);
-  const junco::Tensor bytes(weights.bytes.type());
-  armnnUtils::Permute(moved, mappings, weights.bytes.data(), bytes.mutable_data(),
-                      GetDataTypeSize(info.GetDataType()));
-  weights.bytes = bytes;
-  weights.info.SetShape({1, moved[0], moved[1], moved[2] * moved[3]});
-  weights.info.SetQuantizationDim(3);
-  weights.info.SetConstant();
+  if (is_older) weights = detail::to_newer_depthwise(weights);
 }
 
 }  // namespace

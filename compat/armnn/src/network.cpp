@@ -101,7 +101,7 @@ std::string Layer::description() const {
   return name.empty() ? fmt::format("{} layer", kind) : fmt::format("{} layer \"{}\"", kind, name);
 }
 
-Layer& Network::add(LayerType type, std::unique_ptr<const BaseDescriptor> descriptor,
+Layer& Network::add(LayerType type, std::shared_ptr<const BaseDescriptor> descriptor,
                     const char* name, unsigned int inputs, unsigned int outputs,
                     std::vector<Held> held) {
   check<UnimplementedException>(!parsed, "layers cannot be added to a network that a parser made");
@@ -114,6 +114,24 @@ Layer& Network::add(LayerType type, std::unique_ptr<const BaseDescriptor> descri
   for (unsigned int i = 0; i < outputs; ++i) layer.outputs.emplace_back(layer, i);
   layer.held = std::move(held);
   return layer;
+}
+
+Layer& Network::append(LayerType type, std::shared_ptr<const BaseDescriptor> descriptor,
+                       const std::string& name, const std::vector<OutputSlot*>& sources,
+                       const std::vector<std::optional<TensorInfo>>& outputs,
+                       std::vector<Held> held) {
+  Layer& layer = add(type, std::move(descriptor), name.c_str(), sources.size(), outputs.size(),
+                     std::move(held));
+  for (InputSlot& slot : layer.inputs) sources[slot.index]->Connect(slot);
+  for (OutputSlot& slot : layer.outputs) slot.info = outputs[slot.index];
+  return layer;
+}
+
+OutputSlot& Network::append_constant(const Held& held, const std::string& name) {
+  TensorInfo info = held.info;
+  info.SetConstant();
+  return append(LayerType::Constant, std::make_shared<NullDescriptor>(), name, {}, {info}, {held})
+      .outputs[0];
 }
 
 LayerGuid new_guid() {

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,6 +66,9 @@ struct Held {
   junco::Tensor bytes;  ///< converts to false for an optional one that was left out
 };
 
+/// Null gives one that is left out.
+Held hold(const ConstTensor* tensor);
+
 struct Layer final : IConnectableLayer {
   explicit Layer(const Network& owner) : network(owner) {}
 
@@ -79,17 +83,22 @@ struct Layer final : IConnectableLayer {
   const IOutputSlot& GetOutputSlot(unsigned int index) const override;
   IOutputSlot& GetOutputSlot(unsigned int index) override;
   std::vector<TensorShape> InferOutputShapes(const std::vector<TensorShape>& shapes) const override;
+  void ExecuteStrategy(IStrategy& strategy) const override;
   void BackendSelectionHint(Optional<BackendId> /*backend*/) override {}
 
   /// Such as `Convolution2d layer "stem"`.
   std::string description() const;
+  template <class Descriptor>
+  const Descriptor& parameters() const {
+    return static_cast<const Descriptor&>(*descriptor);
+  }
 
   const Network& network;
   LayerType type = LayerType::Input;
   std::string name;
   LayerGuid guid = 0;
   LayerBindingId binding = 0;  ///< of an input or an output
-  std::unique_ptr<const BaseDescriptor> descriptor;
+  std::shared_ptr<const BaseDescriptor> descriptor;
   std::deque<InputSlot> inputs;
   std::deque<OutputSlot> outputs;
   /// Its formula takes these after the input slots.
@@ -97,21 +106,33 @@ struct Layer final : IConnectableLayer {
 };
 
 struct Network {
-  Layer& add(LayerType type, std::unique_ptr<const BaseDescriptor> descriptor, const char* name,
+  Layer& add(LayerType type, std::shared_ptr<const BaseDescriptor> descriptor, const char* name,
              unsigned int inputs, unsigned int outputs, std::vector<Held> held);
+  /// Adds a layer that is connected to its sources, and has its outputs set.
+  Layer& append(LayerType type, std::shared_ptr<const BaseDescriptor> descriptor,
+                const std::string& name, const std::vector<OutputSlot*>& sources,
+                const std::vector<std::optional<TensorInfo>>& outputs, std::vector<Held> held = {});
+  OutputSlot& append_constant(const Held& held, const std::string& name = {});
 
   bool infers_shapes = false;
   bool allows_expanded_dims = false;
   std::deque<Layer> layers;
   /// A network that a parser made has this, and no layers.
   std::shared_ptr<const Parsed> parsed;
+  /// The same model as layers, once a strategy has asked for them.
+  mutable std::unique_ptr<const Network> raised;
+  mutable std::once_flag is_raised;
 };
 
 /// Between the public classes and what they hold.
 struct Access {
   static Network& network_of(const INetwork& network) { return *network.network_; }
-  static IOptimizedNetworkPtr wrap(std::shared_ptr<const Compiled> compiled) {
-    return {new IOptimizedNetwork(std::move(compiled)), &IOptimizedNetwork::Destroy};
+  static IOptimizedNetworkPtr wrap(std::shared_ptr<const Compiled> compiled,
+                                   std::shared_ptr<const Network> network) {
+    IOptimizedNetworkPtr optimized(new IOptimizedNetwork(std::move(compiled)),
+                                   &IOptimizedNetwork::Destroy);
+    optimized->network_ = std::move(network);
+    return optimized;
   }
   static const auto& compiled_of(const IOptimizedNetwork& network) { return network.compiled_; }
 };

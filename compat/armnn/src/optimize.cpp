@@ -3,6 +3,7 @@
 #include "armnn/BackendRegistry.hpp"
 #include "armnn/Logging.hpp"
 #include "armnn/src/backends.hpp"
+#include "armnn/src/copying.hpp"
 #include "armnn/src/lowering.hpp"
 #include "armnn/src/program.hpp"
 
@@ -143,7 +144,8 @@ IOptimizedNetworkPtr Optimize(const INetwork& network, const std::vector<Backend
     auto compiled = std::make_shared<const detail::Compiled>(
         detail::compile(detail::Access::network_of(network), backends, options, warnings));
     for (const std::string& warning : warnings) report(LogSeverity::Warning, "WARNING: ", warning);
-    return detail::Access::wrap(std::move(compiled));
+    return detail::Access::wrap(std::move(compiled),
+                                detail::copy_of(detail::Access::network_of(network)));
   } catch (const Exception& error) {
     report(LogSeverity::Error, "ERROR: ", error.what());
     throw;

@@ -5,6 +5,7 @@
 #include "armnn/src/network.hpp"
 #include "armnn/src/program.hpp"
 #include "armnn/src/protobuf_text.hpp"
+#include "armnn/src/raise/raise.hpp"
 #include "armnn/src/tflite/repairs.hpp"
 #include "armnn/src/types.hpp"
 #include "armnnOnnxParser/IOnnxParser.hpp"
@@ -147,15 +148,18 @@ INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, con
                   const tflite::Repaired& file = {}) {
   last.reset();
   try {
-    junco::Graph graph = read();
+    junco::Graph graph = read({});
     std::vector<junco::Port> inputs = graph.inputs();
     std::vector<junco::Port> outputs = graph.outputs();
     fix_input_shapes(inputs, shapes);
     fix_output_shapes(graph, inputs, outputs);
     trust_output_shapes(graph, file.outputs, outputs);
-    last = std::make_shared<const Parsed>(
-        Parsed{std::move(graph), with_symmetry(bindings_of(inputs, true), file.inputs),
-               with_symmetry(bindings_of(outputs, false), file.outputs)});
+    Parsed parsed = {std::move(graph), with_symmetry(bindings_of(inputs, true), file.inputs),
+                     with_symmetry(bindings_of(outputs, false), file.outputs)};
+    if (raise::has_detection(parsed.graph)) {
+      parsed.with_detection = read(raise::options_that_keep_detection());
+    }
+    last = std::make_shared<const Parsed>(std::move(parsed));
   } catch (const junco::FileError& error) {
     throw FileNotFoundException(error.what());
   } catch (const junco::Error& error) {
@@ -169,22 +173,26 @@ INetworkPtr parse(std::shared_ptr<const Parsed>& last, const Shapes& shapes, con
 INetworkPtr parse_file(std::shared_ptr<const Parsed>& last, const char* path, const Shapes& shapes,
                        const tflite::Repaired& file = {}) {
   check(path != nullptr, "the model's path is null");
-  return parse(
-      last, shapes, [&] { return junco::Graph::load(path); }, file);
+  const auto read = [&](const junco::Options& options) {
+    return junco::Graph::load(path, options);
+  };
+  return parse(last, shapes, read, file);
 }
 
 INetworkPtr parse_bytes(std::shared_ptr<const Parsed>& last, std::span<const std::uint8_t> bytes,
                         const Shapes& shapes, const tflite::Repaired& file = {}) {
   check<ParseException>(!bytes.empty(), "the model has no bytes");
-  return parse(
-      last, shapes, [&] { return junco::Graph::from_bytes(std::as_bytes(bytes)); }, file);
+  const auto read = [&](const junco::Options& options) {
+    return junco::Graph::from_bytes(std::as_bytes(bytes), options);
+  };
+  return parse(last, shapes, read, file);
 }
 
 INetworkPtr parse_text(std::shared_ptr<const Parsed>& last, std::string_view text,
                        const Shapes& shapes) {
-  return parse(last, shapes, [&] {
+  return parse(last, shapes, [&](const junco::Options& options) {
     const std::string bytes = encode_onnx(text);
-    return junco::Graph::from_bytes(std::as_bytes(std::span(bytes)));
+    return junco::Graph::from_bytes(std::as_bytes(std::span(bytes)), options);
   });
 }
 

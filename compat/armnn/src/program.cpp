@@ -3,38 +3,12 @@
 #include <algorithm>
 #include <iostream>
 #include <map>
+#include <set>
 
 #include "armnn/src/lowering.hpp"
 
 namespace armnn::detail {
 namespace {
-
-/// Each layer after those that it reads, and otherwise in the order in which they were added.
-std::vector<const Layer*> in_running_order(const Network& network) {
-  std::map<const Layer*, std::size_t> waiting;  // for how many of its inputs
-  std::vector<const Layer*> order;
-  for (const Layer& layer : network.layers) {
-    for (const InputSlot& slot : layer.inputs) {
-      if (slot.source != nullptr) continue;
-      fail<LayerValidationException>("{}: input slot {} is not connected", layer.description(),
-                                     slot.index);
-    }
-    waiting[&layer] = layer.inputs.size();
-    if (layer.inputs.empty()) order.push_back(&layer);
-  }
-  for (std::size_t next = 0; next < order.size(); ++next) {
-    for (const OutputSlot& slot : order[next]->outputs) {
-      for (const InputSlot* reader : slot.destinations) {
-        if (--waiting[&reader->owner] == 0) order.push_back(&reader->owner);
-      }
-    }
-  }
-  for (const Layer& layer : network.layers) {
-    if (waiting[&layer] == 0) continue;
-    fail<GraphValidationException>("{} is in a cycle, or reads from one", layer.description());
-  }
-  return order;
-}
 
 /// Arm NN gives unsigned probabilities one encoding, whatever the program has set.
 void use_whole_range(const OutputSlot& slot, std::vector<std::string>& warnings) {
@@ -71,12 +45,18 @@ class Lowerer {
   Program finish() && { return std::move(program_); }
 
  private:
+  /// That of an Input or Output layer, or its binding id if it has none. No two are the same.
+  std::string port_name(const Layer& layer) {
+    std::string name = layer.name.empty() ? std::to_string(layer.binding) : layer.name;
+    while (!port_names_.emplace(layer.type, name).second) name += fmt::format(":{}", layer.binding);
+    return name;
+  }
+
   Results results_of(const Layer& layer, const Emitter& emitter, const std::vector<Term>& inputs) {
-    const std::string port = std::to_string(layer.binding);
     if (layer.type == LayerType::Input) {
       require(layer.outputs[0].info.has_value(), "the TensorInfo of its output slot is not set");
       program_.inputs.push_back({layer.binding, layer.name, *layer.outputs[0].info});
-      return {add_input(emitter, port, *layer.outputs[0].info)};
+      return {add_input(emitter, port_name(layer), *layer.outputs[0].info)};
     }
     std::vector<std::string> remarks;
     if (layer.type == LayerType::Softmax) use_whole_range(layer.outputs[0], remarks);
@@ -84,7 +64,7 @@ class Lowerer {
     call.is_for_reference = rules_.is_for_reference;
     if (layer.type == LayerType::Output) {
       program_.outputs.push_back({layer.binding, layer.name, call.operand_infos[0]});
-      program_.graph.output(port, emitter.value_of(call[0]));
+      program_.graph.output(port_name(layer), emitter.value_of(call[0]));
       return {};
     }
     const Rule& rule = rule_for(layer.type);
@@ -111,9 +91,41 @@ class Lowerer {
   std::vector<std::string>& warnings_;
   Program program_;
   std::map<const Layer*, std::size_t> places_;  // among the vertices
+  std::set<std::pair<LayerType, std::string>> port_names_;
 };
 
 }  // namespace
+
+std::vector<const Layer*> in_running_order(const Network& network) {
+  std::map<const Layer*, std::size_t> waiting;  // for how many of its inputs
+  std::vector<const Layer*> order;
+  for (const Layer& layer : network.layers) {
+    for (const InputSlot& slot : layer.inputs) {
+      if (slot.source != nullptr) continue;
+      fail<LayerValidationException>("{}: input slot {} is not connected", layer.description(),
+                                     slot.index);
+    }
+    waiting[&layer] = layer.inputs.size();
+    if (layer.inputs.empty()) order.push_back(&layer);
+  }
+  for (std::size_t next = 0; next < order.size(); ++next) {
+    for (const OutputSlot& slot : order[next]->outputs) {
+      for (const InputSlot* reader : slot.destinations) {
+        if (--waiting[&reader->owner] == 0) order.push_back(&reader->owner);
+      }
+    }
+  }
+  for (const Layer& layer : network.layers) {
+    if (waiting[&layer] == 0) continue;
+    fail<GraphValidationException>("{} is in a cycle, or reads from one", layer.description());
+  }
+  const auto is_output = [](const Layer* layer) { return layer->type == LayerType::Output; };
+  std::erase_if(order, is_output);
+  for (const Layer& layer : network.layers) {
+    if (is_output(&layer)) order.push_back(&layer);
+  }
+  return order;
+}
 
 Program lower(const Network& network, ShapeRules rules, std::vector<std::string>& warnings) {
   Lowerer lowerer(rules, warnings);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 
 namespace armnn::detail {
 
+struct Layer;
 struct ShapeRules;
 
 /// An input or an output, in the order of the graph's.
@@ -46,6 +48,10 @@ struct Program {
   std::vector<Vertex> vertices;
 };
 
+/// Each layer after those that it reads, the outputs last, and otherwise in the order in which they
+/// were added. Throws for a cycle, or a slot that is not connected.
+std::vector<const Layer*> in_running_order(const Network& network);
+
 /// Throws as Optimize does.
 Program lower(const Network& network, ShapeRules rules, std::vector<std::string>& warnings);
 
@@ -56,6 +62,8 @@ struct Parsed {
   junco::Graph graph;
   std::vector<Binding> inputs;
   std::vector<Binding> outputs;
+  /// For a detector, the graph to raise to layers (raise/raise.hpp).
+  std::optional<junco::Graph> with_detection = {};
 };
 
 /// The backends, the threads and the precision that Optimize takes. Throws as it does.

@@ -90,6 +90,14 @@ void infer_output_infos(const Layer& layer) {
   });
 }
 
+bool holds_older_depthwise(const Layer& layer) {
+  return in_layer(layer, [&] {
+    Trial trial;
+    const Term x = trial.input(layer.inputs[0].source->GetTensorInfo());
+    return has_older_weights(call_of(layer, trial.emitter, {x}, trial.warnings));
+  });
+}
+
 }  // namespace detail
 
 namespace {

@@ -17,4 +17,7 @@ std::vector<TensorShape> infer_output_shapes(const Layer& layer,
 /// Fills in the infos of the layer's outputs, if its inputs have whole ones.
 void infer_output_infos(const Layer& layer);
 
+/// For a depthwise convolution that holds its weights: whether they are [M, I, H, W].
+bool holds_older_depthwise(const Layer& layer);
+
 }  // namespace armnn::detail

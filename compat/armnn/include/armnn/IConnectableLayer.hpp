@@ -10,6 +10,7 @@ namespace armnn {
 
 class IConnectableLayer;
 class IOutputSlot;
+class IStrategy;
 
 class IInputSlot {
  public:
@@ -70,6 +71,8 @@ class IConnectableLayer {
   /// Throws LayerValidationException if the shapes do not suit the layer.
   virtual std::vector<TensorShape> InferOutputShapes(
       const std::vector<TensorShape>& input_shapes) const = 0;
+  /// Calls the strategy for this layer.
+  virtual void ExecuteStrategy(IStrategy& strategy) const = 0;
   /// Has no effect: the list that Optimize is given decides.
   virtual void BackendSelectionHint(Optional<BackendId> backend) = 0;
 

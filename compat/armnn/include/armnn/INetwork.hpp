@@ -8,6 +8,7 @@
 #include "armnn/BackendOptions.hpp"
 #include "armnn/Descriptors.hpp"
 #include "armnn/IConnectableLayer.hpp"
+#include "armnn/IStrategy.hpp"
 #include "armnn/Logging.hpp"
 #include "armnn/LstmParams.hpp"
 #include "armnn/OptimizerOptions.hpp"
@@ -37,6 +38,9 @@ class INetwork {
 
   /// Logs the layers, as information.
   Status PrintGraph();
+  /// Calls the strategy for each layer: the inputs first, and the outputs last. A parsed model has
+  /// the layers that the serializer would store, with a StandIn for any node that has none.
+  void ExecuteStrategy(IStrategy& strategy) const;
 
   IConnectableLayer* AddInputLayer(LayerBindingId id, const char* name = nullptr);
   IConnectableLayer* AddOutputLayer(LayerBindingId id, const char* name = nullptr);
@@ -218,6 +222,8 @@ class IOptimizedNetwork {
   LayerGuid GetGuid() const;
   std::size_t GetNumInputs() const;
   std::size_t GetNumOutputs() const;
+  /// The layers are those that Optimize was given, with all their shapes filled in.
+  void ExecuteStrategy(IStrategy& strategy) const;
 
  private:
   friend struct detail::Access;
@@ -225,6 +231,7 @@ class IOptimizedNetwork {
   ~IOptimizedNetwork();
 
   std::shared_ptr<const detail::Compiled> compiled_;
+  std::shared_ptr<const detail::Network> network_;  // a copy, which a runtime does not keep
 };
 
 /// Throws GraphValidationException for a cycle, LayerValidationException for a layer whose slots do

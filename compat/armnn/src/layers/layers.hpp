@@ -86,6 +86,9 @@ const Rule& rule_for(LayerType type);
 /// the others.
 Term turned(const Term& x, const TensorInfo& info);
 
+/// Whether a depthwise convolution's weights are [M, I, H, W], and not [1, H, W, I * M].
+bool has_older_weights(const Call& call);
+
 inline bool is_channels_first(DataLayout layout) {
   return layout == DataLayout::NCHW || layout == DataLayout::NCDHW;
 }

@@ -264,6 +264,13 @@ constexpr Rule products_table[] = {
 
 }  // namespace
 
+bool has_older_weights(const Call& call) {
+  const auto& descriptor = call.descriptor<DepthwiseConvolution2dDescriptor>();
+  require_rank(call, 4);
+  return has_older_layout(call, planar<junco::Conv>(descriptor),
+                          is_channels_first(descriptor.m_DataLayout));
+}
+
 std::span<const Rule> product_rules() { return products_table; }
 
 }  // namespace armnn::detail
