@@ -14,9 +14,10 @@ endif()
 
 set(junco_generated ${PROJECT_BINARY_DIR}/src/formats/generated)
 
-# junco_add_schema(<target> <stem>): makes <stem>_generated.h from src/<stem>.fbs, for the target.
-function(junco_add_schema target stem)
-  set(schema ${PROJECT_SOURCE_DIR}/src/${stem}.fbs)
+# junco_add_schema(<target> <root> <stem>): makes <stem>_generated.h from <root>/<stem>.fbs, for the
+# target.
+function(junco_add_schema target root stem)
+  set(schema ${PROJECT_SOURCE_DIR}/${root}/${stem}.fbs)
   set(header ${junco_generated}/${stem}_generated.h)
   cmake_path(GET header PARENT_PATH folder)
   add_custom_command(OUTPUT ${header} DEPENDS ${schema} ${junco_flatc} VERBATIM

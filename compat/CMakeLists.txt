@@ -7,19 +7,33 @@ target_include_directories(junco_compat_common PUBLIC .)
 target_link_libraries(junco_compat_common PUBLIC junco_settings fmt::fmt)
 junco_batch(junco_compat_common)
 
-# junco_add_facade(<name>): the library junco::<name>, from the folder of that name.
+# junco_add_facade_objects(<target> <name> <sources>...)
+function(junco_add_facade_objects target name)
+  add_library(${target} OBJECT ${ARGN})
+  target_include_directories(${target} PUBLIC ${name}/include common/include)
+  target_link_libraries(${target} PRIVATE junco_compat_common)
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+  junco_batch(${target})
+  # One batch, since each batch pays again for the headers and templates that all files share.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# junco_add_facade(<name> <part>...): the library junco::<name>, from the folder of that name.
 # junco_<name>_engine is the same on top of junco_engine, for the project's own programs.
+# A part is a target that has compiled some of the folder already, with the same options.
 function(junco_add_facade name)
   set(headers ${CMAKE_CURRENT_SOURCE_DIR}/${name}/include ${CMAKE_CURRENT_SOURCE_DIR}/common/include)
   junco_glob(sources ${name}/src/*.cpp)
-  add_library(junco_${name}_objects OBJECT ${sources})
-  target_include_directories(junco_${name}_objects PUBLIC ${headers})
-  target_link_libraries(junco_${name}_objects PRIVATE junco_compat_common)
-  set_target_properties(junco_${name}_objects PROPERTIES CXX_VISIBILITY_PRESET default)
-  junco_batch(junco_${name}_objects)
-  # One batch, since each batch pays again for the headers and templates that all files share.
-  set_target_properties(junco_${name}_objects PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   set(objects $<TARGET_OBJECTS:junco_${name}_objects> $<TARGET_OBJECTS:junco_compat_common>)
+  foreach(part ${ARGN})
+    get_target_property(compiled ${part} SOURCES)
+    list(REMOVE_ITEM sources ${compiled})
+    list(APPEND objects $<TARGET_OBJECTS:${part}>)
+  endforeach()
+  junco_add_facade_objects(junco_${name}_objects ${name} ${sources})
+  foreach(part ${ARGN})
+    target_compile_options(${part} PRIVATE $<TARGET_PROPERTY:junco_${name}_objects,COMPILE_OPTIONS>)
+  endforeach()
 
   add_library(junco_${name}_engine STATIC ${objects})
   target_include_directories(junco_${name}_engine PUBLIC ${headers})
@@ -42,7 +56,8 @@ endfunction()
 
 junco_add_facade(arm_compute)
 include(arm_compute/forwarding_headers.cmake)
-junco_add_facade(armnn)
+include(armnn/files.cmake)
+junco_add_facade(armnn junco_armnn_reading junco_armnn_writing)
 target_link_libraries(junco_armnn_objects PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(junco_armnn_objects SYSTEM PRIVATE ${JUNCO_PROTOZERO_INCLUDE_DIR}
   ${junco_generated} ${junco_flatbuffers_headers})

@@ -1,4 +1,4 @@
-junco_add_schema(junco_loading formats/tflite/file/schema)
+junco_add_schema(junco_loading src formats/tflite/file/schema)
 foreach(target junco_loading junco_engine)
   target_include_directories(${target} SYSTEM PUBLIC ${junco_generated} ${junco_flatbuffers_headers}
     ${JUNCO_PROTOZERO_INCLUDE_DIR})

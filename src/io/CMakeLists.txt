@@ -38,7 +38,7 @@ endif()
 junco_glob(sources *.cpp)
 add_library(junco_io STATIC ${sources})
 junco_batch(junco_io)
-junco_add_schema(junco_io io/metadata)
+junco_add_schema(junco_io src io/metadata)
 # Optimizing the large JSON header would only slow the build.
 set_source_files_properties(label_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(junco_io

@@ -2,9 +2,11 @@ add_compile_options(-O0)
 
 junco_glob(sources *_test.cpp)
 add_executable(armnn_tests ${sources})
+target_include_directories(armnn_tests PRIVATE ${PROJECT_SOURCE_DIR}/compat ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(armnn_tests PRIVATE junco_armnn_engine GTest::gmock_main)
 target_compile_definitions(armnn_tests PRIVATE
-  JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite")
+  JUNCO_DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/demo/shapes_int8.tflite"
+  JUNCO_TEST_DATA="${PROJECT_SOURCE_DIR}/tests/data")
 junco_batch(armnn_tests)
 add_test(NAME armnn COMMAND armnn_tests --gtest_brief=1)
 
