@@ -12,15 +12,17 @@ TOLERANCES = {
     "refused": {},
 }
 REFUSED_BY_BOTH = {"Merge", "StandIn", "Switch"}
+NOT_IN_CPU_REF = "QuantizedLstm"
 
 
-def results(program, backend):
-    text = subprocess.run([program, backend], capture_output=True, text=True, check=True).stdout
+def results(*command):
+    text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     rows = [line.split("\t") for line in text.splitlines()]
     return {name: (kind, np.array(values, float)) for name, kind, *values in rows}
 
 
 def differences(expected, found):
+    found = {name: row for name, row in found.items() if not name.startswith(NOT_IN_CPU_REF)}
     yield from (f"{name}: only one build has it" for name in sorted(expected.keys() ^ found.keys()))
     for name in sorted(expected.keys() & found.keys()):
         (kind, wanted), (found_kind, values) = expected[name], found[name]
@@ -36,6 +38,7 @@ def differences(expected, found):
 def main():
     original, facade = sys.argv[1:]
     expected = results(original, "CpuRef")
+    expected = {name: row for name, row in expected.items() if not name.startswith(NOT_IN_CPU_REF)}
     faults = [
         f"{backend}: {difference}"
         for backend in ("CpuRef", "CpuAcc")

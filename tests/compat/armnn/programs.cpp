@@ -1,9 +1,16 @@
-// armnn_programs BACKEND: runs every layer that Arm NN 20.08 has, and prints a line for each
-// result: its name, "float", "quantized", "exact" or "refused", and the stored values, with tabs
-// between.
+// armnn_programs BACKEND [TO [FROM]]: runs every layer that Arm NN 20.08 has, and prints a line for
+// each result: its name, "float", "quantized", "exact", "refused" or "crashed", and the stored
+// values, with tabs between. It saves each network as a .armnn file in the folder TO. With FROM,
+// the networks are those of that folder's files.
 
+#include <fstream>
 #include <iostream>
 #include <string>
+
+#include <armnnDeserializer/IDeserializer.hpp>
+#include <armnnSerializer/ISerializer.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "harness.hpp"
 
@@ -13,10 +20,32 @@ namespace {
 
 constexpr DataLayout layouts[] = {DataLayout::NCHW, DataLayout::NHWC};
 
+struct Job {
+  BackendId backend;
+  std::string to;
+  std::string from;
+
+  /// The network to run in place of `built`.
+  INetworkPtr through_files(INetworkPtr built, const std::string& label) const {
+    const std::string file = "/" + label + ".armnn";
+    if (!from.empty()) {
+      std::ifstream stream(from + file, std::ios::binary);
+      built = armnnDeserializer::IDeserializer::Create()->CreateNetworkFromBinary(stream);
+    }
+    if (!to.empty()) {
+      const auto serializer = armnnSerializer::ISerializer::Create();
+      serializer->Serialize(*built);
+      std::ofstream stream(to + file, std::ios::binary);
+      serializer->SaveSerializedToStream(stream);
+    }
+    return built;
+  }
+};
+
 /// Runs the programs for one type.
 class Suite {
  public:
-  Suite(const BackendId& backend, DataType type) : backend_(backend), type_(type) {}
+  Suite(const Job& job, DataType type) : job_(job), type_(type) {}
 
   bool is_float() const { return type_ == DataType::Float32; }
   bool is_8_bit() const { return GetDataTypeSize(type_) == 1; }
@@ -42,8 +71,27 @@ class Suite {
            const std::vector<TensorInfo>& outputs, std::size_t first = 0) {
     const std::string label =
         name + " " + std::to_string(++count_) + " on type " + GetDataTypeName(type_);
+    const auto body = [&] { print_results(label, add, inputs, outputs, first); };
+    if (job_.to.empty()) return body();
+    // Arm NN 20.08 crashes on writing some LSTMs, and on reading an L2 pooling.
+    std::cout.flush();
+    const pid_t child = fork();
+    if (child == 0) {
+      body();
+      std::cout.flush();
+      _exit(0);
+    }
+    int status = 0;
+    if (waitpid(child, &status, 0) != child || status != 0) std::cout << label << "\tcrashed\n";
+  }
+
+ private:
+  void print_results(const std::string& label, const AddLayer& add, const std::vector<Data>& inputs,
+                     const std::vector<TensorInfo>& outputs, std::size_t first) const {
     try {
-      const std::vector<Data> results = run_layer(backend_, add, inputs, outputs);
+      const INetworkPtr network = job_.through_files(network_around(add, inputs, outputs), label);
+      const std::vector<Data> results =
+          Loaded(*network, job_.backend).run(inputs, static_cast<int>(outputs.size()));
       for (std::size_t i = first; i < results.size(); ++i) {
         const bool is_real = outputs[i].GetDataType() == DataType::Float32;
         std::cout << label << " slot " << i << '\t'
@@ -59,8 +107,7 @@ class Suite {
     }
   }
 
- private:
-  const BackendId& backend_;
+  const Job& job_;
   DataType type_;
   unsigned int seed_ = 0;
   int count_ = 0;
@@ -176,6 +223,9 @@ void convolutions(Suite& suite, DataLayout layout) {
     transposed.m_OutputShape.push_back(y(12, 5, 4).GetShape()[i]);
   RUN(TransposeConvolution2d, (transposed, weights, Optional<ConstTensor>(bias)), {x},
       {y(12, 5, 4)});
+  transposed.m_OutputShapeEnabled = transposed.m_BiasEnabled = false;  // but not for a batch of 1
+  RUN(TransposeConvolution2d, (transposed, weights, EmptyOptional()),
+      {suite.data(image(layout, 1, 6, 5, 3))}, {suite.info(image(layout, 1, 12, 5, 4), 16)});
 
   if (!suite.is_8_bit()) return;
   const auto scaled = per_channel(suite, weights.info.GetShape(), 4);
@@ -443,10 +493,38 @@ void q_lstm(Suite& suite) {
   }
 }
 
-void run_everything(const BackendId& backend) {
+/// Arm NN's CpuRef does not run this layer, but its serializer stores it.
+void quantized_lstm(Suite& suite) {
+  LstmDescriptor settings;
+  settings.m_CifgEnabled = false;
+  unsigned int seed = 0;
+  const LstmTensors tensors(settings, 4, [&](const std::string& kind, const TensorShape& shape) {
+    if (kind == "bias") return noise({shape, DataType::Signed32, 1.0F / 128 / 128}, ++seed);
+    return noise({shape, DataType::QAsymmU8, 1.0F / 128, 128}, ++seed, -0.9, 0.9);
+  });
+  const LstmInputParams& all = tensors.parameters;
+  QuantizedLstmInputParams gates;
+#define COPY_GATE(Gate, bias)                                            \
+  gates.m_InputTo##Gate##Weights = all.m_InputTo##Gate##Weights;         \
+  gates.m_RecurrentTo##Gate##Weights = all.m_RecurrentTo##Gate##Weights; \
+  gates.bias = all.bias
+  COPY_GATE(Input, m_InputGateBias);
+  COPY_GATE(Forget, m_ForgetGateBias);
+  COPY_GATE(Cell, m_CellBias);
+  COPY_GATE(Output, m_OutputGateBias);
+#undef COPY_GATE
+  const TensorInfo hidden({2, 4}, DataType::QAsymmU8, 1.0F / 128, 128);
+  const TensorInfo cell({2, 4}, DataType::QSymmS16, 1.0F / 2048);
+  RUN(QuantizedLstm, (gates),
+      {noise({{2, 3}, DataType::QAsymmU8, 1.0F / 128, 128}, 50, -0.9, 0.9), noise(cell, 51),
+       noise(hidden, 52, -0.9, 0.9)},
+      {cell, hidden});
+}
+
+void run_everything(const Job& job) {
   for (const DataType type :
        {DataType::Float32, DataType::QAsymmU8, DataType::QAsymmS8, DataType::QSymmS16}) {
-    Suite suite(backend, type);
+    Suite suite(job, type);
     for (const auto programs :
          {unary_layers, binary_layers, fully_connected, reductions, moves, detection})
       programs(suite);
@@ -455,6 +533,7 @@ void run_everything(const BackendId& backend) {
     }
     if (type == DataType::Float32) lstm(suite);
     if (type == DataType::QAsymmS8) q_lstm(suite);
+    if (type == DataType::QAsymmU8) quantized_lstm(suite);
   }
 }
 
@@ -463,8 +542,9 @@ void run_everything(const BackendId& backend) {
 }  // namespace armnn
 
 int main(int count, char** arguments) {
-  if (count != 2) return 2;
+  if (count < 2 || count > 4) return 2;
   std::cout.precision(9);
-  armnn::test::run_everything(arguments[1]);
+  armnn::test::run_everything(
+      {arguments[1], count > 2 ? arguments[2] : "", count > 3 ? arguments[3] : ""});
   return 0;
 }
