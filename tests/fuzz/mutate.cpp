@@ -111,7 +111,8 @@ std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::s
   Random random(seed);
   if (one_in(random, 4)) return LLVMFuzzerMutate(data, size, most);
   std::string file(reinterpret_cast<const char*>(data), size);
-  junco::formats::tflite::is_identified(file) ? change_word(file, random)
-                                              : change_message(file, random);
+  const bool is_armnn = size >= 8 && file.compare(4, 4, "ARMN") == 0;
+  is_armnn || junco::formats::tflite::is_identified(file) ? change_word(file, random)
+                                                          : change_message(file, random);
   return file.copy(reinterpret_cast<char*>(data), most);
 }
