@@ -28,10 +28,21 @@ target_compile_options(junco_cli PRIVATE $<$<CONFIG:Release>:-Os>)
 junco_batch(junco_cli_inputs junco_cli_json junco_cli)
 
 if(JUNCO_BUILD_COMPAT)
+  target_link_libraries(junco_cli_inputs PRIVATE junco_armnn_reader)
+  target_compile_definitions(junco_cli_inputs PRIVATE JUNCO_READS_ARMNN)
+
+  add_library(junco_cli_armnn STATIC armnn_models/opening.cpp)
+  target_link_libraries(junco_cli_armnn PUBLIC junco_armnn_engine junco_cli_inputs)
+
+  add_executable(ArmnnConverter armnn_converter/main.cpp)
+  target_link_libraries(ArmnnConverter PRIVATE junco_cli_armnn CLI11::CLI11)
+  target_compile_options(ArmnnConverter PRIVATE -O0)
+  set_target_properties(ArmnnConverter PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
   junco_glob(sources execute_network/*.cpp)
   add_executable(ExecuteNetwork ${sources})
   target_include_directories(ExecuteNetwork PRIVATE ${PROJECT_SOURCE_DIR}/compat)
-  target_link_libraries(ExecuteNetwork PRIVATE junco_armnn_engine junco_cli_inputs CLI11::CLI11)
+  target_link_libraries(ExecuteNetwork PRIVATE junco_cli_armnn CLI11::CLI11)
   set_target_properties(ExecuteNetwork PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   set_source_files_properties(execute_network/flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
   junco_batch(ExecuteNetwork)

@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/junco)
 
 install(TARGETS junco EXPORT junco-targets)
-foreach(program junco_cli ExecuteNetwork)
+foreach(program junco_cli ExecuteNetwork ArmnnConverter)
   if(TARGET ${program})
     install(TARGETS ${program})
   endif()

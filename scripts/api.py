@@ -181,7 +181,11 @@ def current_api(build: Path) -> dict[str, set[str]]:
         ),
         "arm_compute": header_api([Path("compat/arm_compute/include"), COMMON], "arm_compute"),
         "python": python_api(build),
-        "commands": {*command_lines(build, "junco"), *command_lines(build, "ExecuteNetwork")},
+        "commands": {
+            line
+            for program in ("junco", "ExecuteNetwork", "ArmnnConverter")
+            for line in command_lines(build, program)
+        },
     }
 
 

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "commands/commands.hpp"
+#include "commands/model_graph.hpp"
 #include "input/inputs.hpp"
 #include "io/text.hpp"
 #include "junco/error.hpp"
@@ -118,8 +119,7 @@ Inspection inspection_of(const InspectArguments& arguments) {
   inspection.outputs.assign(model.outputs().begin(), model.outputs().end());
   inspection.signatures = model.signatures();
   inspection.has_state = model.has_state();
-  const Graph graph =
-      inspect::load_graph(file->path(), arguments.model.signature, arguments.model.options);
+  const Graph graph = graph_of(*file, arguments.model.signature, arguments.model.options);
   add_graph(graph, inspection);
   add_totals(graph, inspection);
   if (inspection.plan) add_placements(*inspection.plan, inspection);
@@ -130,7 +130,7 @@ void draw_fused(const InspectArguments& arguments) {
   const ModelFile file(arguments.model);
   const InputReader reader(file, arguments.inputs, io::Guessing::is_harmless);
   const Options& options = arguments.model.options;
-  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature, options);
+  const Graph graph = graph_of(file, arguments.model.signature, options);
   const auto draw = [&](const DefaultExtents& defaults) {
     const std::vector<Tensor> inputs =
         reader.read(reader.requests(), Missing::is_random, keep_quiet, defaults);

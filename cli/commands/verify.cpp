@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "commands/commands.hpp"
+#include "commands/model_graph.hpp"
 #include "input/inputs.hpp"
 #include "input/sources.hpp"
 #include "inspect/inspect.hpp"
@@ -108,7 +109,7 @@ void verify(const VerifyArguments& arguments) {
   // The plan and the reference must draw the same random numbers.
   Options options = arguments.model.options;
   options.seed = options.seed.value_or(0);
-  const Graph graph = inspect::load_graph(file.path(), arguments.model.signature, options);
+  const Graph graph = graph_of(file, arguments.model.signature, options);
   const InputReader reader(
       file, arguments.inputs,
       arguments.expected.empty() ? io::Guessing::is_harmless : io::Guessing::misleads);

@@ -1,10 +1,9 @@
 #include "execute_network/flags.hpp"
 
-#include <charconv>
-
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "armnn_models/opening.hpp"
 #include "input/file_flags.hpp"
 #include "messages.hpp"
 
@@ -33,20 +32,6 @@ constexpr const char* idle_options[] = {"--cached-network-filepath",
                                         "-u,--counter-capture-period",
                                         "-y,--input-type",
                                         "-z,--output-type"};
-
-/// From such as "1,224,224,3".
-std::vector<unsigned int> parse_shape(const std::string& text) {
-  std::vector<unsigned int> shape;
-  for (const std::string& part : CLI::detail::split(text, ',')) {
-    const char* end = part.data() + part.size();
-    const auto [stop, error] = std::from_chars(part.data(), end, shape.emplace_back());
-    if (stop != end || error != std::errc()) {
-      throw UsageError(fmt::format(
-          "--input-tensor-shape: expected extents such as 1,224,224,3, got \"{}\"", text));
-    }
-  }
-  return shape;
-}
 
 void add_list(CLI::App& app, const char* names, std::vector<std::string>& list, const char* help) {
   app.add_option(names, list, help)->delimiter(',');
@@ -130,7 +115,7 @@ void add_compatibility_flags(CLI::App& app) {
 
 std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   Flags flags;
-  CLI::App app("Runs a TFLite or ONNX model on Junco, with the flags of Arm NN's program.",
+  CLI::App app("Runs a TFLite, ONNX or .armnn model on Junco, with the flags of Arm NN's program.",
                "ExecuteNetwork");
   app.set_help_flag("--help", "Print this help and exit");
   app.footer("Example:\n  ExecuteNetwork -m mobilenet.tflite -c CpuAcc --iterations 10 -N");

@@ -1,47 +1,22 @@
 #include "execute_network/network.hpp"
 
-#include <algorithm>
+#include <iostream>
+#include <sstream>
 
 #include <fmt/core.h>
 
 #include "armnn/Logging.hpp"
-#include "armnnOnnxParser/IOnnxParser.hpp"
-#include "armnnTfLiteParser/ITfLiteParser.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 #include "messages.hpp"
 #include "stopwatch.hpp"
 
 namespace junco::cli::execute_network {
 namespace {
 
-/// The model's names, starting with those that the user has listed.
-std::vector<std::string> ordered(std::vector<std::string> names,
-                                 const std::vector<std::string>& first, const char* role) {
-  auto next = names.begin();
-  for (const std::string& name : first) {
-    const auto found = std::find(next, names.end(), name);
-    if (found == names.end()) {
-      throw BadInput(fmt::format("\"{}\" is listed twice, or is not among the model's {}, {}", name,
-                                 role, io::quoted_list(names)));
-    }
-    std::rotate(next++, found, found + 1);
-  }
-  return names;
-}
-
-template <class Find>
-std::vector<Terminal> terminals(const std::vector<std::string>& names, const Find& find) {
-  std::vector<Terminal> all;
-  for (const std::string& name : names) {
-    const auto [id, info] = find(name);
-    all.push_back({name, id, info});
-  }
-  return all;
-}
-
 armnn::OptimizerOptionsOpaque optimizer_options(const Flags& flags) {
   armnn::OptimizerOptionsOpaque options;
+  options.SetShapeInferenceMethod(armnn::ShapeInferenceMethod::InferAndValidate);
+  options.SetAllowExpandedDims(true);
   options.SetReduceFp32ToFp16(flags.allows_float16);
   options.SetDebugEnabled(flags.prints_layers);
   options.SetDebugToFileEnabled(flags.writes_layers);
@@ -63,7 +38,10 @@ armnn::INetworkProperties properties(const Flags& flags) {
 }  // namespace
 
 Network::Network(const Flags& flags, const std::vector<std::string>& backends) {
-  const armnn::INetworkPtr network = parse(flags);
+  const auto [network, inputs, outputs] =
+      open_model(flags.model, flags.input_names, flags.input_shapes, flags.output_names);
+  inputs_ = inputs;
+  outputs_ = outputs;
   const Stopwatch stopwatch;
   armnn::IOptimizedNetworkPtr optimized =
       armnn::Optimize(*network, {backends.begin(), backends.end()}, runtime_->GetDeviceSpec(),
@@ -79,40 +57,8 @@ Network::Network(const Flags& flags, const std::vector<std::string>& backends) {
       armnn::Status::Success) {
     throw Error(error);
   }
-}
-
-// Each parser reads both formats. Only one lists the names, and only the other takes shapes.
-armnn::INetworkPtr Network::parse(const Flags& flags) {
-  const auto lister = armnnTfLiteParser::ITfLiteParser::Create();
-  armnn::INetworkPtr network = lister->CreateNetworkFromBinaryFile(flags.model.c_str());
-  const auto input_names =
-      ordered(lister->GetSubgraphInputTensorNames(0), flags.input_names, "inputs");
-  const auto output_names =
-      ordered(lister->GetSubgraphOutputTensorNames(0), flags.output_names, "outputs");
-  if (flags.input_shapes.empty()) {
-    inputs_ = terminals(
-        input_names, [&](const auto& name) { return lister->GetNetworkInputBindingInfo(0, name); });
-    outputs_ = terminals(output_names, [&](const auto& name) {
-      return lister->GetNetworkOutputBindingInfo(0, name);
-    });
-    return network;
-  }
-
-  if (flags.input_shapes.size() != input_names.size()) {
-    throw BadInput(fmt::format("the model has {} inputs, but -s gives {} shapes",
-                               input_names.size(), flags.input_shapes.size()));
-  }
-  std::map<std::string, armnn::TensorShape> shapes;
-  for (const std::vector<unsigned int>& shape : flags.input_shapes) {
-    shapes.emplace(input_names[shapes.size()], armnn::TensorShape(shape.size(), shape.data()));
-  }
-  const auto shaper = armnnOnnxParser::IOnnxParser::Create();
-  network = shaper->CreateNetworkFromBinaryFile(flags.model.c_str(), shapes);
-  inputs_ = terminals(input_names,
-                      [&](const auto& name) { return shaper->GetNetworkInputBindingInfo(name); });
-  outputs_ = terminals(output_names,
-                       [&](const auto& name) { return shaper->GetNetworkOutputBindingInfo(name); });
-  return network;
+  // A .armnn file may leave their shapes to be inferred.
+  for (Terminal& output : outputs_) output.info = runtime_->GetOutputTensorInfo(id_, output.id);
 }
 
 std::unique_ptr<armnn::IWorkingMemHandle> Network::working_memory() const {

@@ -25,8 +25,6 @@ class Network {
   void print_profile() const;
 
  private:
-  armnn::INetworkPtr parse(const Flags& flags);
-
   std::vector<Terminal> inputs_;
   std::vector<Terminal> outputs_;
   armnn::IRuntimePtr runtime_ = armnn::IRuntime::Create({});

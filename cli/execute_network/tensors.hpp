@@ -3,19 +3,13 @@
 #include <string>
 
 #include "armnn/Tensor.hpp"
+#include "armnn_models/opening.hpp"
 #include "execute_network/flags.hpp"
 #include "junco/tensor.hpp"
 
 // Tensors in the files of Arm NN's program.
 
 namespace junco::cli::execute_network {
-
-/// An input or an output of the network.
-struct Terminal {
-  std::string name;
-  armnn::LayerBindingId id;
-  armnn::TensorInfo info;
-};
 
 /// Throws BadInput if the model leaves the shape open.
 Tensor zeros_for(const Terminal& terminal);

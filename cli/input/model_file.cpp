@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "input/armnn_file.hpp"
 #include "io/text.hpp"
 #include "messages.hpp"
 #include "stopwatch.hpp"
@@ -28,7 +29,7 @@ fs::path find_model(const fs::path& given) {
   std::vector<fs::path> models = entries_of(given);
   std::erase_if(models, [](const fs::path& path) {
     const std::string extension = io::extension_of(path);
-    return extension != ".onnx" && extension != ".tflite";
+    return extension != ".onnx" && extension != ".tflite" && !is_armnn_file(path);
   });
   if (models.size() == 1) return models[0];
   throw FileError(fmt::format("{}: expected a model, or a folder with one, found a folder with {}",
@@ -37,7 +38,8 @@ fs::path find_model(const fs::path& given) {
 
 Model timed_load(const fs::path& path, const Options& options, double& seconds) {
   const Stopwatch loading;
-  Model model = Model::load(path, options);
+  Model model = is_armnn_file(path) ? Model(read_armnn_file(path, options), options)
+                                    : Model::load(path, options);
   seconds = loading.seconds();
   return model;
 }

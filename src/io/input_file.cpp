@@ -48,4 +48,6 @@ InputFile read_input_file(const std::filesystem::path& path, const Limits& limit
                       [&] { return decode_input(file, path, limits); });
 }
 
+Tensor read_whole_file(const std::filesystem::path& path) { return MappedFile(path).bytes(); }
+
 }  // namespace junco::io

@@ -23,4 +23,7 @@ InputFile read_input_file(const std::filesystem::path& path, const Limits& limit
 InputFile decode_input(const Tensor& contents, const std::filesystem::path& path,
                        const Limits& limits);
 
+/// The bytes of any file or pipe, as uint8. Throws FileError.
+Tensor read_whole_file(const std::filesystem::path& path);
+
 }  // namespace junco::io

@@ -1,0 +1,77 @@
+// ArmnnConverter: writes a model as a .armnn file, with the flags of Arm NN's program.
+
+#include <optional>
+#include <sstream>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include "armnnSerializer/ISerializer.hpp"
+#include "armnn_models/opening.hpp"
+#include "input/own_files.hpp"
+#include "io/output_file.hpp"
+#include "messages.hpp"
+
+namespace junco::cli {
+namespace {
+
+struct Conversion {
+  std::string model;
+  std::string destination;
+  std::vector<std::string> input_names;
+  std::vector<std::string> input_shapes;
+  std::vector<std::string> output_names;
+};
+
+/// Empty if it has printed the help.
+std::optional<Conversion> parse_conversion(int argc, const char* const* argv) {
+  Conversion job;
+  CLI::App app(
+      "Writes a TFLite or ONNX model as a .armnn file, with the flags of Arm NN's program.",
+      "ArmnnConverter");
+  app.footer("Example:\n  ArmnnConverter -m mobilenet.tflite -p mobilenet.armnn");
+  app.add_option("-m,--model-path", job.model, "The model's file")->required();
+  app.add_option("-p,--output-path", job.destination, "The file to write")->required();
+  app.add_option("-f,--model-format", "Not needed: the file says which it is")
+      ->check(CLI::IsMember({"tflite-binary", "onnx-binary"}));
+  app.add_option("-i,--input-name", job.input_names, "The inputs, in the order of their shapes")
+      ->delimiter(',');
+  app.add_option("-s,--input-tensor-shape", job.input_shapes,
+                 "A shape for each input, such as 1,224,224,3, where the model leaves one open")
+      ->delimiter(':');
+  app.add_option("-o,--output-name", job.output_names, "Outputs that it must have; all are kept")
+      ->delimiter(',');
+  try {
+    if (argc == 1) throw CLI::CallForHelp();
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", app.help());
+    return {};
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+  return job;
+}
+
+void convert(const Conversion& job) {
+  std::vector<Extents> shapes(job.input_shapes.size());
+  std::ranges::transform(job.input_shapes, shapes.begin(), parse_shape);
+  const Destination destinations[] = {{"-p", job.destination}};
+  check_destinations(destinations, {job.model, {}});
+  const OpenedModel model = open_model(job.model, job.input_names, shapes, job.output_names);
+  const auto serializer = armnnSerializer::ISerializer::Create();
+  serializer->Serialize(*model.network);
+  std::ostringstream file;
+  serializer->SaveSerializedToStream(file);
+  io::write_whole_file(job.destination, file.view());
+}
+
+}  // namespace
+}  // namespace junco::cli
+
+int main(int argc, char** argv) {
+  using namespace junco::cli;
+  return exit_status_of("ArmnnConverter", [&] {
+    if (const auto job = parse_conversion(argc, argv)) convert(*job);
+  });
+}
