@@ -64,3 +64,7 @@ target_include_directories(junco_armnn_objects SYSTEM PRIVATE ${JUNCO_PROTOZERO_
 target_compile_definitions(junco_armnn_objects PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 add_dependencies(junco_armnn_objects junco_loading_schema)
 add_subdirectory(delegate)
+
+if(JUNCO_INSTALL)
+  include(original_names.cmake)
+endif()

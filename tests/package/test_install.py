@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -56,6 +57,80 @@ def test_programs_for_the_arm_libraries_build_as_cpp14(prefix, tmp_path):
     assert set(re.findall(r"-std=\S+", (build / "build.ninja").read_text())) == {"-std=gnu++14"}
     assert run(build / "armnn_dense").split() == ["15", "27"]
     assert run(build / "arm_compute_gemm").split() == ["58", "64", "139", "154"]
+
+
+ORIGINAL_NAMES = {
+    "armnn_dense": ("armnn armnnUtils armnnTfLiteParser armnnOnnxParser armnnSerializer", "15 27"),
+    "arm_compute_gemm": ("arm_compute_graph arm_compute arm_compute_core", "58 64 139 154"),
+}
+
+
+def original_names(prefix):
+    """The folder that has the facades under their originals' names."""
+    (library,) = prefix.rglob("libarmnnDelegate.so")
+    return library.parent
+
+
+def pkg_config(folder, *names):
+    found = os.environ | {"PKG_CONFIG_PATH": str(folder / "pkgconfig")}
+    return run("pkg-config", "--cflags", "--libs", *names, env=found).split()
+
+
+@pytest.mark.parametrize("example", ORIGINAL_NAMES)
+def test_a_program_links_by_the_originals_names_and_by_pkg_config(example, prefix, tmp_path):
+    names, answer = (text.split() for text in ORIGINAL_NAMES[example])
+    folder = original_names(prefix)
+    compiler = same_setting("CMAKE_CXX_COMPILER").partition("=")[2]
+    own = pkg_config(folder.parents[2], "junco_armnn_delegate", "junco_arm_compute")
+    source, program = ROOT / "examples" / "compat" / f"{example}.cpp", tmp_path / "program"
+    run(compiler, "-c", source, f"-I{folder.parent / 'include'}", "-o", f"{program}.o")
+    by_name = [f"-L{folder}", *(f"-l{name}" for name in names)]
+    if not (folder / "libarmnn.so").exists():  # static libraries do not name what they need
+        by_name += own
+    headers = [Path(flag[2:]).resolve() for flag in pkg_config(folder, *names) if flag[:2] == "-I"]
+    assert headers == [(folder.parent / "include").resolve()]
+    for flags in (by_name, own, pkg_config(folder, *names)):
+        run(compiler, f"{program}.o", *flags, f"-Wl,-rpath,{folder}", "-o", program)
+        assert run(program).split() == answer
+
+
+def test_cmake_finds_the_packages_of_arm_nn(prefix, tmp_path):
+    project = tmp_path / "project"
+    project.mkdir()
+    (project / "main.cpp").write_text("""#include <armnn_delegate.hpp>
+int main() {
+  armnnDelegate::Delegate delegate(armnn::Compute::CpuAcc);
+  return delegate.GetDelegate() == nullptr;
+}""")
+    (project / "CMakeLists.txt").write_text("""cmake_minimum_required(VERSION 3.25)
+project(app CXX)
+find_package(Armnn REQUIRED CONFIG)
+find_package(ArmnnDelegate REQUIRED CONFIG)
+add_executable(app main.cpp)
+target_link_libraries(app PRIVATE Armnn::Armnn Armnn::armnnUtils ArmnnDelegate::ArmnnDelegate)
+find_library(library armnnOnnxParser REQUIRED NO_CMAKE_SYSTEM_PATH)
+find_path(headers arm_compute/core/Types.h REQUIRED NO_CMAKE_SYSTEM_PATH)""")
+    run(build_outside(project, original_names(prefix).parent, tmp_path) / "app")
+
+
+def test_the_originals_names_are_in_no_folder_that_is_searched_by_default(prefix):
+    folder = original_names(prefix)
+    assert folder.parts[-3:] == ("junco", "compat", "lib")
+    assert {path.parent for path in prefix.rglob("libarm*")} == {folder}
+    assert {path.parent for path in prefix.rglob("arm*.pc")} == {folder / "pkgconfig"}
+    assert all(path.exists() for path in folder.iterdir())  # no link dangles
+
+
+def test_litert_loads_the_installed_delegate_by_its_name(prefix):
+    script = f"""
+from ai_edge_litert.interpreter import Interpreter, load_delegate
+delegate = load_delegate("libarmnnDelegate.so", {{"logging-severity": "info"}})
+interpreter = Interpreter("{DEMO / "shapes_int8.tflite"}", experimental_delegates=[delegate])
+interpreter.allocate_tensors()
+interpreter.invoke()
+"""
+    log = run(sys.executable, "-c", script, env={"LD_LIBRARY_PATH": str(original_names(prefix))})
+    assert re.search(r"takes (\d+) of \1 nodes", log)
 
 
 def test_every_header_of_the_facades_is_cpp14(prefix, tmp_path):
