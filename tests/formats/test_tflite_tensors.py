@@ -4,8 +4,18 @@ import numpy as np
 import pytest
 from ai_edge_litert import schema_py_generated as schema
 
+from delegating import TAKE_ALL
 from running import RefusedError, expect, run, seeded
-from tflite_models import add_tensor, constant, model_of, options_of, packed, peer_results, result
+from tflite_models import (
+    add_tensor,
+    constant,
+    expect_delegated,
+    model_of,
+    options_of,
+    packed,
+    peer_results,
+    result,
+)
 
 
 def one_constant(builtin, operand, output):
@@ -68,6 +78,7 @@ def test_sparse_constants_are_expanded(shape, dtype, formats, order, blocks, tab
     model = packed(sparse_model(dense, formats, order, blocks, table))
     np.testing.assert_array_equal(peer_results(model, [])[0], dense)
     expect(model, [], [dense])
+    expect_delegated(model, [], [dense])
 
 
 def test_the_axes_of_a_block_may_come_in_any_order():
@@ -124,7 +135,9 @@ def packed_weights(kind, shape, **quantization):
 @pytest.mark.parametrize("kind", ["INT4", "UINT4", "INT2"])
 def test_packed_integers_are_widened(kind):
     model, values = packed_weights(kind, (3, 5), scales=(0.5, 2, 4))
-    expect(packed(model), [], [values * np.float32([[0.5], [2], [4]])])
+    expected = [values * np.float32([[0.5], [2], [4]])]
+    expect(packed(model), [], expected)
+    expect_delegated(packed(model), [], expected)
     model.buffers[1].data = model.buffers[1].data[:-1]
     with pytest.raises(RefusedError, match="15 integers of"):
         run(packed(model), [])
@@ -158,6 +171,7 @@ def blockwise_weights(block, grid, zero_points=None, **fields):
 def test_each_block_has_its_scale(block, grid, fields):
     model, expected = blockwise_weights(block, grid, **fields)
     expect(model, [], [expected])
+    expect_delegated(model, [], [expected], options={} if "blockShape" in fields else TAKE_ALL)
 
 
 @pytest.mark.parametrize(("size", "text"), [(0, "not positive"), (2, "need 16 scales")])

@@ -99,11 +99,16 @@ def peer_results(model, inputs):
     return invoke(opened(model), inputs)
 
 
+def expect_delegated(model, inputs, expected, tolerance=1e-5, steps=0, options=TAKE_ALL):
+    """The delegate must describe the model to the reader as its file did."""
+    if can_load_delegate():
+        delegated = invoke(opened(model, options), inputs)
+        assert_close(delegated, expected, tolerance, steps, "the delegate")
+
+
 def check(builtin, operands, results=None, options=None, tolerance=1e-5, steps=0):
     """Without `results`, there is one of float32."""
     model, inputs = model_of(builtin, operands, results or [result()], options)
     expected = peer_results(model, inputs)
     expect(model, inputs, expected, tolerance, steps)
-    if can_load_delegate():  # which must write the operator's options back as they were
-        delegated = invoke(opened(model, TAKE_ALL), inputs)
-        assert_close(delegated, expected, tolerance, steps, "the delegate")
+    expect_delegated(model, inputs, expected, tolerance, steps)

@@ -18,6 +18,8 @@ from tflite_subgraphs import COUNT, FLAG, X, counter_with_two_signatures, start_
 
 DEMO = (Path(__file__).parents[3] / "examples" / "demo" / "shapes_int8.tflite").read_bytes()
 LOGGING = {"logging-severity": "debug"}
+# The first adds XNNPACK, which is offered what the delegate leaves.
+RESOLVERS = pytest.mark.parametrize("resolver", [OpResolverType.AUTO, OpResolverType.BUILTIN_REF])
 
 
 def shares(log):
@@ -37,6 +39,14 @@ def picture(batch=1, seed=0):
 
 def test_a_network_gives_the_bits_that_the_command_does():
     assert_close(invoke(opened(DEMO, TAKE_ALL), picture()), run(DEMO, picture()))
+
+
+def test_inner_tensors_are_computed_if_the_interpreter_preserves_them():
+    model, main = subgraphs(1)
+    inner = main.add("ABS", [main.input()])
+    main.finish(main.add("NEG", [inner]))
+    interpreter = opened(packed(model), TAKE_ALL, experimental_preserve_all_tensors=True)
+    assert_close([*invoke(interpreter, [X]), interpreter.get_tensor(inner)], [-abs(X), abs(X)])
 
 
 def dense(main, x, weights):
@@ -103,7 +113,7 @@ def branching(model_parts, x):
     return main.add("IF", [test, x], branches, [("FLOAT32", (1, 4))])
 
 
-@pytest.mark.parametrize("resolver", [OpResolverType.AUTO, OpResolverType.BUILTIN_REF])
+@RESOLVERS
 def test_partitions_around_a_node_that_litert_keeps_share_their_float16_weights(resolver, capfd):
     model, *parts = subgraphs(3)
     main = parts[0]
@@ -128,13 +138,14 @@ def test_a_derived_constant_still_reaches_litert_and_the_outputs():
     same_as_litert(packed(model), [X], [-X])
 
 
-def test_a_shape_that_depends_on_data_reaches_the_nodes_that_litert_keeps():
+@RESOLVERS
+def test_a_shape_that_depends_on_data_reaches_the_nodes_that_litert_keeps(resolver):
     model, *parts = subgraphs(3)
     main = parts[0]
     places = main.add("WHERE", [main.input("BOOL")], results=[("INT64",)])
     main.finish(main.add("NEG", [branching(parts, main.add("CAST", [places]))]), places)
     masks = [1, 0, 1, 1], [0, 0, 0, 1], [1, 1, 1, 1], [1, 0, 0, 0]
-    same_as_litert(packed(model), *([np.array(mask, bool)] for mask in masks))
+    same_as_litert(packed(model), *([np.array(mask, bool)] for mask in masks), resolver=resolver)
 
 
 def test_the_subgraphs_of_a_loop_are_delegated_while_its_tensor_grows(capfd):
@@ -193,11 +204,14 @@ def test_a_recurrent_layers_state_is_litert_s_tensor():
     assert_close(story(opened(model, TAKE_ALL)), story(opened(model)))
 
 
-def test_resource_variables_are_taken_and_outlast_a_resize():
+@RESOLVERS
+def test_resource_variables_are_taken_and_outlast_a_resize(resolver):
     model, main, initializer = subgraphs(2)
     start_at(main, initializer, X)
     main.finish(main.add_to_variable(main.handle(), main.input()))
-    same_as_litert(packed(model), [X], [X], [seeded((1,))], [X], options=TAKE_ALL)
+    same_as_litert(
+        packed(model), [X], [X], [seeded((1,))], [X], options=TAKE_ALL, resolver=resolver
+    )
 
 
 def test_resource_variables_that_signatures_share_stay_with_litert(capfd):
