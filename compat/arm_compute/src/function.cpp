@@ -3,8 +3,11 @@
 namespace arm_compute::detail {
 
 struct Function::Configured {
+  Configured(Target target, const char* name, Recipe recipe)
+      : program(target, name, "configure", std::move(recipe)) {}
+
   Program program;
-  Runner runner = {};
+  Runner runner;
 };
 
 Status validate(Target target, const char* name, const Recipe& recipe) {
@@ -24,7 +27,7 @@ Function::~Function() = default;
 
 void Function::bind(Target target, const char* name, Recipe recipe) {
   configured_.reset();
-  configured_.reset(new Configured{{target, name, "configure", std::move(recipe)}});
+  configured_ = std::make_unique<Configured>(target, name, std::move(recipe));
   configured_->program.fill_in_outputs();
 }
 

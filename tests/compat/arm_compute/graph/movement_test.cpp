@@ -92,7 +92,7 @@ TEST(GraphMovement, ConcatSkipsOutputsAndPassesOneBranchOn) {
   net << ConcatLayer(DataLayoutDimension::HEIGHT, ended, squares, SubStream(net.stream));
   SubStream alone(net.stream);
   alone << ActivationLayer(ActivationLayerInfo(Activation::LINEAR, 10, 0));
-  net << ConcatLayer(std::move(alone));
+  net << ConcatLayer(alone);
   net.expect_result({2, 2}, {10, 40, -10, 20});
   EXPECT_EQ(seen, Values({1, 2}));
 }

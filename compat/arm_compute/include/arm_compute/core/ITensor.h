@@ -37,6 +37,7 @@ class ITensor {
   struct Lifetime {
     Lifetime() = default;
     Lifetime(const Lifetime&) noexcept {}
+    // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it assigns nothing
     Lifetime& operator=(const Lifetime&) noexcept { return *this; }
     std::shared_ptr<const void> token = std::make_shared<char>();
   };

@@ -87,6 +87,7 @@ enum class MemoryManagerAffinity { Buffer, Offset };
 // clang-format on
 
 #define JUNCO_ACL_ENUMERATOR(name) name,
+// NOLINTNEXTLINE(readability-identifier-naming): the names are those that programs use
 enum class NodeType { JUNCO_ACL_NODE_TYPES(JUNCO_ACL_ENUMERATOR) };
 #undef JUNCO_ACL_ENUMERATOR
 
