@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef enum { ADD, SUBTRACT, MULTIPLY, COPY, DENSE } Opcode;
+typedef enum { op_add, op_subtract, op_multiply, op_copy, op_dense } Opcode;
 
 /* What a node is compiled to. Its result is clamped to [low, high]. */
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 
 /* Where a value lies during a run. */
 typedef struct {
-  enum { IN_SCRATCH, IN_CONSTANT, IN_INPUT, IN_OUTPUT } home;
+  enum { in_scratch, in_constant, in_input, in_output } home;
   size_t at; /* an offset in the scratch, or a position among the inputs or the outputs */
 } Place;
 
@@ -52,14 +52,14 @@ static int read_operator(const junco_plugin_node* node, Opcode* opcode) {
   if (!is_float(a) || !is_float(node->outputs[0])) return 0;
   const size_t count = count_of(node->outputs[0]);
   if (is(node->op, "unary") || is(node->op, "reshape")) {
-    *opcode = COPY;
+    *opcode = op_copy;
     return 1;
   }
   if (is(node->op, "binary") || is(node->op, "multiply")) {
-    *opcode = is(node->op, "binary") ? ADD : MULTIPLY;
+    *opcode = is(node->op, "binary") ? op_add : op_multiply;
     return is_float(b) && count_of(a) == count && count_of(b) == count; /* no broadcasting */
   }
-  *opcode = DENSE;
+  *opcode = op_dense;
   return is(node->op, "matmul") && is_float(b) && b->rank == 2 && (bias == NULL || is_float(bias));
 }
 
@@ -76,7 +76,7 @@ static int read_node(const junco_plugin_node* node, Instruction* instruction) {
     const char* name = attribute->name;
     if (is(node->op, "binary") && is(name, "kind")) {
       if (is(attribute->text, "subtract"))
-        instruction->opcode = SUBTRACT;
+        instruction->opcode = op_subtract;
       else if (!is(attribute->text, "add"))
         return 0;
     } else if (is(name, "kind") || is(name, "activation.kind")) {
@@ -107,17 +107,17 @@ static junco_status claim(void* instance, const junco_plugin_node* node,
 /* Returns the bytes of scratch that the values within the subgraph need. */
 static size_t place_values(const junco_plugin_subgraph* subgraph, Place* places) {
   for (size_t i = 0; i < subgraph->value_count; ++i) {
-    places[i] = (Place){subgraph->values[i]->constant != NULL ? IN_CONSTANT : IN_SCRATCH, 0};
+    places[i] = (Place){subgraph->values[i]->constant != NULL ? in_constant : in_scratch, 0};
   }
   for (size_t i = 0; i < subgraph->input_count; ++i) {
-    places[subgraph->inputs[i]->index] = (Place){IN_INPUT, i};
+    places[subgraph->inputs[i]->index] = (Place){in_input, i};
   }
   for (size_t i = 0; i < subgraph->output_count; ++i) {
-    places[subgraph->outputs[i]->index] = (Place){IN_OUTPUT, i};
+    places[subgraph->outputs[i]->index] = (Place){in_output, i};
   }
   size_t bytes = 0;
   for (size_t i = 0; i < subgraph->value_count; ++i) {
-    if (places[i].home != IN_SCRATCH) continue;
+    if (places[i].home != in_scratch) continue;
     places[i].at = bytes;
     bytes += subgraph->values[i]->bytes;
   }
@@ -161,9 +161,9 @@ static float* elements(const Program* program, const junco_plugin_buffers* buffe
   if (value == NULL || value->bytes == 0) return NULL;
   const Place place = program->places[value->index];
   switch (place.home) {
-    case IN_CONSTANT: return (float*)value->constant;
-    case IN_INPUT: return (float*)buffers->inputs[place.at];
-    case IN_OUTPUT: return buffers->outputs[place.at];
+    case in_constant: return (float*)value->constant;
+    case in_input: return (float*)buffers->inputs[place.at];
+    case in_output: return buffers->outputs[place.at];
     default: return (float*)((char*)buffers->scratch + place.at);
   }
 }
@@ -189,11 +189,11 @@ static void execute(const Program* program, const junco_plugin_buffers* buffers,
   for (size_t i = 0; i < count_of(node->outputs[0]); ++i) {
     float y = 0;
     switch (instruction->opcode) {
-      case ADD: y = a[i] + b[i]; break;
-      case SUBTRACT: y = a[i] - b[i]; break;
-      case MULTIPLY: y = a[i] * b[i]; break;
-      case COPY: y = a[i]; break;
-      case DENSE: y = dense(node, a, b, bias, i); break;
+      case op_add: y = a[i] + b[i]; break;
+      case op_subtract: y = a[i] - b[i]; break;
+      case op_multiply: y = a[i] * b[i]; break;
+      case op_copy: y = a[i]; break;
+      case op_dense: y = dense(node, a, b, bias, i); break;
     }
     if (y < instruction->low) y = instruction->low; /* a NaN stays */
     result[i] = y > instruction->high ? instruction->high : y;

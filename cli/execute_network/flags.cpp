@@ -25,7 +25,6 @@ constexpr const char* idle_options[] = {"--cached-network-filepath",
                                         "--MLGOTuningFilePath",
                                         "--tuning-level",
                                         "--tuning-path",
-                                        "-b,--dynamic-backends-path",
                                         "-f,--model-format",
                                         "-j,--outgoing-capture-file",
                                         "-k,--incoming-capture-file",
@@ -123,6 +122,8 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   app.add_option("-c,--compute", flags.backends, "CpuAcc, CpuRef or GpuAcc, in order of preference")
       ->delimiter(',')
       ->required();
+  app.add_option("-b,--dynamic-backends-path", flags.dynamic_backends,
+                 "A plug-in, or a folder of them, whose names -c may then list");
   add_data_flags(app, flags);
   add_speed_flags(app, flags);
   add_diagnosis_flags(app, flags);

@@ -12,6 +12,7 @@ namespace junco::cli::execute_network {
 struct Flags {
   std::string model;
   std::vector<std::string> backends;
+  std::string dynamic_backends;
   unsigned int threads = 0;
   unsigned int iterations = 1;
   unsigned int callers = 0;  ///< threads that share the iterations

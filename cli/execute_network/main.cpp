@@ -121,8 +121,6 @@ void check_files(const Flags& flags) {
 void execute(const Flags& flags) {
   check_files(flags);
   armnn::ConfigureLogging(true, false, armnn::LogSeverity::Info);
-  armnn::SimpleLogger<armnn::LogSeverity::Error>::Get().Enable(
-      false);  // errors go to standard error
   const Network network(flags, flags.backends);
   require_whole_sets(flags.output_files, shown_outputs(flags, network), "output");
   const std::vector<Tensors> sets = read_input_sets(flags, network.inputs());

@@ -35,9 +35,25 @@ armnn::INetworkProperties properties(const Flags& flags) {
           flags.profiles || details != Undefined, details};
 }
 
+/// A run that fails says why only in the log.
+struct LastError : armnn::LogSink {
+  void Consume(const std::string& line) override { text = line.substr(line.find(": ") + 2); }
+  static inline thread_local std::string text;
+};
+
+armnn::IRuntimePtr runtime_for(const Flags& flags) {
+  auto& errors = armnn::SimpleLogger<armnn::LogSeverity::Error>::Get();
+  errors.RemoveAllSinks();  // they go to standard error, as exceptions
+  errors.AddSink(std::make_shared<LastError>());
+  armnn::IRuntime::CreationOptions options;
+  options.m_DynamicBackendsPath = flags.dynamic_backends;
+  return armnn::IRuntime::Create(options);
+}
+
 }  // namespace
 
-Network::Network(const Flags& flags, const std::vector<std::string>& backends) {
+Network::Network(const Flags& flags, const std::vector<std::string>& backends)
+    : runtime_(runtime_for(flags)) {
   const auto [network, inputs, outputs] =
       open_model(flags.model, flags.input_names, flags.input_shapes, flags.output_names);
   inputs_ = inputs;
@@ -78,7 +94,7 @@ double Network::run(armnn::IWorkingMemHandle& memory, const std::vector<Tensor>&
   }
   const Stopwatch stopwatch;
   if (runtime_->Execute(memory, sources, results) != armnn::Status::Success)
-    throw Error("the run failed");
+    throw Error(LastError::text);
   return stopwatch.seconds() * 1000;
 }
 

@@ -27,7 +27,7 @@ class Network {
  private:
   std::vector<Terminal> inputs_;
   std::vector<Terminal> outputs_;
-  armnn::IRuntimePtr runtime_ = armnn::IRuntime::Create({});
+  armnn::IRuntimePtr runtime_;
   armnn::NetworkId id_ = 0;
 };
 

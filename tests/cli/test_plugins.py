@@ -1,10 +1,13 @@
 import json
 import shutil
+import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import JUNCO, assert_same, junco, onnx_model, saved
+from harness import JUNCO, assert_same, junco, onnx_model, saved, written
 
+ROOT = Path(__file__).parents[2]
 EXAMPLE = JUNCO.parent / "examples" / "Junco_Example_backend.so"
 X = np.array([[1, -2], [3, 4]], "float32")
 
@@ -55,3 +58,34 @@ def test_no_output_replaces_a_plugin(model):
 def test_devices_tests_a_plugin():
     lines = junco("devices", "--plugin", EXAMPLE).stdout.splitlines()
     assert lines[-1].split()[:3] == ["example", "passed", "Plain"]
+
+
+def execute_network(model, path):
+    flags = ["-c", "example", "--dynamic-backends-path", path, "-e", "-d", written("1 -2 3 4")]
+    command = [JUNCO.with_name("ExecuteNetwork"), "-m", model, *flags]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_execute_network_loads_dynamic_backends(model):
+    done = execute_network(model, EXAMPLE.parent)
+    assert done.returncode == 0, done.stderr
+    assert '"example ' in done.stdout
+    (line,) = (line for line in done.stdout.splitlines() if line.startswith("z: "))
+    assert [float(word) for word in line.split()[1:]] == list((X @ X - X).flat)
+
+    done = execute_network(model, "absent")
+    assert done.returncode == 1
+    assert "absent: cannot load the plug-in" in done.stderr
+
+
+def test_both_programs_say_why_a_run_failed(model):
+    source = (ROOT / "examples" / "plugin.c").read_text()
+    failing = 'strcpy(error->message, "overheated"); return JUNCO_OTHER_ERROR;'
+    start_of_run = "const Program* program = handle;"
+    written(source.replace(start_of_run, start_of_run + failing), "a.c")
+    subprocess.run(["cc", "-shared", "-fPIC", f"-I{ROOT / 'include'}", "a.c", "-oa.so"], check=True)
+    reason = 'the plug-in "example" failed to run: overheated'
+    assert reason in junco("run", model, "--plugin", "a.so", "--input", saved(X), status=1).stderr
+    done = execute_network(model, "a.so")
+    assert done.returncode == 1
+    assert reason in done.stderr

@@ -22,3 +22,6 @@ endfunction()
 
 junco_add_plugin_tests(plugins junco_test_support
   description_test.cpp loading_test.cpp partition_test.cpp running_test.cpp)
+if(JUNCO_BUILD_COMPAT)
+  junco_add_plugin_tests(armnn_plugins junco_armnn_engine armnn_test.cpp)
+endif()

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <typeinfo>
 
+#include "armnn/Logging.hpp"
 #include "armnn/src/debugging.hpp"
 #include "armnn/src/types.hpp"
 #include "common/src/formula.hpp"
@@ -190,8 +192,8 @@ LoadedNetwork::LoadedNetwork(std::shared_ptr<const Compiled> network,
   profiler->EnableProfiling(properties.m_ProfilingEnabled || compiled->profiles);
 }
 
-void LoadedNetwork::run(junco::Session& on, const std::vector<Bound>& given,
-                        const std::vector<Bound>& wanted) {
+Status LoadedNetwork::run(junco::Session& on, const std::vector<Bound>& given,
+                          const std::vector<Bound>& wanted) {
   std::vector<junco::Tensor> sources(given.size());
   std::vector<junco::Tensor> results(wanted.size());
   try {
@@ -207,12 +209,16 @@ void LoadedNetwork::run(junco::Session& on, const std::vector<Bound>& given,
   } catch (const junco::BadInput& error) {
     throw InvalidArgumentException(error.what());
   } catch (const junco::Error& error) {
-    throw RuntimeException(error.what());
+    // Only a plug-in's failure is of no more particular kind.
+    if (typeid(error) != typeid(junco::Error)) throw RuntimeException(error.what());
+    ARMNN_LOG(error) << error.what();
+    return Status::Failure;
   }
   for (const Bound& bound : wanted) deliver(results[bound.port], bound);
-  if (compiled->watches.empty()) return;
+  if (compiled->watches.empty()) return Status::Success;
   const std::scoped_lock lock(debugging);
   show_results(*compiled, std::span<const junco::Tensor>(results).subspan(wanted.size()), callback);
+  return Status::Success;
 }
 
 }  // namespace armnn::detail

@@ -63,8 +63,9 @@ struct LoadedNetwork {
   LoadedNetwork(std::shared_ptr<const Compiled> network, const INetworkProperties& properties,
                 const CustomAllocators& allocators);
 
-  /// Throws InvalidArgumentException for what the inputs break, such as an index's range.
-  void run(junco::Session& on, const std::vector<Bound>& given, const std::vector<Bound>& wanted);
+  /// Throws InvalidArgumentException for what the inputs break, such as an index's range. A plug-in
+  /// that fails gives Status::Failure and a line in the log.
+  Status run(junco::Session& on, const std::vector<Bound>& given, const std::vector<Bound>& wanted);
 
   std::shared_ptr<const Compiled> compiled;
   Side inputs;

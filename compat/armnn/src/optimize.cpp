@@ -4,6 +4,7 @@
 #include "armnn/Logging.hpp"
 #include "armnn/src/backends.hpp"
 #include "armnn/src/copying.hpp"
+#include "armnn/src/dynamic_backends.hpp"
 #include "armnn/src/lowering.hpp"
 #include "armnn/src/program.hpp"
 
@@ -25,11 +26,13 @@ std::vector<std::string> available_backends(const std::vector<BackendId>& wanted
     }
   }
   if (names.empty()) {
-    fail("none of the backends {} is available; this machine has {}", missing,
-         BackendRegistryInstance().GetBackendIdsAsString());
+    fail("none of the backends {} is available; this machine has {}{}", missing,
+         BackendRegistryInstance().GetBackendIdsAsString(), dynamic_backend_refusals());
   }
-  if (!missing.empty())
-    warnings.push_back(fmt::format("{} is not available, and is passed over", missing));
+  if (!missing.empty()) {
+    warnings.push_back(fmt::format("{} is not available, and is passed over{}", missing,
+                                   dynamic_backend_refusals()));
+  }
   return names;
 }
 
@@ -52,7 +55,8 @@ std::string precision_for(const OptimizerOptionsOpaque& options,
                           std::vector<std::string>& warnings) {
   const std::vector<std::string> available = junco::available_precisions();
   if (options.GetReduceFp32ToFp16()) {
-    if (std::ranges::count(available, "f16") + std::ranges::count(backends, "opencl") > 0)
+    const auto is_device = [](const auto& name) { return name != "cpu" && name != "reference"; };
+    if (std::ranges::count(available, "f16") > 0 || std::ranges::any_of(backends, is_device))
       return "f16";
     warnings.emplace_back(
         "ReduceFp32ToFp16 is passed over: this processor has no float16 arithmetic");

@@ -2,6 +2,7 @@
 
 #include "armnn/BackendRegistry.hpp"
 #include "armnn/Logging.hpp"
+#include "armnn/src/dynamic_backends.hpp"
 #include "armnn/src/execution.hpp"
 #include "armnn/src/network.hpp"
 #include "armnn/src/types.hpp"
@@ -11,7 +12,8 @@ namespace detail {
 
 struct Runtime final : IDeviceSpec {
   const BackendIdSet& GetSupportedBackends() const override {
-    static const BackendIdSet backends = BackendRegistryInstance().GetBackendIds();
+    // Not before it is asked for, since it loads the OpenCL drivers.
+    std::call_once(listing, [this] { backends = BackendRegistryInstance().GetBackendIds(); });
     return backends;
   }
 
@@ -31,6 +33,8 @@ struct Runtime final : IDeviceSpec {
   }
 
   CustomAllocators allocators;
+  mutable std::once_flag listing;
+  mutable BackendIdSet backends;
 
   mutable std::mutex mutex;  // guards the rest
   std::map<NetworkId, std::shared_ptr<LoadedNetwork>> networks;
@@ -80,6 +84,7 @@ IRuntime::~IRuntime() = default;
 IRuntime* IRuntime::CreateRaw(const CreationOptions& options) {
   detail::check<UnimplementedException>(!options.m_ProtectedMode,
                                         "no backend supports protected mode");
+  detail::load_dynamic_backends(options.m_DynamicBackendsPath);
   detail::check_allocators(options.m_CustomAllocatorMap);
   IRuntimePtr runtime(new IRuntime, &Destroy);
   runtime->runtime_->allocators = options.m_CustomAllocatorMap;
@@ -133,9 +138,8 @@ Status IRuntime::EnqueueWorkload(NetworkId id, const InputTensors& inputs,
   const auto network = runtime_->find(id);
   if (!network) return Status::Failure;
   const std::scoped_lock lock(network->enqueuing);
-  network->run(network->session, detail::gather(network->inputs, inputs, imported_inputs),
-               detail::gather(network->outputs, outputs, imported_outputs));
-  return Status::Success;
+  return network->run(network->session, detail::gather(network->inputs, inputs, imported_inputs),
+                      detail::gather(network->outputs, outputs, imported_outputs));
 }
 
 std::unique_ptr<IWorkingMemHandle> IRuntime::CreateWorkingMemHandle(NetworkId id) {
@@ -153,9 +157,8 @@ Status IRuntime::Execute(IWorkingMemHandle& memory, const InputTensors& inputs,
   detail::check(own != nullptr && own->network.lock() == network,
                 "Execute: the handle is not from this runtime");
   own->Allocate();
-  network->run(*own->session, detail::gather(network->inputs, inputs, imported_inputs),
-               detail::gather(network->outputs, outputs, imported_outputs));
-  return Status::Success;
+  return network->run(*own->session, detail::gather(network->inputs, inputs, imported_inputs),
+                      detail::gather(network->outputs, outputs, imported_outputs));
 }
 
 std::vector<ImportedInputId> IRuntime::ImportInputs(NetworkId id, const InputTensors& inputs,

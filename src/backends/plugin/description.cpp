@@ -69,7 +69,7 @@ void Description::add_attribute(Attributes& list, const std::string& name, const
   } else if constexpr (std::is_same_v<T, Subgraph>) {
     fail<Unsupported>("a plug-in cannot be shown {}", name);  // If and Loop lie between stages
   } else if constexpr (std::is_convertible_v<T, std::optional<Encoding>>) {
-    const std::optional<Encoding> encoding = field;
+    const std::optional<Encoding>& encoding = field;
     add(name, JUNCO_PLUGIN_ENCODING, field == usual)->value =
         encoding ? value_of({encoding->dtype, {}, encoding->quantization}, {}) : nullptr;
   } else if constexpr (std::is_same_v<T, Ints>) {

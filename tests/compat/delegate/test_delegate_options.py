@@ -44,6 +44,30 @@ def test_a_script_that_sets_every_option_runs(tflite, tmp_path, monkeypatch):
 
 
 @BOTH
+def test_a_dynamic_backend_may_be_listed(tflite, capfd):
+    options = {"backends": "example", "dynamic-backends-path": str(LIBRARY.parent / "examples")}
+    options |= {"enable-internal-profiling": 1, "logging-severity": "error"}
+    operands = [seeded((2, 3)), seeded((2, 3))]
+    model, inputs = model_of("MUL", operands, [result()], options_of("MulOptions"))
+    delegates = [tflite.load_delegate(str(LIBRARY), options)]
+    interpreter = tflite.Interpreter(model_content=model, experimental_delegates=delegates)
+    assert_close(invoke(interpreter, inputs), [inputs[0] * inputs[1]])
+    del interpreter, delegates
+    if tflite is litert:  # junco.tflite prints no profile
+        assert '"example ' in capfd.readouterr().out
+
+
+def test_a_dynamic_backend_that_does_not_load_is_explained(tmp_path):
+    (tmp_path / "Acme_Npu_backend.so").write_text("no library")
+    options = {"backends": "Npu", "dynamic-backends-path": str(tmp_path)}
+    reason = "Acme_Npu_backend.so: cannot load the plug-in"
+    with pytest.raises(ValueError, match=reason):
+        litert.load_delegate(str(LIBRARY), options)
+    with pytest.warns(match=reason), pytest.raises(ValueError, match="none of the backends Npu"):
+        junco.tflite.load_delegate(str(LIBRARY), options)
+
+
+@BOTH
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -7,7 +7,7 @@
 
 namespace armnn {
 
-/// The backends that this machine can run. No others can be registered.
+/// The backends that this machine can run. Only loading a plug-in adds to them.
 class BackendRegistry {
  public:
   bool IsBackendRegistered(const BackendId& id) const;

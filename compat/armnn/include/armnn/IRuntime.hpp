@@ -61,7 +61,7 @@ struct INetworkProperties {
 /// binding.
 class IRuntime {
  public:
-  /// Only the allocators have an effect. Protected mode is refused.
+  /// Only the dynamic backends and the allocators have an effect. Protected mode is refused.
   struct CreationOptions {
     struct ExternalProfilingOptions {
       bool m_EnableProfiling = false;
@@ -75,6 +75,7 @@ class IRuntime {
 
     IGpuAccTunedParametersPtr m_GpuAccTunedParameters;
     bool m_EnableGpuProfiling = false;
+    /// A plug-in of Junco's, or a folder of them with names such as Acme_Npu_backend.so.
     std::string m_DynamicBackendsPath;
     bool m_ProtectedMode = false;
     /// A network's working memory on the host comes from the first of its backends that has one.
