@@ -5,6 +5,7 @@ FOLDER/tools/accuracy judges the results. The suite "models" must also leave no 
 
 import contextlib
 import ctypes
+import importlib
 import json
 import os
 import re
@@ -16,11 +17,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
-from numpy.typing import NDArray
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "formats"))
+delegating = importlib.import_module("delegating")
 
-Arrays = list[NDArray[Any]]
-LIBRARY = "build/libarmnnDelegate.so"
 SUITES = ["models", "tflite-ops", "faults"]
 OPTIONS = {"backends": "CpuAcc", "logging-severity": "info"}
 
@@ -39,29 +38,10 @@ def output_into(file: IO[str]) -> Iterator[None]:
         os.close(kept)
 
 
-def opened(model: Path, delegates: list[Any]) -> Any:
-    return Interpreter(
-        str(model),
-        experimental_delegates=delegates,
-        experimental_op_resolver_type=OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES,
-    )
-
-
-def results_of(interpreter: Any, inputs: Arrays) -> Arrays:
-    ports = [port["index"] for port in interpreter.get_input_details()]
-    for port, array in zip(ports, inputs, strict=True):
-        interpreter.resize_tensor_input(port, array.shape)
-    interpreter.allocate_tensors()
-    for port, array in zip(ports, inputs, strict=True):
-        interpreter.set_tensor(port, array)
-    interpreter.invoke()
-    return [interpreter.get_tensor(port["index"]) for port in interpreter.get_output_details()]
-
-
 def can_open(model: Path) -> bool:
     """LiteRT refuses a builtin that it has no kernel for, before it asks any delegate."""
     try:
-        opened(model, [])
+        delegating.opened(model.read_bytes())
     except ValueError:
         return False
     return True
@@ -69,8 +49,8 @@ def can_open(model: Path) -> bool:
 
 def fault_of(tool: dict[str, Any], folder: Path, name: str, case: dict[str, Any]) -> str | None:
     try:
-        interpreter = opened(folder / case["model"], [load_delegate(LIBRARY, OPTIONS)])
-        got = results_of(interpreter, tool["arrays"](folder / f"{name}.in.npz"))
+        interpreter = delegating.opened((folder / case["model"]).read_bytes(), OPTIONS)
+        got = delegating.invoke(interpreter, tool["arrays"](folder / f"{name}.in.npz"))
     except (RuntimeError, ValueError) as error:
         return " ".join(str(error).split())
     for i, pair in enumerate(zip(got, tool["arrays"](folder / f"{name}.out.npz"), strict=True)):
