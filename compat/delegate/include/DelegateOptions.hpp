@@ -15,10 +15,10 @@ class DelegateOptions {
   DelegateOptions() = default;
   DelegateOptions(armnn::Compute backend,
                   const std::vector<armnn::BackendOptions>& backend_options = {},
-                  armnn::Optional<armnn::LogSeverity> severity = armnn::EmptyOptional());
+                  const armnn::Optional<armnn::LogSeverity>& severity = armnn::EmptyOptional());
   DelegateOptions(const std::vector<armnn::BackendId>& backends,
                   const std::vector<armnn::BackendOptions>& backend_options = {},
-                  armnn::Optional<armnn::LogSeverity> severity = armnn::EmptyOptional());
+                  const armnn::Optional<armnn::LogSeverity>& severity = armnn::EmptyOptional());
   DelegateOptions(
       armnn::Compute backend, const armnn::OptimizerOptionsOpaque& optimizer_options,
       const armnn::Optional<armnn::LogSeverity>& severity = armnn::EmptyOptional(),

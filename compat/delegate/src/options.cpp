@@ -156,12 +156,12 @@ void read_option(Draft& draft, std::string_view key, const Text& text) {
 
 DelegateOptions::DelegateOptions(Compute backend,
                                  const std::vector<armnn::BackendOptions>& backend_options,
-                                 armnn::Optional<armnn::LogSeverity> severity)
+                                 const armnn::Optional<armnn::LogSeverity>& severity)
     : DelegateOptions(std::vector<armnn::BackendId>{backend}, backend_options, severity) {}
 
 DelegateOptions::DelegateOptions(const std::vector<armnn::BackendId>& backends,
                                  const std::vector<armnn::BackendOptions>& backend_options,
-                                 armnn::Optional<armnn::LogSeverity> severity)
+                                 const armnn::Optional<armnn::LogSeverity>& severity)
     : backends_(backends), severity_(severity) {
   runtime_.m_BackendOptions = backend_options;
 }
