@@ -29,15 +29,21 @@ function(junco_add_public_library)
   target_compile_features(junco INTERFACE cxx_std_20)
 endfunction()
 
+# junco_limit_exports(<target> <version script>)
+function(junco_limit_exports target script)
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
+  endif()
+endfunction()
+
 # Hidden visibility alone would still export the standard library's templates.
 function(junco_export_only_the_api target)
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
-    target_link_options(${target} PRIVATE LINKER:--version-script=${script})
+    junco_limit_exports(${target} ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     # Packed relocations would make it smaller still, but only glibc 2.36 and later load those.
     target_link_options(${target} PRIVATE LINKER:--gc-sections)
     # The workers outlive `dlclose`, so their code must too.
     target_link_options(${target} PRIVATE LINKER:-z,nodelete)
-    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${script})
   endif()
 endfunction()

@@ -63,6 +63,7 @@ target_include_directories(junco_armnn_objects SYSTEM PRIVATE ${JUNCO_PROTOZERO_
   ${junco_generated} ${junco_flatbuffers_headers})
 target_compile_definitions(junco_armnn_objects PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)
 add_dependencies(junco_armnn_objects junco_loading_schema)
+junco_limit_exports(junco_armnn ${CMAKE_CURRENT_SOURCE_DIR}/armnn/exports.map)
 add_subdirectory(delegate)
 
 if(JUNCO_INSTALL)

@@ -29,10 +29,9 @@ if(type STREQUAL "STATIC_LIBRARY")
     install(TARGETS ${plugin} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   endif()
 endif()
+junco_limit_exports(${plugin} ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-  target_link_options(${plugin} PRIVATE LINKER:--version-script=${script} LINKER:-z,nodelete)
-  set_property(TARGET ${plugin} APPEND PROPERTY LINK_DEPENDS ${script})
+  target_link_options(${plugin} PRIVATE LINKER:-z,nodelete)  # the workers outlive `dlclose`
 endif()
 add_custom_command(TARGET ${plugin} POST_BUILD VERBATIM COMMAND ${CMAKE_COMMAND} -E create_symlink
   $<TARGET_FILE:${plugin}> ${PROJECT_BINARY_DIR}/libarmnnDelegate.so)

@@ -159,6 +159,8 @@ def test_installed_headers_include_only_each_other_and_the_standard_library(pref
     text = "".join(header.read_text() for header in prefix.rglob("*.h*"))
     names = {name for name in re.findall(r'#include [<"](.+?)[>"]', text) if "." in name}
     names -= {"stddef.h", "stdint.h"}  # C's
+    names -= set(re.findall(r'__has_include\([<"](.+?)[>"]', text))  # if the program has them
+    names -= {"mapbox/variant.hpp"}  # whose type Arm NN's TContainer is
     assert "junco/tensor.hpp" in names
     folders = [prefix / "include", prefix / "include" / "junco" / "compat"]
     assert not [name for name in names if not any((folder / name).exists() for folder in folders)]
@@ -169,6 +171,11 @@ def test_no_library_needs_the_packed_relocations_of_glibc_2_36(prefix):
     if not libraries:
         pytest.skip("this build has no ELF shared library")
     assert [path.name for path in libraries if b"GLIBC_ABI_DT_RELR" in path.read_bytes()] == []
+
+
+def test_no_library_shares_its_flatbuffers_with_a_program_that_has_tflite(prefix):
+    for library in prefix.rglob("libjunco*.so"):
+        assert "flatbuffers" not in run("nm", "-D", library), library.name
 
 
 def test_the_shared_library_exports_only_the_public_api(prefix):
