@@ -5,7 +5,8 @@ if(PROJECT_IS_TOP_LEVEL)
   find_program(JUNCO_CCACHE ccache)
   if(JUNCO_CCACHE AND NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
     # The depend mode spares ccache a run of the preprocessor for each file that it lacks.
-    # With paths hashed relative to the checkout, a clone in another folder finds its objects cached.
+    # With paths hashed relative to the checkout, a clone in another folder finds its objects cached,
+    # apart from those of batches, in which CMake writes absolute paths.
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1
       CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${JUNCO_CCACHE})
   endif()

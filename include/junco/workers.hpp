@@ -10,7 +10,7 @@ namespace junco {
 /// Threads of the program's own, which take the place of Junco's under a WorkersScope.
 class JUNCO_API Workers {
  public:
-  virtual ~Workers() = default;
+  virtual ~Workers();
 
   /// Calls `share(i)` once for each `i` below `count`, and returns when all have returned. The
   /// calls may come on any threads, in any order, at once or in turn. None throws, or waits for

@@ -50,6 +50,8 @@ struct SharedTasks {
 
 }  // namespace
 
+Workers::~Workers() = default;
+
 WorkersScope::WorkersScope(Workers* workers) : outer_(std::exchange(scoped_workers, workers)) {}
 WorkersScope::~WorkersScope() { scoped_workers = outer_; }
 
