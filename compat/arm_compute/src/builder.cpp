@@ -28,6 +28,11 @@ void require_channels(const ITensorInfo& info, size_t channels, const std::strin
           info.num_channels());
 }
 
+bool has_scale_of_zero(const ITensorInfo& info) {
+  const std::vector<float>& scales = info.quantization_info().scale();
+  return scales.size() == 1 && scales[0] == 0;
+}
+
 /// A whole element of several channels as one number, if there is such a type.
 std::optional<DType> packed_type(const ITensorInfo& info) {
   for (const DType dtype : {DType::u16, DType::u32, DType::u64}) {
@@ -52,7 +57,7 @@ const ITensorInfo& Builder::in_configured_layout(const ITensor* tensor, const IT
   if (tensor == nullptr) return info;
   const DataLayout first = network_.layouts.try_emplace(tensor, info.data_layout()).first->second;
   if (first == info.data_layout()) return info;
-  return relabelled_.emplace_back(info).set_data_layout(first);
+  return amended_.emplace_back(info).set_data_layout(first);
 }
 
 const ITensorInfo& Builder::planned(Operand output, const std::string& role) {
@@ -64,6 +69,10 @@ const ITensorInfo& Builder::planned(Operand output, const std::string& role) {
   if (stage_ != Stage::run && found->is_dynamic() && is_empty(*found)) throw ShapeIsOpen();
   if (std::ranges::count(network_.seen, role, &Network::Description::role) == 0) {
     network_.seen.push_back({output, role, *found});
+  }
+  if (is_describing() && has_scale_of_zero(*found)) {  // the real one may come before the run
+    found = &amended_.emplace_back(*found).set_quantization_info(
+        {1, found->quantization_info().uniform().offset});
   }
   const LiveQuantization::Source* source = network_.live.source_of(output.tensor);
   return in_configured_layout(output.tensor, source != nullptr ? source->stand_in : *found);
@@ -204,23 +213,27 @@ void Builder::write(Operand output, const Term& value, DataType type,
                     const QuantizationInfo& quantization, size_t channels,
                     const std::string& role) {
   const ITensorInfo& given = planned(output, role);
-  const TensorShape shape =
-      tensor_shape_of(value.known_shape(), value.rank() - (channels_ > 1 ? 1 : 0));
+  TensorShape shape = tensor_shape_of(value.known_shape(), value.rank() - (channels_ > 1 ? 1 : 0));
   const bool has_type = given.data_type() != DataType::UNKNOWN;
   require(!has_type || given.data_type() == type, "{} must be {}", role,
           string_from_data_type(type));
   require(given.tensor_shape().total_size() == 0 || std::ranges::equal(given.tensor_shape(), shape),
           "{} must have the shape {}", role, text_of(shape));
+  shape.set_num_dimensions(std::max<size_t>(shape.num_dimensions(), least_output_rank_));
   bool inverts = is_inverted(given);
   if (is_empty(given)) {
     require(stage_ == Stage::describe, "{} has become empty since configure", role);
-    TensorInfo filled(shape, channels, type, first_input_.data_layout());
+    const DataLayout layout = (keeps_output_layouts_ ? given : first_input_).data_layout();
+    TensorInfo filled(shape, channels, type, layout);
     const QuantizationInfo& own = given.quantization_info();
     filled.set_quantization_info(own.empty() ? quantization : own);
     network_.filled_in.push_back({output, role, filled});
     inverts = is_inverted(filled);
   } else {
     require_channels(given, channels, role);
+    if (is_describing() && given.num_dimensions() < least_output_rank_) {
+      network_.filled_in.push_back({output, role, TensorInfo(given).set_tensor_shape(shape)});
+    }
   }
   overwrite(output, inverts && value.encoding().quantization ? inverted(value) : value, {}, role);
 }

@@ -124,6 +124,12 @@ class Builder {
   void use_complex_numbers(bool are_used = true) { channels_ = are_used ? 2 : 1; }
   /// For weights in a fixed format, which are one run of elements whatever their strides say.
   void ignore_strides(Operand operand) { flat_.push_back(operand.tensor); }
+  /// For outputs that are no images. They keep their own layout label, and not the first input's.
+  void keep_output_layouts() { keeps_output_layouts_ = true; }
+  /// `configure` gives an output at least that many dimensions, even if the last are 1.
+  void keep_output_rank(size_t rank) { least_output_rank_ = rank; }
+  /// Whether the recipe is only checked, so that the program may still set a quantization.
+  bool is_describing() const { return stage_ == Stage::describe; }
   /// Lets the function multiply in bfloat16, if the processor can.
   void allow_fast_math(bool is_allowed) { network_.allows_fast_math = is_allowed; }
 
@@ -156,8 +162,10 @@ class Builder {
   std::deque<Weights>& weights_;
   Emitter emitter_;
   TensorInfo first_input_;
-  std::deque<TensorInfo> relabelled_;
   std::vector<const ITensor*> flat_;
+  std::deque<TensorInfo> amended_;  // descriptions as the recipe is to see them
+  bool keeps_output_layouts_ = false;
+  size_t least_output_rank_ = 1;
   size_t channels_ = 1;
   size_t packed_channels_ = 1;  // of an element that `stored` has read as one number
 };

@@ -128,7 +128,8 @@ void build_Cast(Builder& builder, In input, Out output, ConvertPolicy overflow) 
 void build_QuantizationLayer(Builder& builder, In input, Out output) {
   const Term x = builder.input(input, "input", at_least(4));
   const ITensorInfo& given = builder.planned(output);
-  require(is_data_type_quantized(given.data_type()) && !given.quantization_info().empty(),
+  const bool has_scale = builder.is_describing() || !given.quantization_info().empty();
+  require(is_data_type_quantized(given.data_type()) && has_scale,
           "output must have a quantized data type and a scale");
   const Encoding to = encoding_of(given, channel_axis_of(builder.info(input, "input"), x.rank()));
   builder.output(output, x.as(to));
@@ -148,7 +149,7 @@ void build_Scale(Builder& builder, In input, Out output, const ScaleKernelInfo& 
   const Ints sizes = images.plane_of(builder.info(output, "output"));
   const Encoding result = images.encoding_for(output);
   images.write(output, truncates(images, info)
-                           ? scaled(images.x.real(), sizes, info, {DType::f32}).as(result)
+                           ? scaled(images.x, sizes, info, {DType::f32}).as(result)
                            : scaled(images.x, sizes, info, result));
 }
 

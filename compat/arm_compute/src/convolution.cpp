@@ -177,13 +177,14 @@ void build_DepthwiseConvolutionLayer(Builder& builder, In input, In weights, In 
   const bool is_unpacked =
       is_left_unpacked(images.plane_of(builder.info(weights, "weights")), window, dilation);
   const Reading reading = is_unpacked ? Reading::each_run : Reading::once;
-  const Term planes = images.is_first ? filter_of(builder, weights, {0, 1, 2})
-                                      : filter_of(builder, weights, {2, 0, 1}, reading);
+  Term planes = images.is_first ? filter_of(builder, weights, {1, 2, 3, 0})
+                                : filter_of(builder, weights, {3, 1, 2, 0}, reading);
+  if (planes.known_extent(3) > 1) planes = planes.slice(3, 0, 1);  // only the first filter is read
   require(planes.known_extent(0) == channels * multiplier,
           "{} input channels with a depth multiplier of {} do not suit weights of {} channels",
           channels, multiplier, planes.known_extent(0));
   const Term y =
-      convolve(images, planes.unsqueeze({3}),
+      convolve(images, planes,
                {input, weights, biases, window, spatial(dilation), channels, reading}, output);
   images.write(output, activated(y, activation));
 }

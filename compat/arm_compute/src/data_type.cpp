@@ -144,7 +144,7 @@ junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
   const DType dtype = storage_of(type);
   if (!is_data_type_quantized(type)) return {dtype};
   const bool has_offsets = is_data_type_quantized_asymmetric(type);
-  const std::vector<float>& scales = quantization.scale();
+  std::vector<float> scales = quantization.scale();
   if (scales.size() <= 1) {
     const auto [scale, offset] = quantization.uniform();
     return junco::compat::encoding_with(dtype, scales.empty() ? 1 : scale,
@@ -152,6 +152,8 @@ junco::Encoding encoding_of(DataType type, const QuantizationInfo& quantization,
   }
   require(channel_axis.has_value(), "a tensor has {} scales where only one can be used",
           scales.size());
+  // A pruned channel may have a scale of 0. This one is valid, and too small to move any result.
+  std::ranges::replace(scales, 0.0F, 0x1p-60F);
   std::vector<int32_t> offsets = has_offsets ? quantization.offset() : std::vector<int32_t>();
   if (offsets.size() == 1) offsets.assign(scales.size(), quantization.uniform().offset);
   return {dtype, junco::Quantization::per_axis(*channel_axis, scales, offsets)};

@@ -31,7 +31,7 @@ std::vector<float> prior_corners(const PriorBoxLayerInfo& info) {
       add(std::sqrt(least[i] * most[i]), std::sqrt(least[i] * most[i]));
     }
     for (const float ratio : info.aspect_ratios()) {
-      require(ratio > 0, "an aspect ratio must be positive, not {}", ratio);
+      require(ratio >= 0, "an aspect ratio must not be negative, and one is {}", ratio);
       if (ratio != 1) add(least[i] * std::sqrt(ratio), least[i] / std::sqrt(ratio));
     }
   }
@@ -195,14 +195,15 @@ void build_NonMaximumSuppression(Builder& builder, In boxes, In scores, Out indi
           "the thresholds must be from 0 to 1, not {} and {}", least_score, most_overlap);
   const ITensorInfo& planned = builder.planned(indices, "indices");
   const auto length = static_cast<std::int64_t>(is_empty(planned) ? limit : planned.dimension(0));
-  require(length >= limit, "indices must have room for {} boxes", limit);
+  const std::int64_t most = std::min<std::int64_t>(limit, given.known_extent(0));
+  require(length >= most, "indices must have room for {} boxes", most);
 
   // A box that runs backwards overlaps nothing, where the operator would turn it round.
   const Term first = corners.slice(1, 0, 2);
   const Term forwards = compose::concat({first, corners.slice(1, 2).max(first)}, 1);
   const compose::Chosen chosen =
       compose::suppress(forwards, given.unsqueeze({0}),
-                        {Term::list(given.emitter(), {limit}), given.like(most_overlap),
+                        {Term::list(given.emitter(), {most}), given.like(most_overlap),
                          given.like(compose::bound_below(least_score))});
   const Term all = compose::to_length(chosen.boxes, Term::list(given.emitter(), {length}), -1);
   builder.output_as(indices, all.cast(DType::i32), DataType::S32, {}, "indices");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "arm_compute/src/images.hpp"
+#include "arm_compute/src/operands.hpp"
 
 namespace arm_compute::detail {
 namespace {
@@ -63,6 +64,7 @@ void build_Permute(Builder& builder, In input, Out output, const PermutationVect
 }
 
 void build_Transpose(Builder& builder, In input, Out output) {
+  builder.keep_output_rank(2);
   build_Permute(builder, input, output, {1U, 0U});
 }
 
@@ -114,7 +116,12 @@ void build_Range(Builder& builder, Out output, float start, float end, float ste
   const auto scalar = [&](float number) {
     return builder.constant(junco::Tensor::of<float>({}, {number}));
   };
-  const Term numbers = scalar(start).then(Range{}, {scalar(end), scalar(step)});
+  Term numbers = scalar(start).then(Range{}, {scalar(end), scalar(step)});
+  // The sequence goes on to the end of a longer output.
+  const auto length = static_cast<std::int64_t>(builder.planned(output).dimension(0));
+  if (numbers.known_extent(0) > 0 && numbers.known_extent(0) < length) {
+    numbers = counted(numbers, length).real() * step + start;
+  }
   builder.output(output, numbers.as(builder.encoding_for(output, {DType::f32})));
 }
 

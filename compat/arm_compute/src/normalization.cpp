@@ -71,7 +71,7 @@ void build_InstanceNormalizationLayer(Builder& builder, Out input, Out output, f
 }
 
 void build_L2NormalizeLayer(Builder& builder, In input, Out output, int axis, float epsilon) {
-  const int dimension = dimension_of(axis, 3);
+  const int dimension = wrap_around(axis, 3);
   const Term x = builder.input(input, "input", at_least(dimension + 1));
   write_converted(builder, output, l2_normalize(x, axis_of(dimension), epsilon), x);
 }

@@ -130,6 +130,7 @@ void build_GenerateProposalsLayer(Builder& builder, In scores, In deltas, In anc
                                   Out proposal_scores, Out count,
                                   const GenerateProposalsInfo& info) {
   builder.fix_quantization();
+  builder.keep_output_layouts();
   const Term given =
       typed_input(builder, scores, "scores", 4, {DataType::F32, DataType::F16, DataType::QASYMM8});
   const DataType type = builder.info(scores, "scores").data_type();

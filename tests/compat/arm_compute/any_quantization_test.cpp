@@ -1,6 +1,6 @@
 #include "compat/arm_compute/values.hpp"
 
-// Zero points that a type does not hold, and negative scales.
+// Zero points that a type does not hold, and scales that are not positive.
 
 namespace arm_compute::test {
 namespace {
@@ -74,6 +74,31 @@ TEST(AnyQuantization, MayComeAndGoBetweenRuns) {
     input.info()->set_quantization_info({scale, offset, true});
     EXPECT_EQ(run(dense, output), Values{((10 - offset) * 2 + 4) * scale + 100}) << scale;
   }
+}
+
+TEST(AnyQuantization, APrunedChannelHasAScaleOfZero) {
+  Tensor input = filled({1U}, {6}, {DataType::QASYMM8, {0.5F, 0}});
+  Tensor weights = filled({1U, 1U, 1U, 2U}, {127, 4},
+                          {DataType::QSYMM8_PER_CHANNEL, std::vector<float>{0, 0.5F}});
+  Tensor biases = filled({2U}, {1e9, 4}, DataType::S32);
+  Tensor output = described({1U, 1U, 2U}, {DataType::QASYMM8, {1, 100}});
+  NEConvolutionLayer convolve;
+  convolve.configure(&input, &weights, &biases, &output, {});
+  EXPECT_EQ(run(convolve, output), (Values{100, 107}));
+}
+
+TEST(AnyQuantization, AnUpdatedOutputSaturatesAboveItsZeroPoint) {
+  const Type bytes(DataType::QASYMM8, {1, 0, true});
+  Tensor a = filled({1U, 3U}, {5, 20, 100}, bytes), b = filled({1U}, {4}, bytes);
+  Tensor output = described({1U, 3U}, bytes);
+  GEMMInfo info;
+  info.set_gemmlowp_output_stage({GEMMLowpOutputStageType::QUANTIZE_DOWN_FIXEDPOINT, 0, 1 << 30});
+  info.set_activation_info({ActivationFunction::RELU});
+  NEGEMMLowpMatrixMultiplyCore product;
+  product.configure(&a, &b, nullptr, &output, info);
+  output.info()->set_quantization_info({1, -50, true});
+  product.update_quantization_parameters();
+  EXPECT_EQ(run(product, output), (Values{0, 30, 255}));
 }
 
 }  // namespace

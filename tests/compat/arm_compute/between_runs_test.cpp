@@ -111,5 +111,21 @@ TEST(BetweenRuns, AnUpdateReplacesTheNumbersOfAnOutputStage) {
   }
 }
 
+TEST(BetweenRuns, AScaleMayComeAfterConfigure) {
+  for (const QuantizationInfo& unknown : {QuantizationInfo(), QuantizationInfo(0, 0)}) {
+    Tensor reals = filled({2U}, {1, 3}), bytes = described({2U}, {DataType::QASYMM8, unknown}),
+           back;
+    EXPECT_TRUE(NEQuantizationLayer::validate(reals.info(), bytes.info()));
+    NEQuantizationLayer quantize;
+    quantize.configure(&reals, &bytes);
+    NEDequantizationLayer dequantize;
+    dequantize.configure(&bytes, &back);
+    expect_error([&] { run(quantize, bytes); }, "scale");
+    bytes.info()->set_quantization_info({0.5F, 10});
+    EXPECT_EQ(run(quantize, bytes), (Values{12, 16}));
+    EXPECT_EQ(run(dequantize, back), (Values{1, 3}));
+  }
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -149,5 +149,15 @@ TEST(Scale, TruncatesPlainIntegersButForChannelsLastBytes) {
   });
 }
 
+TEST(Scale, BlendsIntegersWithAConstantBorder) {
+  for (const DataType type : {DataType::U8, DataType::S16}) {
+    Tensor input = filled({2U}, {8, 16}, type), output = described({4U}, type);
+    NEScale scale;
+    scale.configure(&input, &output,
+                    {InterpolationPolicy::BILINEAR, BorderMode::CONSTANT, PixelValue(100, type)});
+    EXPECT_EQ(run(scale, output), (Values{31, 10, 14, 37}));
+  }
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -223,5 +223,24 @@ TEST(Convolution, DoesNotGuessTheLayoutOfWeights) {
   EXPECT_TRUE(NEConvolutionLayer::validate(&input, &wide, nullptr, &output, {}));
 }
 
+TEST(Convolution, DepthwiseReadsOnlyTheFirstOfSeveralFilters) {
+  Tensor input = filled({1U, 1U, 2U}, {1, 10}), weights = filled({1U, 1U, 2U, 2U}, {2, 3, 4, 5});
+  Tensor output;
+  NEDepthwiseConvolutionLayer function;
+  function.configure(&input, &weights, nullptr, &output, {});
+  expect_result(function, output, {1U, 1U, 2U}, {2, 30});
+}
+
+TEST(Convolution, RoundsAQuantizedSumOnce) {
+  // Rounding 1.4 to halves first, as a fixed-point multiplier does, would give 2.
+  const Type bytes(DataType::QASYMM8, {1, 0});
+  Tensor input = filled({1U}, {4}, bytes),
+         weights = filled({1U}, {1}, {DataType::QASYMM8, {0.35F, 0}});
+  Tensor output;
+  NEConvolutionLayer function;
+  function.configure(&input, &weights, nullptr, &output, {});
+  EXPECT_EQ(run(function, output), Values{1});
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -40,6 +40,12 @@ TEST(Detection, PriorBoxes) {
   expect_refusal(
       NEPriorBoxLayer::validate(features.info(), features.info(), output.info(), {{4}, {1, 1}, 0}),
       "1 or 4 variances");
+
+  Tensor strips;  // a ratio of 0, and its inverse
+  function.configure(&features, &features, &strips, {{0.5F}, {1}, 0.5F, true, true, {}, {0}});
+  Values wanted = {0.25, 0.25, 0.75, 0.75, 0.5, 0, 0.5, 1, 0, 0.5, 1, 0.5};
+  wanted.resize(24, 1);
+  expect_result(function, strips, {12U, 2U}, wanted);
 }
 
 /// Three priors of side 10. The second overlaps the first by 2/3, and the third is apart.
@@ -136,6 +142,9 @@ TEST(Detection, PlainSuppression) {
   expect_refusal(
       CPPNonMaximumSuppression::validate(boxes.info(), scores.info(), indices.info(), 4, 0, 0),
       "room for 4 boxes");
+  Tensor all = described({4U}, DataType::S32);
+  function.configure(&boxes, &scores, &all, 1000, 0, 0.5F);
+  EXPECT_EQ(run(function, all), (Values{1, 2, 3, -1}));
 }
 
 /// Four boxes of side 10 for each class. The first two overlap by 2/3.
@@ -219,6 +228,7 @@ TEST(Detection, ProposalsComeFromAnchorsAtEachPixel) {
       NEGenerateProposalsLayer function;
       function.configure(&scores, &deltas, &anchors, &proposals, &best, &count,
                          {100, 100, 1, 0.25F, 10, 3, 0.5F, 2});
+      EXPECT_EQ(proposals.info()->data_layout(), DataLayout::NCHW);
       allocate_all({&proposals, &best});
       expect_result(function, count, {1U}, {2});
       Values wanted = {0, 0, 0, 20, 20, 0, 8, 0, 28, 20, 0, 0, 0, 0, 0};

@@ -180,7 +180,7 @@ TEST_F(BadInput, ATensorMustBeThereAndDescribed) {
                "input must have a shape and a data type");
   const TensorInfo colours(2, 2, Format::RGB888);
   expect_refusal(NEFloor::validate(&colours, product_.info()), "must have 1 channels, and has 3");
-  const TensorInfo no_scale = info_of({2U}, {DataType::QASYMM8, {0, 1}});
+  const TensorInfo no_scale = info_of({2U}, {DataType::QASYMM8, {NAN, 1}});
   expect_refusal(NEAbsLayer::validate(&no_scale, product_.info()), "scale");
 }
 

@@ -235,6 +235,9 @@ TEST(GemmLowp, ReadsABiasAsAFlatList) {
   info.set_gemmlowp_output_stage({GEMMLowpOutputStageType::QUANTIZE_DOWN_FIXEDPOINT, 0, 1 << 30});
   product.configure(&a, &b, &bias, &output, info);
   EXPECT_EQ(run(product, output), (Values{6, 12, 8, 14}));
+  Tensor tall = filled({2U, 3U}, {2, 4, 6, 8, 10, 12}, bytes), rows = described({2U, 3U}, bytes);
+  product.configure(&tall, &b, &bias, &rows, info);
+  EXPECT_EQ(run(product, rows), (Values{6, 12, 8, 14, 10, 16}));
 }
 
 TEST(Gemm, TakesTheDepthFromAnOutputThatHasOne) {

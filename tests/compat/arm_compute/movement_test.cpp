@@ -29,6 +29,16 @@ TEST(Movement, ChangesShapes) {
   expect_refusal(NEReshapeLayer::validate(input.info(), &smaller), "reshape");
 }
 
+TEST(Movement, ATransposedColumnStaysAMatrix) {
+  Tensor column = counting({1U, 3U}), empty, allocated = counting({3U});
+  for (Tensor* row : {&empty, &allocated}) {
+    NETranspose transpose;
+    transpose.configure(&column, row);
+    EXPECT_EQ(row->info()->num_dimensions(), 2);
+    EXPECT_EQ(run(transpose, *row), (Values{0, 1, 2}));
+  }
+}
+
 TEST(Movement, PermutesAndRepeats) {
   expect_moved<NETranspose>({3U, 2U}, {2U, 3U}, {0, 3, 1, 4, 2, 5});
   expect_moved<NETranspose>({2U}, {1U, 2U}, {0, 1});
@@ -97,6 +107,9 @@ TEST(Movement, MakesRanges) {
   expect_result(range, reals, {3U}, {1, 0.25, -0.5});
   range.configure(&quantized, 0, 3);
   EXPECT_EQ(run(range, quantized), (Values{10, 12, 14}));
+  range.configure(&quantized, 2, 3);
+  EXPECT_EQ(run(range, quantized), (Values{14, 16, 18}));
+  expect_refusal(NERange::validate(reals.info(), 0, 4, 1), "must have the shape");
   expect_refusal(NERange::validate(reals.info(), 0, 3, -1), "no elements");
 }
 

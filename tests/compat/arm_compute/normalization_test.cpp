@@ -90,10 +90,12 @@ TEST(Normalization, OfLines) {
       return standardized(real_at(input, at), line_of(input, at, 0), 1e-8);
     });
     NEL2NormalizeLayer l2;
-    l2.configure(&input, &output, -2);
-    expect_formula(l2, output, {7U, 4U}, [&](const Coordinates& at) {
-      return real_at(input, at) / std::sqrt(squares_of(line_of(input, at, 1)));
-    });
+    for (const int axis : {-2, 7}) {  // it wraps around 3
+      l2.configure(&input, &output, axis);
+      expect_formula(l2, output, {7U, 4U}, [&](const Coordinates& at) {
+        return real_at(input, at) / std::sqrt(squares_of(line_of(input, at, 1)));
+      });
+    }
   });
 }
 
@@ -235,6 +237,8 @@ TEST(Pooling, KeepsALastWindowThatHoldsNoInput) {
   function.configure(&input, &averages, info);
   expect_result(function, averages, {3U}, {1, 6, 0});
   info.pool_type = PoolingType::MAX;
+  function.configure(&input, &maxima, info);
+  expect_result(function, maxima, {3U}, {2, 8, -std::numeric_limits<double>::infinity()});
   info.use_inf_as_limit = false;
   function.configure(&input, &maxima, info);
   expect_result(function, maxima, {3U}, {2, 8, std::numeric_limits<float>::lowest()});
@@ -291,6 +295,19 @@ TEST(Pooling, GivesIndicesThatUnpoolingUses) {
     pool.configure(&input, &maxima, info, &in_windows);
     expect_image(pool, in_windows, {2, 3, 2, 3}, winner);
   });
+}
+
+TEST(Pooling, OfVolumesWithAStrideOfZeroOrAWindowOfPadding) {
+  Tensor volume = filled({1U, 2U, 2U}, {1, 3, 10, 30}), output, padded;
+  volume.info()->set_data_layout(DataLayout::NDHWC);
+  Pooling3dLayerInfo info(PoolingType::AVG, Size3D(2, 1, 1), {0, 1, 1});
+  NEPooling3dLayer function;
+  function.configure(&volume, &output, info);
+  expect_result(function, output, {1U, 1U, 2U}, {2, 20});
+  info.padding.bottom = 1;
+  info.exclude_padding = true;
+  function.configure(&volume, &padded, info);
+  expect_result(function, padded, {1U, 1U, 3U}, {2, 20, 0});
 }
 
 }  // namespace

@@ -225,5 +225,20 @@ TEST(Recurrent, AQuantizedLstmJoinsItsRecurrentWeightsFirst) {
   expect_row(next_hidden, 0, next.hidden, 1.0 / 128);
 }
 
+TEST(Recurrent, AProjectionIsClippedOnBothSides) {
+  // The gates are all a half open, so the hidden value is a quarter of the old cell.
+  Tensor zero = filled({1U}, {0}), projection = filled({1U}, {2});
+  Tensor input = filled({1U, 3U}, {0, 0, 0}), hidden = filled({1U, 3U}, {0, 0, 0});
+  Tensor cell = filled({1U, 3U}, {-4, 1, 4}), scratch, output;
+  LSTMParams<ITensor> options;
+  options.set_projection_params(&projection, nullptr);
+  NELSTMLayer function;
+  function.configure(&input, &zero, &zero, &zero, &zero, &zero, &zero, &zero, &zero, &zero, &hidden,
+                     &cell, &scratch, &hidden, &cell, &output, options,
+                     {ActivationFunction::IDENTITY}, 0, 1.5F);
+  scratch.allocator()->allocate();
+  expect_result(function, output, {1U, 3U}, {-1.5, 0.5, 1.5});
+}
+
 }  // namespace
 }  // namespace arm_compute::test

@@ -134,6 +134,9 @@ TEST(Window, LoopsWithItsIterators) {
 TEST(Helpers, QuantizeAndWorkOutSizes) {
   EXPECT_EQ(quantize_qasymm8(1.25F, QuantizationInfo(0.5F, 10)), 13);
   EXPECT_EQ(quantize_qasymm8_signed(-100, QuantizationInfo(0.5F, 10)), -128);
+  const QuantizationInfo channels(std::vector<float>{1, 0.5F});
+  EXPECT_EQ(quantize_qsymm8_per_channel(1.25F, channels, 1), 3);
+  EXPECT_EQ(quantize_qsymm8_per_channel(1.25F, channels, 1, RoundingPolicy::TO_ZERO), 2);
   EXPECT_EQ(dequantize_qasymm8(13, QuantizationInfo(0.5F, 10)), 1.5F);
   EXPECT_EQ(PixelValue(1.0, DataType::QASYMM8, {0.5F, 10}).get<uint8_t>(), 12);
   EXPECT_EQ(PixelValue(1.5, DataType::F16).get<half>(), 1.5F);

@@ -100,8 +100,9 @@ inline int8_t quantize_qsymm8(float value, const UniformQuantizationInfo& info) 
   return quantize_qasymm8_signed(value, {info.scale, 0});
 }
 inline int8_t quantize_qsymm8_per_channel(float value, const QuantizationInfo& info,
-                                          size_t channel = 0) {
-  return quantize_qsymm8(value, {info.scale().at(channel), 0});
+                                          size_t channel = 0,
+                                          RoundingPolicy policy = RoundingPolicy::TO_NEAREST_UP) {
+  return quantize_qasymm8_signed(value, {info.scale().at(channel), 0}, policy);
 }
 
 inline float dequantize(int32_t value, float scale, int32_t offset = 0) {
