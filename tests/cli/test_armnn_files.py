@@ -73,21 +73,49 @@ def test_layers_in_forms_that_arm_nn_no_longer_writes(kind, slots, fields, expec
     assert_same(result(one_layer(kind, info(X.shape), y, slots, **fields), X), expected)
 
 
+def with_constant(content, stored, slot=None):
+    """Give the middle layer a further input slot, with a Constant layer on it."""
+    layer = {"base": base(40, "constant", outputs=[slot or stored["info"]]), "tensor": stored}
+    content["layers"].append({"layer_type": "Constant", "layer": layer})
+    content["layers"][1]["layer"]["base"]["inputs"] = base(20, "", [10, 40])["inputs"]
+    return content
+
+
+@pytest.mark.parametrize("is_held", [False, True])
 @pytest.mark.parametrize("is_newer", [False, True])
-def test_the_version_says_how_depthwise_weights_lie(is_newer):
+def test_the_version_says_how_depthwise_weights_lie(is_newer, is_held):
     weights = np.arange(8).reshape(1, 2, 2, 2)  # [M, I, H, W], or [1, H, W, I * M]
     x = np.float32([1, 10, 100, 1000]).repeat(2).reshape(1, 2, 2, 2)
-    descriptor = {"stride_x": 1, "stride_y": 1, "layout": "NHWC", "has_bias": True}
-    fields = {"descriptor": descriptor, "weights": tensor(weights), "bias": tensor([0.5, 0.25])}
+    fields = {"descriptor": {"stride_x": 1, "stride_y": 1, "layout": "NHWC"}}
+    fields |= {"weights": tensor(weights)} if is_held else {}
     content = one_layer("DepthwiseConvolution2d", info(x.shape), info([1, 1, 1, 2]), **fields)
+    content = content if is_held else with_constant(content, tensor(weights))
     content["versions"] = {"has_newer_depthwise": int(is_newer)}
-    expected = [6420.5, 7531.25] if is_newer else [3210.5, 7654.25]
-    assert result(content, x).ravel().tolist() == expected
+    assert result(content, x).ravel().tolist() == ([6420, 7531] if is_newer else [3210, 7654])
+
+
+def test_a_constants_bytes_have_the_type_of_its_slot():
+    mislabelled = tensor(np.int32([2, 0]).view(np.float32))
+    content = one_layer("Gather", info([3]), info([2]))
+    content = with_constant(content, mislabelled, info([2], "Signed32"))
+    assert result(content, np.float32([4, 5, 6])).tolist() == [6, 4]
+
+
+def test_a_reshapes_descriptor_overrules_its_slot():
+    content = one_layer("Reshape", info(X.shape), info(X.shape), descriptor={"shape": [4]})
+    assert_same(result(content, X), X.ravel())
 
 
 def test_the_version_says_what_the_lists_hold():
     content = one_layer("Abs", info([1]), info([1]))
     content |= {"inputs": [6], "outputs": [5], "versions": {"lists_binding_ids": 1}}
+    assert result(content, np.float32([-3])).tolist() == [3]
+
+
+def test_slots_that_an_input_or_an_output_cannot_have_are_passed_over():
+    content = one_layer("Abs", info([1]), info([1]))
+    content["layers"][0]["layer"]["binding"]["base"] = base(30, "y", [20], [info([7])])
+    content["layers"][2]["layer"]["binding"]["base"] = base(10, "x", [99], [info([1])])
     assert result(content, np.float32([-3])).tolist() == [3]
 
 

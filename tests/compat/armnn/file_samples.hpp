@@ -157,9 +157,7 @@ class FileSamples {
     SoftmaxDescriptor softmax;
     softmax.m_Axis = 1;
     SAMPLE("softmax", Softmax, softmax, {x}, {x.info});
-    ArgMinMaxDescriptor extreme;
-    extreme.m_Output_Type = DataType::Signed64;
-    SAMPLE("arg_min", ArgMinMax, extreme, {x}, {{{2, 3}, DataType::Signed64}});
+    SAMPLE("arg_min", ArgMinMax, ArgMinMaxDescriptor(), {x}, {{{2, 3}, DataType::Signed64}});
   }
 
   void sequence() {

@@ -170,6 +170,18 @@ TEST(Files, TheSerializerNamesWhatItCannotStore) {
       [&] { serialized(*network_around(ADD(Addition, "sum"), {x}, {x.info})); },
       R"("sum": input slot 1 is not connected)");
 
+  TransposeConvolution2dDescriptor overlong;
+  overlong.m_StrideX = overlong.m_StrideY = 1;
+  overlong.m_OutputShapeEnabled = true;
+  overlong.m_OutputShape = {1, 1, 1, 2};
+  const Data dot = floats({1, 1, 1, 1}, {});
+  expect_error<InvalidArgumentException>(
+      [&] {
+        serialized(*network_around(ADD(TransposeConvolution2d, overlong, dot, EmptyOptional()),
+                                   {dot}, {float_info({1, 1, 1, 2})}));
+      },
+      "has no m_OutputShape");
+
   const auto serializer = ISerializer::Create();
   std::ostringstream stream;
   EXPECT_FALSE(serializer->SaveSerializedToStream(stream));

@@ -20,8 +20,8 @@
 
 /// Those that are no more than their slots and a descriptor.
 #define JUNCO_DESCRIBED_LAYERS(X)                                                                  \
-  X(Activation) X(BatchMatMul) X(BatchToSpaceNd) X(ChannelShuffle) X(Comparison) X(Concat)         \
-  X(Convolution3d) X(DepthToSpace) X(ElementwiseBinary) X(ElementwiseUnary) X(Fill)                \
+  X(Activation) X(ArgMinMax) X(BatchMatMul) X(BatchToSpaceNd) X(ChannelShuffle) X(Comparison)      \
+  X(Concat) X(Convolution3d) X(DepthToSpace) X(ElementwiseBinary) X(ElementwiseUnary) X(Fill)      \
   X(InstanceNormalization) X(L2Normalization) X(LogicalBinary) X(LogSoftmax) X(Mean)               \
   X(Normalization) X(Pad) X(Permute) X(Pooling2d) X(Pooling3d) X(Reduce) X(Resize) X(ScatterNd)    \
   X(Slice) X(Softmax) X(SpaceToBatchNd) X(SpaceToDepth) X(Splitter) X(Stack) X(StandIn)            \
@@ -29,7 +29,7 @@
 
 /// Those with a descriptor for which the reader has more to do, such as to read their tensors.
 #define JUNCO_ELABORATE_LAYERS(X)                                                                  \
-  X(ArgMinMax) X(BatchNormalization) X(Convolution2d) X(DepthwiseConvolution2d)                    \
+  X(BatchNormalization) X(Convolution2d) X(DepthwiseConvolution2d)                                 \
   X(DetectionPostProcess) X(FullyConnected) X(Gather) X(Lstm) X(QLstm) X(Reshape)                  \
   X(TransposeConvolution2d) X(UnidirectionalSequenceLstm)
 // clang-format on

@@ -1,5 +1,8 @@
 #include "armnn/src/files/layer_reader.hpp"
 
+#include <algorithm>
+
+#include "armnn/TypesUtils.hpp"
 #include "armnn/src/files/kinds.hpp"
 #include "armnn/src/files/transposed_span.hpp"
 #include "armnn/src/held.hpp"
@@ -57,10 +60,7 @@ IConnectableLayer* LayerReader::add(StoredLayer& stored, const TensorInfo* input
       return network_.AddInputLayer(stored.entry->layer_as_Input()->binding()->id(), name);
     case Kind::Output:
       return network_.AddOutputLayer(stored.entry->layer_as_Output()->binding()->id(), name);
-    case Kind::Constant:
-      first_output(stored).SetConstant();
-      return network_.AddConstantLayer(
-          values_.tensor(stored.entry->layer_as_Constant()->tensor(), "its tensor"), name);
+    case Kind::Constant: return add_constant(stored);
     default: return add_elaborate(stored, input);
   }
 }
@@ -85,13 +85,6 @@ IConnectableLayer* LayerReader::add_elaborate(StoredLayer& stored, const TensorI
     X(QLstm)
     X(UnidirectionalSequenceLstm)
 #undef X
-    case Kind::ArgMinMax: {
-      ArgMinMaxDescriptor descriptor = JUNCO_DESCRIPTOR(ArgMinMax);
-      if (first_output(stored).GetDataType() == DataType::Signed64) {
-        descriptor.m_Output_Type = DataType::Signed64;
-      }
-      return network_.AddArgMinMaxLayer(descriptor, name);
-    }
     case Kind::BatchNormalization: {
       const auto& layer = *entry.layer_as_BatchNormalization();
       return network_.AddBatchNormalizationLayer(JUNCO_DESCRIPTOR(BatchNormalization),
@@ -115,6 +108,17 @@ IConnectableLayer* LayerReader::add_elaborate(StoredLayer& stored, const TensorI
     case Kind::TransposeConvolution2d: return add_transposed(stored, input);
     default: return add_older(stored);
   }
+}
+
+/// Arm NN copies the bytes, so the slot's type counts where it is of the same size.
+IConnectableLayer* LayerReader::add_constant(StoredLayer& stored) {
+  TensorInfo& slot = first_output(stored);
+  slot.SetConstant();
+  ConstTensor tensor = values_.tensor(stored.entry->layer_as_Constant()->tensor(), "its tensor");
+  if (GetDataTypeSize(slot.GetDataType()) == GetDataTypeSize(tensor.GetDataType())) {
+    tensor.GetInfo().SetDataType(slot.GetDataType());
+  }
+  return network_.AddConstantLayer(tensor, stored.name.c_str());
 }
 
 /// The layers that Arm NN no longer writes.
@@ -160,7 +164,8 @@ IConnectableLayer* LayerReader::add_transposed(const StoredLayer& stored, const 
   if (input != nullptr && !stored.outputs.empty()) {
     const TensorShape& output = stored.outputs[0].GetShape();
     const auto surplus = surplus_of(descriptor, input->GetShape(), weights.GetShape(), output);
-    descriptor.m_OutputShapeEnabled = surplus != Surplus{};
+    descriptor.m_OutputShapeEnabled =
+        surplus != Surplus{} && is_within_strides(surplus, descriptor);
     if (descriptor.m_OutputShapeEnabled) {
       descriptor.m_OutputShape = {output[0], output[1], output[2], output[3]};
     }
@@ -168,7 +173,8 @@ IConnectableLayer* LayerReader::add_transposed(const StoredLayer& stored, const 
   return network_.AddTransposeConvolution2dLayer(descriptor, weights, bias, stored.name.c_str());
 }
 
-/// One extent may be stored as -1, for whatever keeps the number of elements.
+/// One extent may be stored as -1, for whatever keeps the number of elements. As in Arm NN, the
+/// descriptor's shape overrules the output slot's.
 IConnectableLayer* LayerReader::add_reshape(StoredLayer& stored, const TensorInfo* input) {
   ReshapeDescriptor descriptor = JUNCO_DESCRIPTOR(Reshape);
   TensorShape& target = descriptor.m_TargetShape;
@@ -177,8 +183,10 @@ IConnectableLayer* LayerReader::add_reshape(StoredLayer& stored, const TensorInf
     check<ParseException>(input != nullptr, "it has no input slot");
     target[i] = 1;
     target[i] = input->GetNumElements() / std::max(target.GetNumElements(), 1U);
-    first_output(stored).SetShape(target);
   }
+  TensorInfo& output = first_output(stored);
+  const bool is_scalar = output.GetShape().GetDimensionality() == Dimensionality::Scalar;
+  if (target.GetNumDimensions() > 0 && !is_scalar) output.SetShape(target);
   return network_.AddReshapeLayer(descriptor, stored.name.c_str());
 }
 
@@ -188,9 +196,8 @@ IConnectableLayer* LayerReader::with_weights(IConnectableLayer* layer,
                                              const schema::Tensor* weights,
                                              const schema::Tensor* bias) {
   if (weights == nullptr) return layer;
-  const bool is_older =
-      layer->GetType() == LayerType::DepthwiseConvolution2d && !has_newer_depthwise_;
-  constant(weights, "its tensor of weights", is_older).Connect(layer->GetInputSlot(1));
+  const bool is_depthwise = layer->GetType() == LayerType::DepthwiseConvolution2d;
+  constant(weights, "its tensor of weights", is_depthwise).Connect(layer->GetInputSlot(1));
   if (layer->GetNumInputSlots() > 2) {
     constant(bias, "its bias", false).Connect(layer->GetInputSlot(2));
   }
@@ -198,11 +205,10 @@ IConnectableLayer* LayerReader::with_weights(IConnectableLayer* layer,
 }
 
 IOutputSlot& LayerReader::constant(const schema::Tensor* stored, const char* what,
-                                   bool is_older_depthwise) {
-  IOutputSlot*& slot = constants_[{stored, is_older_depthwise}];
+                                   bool is_depthwise) {
+  IOutputSlot*& slot = constants_[{stored, is_depthwise}];
   if (slot != nullptr) return *slot;
   auto& layer = static_cast<Layer&>(*network_.AddConstantLayer(values_.tensor(stored, what)));
-  if (is_older_depthwise) layer.held[0] = to_newer_depthwise(layer.held[0]);
   layer.outputs[0].info = layer.held[0].info;
   slot = &layer.outputs.front();
   return *slot;

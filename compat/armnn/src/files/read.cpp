@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <set>
 
 #include "armnn/src/files/kinds.hpp"
 #include "armnn/src/files/layer_reader.hpp"
+#include "armnn/src/held.hpp"
 #include "junco/error.hpp"
 
 namespace armnn::detail::files {
@@ -87,12 +89,23 @@ std::vector<const Slot*> by_index(const flatbuffers::Vector<flatbuffers::Offset<
   return slots;
 }
 
+// Arm NN passes over input slots on a layer that can have none, and output slots on an Output.
+// Handwritten files have them.
+std::vector<const schema::InputSlot*> inputs_of(const StoredLayer& layer) {
+  const schema::Kind kind = layer.entry->layer_type();
+  if (kind == schema::Kind::Input || kind == schema::Kind::Constant) return {};
+  return by_index(layer.base->inputs(), "input");
+}
+
+std::vector<const schema::OutputSlot*> outputs_of(const StoredLayer& layer) {
+  if (layer.entry->layer_type() == schema::Kind::Output) return {};
+  return by_index(layer.base->outputs(), "output");
+}
+
 class NetworkReader {
  public:
   explicit NetworkReader(std::span<const std::uint8_t> bytes)
-      : file_(verified(bytes)),
-        values_(bytes),
-        adder_(*network_, values_, version(&schema::Versions::has_newer_depthwise)) {}
+      : file_(verified(bytes)), values_(bytes), adder_(*network_, values_) {}
 
   INetworkPtr read() && {
     check<ParseException>(file_.layers() != nullptr, "the file has no list of layers");
@@ -108,6 +121,9 @@ class NetworkReader {
     add_listed(file_.outputs(), schema::Kind::Output);
     for (std::size_t i = 0; i < layers_.size(); ++i) {
       if (added_[i] != nullptr) at(i, &NetworkReader::connect);
+    }
+    if (!version(&schema::Versions::has_newer_depthwise)) {
+      for (std::size_t i = 0; i < layers_.size(); ++i) at(i, &NetworkReader::reorder_depthwise);
     }
     return std::move(network_);
   }
@@ -143,7 +159,7 @@ class NetworkReader {
     const auto [first, is_new] = places_.emplace(layer.base->id(), place);
     check<ParseException>(is_new, "it has the id {}, and so has layer {}", first->first,
                           first->second);
-    for (const schema::OutputSlot* slot : by_index(layer.base->outputs(), "output")) {
+    for (const schema::OutputSlot* slot : outputs_of(layer)) {
       layer.outputs.push_back(values_.info(slot->info()));
     }
   }
@@ -185,7 +201,7 @@ class NetworkReader {
 
   void add(std::size_t place) {
     StoredLayer& stored = layers_[place];
-    const auto inputs = by_index(stored.base->inputs(), "input");
+    const auto inputs = inputs_of(stored);
     std::optional<TensorInfo> input;
     if (!inputs.empty()) {
       const StoredLayer& source = layers_[source_of(*inputs[0])];
@@ -203,7 +219,7 @@ class NetworkReader {
   }
 
   void connect(std::size_t place) {
-    for (const schema::InputSlot* stored : by_index(layers_[place].base->inputs(), "input")) {
+    for (const schema::InputSlot* stored : inputs_of(layers_[place])) {
       InputSlot& slot = added_[place]->inputs[stored->index()];
       const std::size_t source = source_of(*stored);
       check<ParseException>(added_[source] != nullptr,
@@ -214,6 +230,16 @@ class NetworkReader {
     }
   }
 
+  /// From [M, I, H, W] to [1, H, W, I * M].
+  void reorder_depthwise(std::size_t place) {
+    const Layer* layer = added_[place];
+    if (layer == nullptr || layer->type != LayerType::DepthwiseConvolution2d) return;
+    Layer& weights = layer->inputs[1].source->owner;
+    if (weights.type != LayerType::Constant || !reordered_.insert(&weights).second) return;
+    weights.held[0] = to_newer_depthwise(weights.held[0]);
+    weights.outputs[0].info = weights.held[0].info;
+  }
+
   const schema::File& file_;
   ValuesReader values_;
   INetworkPtr network_ = INetwork::Create();
@@ -221,6 +247,7 @@ class NetworkReader {
   std::vector<StoredLayer> layers_;
   std::vector<Layer*> added_;                    // likewise by their places in the file
   std::map<std::uint32_t, std::size_t> places_;  // by their ids
+  std::set<const Layer*> reordered_;
 };
 
 }  // namespace

@@ -127,9 +127,15 @@ void pad_to_output(const Layer& layer, Draft& draft) {
   auto descriptor = layer.parameters<TransposeConvolution2dDescriptor>();
   const auto& extents = descriptor.m_OutputShape;
   if (!descriptor.m_OutputShapeEnabled || extents.size() != 4) return;
-  const auto [rows, columns] = surplus_of(descriptor, layer.inputs[0].GetTensorInfo().GetShape(),
-                                          layer.held[0].info.GetShape(), {4, extents.data()});
-  if (rows > descriptor.m_PadBottom || columns > descriptor.m_PadRight) return;
+  const Surplus surplus = surplus_of(descriptor, layer.inputs[0].GetTensorInfo().GetShape(),
+                                     layer.held[0].info.GetShape(), {4, extents.data()});
+  const auto [rows, columns] = surplus;
+  if (rows > descriptor.m_PadBottom || columns > descriptor.m_PadRight) {
+    check(is_within_strides(surplus, descriptor),
+          "{}: the file format has no m_OutputShape, and this one is a stride or more too long",
+          layer.description());
+    return;
+  }
   descriptor.m_PadBottom = static_cast<std::uint32_t>(descriptor.m_PadBottom - rows);
   descriptor.m_PadRight = static_cast<std::uint32_t>(descriptor.m_PadRight - columns);
   draft.descriptor = std::make_shared<TransposeConvolution2dDescriptor>(descriptor);

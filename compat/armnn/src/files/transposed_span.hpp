@@ -31,4 +31,11 @@ inline Surplus surplus_of(const TransposeConvolution2dDescriptor& descriptor,
           along(height + 1, descriptor.m_StrideX, descriptor.m_PadLeft, descriptor.m_PadRight)};
 }
 
+/// Whether the output is one of those that an ordinary convolution would turn into the input. A
+/// reader takes only such a one for an m_OutputShape, and any other for a mistake.
+inline bool is_within_strides(const Surplus& surplus,
+                              const TransposeConvolution2dDescriptor& descriptor) {
+  return surplus[0] < descriptor.m_StrideY && surplus[1] < descriptor.m_StrideX;
+}
+
 }  // namespace armnn::detail::files
