@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/core.h>
 
+#include "armnn/Utils.hpp"
 #include "armnnSerializer/ISerializer.hpp"
 #include "armnn_models/opening.hpp"
 #include "input/own_files.hpp"
@@ -37,7 +38,7 @@ std::optional<Conversion> parse_conversion(int argc, const char* const* argv) {
   app.add_option("-i,--input-name", job.input_names, "The inputs, in the order of their shapes")
       ->delimiter(',');
   app.add_option("-s,--input-tensor-shape", job.input_shapes,
-                 "A shape for each input, such as 1,224,224,3, where the model leaves one open")
+                 "Shapes such as 1,224,224,3: one for each input, or for each that -i names")
       ->delimiter(':');
   app.add_option("-o,--output-name", job.output_names, "Outputs that it must have; all are kept")
       ->delimiter(',');
@@ -58,6 +59,7 @@ void convert(const Conversion& job) {
   std::ranges::transform(job.input_shapes, shapes.begin(), parse_shape);
   const Destination destinations[] = {{"-p", job.destination}};
   check_destinations(destinations, {job.model, {}});
+  armnn::ConfigureLogging(true, false, armnn::LogSeverity::Warning);
   const OpenedModel model = open_model(job.model, job.input_names, shapes, job.output_names);
   const auto serializer = armnnSerializer::ISerializer::Create();
   serializer->Serialize(*model.network);

@@ -119,7 +119,7 @@ OpenedModel open_model(const std::string& path, const std::vector<std::string>& 
   put_first(model.outputs, output_names, "outputs");
   if (input_shapes.empty()) return model;
 
-  if (input_shapes.size() != model.inputs.size()) {
+  if (input_shapes.size() != model.inputs.size() && input_shapes.size() != input_names.size()) {
     throw BadInput(fmt::format("the model has {} inputs, but -s gives {} shapes",
                                model.inputs.size(), input_shapes.size()));
   }

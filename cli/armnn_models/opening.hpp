@@ -28,7 +28,7 @@ using Extents = std::vector<unsigned int>;
 Extents parse_shape(const std::string& text);
 
 /// A TFLite, ONNX or .armnn file. The inputs and outputs that are named come first, in that order.
-/// `input_shapes` is empty, or has one for each input.
+/// `input_shapes` is empty, or has one for each input, or for each that is named.
 OpenedModel open_model(const std::string& path, const std::vector<std::string>& input_names,
                        const std::vector<Extents>& input_shapes,
                        const std::vector<std::string>& output_names);

@@ -6,7 +6,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from harness import JUNCO, assert_same, junco, onnx_model, saved
+from harness import JUNCO, assert_same, junco, onnx_model, saved, written
+
+import test_tflite_recurrent as recurrent
+from tflite_models import peer_results
 
 DEMO = Path(__file__).parents[2] / "examples" / "demo"
 
@@ -47,6 +50,10 @@ MODELS = {
     "groups": "y = Conv<group=2>(x, w_6x2x3x3, w_6)",
     "depthwise and a constant": "a = Conv<group=4>(x, w_8x1x3x2) y = Mul(a, w_8x1x5)",
     "transposed": "y = ConvTranspose<strides=[2,3], pads=[1,0,0,1], dilations=[2,1]>(x, w_4x2x3x3)",
+    "longer": "y = ConvTranspose<strides=[3,2], output_padding=[2,1]>(x, w_4x2x2x2, w_2)",
+    "six axes": ints("s", 2, 2, 5, 1, 2, 3)
+    + "a = Reshape(x, s) b = Transpose<perm=[4,3,1,5,0,2]>(a)"
+    " y = Flatten(b)",
     "max pool": "y = MaxPool<kernel_shape=[2,3], strides=[2,2], ceil_mode=1>(x)",
     "average": "y = AveragePool<kernel_shape=[3,2], pads=[1,1,0,0], count_include_pad=1>(x)",
     "products": "a = MatMul(x, w_6x5) y = MatMul(a, x)",
@@ -85,12 +92,33 @@ def test_a_converted_int8_model_gives_the_same_bits():
     assert_same(outputs("model.armnn", *picture)[target], outputs(model, *picture)[target])
 
 
+@pytest.mark.parametrize("features", recurrent.FEATURES)
+def test_a_tflite_lstm_starts_from_zeros_and_says_so(features):
+    weights = recurrent.Weights("float")
+    builtin, x, options = recurrent.forward_lstm(True, features, "float32")
+    layer, width = weights.lstm(features)
+    state = [recurrent.variable((recurrent.BATCH, size)) for size in (width, recurrent.UNITS)]
+    operands = [x, *layer, *state, *weights.norms(features)]
+    data, inputs = recurrent.twice(builtin, operands, options)
+    done = convert(written(data, "model.tflite"))
+    assert "each run starts from zeros" in done.stdout
+    found = list(outputs("model.armnn", "--input", saved(x)).values())
+    np.testing.assert_allclose(found, peer_results(data, inputs), atol=1e-5)
+
+
 def test_open_shapes_are_given_in_the_order_of_the_names():
     model = onnx_model("g (float[N,2] a, float[M,2] b) => (float[] y) { y = Concat<axis=0>(a, b) }")
     assert 'input "a" is [?,2], and needs a whole shape' in convert(model, status=1).stderr
     convert(model, "-f", "onnx-binary", "-i", "b", "a", "-s", "3,2", "1,2", "-o", "y")
     report = json.loads(junco("inspect", "model.armnn", "--json").stdout)
     assert {port["name"]: port["shape"] for port in report["inputs"]} == {"a": [1, 2], "b": [3, 2]}
+
+
+def test_only_the_inputs_that_are_named_need_a_shape():
+    model = onnx_model("g (float a, float[N] b) => (float[] y) { y = Add(a, b) }")
+    convert(model, "-i", "b", "-s", "2")
+    np.savez("in.npz", a=np.float32([1]), b=np.float32([2, 3]))
+    assert outputs("model.armnn", "--input", "in.npz")["y"].tolist() == [3, 4]
 
 
 @pytest.mark.parametrize(

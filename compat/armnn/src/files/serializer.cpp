@@ -1,5 +1,6 @@
 #include <ostream>
 
+#include "armnn/Logging.hpp"
 #include "armnn/src/files/write.hpp"
 #include "armnn/src/raise/raise.hpp"
 #include "armnn/src/types.hpp"
@@ -22,6 +23,10 @@ void ISerializer::Serialize(const armnn::INetwork& network) {
   }
   const detail::raise::Raised raised = detail::raise::raise(*given.parsed);
   detail::check(raised.obstacle.empty(), "{}", raised.obstacle);
+  if (raised.resets_state) {
+    ARMNN_LOG(warning)
+        << "the model keeps its recurrent state, but in the file each run starts from zeros";
+  }
   file_ = detail::files::write_network(*raised.network);
 }
 

@@ -32,12 +32,11 @@ class Unroller {
   Terms unroll() {
     constexpr std::int64_t most_steps = 4096;
     const std::int64_t steps = use_[x].known_extent(0);
-    demand(!use_[lengths] && !use_[peepholes] && !use_[norm_scales],
-           "lengths, peepholes and norms are not spelled out in layers");
+    demand(!use_[lengths], "Arm NN has no sequences of several lengths");
     demand(steps > 0 && steps <= most_steps, "only 1 to {} steps are spelled out", most_steps);
     hidden_ = state(first_hidden, 1);
     if (op_.cell == junco::Cell::lstm) cell_ = state(first_cell, 2);
-    const Term all_sums = dense(use_[x], use_[input_weights], use_[input_bias]);
+    const Term all_sums = dense(use_[x], use_[input_weights], early(input_bias));
     Terms sequence(steps);
     for (std::int64_t i = 0; i < steps; ++i) {
       const std::int64_t time = op_.reverse ? steps - 1 - i : i;
@@ -53,6 +52,9 @@ class Unroller {
   Term state(Operand given, std::size_t result) const {
     return use_[given] ? use_[given] : Term(use_.raiser, junco::Tensor(use_.results[result]));
   }
+
+  /// A bias, unless it has to wait for a normalization.
+  Term early(Operand bias) const { return use_[norm_scales] ? Term() : use_[bias]; }
 
   static Term dense(const Term& input, const Term& weights, const Term& bias) {
     return input.then(junco::MatMul{.transpose_b = true}, {weights, bias});
@@ -74,7 +76,7 @@ class Unroller {
   }
 
   void step(const Term& from_input) {
-    const Term from_hidden = dense(hidden_, use_[hidden_weights], use_[hidden_bias]);
+    const Term from_hidden = dense(hidden_, use_[hidden_weights], early(hidden_bias));
     const Term sums = from_input + from_hidden;
     if (op_.cell == junco::Cell::rnn) {
       hidden_ = opened(sums, op_.candidate);
@@ -92,12 +94,24 @@ class Unroller {
     }
   }
 
+  /// The first three gates may peep at the cell, as it is now.
+  Term lstm_gate(const Term& sums, int gate, const junco::Activation& function) const {
+    Term sum = share(sums, gate, 4);
+    if (use_[peepholes] && gate < 3) sum = sum + share(use_[peepholes], gate, 3) * cell_;
+    if (!use_[norm_scales]) return opened(sum, function);
+    sum = sum.then(junco::Normalize{.axis = -1, .epsilon = 1e-8F},
+                   {share(use_[norm_scales], gate, 4)});
+    for (const Operand bias : {input_bias, hidden_bias}) {
+      if (use_[bias]) sum = sum + share(use_[bias], gate, 4);
+    }
+    return opened(sum, function);
+  }
+
   void lstm_step(const Term& sums) {
-    const Term input = opened(share(sums, 0, 4), op_.gate);
-    const Term forget = op_.coupled ? 1 - input : opened(share(sums, 2, 4), op_.gate);
-    cell_ =
-        bounded(forget * cell_ + input * opened(share(sums, 3, 4), op_.candidate), op_.cell_clip);
-    hidden_ = opened(share(sums, 1, 4), op_.gate) * activated(cell_, op_.cell_output);
+    const Term input = lstm_gate(sums, 0, op_.gate);
+    const Term forget = op_.coupled ? 1 - input : lstm_gate(sums, 2, op_.gate);
+    cell_ = bounded(forget * cell_ + input * lstm_gate(sums, 3, op_.candidate), op_.cell_clip);
+    hidden_ = lstm_gate(sums, 1, op_.gate) * activated(cell_, op_.cell_output);
     if (!use_[projection]) return;
     hidden_ = bounded(dense(hidden_, use_[projection], use_[projection_bias]), op_.projection_clip);
   }

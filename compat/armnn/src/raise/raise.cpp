@@ -48,15 +48,17 @@ class GraphRaiser {
   }
 
   /// What no input or node gives is a constant, or else state.
+  bool is_state(junco::Value value) const {
+    return value && !terms_.contains(value) && !graph_.elements(value);
+  }
+
   Term term_for(junco::Value value) {
     if (!value) return {};
-    Term& term = terms_[value];
-    if (term) return term;
-    const junco::Tensor elements = graph_.elements(value);
-    term = elements ? Term(raiser_, elements)
-                    : stand_in({}, {value},
-                               "the model keeps state from run to run, which Arm NN cannot")[0];
-    return term;
+    if (is_state(value)) {
+      return stand_in({}, {value}, "the model keeps state from run to run, which Arm NN cannot")[0];
+    }
+    if (!terms_.contains(value)) terms_[value] = Term(raiser_, graph_.elements(value));
+    return terms_[value];
   }
 
   /// Null if it has a type or a shape that Arm NN lacks.
@@ -91,7 +93,12 @@ class GraphRaiser {
   void add_node(const junco::Graph::Node& node) {
     raiser_.name = node.name;
     Terms operands;
-    for (const junco::Value operand : node.operands) operands.push_back(term_for(operand));
+    for (const junco::Value operand : node.operands) {
+      // Arm NN's parser gives an LSTM zeros for its state too. A missing operand stands for those.
+      const bool is_reset = node.op.as<junco::Recurrent>() && is_state(operand);
+      operands.push_back(is_reset ? Term() : term_for(operand));
+      resets_state_ = resets_state_ || is_reset;
+    }
     Terms results;
     const auto give_up = [&](const char* why) {
       results = stand_in(
@@ -144,7 +151,7 @@ class GraphRaiser {
       copier.add(layer, copier.draft_of(layer));
       if (obstacle.empty() && obstacles_.contains(&layer)) obstacle = obstacles_.at(&layer);
     }
-    return {std::move(copier).finish(), obstacle};
+    return {std::move(copier).finish(), obstacle, resets_state_};
   }
 
   const Parsed& parsed_;
@@ -153,6 +160,7 @@ class GraphRaiser {
   Raiser raiser_{network_};
   std::map<junco::Value, Term> terms_;
   std::map<const Layer*, std::string> obstacles_;
+  bool resets_state_ = false;
 };
 
 }  // namespace

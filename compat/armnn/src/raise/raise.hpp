@@ -17,6 +17,8 @@ struct Raised {
   std::unique_ptr<Network> network;
   /// Names the first such node and says why. Empty if there is none.
   std::string obstacle;
+  /// Whether a recurrent node keeps its state from run to run, where its layers start from zeros.
+  bool resets_state;
 };
 
 Raised raise(const Parsed& parsed);

@@ -24,6 +24,28 @@ junco::Shape reordered(const junco::Shape& shape, const Ints& order) {
   return result;
 }
 
+/// For more axes than a layer takes. Each step brings a run of axes to its place, which is a
+/// transpose of four: what comes before, what it passes, the run, and the rest. `order` leaves out
+/// the axes of extent 1. The result has the right elements, in any shape.
+Term transposed_in_steps(const Term& x, const Ints& order) {
+  const junco::Shape shape = x.known_shape();
+  const auto elements = [&](auto first, auto last) {
+    return reordered(shape, Ints(first, last)).elements();
+  };
+  Ints now = order;
+  std::ranges::sort(now);
+  Term y = x;
+  while (now != order) {
+    const auto [place, wanted] = std::ranges::mismatch(now, order);
+    const auto run = std::ranges::find(now, *wanted);
+    const auto rest = std::mismatch(run, now.end(), wanted, order.end()).first;
+    y = y.reshape({elements(now.begin(), place), elements(place, run), elements(run, rest), -1})
+            .transpose({0, 2, 1, 3});
+    std::rotate(place, run, rest);
+  }
+  return y;
+}
+
 }  // namespace
 
 TensorInfo info_of(const junco::TensorType& type) {
@@ -167,7 +189,6 @@ junco::Encoding Raiser::stored_encoding(const Term& x) const {
   return items_[items_[x].base == no_value ? ValueId{x} : items_[x].base].type.encoding();
 }
 
-/// Axes of extent 1 are left out if there are too many.
 Term Raiser::transposed(const Term& x, const Ints& order) const {
   const junco::Shape shape = x.known_shape();
   Ints moving = order;
@@ -175,15 +196,8 @@ Term Raiser::transposed(const Term& x, const Ints& order) const {
   junco::TensorType result = x.type();
   result.shape = reordered(shape, order);
   if (std::ranges::is_sorted(moving)) return x.reshape(ints_of(result.shape));
-  if (shape.rank() > most_axes && moving.size() < order.size()) {
-    Ints kept = moving;
-    std::ranges::sort(kept);
-    for (std::int64_t& axis : moving) axis = std::ranges::find(kept, axis) - kept.begin();
-    return transposed(x.reshape(ints_of(reordered(shape, kept))), moving)
-        .reshape(ints_of(result.shape));
-  }
-  demand(shape.rank() <= most_axes, "it needs a transpose of {}, which has over {} dimensions",
-         to_string(shape), most_axes);
+  if (shape.rank() > most_axes)
+    return transposed_in_steps(x, moving).reshape(ints_of(result.shape));
   const std::vector<unsigned int> mappings = narrowed(order);
   const PermutationVector sources(mappings.data(), mappings.size());
   return layer(LayerType::Transpose, TransposeDescriptor(sources), {x}, result);

@@ -15,6 +15,7 @@ struct Side {
   unsigned int dilation = 1;
   unsigned int before = 0;
   unsigned int after = 0;
+  unsigned int beyond = 0;  ///< how far a transposed convolution's result goes past its last window
 };
 
 /// Works out the pads that `same` stands for. One spatial axis counts as a width, after a height
@@ -42,10 +43,10 @@ std::vector<Side> sides_of(const Op& op, const Use& use, const Ints& window) {
       after = both - before;
     }
     if (is_transposed) after = span - wide - before;
-    demand(after >= 0, "its result reaches further than its window");
-    const auto numbers =
-        narrowed({window[i], at(op.strides, 1), at(op.dilations, 1), before, after});
-    sides.push_back({numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]});
+    const std::int64_t beyond = std::max<std::int64_t>(-after, 0);
+    const auto numbers = narrowed(
+        {window[i], at(op.strides, 1), at(op.dilations, 1), before, after + beyond, beyond});
+    sides.push_back({numbers[0], numbers[1], numbers[2], numbers[3], numbers[4], numbers[5]});
   }
   return sides;
 }
@@ -198,12 +199,17 @@ Term raise_conv_transpose(const junco::ConvTranspose& op, const Use& use) {
   if (op.groups > 1) return group_by_group(op, use);
   demand(use[1].constant() != nullptr && (!use[2] || use[2].constant() != nullptr),
          "Arm NN needs constant weights for it");
-  auto descriptor =
-      windowed<TransposeConvolution2dDescriptor>(sides_of(op, use, kernel_of(use[1])));
+  const std::vector<Side> sides = sides_of(op, use, kernel_of(use[1]));
+  auto descriptor = windowed<TransposeConvolution2dDescriptor>(sides);
   Term weights = use[1];
   for (int i = 0; i < std::ssize(op.dilations); ++i) {
     if (op.dilations[i] > 1) weights = spread(weights, i + 1, op.dilations[i]);
   }
+  // Further taps of zero make the last window reach the end.
+  Ints pads(2 * static_cast<std::size_t>(weights.rank()), 0);
+  pads[pads.size() - 3] = sides[1].beyond;
+  pads[pads.size() - 5] = sides[0].beyond;
+  if (pads != Ints(pads.size(), 0)) weights = weights.then(junco::Pad{pads});
   const Images images(use);
   std::vector<Held> held = {held_of(*images.laid_out(weights).constant()), {}};
   if (use[2]) held[1] = has_integer_bias(use) ? integer_bias(use) : held_of(*use[2].constant());
