@@ -165,7 +165,7 @@ class Builder {
   std::vector<const ITensor*> flat_;
   std::deque<TensorInfo> amended_;  // descriptions as the recipe is to see them
   bool keeps_output_layouts_ = false;
-  size_t least_output_rank_ = 1;
+  size_t least_output_rank_ = 0;
   size_t channels_ = 1;
   size_t packed_channels_ = 1;  // of an element that `stored` has read as one number
 };

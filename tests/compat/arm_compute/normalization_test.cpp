@@ -177,6 +177,16 @@ TEST(Reduction, AveragesSeveralDimensions) {
   });
 }
 
+TEST(Reduction, LeavesAnOutputWithNoDimensionsAsItIs) {
+  TensorShape scalar(3U);
+  scalar.remove_dimension(0);
+  Tensor input = filled({3U}, {1, 5, 2}), index = described(scalar, DataType::S32);
+  NEArgMinMaxLayer function;
+  function.configure(&input, 0, &index, ReductionOperation::ARG_IDX_MAX);
+  EXPECT_EQ(index.info()->num_dimensions(), 0);
+  EXPECT_EQ(run(function, index), Values{1});
+}
+
 TEST(Reduction, FindsTheFirstExtreme) {
   Tensor input = filled({3U, 2U}, {4, 9, 9, 7, 1, 1}, DataType::QASYMM8);
   for (const DataType type : {DataType::S32, DataType::U32, DataType::S64, DataType::U64}) {
