@@ -1,14 +1,15 @@
 // ArmnnConverter: writes a model as a .armnn file, with the flags of Arm NN's program.
 
+#include <algorithm>
 #include <optional>
 #include <sstream>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
 
 #include "armnn/Utils.hpp"
 #include "armnnSerializer/ISerializer.hpp"
 #include "armnn_models/opening.hpp"
+#include "armnn_models/parsing.hpp"
 #include "input/own_files.hpp"
 #include "io/output_file.hpp"
 #include "messages.hpp"
@@ -42,15 +43,7 @@ std::optional<Conversion> parse_conversion(int argc, const char* const* argv) {
       ->delimiter(':');
   app.add_option("-o,--output-name", job.output_names, "Outputs that it must have; all are kept")
       ->delimiter(',');
-  try {
-    if (argc == 1) throw CLI::CallForHelp();
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    return {};
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
-  }
+  if (!parse_or_help(app, argc, argv)) return {};
   return job;
 }
 

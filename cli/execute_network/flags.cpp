@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "armnn_models/opening.hpp"
+#include "armnn_models/parsing.hpp"
 #include "input/file_flags.hpp"
 #include "messages.hpp"
 
@@ -129,14 +130,7 @@ std::optional<Flags> parse_flags(int argc, const char* const* argv) {
   add_diagnosis_flags(app, flags);
   add_file_flags(app, flags.reading);
   add_compatibility_flags(app);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", app.help());
-    return {};
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(error.what());
-  }
+  if (!parse_or_help(app, argc, argv)) return {};
   return flags;
 }
 

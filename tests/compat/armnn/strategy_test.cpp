@@ -32,6 +32,7 @@ TEST(Strategy, SeesInputsFirstAndOutputsLast) {
   EXPECT_EQ(middle.name, "norm");
   EXPECT_TRUE(static_cast<const BatchNormalizationDescriptor&>(*middle.descriptor) == settings);
   std::vector<float> firsts;
+  firsts.reserve(middle.constants.size());
   for (const ConstTensor& list : middle.constants) {
     firsts.push_back(*static_cast<const float*>(list.GetMemoryArea()));
   }

@@ -93,12 +93,14 @@ class NetworkWriter {
 
   Offset<void> base(const Layer& layer, schema::Label label) {
     std::vector<Offset<schema::InputSlot>> inputs;
+    inputs.reserve(layer.inputs.size());
     for (const InputSlot& slot : layer.inputs) {
       const schema::Source source(ids_.at(&slot.source->owner), slot.source->index);
       inputs.push_back(schema::CreateInputSlot(out_, slot.index, &source, slot.own_info.has_value(),
                                                slot.own_info ? values_.info(*slot.own_info).o : 0));
     }
     std::vector<Offset<schema::OutputSlot>> outputs;
+    outputs.reserve(layer.outputs.size());
     for (const OutputSlot& slot : layer.outputs) {
       outputs.push_back(
           schema::CreateOutputSlot(out_, slot.index, values_.info(slot.GetTensorInfo())));

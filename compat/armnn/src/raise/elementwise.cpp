@@ -118,7 +118,8 @@ Term paired(const Use& use, LayerType type, const Descriptor& descriptor) {
   return use.raiser.layer(type, descriptor, pair, result).as(use.result().encoding());
 }
 
-Term arithmetic(const Use& use, ElementwiseBinaryDescriptor descriptor, junco::Overflow overflow) {
+Term arithmetic(const Use& use, const ElementwiseBinaryDescriptor& descriptor,
+                junco::Overflow overflow) {
   demand_arithmetic(use);
   const junco::TensorType& result = use.result();
   demand(overflow == junco::Overflow::wrap || result.quantization || is_float(result.dtype),

@@ -57,9 +57,8 @@ class Raiser final : public junco::compose::Emitter {
 
   template <class Descriptor>
   Term layer(LayerType type, const Descriptor& descriptor, const Terms& inputs,
-             const junco::TensorType& result, std::vector<Held> held = {}) const {
-    return layer_with(type, std::make_shared<Descriptor>(descriptor), inputs, {result},
-                      std::move(held))[0];
+             const junco::TensorType& result, const std::vector<Held>& held = {}) const {
+    return layer_with(type, std::make_shared<Descriptor>(descriptor), inputs, {result}, held)[0];
   }
   Terms layer_with(LayerType type, std::shared_ptr<const BaseDescriptor> descriptor,
                    const Terms& inputs, const std::vector<junco::TensorType>& results,

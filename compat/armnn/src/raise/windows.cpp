@@ -84,7 +84,7 @@ class Images {
 
   template <class Descriptor>
   Term layer(LayerType type, Descriptor descriptor, const Terms& others = {},
-             std::vector<Held> held = {}) const {
+             const std::vector<Held>& held = {}) const {
     junco::TensorType result = use_.result();
     const junco::Shape shape = result.shape;
     if (shape.rank() == 3) result.shape = {shape[0], 1, shape[1], shape[2]};
@@ -94,7 +94,7 @@ class Images {
                                                 : DataLayout::NHWC;
     Terms inputs = {laid_out(use_[0])};
     inputs.insert(inputs.end(), others.begin(), others.end());
-    const Term y = use_.raiser.layer(type, descriptor, inputs, result, std::move(held));
+    const Term y = use_.raiser.layer(type, descriptor, inputs, result, held);
     return is_first_ ? y.transpose({0, 2, 3, 1}) : use_.shaped(y);
   }
 
@@ -214,7 +214,7 @@ Term raise_conv_transpose(const junco::ConvTranspose& op, const Use& use) {
   std::vector<Held> held = {held_of(*images.laid_out(weights).constant()), {}};
   if (use[2]) held[1] = has_integer_bias(use) ? integer_bias(use) : held_of(*use[2].constant());
   descriptor.m_BiasEnabled = static_cast<bool>(use[2]);
-  return activated(images.layer(LayerType::TransposeConvolution2d, descriptor, {}, std::move(held)),
+  return activated(images.layer(LayerType::TransposeConvolution2d, descriptor, {}, held),
                    op.activation);
 }
 
