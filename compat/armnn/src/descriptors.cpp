@@ -1,6 +1,7 @@
 #include "armnn/Descriptors.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "armnn/Logging.hpp"
 #include "armnn/src/types.hpp"
@@ -79,6 +80,71 @@ OriginsDescriptor detail::origins_along(const std::vector<TensorShape>& shapes, 
     offset += shapes[view][axis];
   }
   return origins;
+}
+
+namespace {
+
+/// One bound of a slice along an axis. `masked` takes its place where the mask has that axis.
+int slice_bound(const std::vector<int>& bounds, std::int32_t mask, int masked,
+                const TensorShape& shape, unsigned int axis) {
+  if ((mask >> axis & 1) != 0) return masked;
+  check(axis < bounds.size(), "StridedSliceDescriptor: it has no bound for axis {}", axis);
+  return bounds[axis] < 0 ? bounds[axis] + static_cast<int>(shape[axis]) : bounds[axis];
+}
+
+bool runs_forward(const StridedSliceDescriptor& slice, unsigned int axis) {
+  check(axis < slice.m_Stride.size(), "StridedSliceDescriptor: it has no stride for axis {}", axis);
+  return slice.m_Stride[axis] > 0;
+}
+
+std::vector<unsigned int> axes_of(const TensorShape& shape) {
+  std::vector<unsigned int> axes(shape.GetNumDimensions());
+  std::iota(axes.begin(), axes.end(), 0U);
+  return axes;
+}
+
+}  // namespace
+
+int StridedSliceDescriptor::GetStartForAxis(const TensorShape& input_shape,
+                                            unsigned int axis) const {
+  const int last = std::max(static_cast<int>(input_shape[axis]) - 1, 0);
+  const int edge = runs_forward(*this, axis) ? 0 : last;
+  return std::clamp(slice_bound(m_Begin, m_BeginMask, edge, input_shape, axis), 0, last);
+}
+
+int StridedSliceDescriptor::GetStopForAxis(const TensorShape& input_shape, unsigned int axis,
+                                           int start) const {
+  const auto extent = static_cast<int>(input_shape[axis]);
+  if ((m_ShrinkAxisMask >> axis & 1) != 0) return start + 1;
+  if (runs_forward(*this, axis)) {
+    return std::clamp(slice_bound(m_End, m_EndMask, extent, input_shape, axis), 0, extent);
+  }
+  return std::clamp(slice_bound(m_End, m_EndMask, -1, input_shape, axis), -1, extent - 1);
+}
+
+std::pair<unsigned int, unsigned int> BatchMatMulDescriptor::GetAxesToMul(
+    DataLayout layout, const TensorShape& shape) {
+  const unsigned int from_end = layout == DataLayout::NHWC || layout == DataLayout::NDHWC ? 3 : 2;
+  const unsigned int rank = shape.GetNumDimensions();
+  check(rank >= from_end, "BatchMatMulDescriptor: the layout needs {} dimensions, not {}", from_end,
+        rank);
+  return {rank - from_end, rank - from_end + 1};
+}
+
+std::vector<unsigned int> BatchMatMulDescriptor::GetAxesNotMul(DataLayout layout,
+                                                               const TensorShape& shape) {
+  std::vector<unsigned int> axes = axes_of(shape);
+  const auto rows = axes.begin() + GetAxesToMul(layout, shape).first;
+  axes.erase(rows, rows + 2);
+  return axes;
+}
+
+PermutationVector BatchMatMulDescriptor::GetPermuteVec(DataLayout layout,
+                                                       const TensorShape& shape) {
+  const auto [rows, columns] = GetAxesToMul(layout, shape);
+  std::vector<unsigned int> axes = axes_of(shape);
+  std::swap(axes[rows], axes[columns]);
+  return {axes.data(), shape.GetNumDimensions()};
 }
 
 }  // namespace armnn

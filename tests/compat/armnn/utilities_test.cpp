@@ -185,6 +185,29 @@ TEST_F(UtilityFiles, TunedParametersKeepTheirFile) {
   EXPECT_THROW(tuned->Save(folder.c_str()), RuntimeException);
 }
 
+TEST(StridedSliceDescriptor, ResolvesItsBounds) {
+  const TensorShape shape({5, 5, 5, 5});
+  StridedSliceDescriptor slice({-2, 9, 1, 2}, {9, -9, 3, 0}, {1, -1, -1, 1});
+  slice.m_BeginMask = slice.m_EndMask = 4;
+  slice.m_ShrinkAxisMask = 8;
+  std::vector<int> bounds;
+  for (unsigned int axis = 0; axis < 4; ++axis) {
+    bounds.push_back(slice.GetStartForAxis(shape, axis));
+    bounds.push_back(slice.GetStopForAxis(shape, axis, bounds.back()));
+  }
+  EXPECT_THAT(bounds, ElementsAre(3, 5, 4, -1, 4, -1, 2, 3));
+  EXPECT_THROW(StridedSliceDescriptor().GetStartForAxis(shape, 0), InvalidArgumentException);
+}
+
+TEST(BatchMatMulDescriptor, FindsItsMatrices) {
+  using Product = BatchMatMulDescriptor;
+  const TensorShape shape({2, 3, 4, 5});
+  EXPECT_EQ(Product::GetAxesToMul(DataLayout::NCHW, shape), std::pair(2U, 3U));
+  EXPECT_THAT(Product::GetAxesNotMul(DataLayout::NHWC, shape), ElementsAre(0, 3));
+  EXPECT_TRUE(Product::GetPermuteVec(DataLayout::NHWC, shape).IsEqual({0, 2, 1, 3}));
+  EXPECT_THROW(Product::GetAxesToMul(DataLayout::NHWC, {2, 3}), InvalidArgumentException);
+}
+
 TEST(Capabilities, AreFoundByNameTypeAndValue) {
   using Capability = BackendOptions::BackendOption;
   EXPECT_TRUE(HasMatchingCapability(Capability("NonConstWeights", true), Compute::CpuAcc));

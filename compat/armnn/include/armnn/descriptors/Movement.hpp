@@ -70,6 +70,11 @@ struct StridedSliceDescriptor : BaseDescriptor {
   StridedSliceDescriptor(std::vector<int> begin, std::vector<int> end, std::vector<int> stride)
       : m_Begin(std::move(begin)), m_End(std::move(end)), m_Stride(std::move(stride)) {}
 
+  /// The first index that is taken along `axis`, after the masks and within the shape.
+  int GetStartForAxis(const TensorShape& input_shape, unsigned int axis) const;
+  /// The index at which the slice stops, which is -1 if it runs back through index 0.
+  int GetStopForAxis(const TensorShape& input_shape, unsigned int axis, int start) const;
+
   std::vector<int> m_Begin;
   std::vector<int> m_End;
   std::vector<int> m_Stride;

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <utility>
+#include <vector>
+
 #include "armnn/descriptors/Base.hpp"
 
 namespace armnn {
@@ -101,6 +104,13 @@ struct BatchMatMulDescriptor : BaseDescriptor {
         m_AdjointY(adjoint_y),
         m_DataLayoutX(data_layout_x),
         m_DataLayoutY(data_layout_y) {}
+
+  /// The axes of a matrix's rows and columns: the last two other than trailing channels.
+  static std::pair<unsigned int, unsigned int> GetAxesToMul(DataLayout layout,
+                                                            const TensorShape& shape);
+  static std::vector<unsigned int> GetAxesNotMul(DataLayout layout, const TensorShape& shape);
+  /// The permutation that transposes the matrices.
+  static PermutationVector GetPermuteVec(DataLayout layout, const TensorShape& shape);
 
   bool m_TransposeX;
   bool m_TransposeY;
