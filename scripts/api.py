@@ -61,7 +61,10 @@ def function_line(node: Node, name: str) -> str:
     marks = [mark for mark in ("constexpr", "virtual", "pure") if node.get(mark)]
     marks += [node["storageClass"]] if "storageClass" in node else []
     marks += [f"defaults {', '.join(defaults)}"] if defaults else []
-    return "; ".join([f"{name}: {node['type']['qualType']}", *marks])
+    signature = node["type"]["qualType"]
+    if "explicitlyDefaulted" in node:  # Clang shows its `noexcept` only once something has used it.
+        signature = signature.partition(" noexcept")[0]
+    return "; ".join([f"{name}: {signature}", *marks])
 
 
 def record_lines(node: Node, name: str) -> Iterator[str]:
