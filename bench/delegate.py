@@ -75,8 +75,8 @@ def parse_arguments() -> argparse.Namespace:
     add("models", nargs="*", type=Path, default=[DEMO_MODEL], help=".tflite files")
     add("--junco", type=Path, default=DEFAULT_JUNCO, help="default: build/junco")
     add("--threads", type=int, default=1, help="default: 1")
-    add("--rounds", type=int, default=5, help="turns for each side and model (default: 5)")
-    add("--seconds", type=float, default=0.3, help="the length of a turn (default: 0.3)")
+    add("--rounds", type=int, default=25, help="turns for each side and model (default: 25)")
+    add("--seconds", type=float, default=0.1, help="the length of a turn (default: 0.1)")
     args = parser.parse_args()
     if min(args.threads, args.rounds, args.seconds) <= 0:
         parser.error("--threads, --rounds and --seconds must be positive")
