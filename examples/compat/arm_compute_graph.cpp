@@ -41,7 +41,7 @@ int main() {
   SubStream edges(stream);
   edges << ConvolutionLayer(3U, 1U, 1U, given({-1, 2, -1}), nullptr, PadStrideInfo(1, 1, 1, 0));
 
-  stream << EltwiseLayer(std::move(edges), SubStream(stream), EltwiseOperation::Add)
+  stream << EltwiseLayer(SubStream(edges), SubStream(stream), EltwiseOperation::Add)
          << ActivationLayer(ActivationLayerInfo(ActivationLayerInfo::ActivationFunction::RELU))
          << OutputLayer(std::make_unique<Printer>());
   stream.finalize(Target::NEON, GraphConfig());

@@ -121,7 +121,8 @@ TEST(Operators, WorkInPlaceAndWriteASecondOutput) {
 
   Tensor greatest, index;
   op::CpuPool2d pool;
-  pool.configure(x.info(), greatest.info(), PoolingLayerInfo(PoolingType::MAX, 2, DataLayout::NCHW), index.info());
+  pool.configure(x.info(), greatest.info(), PoolingLayerInfo(PoolingType::MAX, 2, DataLayout::NCHW),
+                 index.info());
   for (Tensor* output : {&greatest, &index}) output->allocator()->allocate();
   pack = {{ACL_SRC, &x}, {ACL_DST_0, &greatest}, {ACL_DST_1, &index}};
   pool.run(pack);
