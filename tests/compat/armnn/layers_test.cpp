@@ -303,6 +303,19 @@ TEST(Layers, DetectionReportsSeveralClassesOfABox) {
        floats({1, 4}, {0.75, 0.5}), floats({1}, {2})});
 }
 
+TEST(Layers, DetectionRefusesMoreResultsThanADimensionHolds) {
+  DetectionPostProcessDescriptor settings;
+  settings.m_MaxDetections = settings.m_MaxClassesPerDetection = UINT32_MAX;
+  settings.m_NumClasses = 1;
+  const Data anchors = floats({1, 4}, {}), boxes = floats({1, 1, 4}, {}), one = floats({1}, {});
+  const AddLayer add = ADD(DetectionPostProcess, settings, anchors);
+  expect_error<LayerValidationException>(
+      [&] {
+        expect_layer(add, {boxes, floats({1, 1, 2}, {})}, {boxes, one, one, one});
+      },
+      "do not fit in a dimension");
+}
+
 TEST(Half, RoundsToNearestEvenAndKeepsEveryValue) {
   using half_float::half;
   for (unsigned int bits = 0; bits <= 0x7c00; ++bits) {

@@ -14,6 +14,8 @@ Results detection_post_process(const Call& call) {
   const std::int64_t classes = settings.m_NumClasses;
   require(rows > 0 && columns > 0 && classes > 0,
           "the numbers of detections and of classes must be positive");
+  require(rows <= UINT32_MAX / columns, "{} detections of {} classes do not fit in a dimension",
+          rows, columns);
   const std::int64_t boxes = call[2].known_extent(0);
   require(call[0].known_shape() == junco::Shape{1, boxes, 4} &&
               call[1].known_shape() == junco::Shape{1, boxes, classes + 1} &&
