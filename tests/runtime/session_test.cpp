@@ -38,6 +38,14 @@ class IsaVariable {
   std::string previous_;
 };
 
+TEST(Session, ReducesAnEmptyInputThatHasNoAddress) {
+  const TensorType type = {DType::f32, {2, 0, 3, 5}};
+  Graph graph;
+  graph.output("y", graph.add(Reduce{ReduceKind::sum, {1, 3}}, {graph.input("x", type)}));
+  const Tensor y = Session(Model(graph)).run({Tensor::view(type, static_cast<void*>(nullptr))})[0];
+  EXPECT_EQ(std::ranges::count(y.values<float>(), 0), 6);
+}
+
 TEST(Options, AreResolved) {
   const IsaVariable empty("");
   const Options options = Model(adder()).options();

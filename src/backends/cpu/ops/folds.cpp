@@ -102,7 +102,9 @@ void lower_scalar_reduce(ReduceKind kind, const std::vector<bool>& is_reduced, L
     const Totals<Wide<T>> totals(kind, sides.marked.elements(), site);
     step.run = [=, to = site.output().dtype](const Task& task) {
       for (std::int64_t i = split.begin(task.index); i < split.end(task.index); ++i) {
-        const std::byte* first = task.input(0) + sides.kept.offsets_of(i)[0];
+        // An empty input may have no address to count from.
+        const std::ptrdiff_t offset = sides.marked.elements() > 0 ? sides.kept.offsets_of(i)[0] : 0;
+        const std::byte* first = task.input(0) + offset;
         const Wide<T> result = totals.finish(fold_members<T>(kind, totals, first, sides.marked));
         ops::cast_elements(dtype_of<Wide<T>>(), &result, to, task.output() + i * size_of(to), 1);
       }
