@@ -13,7 +13,7 @@ constexpr std::size_t least_deferred_bytes = 1024;
 enum class Use { none, plain, packable };
 
 bool multiplies(const Op& op) {
-  return op.as<Conv>() || op.as<ConvTranspose>() || op.as<MatMul>() || op.as<Recurrent>();
+  return ops::is_one_of<Conv, ConvTranspose, MatMul, BlockMatMul, Recurrent>(op);
 }
 
 std::vector<Use> find_uses(const ir::Graph& graph) {

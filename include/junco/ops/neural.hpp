@@ -39,6 +39,24 @@ struct MatMul {
   JUNCO_FIELDS(transpose_a, transpose_b, activation, output)
 };
 
+/// (x [..., depth], weights [N, bytes], scales [N, blocks], [bias [N]], [zero_points [N, blocks]],
+/// [offsets [N, blocks]], [levels [2^bits]], [experts [...]]) -> [..., N]. Float32 rows times the
+/// transpose of a matrix of small numbers. Each row of the weights holds `depth` numbers from the
+/// low bits of its first byte up, which are signed if the bytes are int8. A number `n` stands for
+/// `(n - zero_point) * scale + offset`, with those of its block. The zero points have the weights'
+/// type, and are the middle of the range by default. With `levels`, unsigned numbers of up to 4
+/// bits stand for `levels[n] * scale + offset`. With `experts`, the operands of N rows have one
+/// more axis before that, and each row of x takes the matrix that its int64 names.
+struct BlockMatMul {
+  static constexpr std::string_view name = "block_matmul";
+  std::int64_t depth = 0;
+  std::int64_t bits = 4;        ///< 2, 4 or 8
+  std::int64_t block_size = 0;  ///< a multiple of 16, or 0 for one block in each row
+  /// Lets a backend round each run of 32 elements of x to 8 bits, with a scale of its own.
+  bool may_round_input = false;
+  JUNCO_FIELDS(depth, bits, block_size, may_round_input)
+};
+
 /// (x [N, spatial..., C], weights [O, kernel..., C / groups], [bias [O]], [sizes]) -> [N,
 /// spatial..., O]. The transpose of a Conv with these fields: tap `k` of input `i` adds to the
 /// output at `i * stride + k * dilation - pad_before`. Each extent is the whole span of that, less

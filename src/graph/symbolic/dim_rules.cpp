@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "graph/symbolic/rules.hpp"
+#include "ops/block_matmul.hpp"
 #include "ops/slice.hpp"
 #include "ops/support/arguments.hpp"
 
@@ -55,6 +56,23 @@ std::optional<Dims> matmul_dims(const MatMul& op, const Example& example) {
   Dims dims = broadcast_dims({a.begin(), a.end() - 2}, {b.begin(), b.end() - 2}, example.symbols);
   dims.push_back(a.end()[-2]);
   dims.push_back(b.back());
+  return dims;
+}
+
+std::optional<Dims> block_matmul_dims(const BlockMatMul& op, const Example& example) {
+  Dims dims = example.dims(0);
+  example.symbols.equal(dims.back(), op.depth);
+  dims.pop_back();
+  for (std::size_t i = 1; i < ops::block_operand::experts; ++i) {
+    if (example.has(i) && !std::ranges::all_of(example.dims(i), &Dim::is_constant)) return {};
+  }
+  if (example.has(ops::block_operand::experts)) {
+    const Dims rows = example.dims(ops::block_operand::experts);
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+      example.symbols.equal(dims[axis], rows[axis]);
+    }
+  }
+  dims.push_back(example.dims(ops::block_operand::weights).end()[-2]);
   return dims;
 }
 
@@ -221,6 +239,7 @@ std::optional<Dims> infer_dims(const Example& example, const Shape& result) {
   if (op.as<ShapeOf>()) return Dims{result[0]};
   if (op.as<Range>()) return range_dims(example);
   if (const auto* matmul = op.as<MatMul>()) return matmul_dims(*matmul, example);
+  if (const auto* blocks = op.as<BlockMatMul>()) return block_matmul_dims(*blocks, example);
   if (const auto* reshape = op.as<Reshape>()) return reshaped_dims(*reshape, example);
   if (const auto* concat = op.as<Concat>()) return joined_dims(*concat, example);
   if (const auto* gather = op.as<Gather>()) return gathered_dims(*gather, example);
