@@ -30,7 +30,7 @@ struct Epilogue {
   bool operator==(const Epilogue&) const = default;
 };
 
-/// Its body is a Conv or a MatMul, the nodes that its epilogue does, and its *post-ops*:
+/// Its body is a Conv, MatMul or BlockMatMul, the nodes that its epilogue does, and its *post-ops*:
 /// elementwise nodes that run on each patch of its result while that is in the cache.
 struct Product {
   static constexpr std::string_view name = "product";
@@ -45,6 +45,13 @@ struct Product {
 struct RowPipeline {
   static constexpr std::string_view name = "row pipeline";
   bool operator==(const RowPipeline&) const = default;
+};
+
+/// Its body is BlockMatMuls, bare or in Products, that read the same rows. Before them may come the
+/// Normalize that gives those rows. It has the result of each product.
+struct BlockProducts {
+  static constexpr std::string_view name = "block products";
+  bool operator==(const BlockProducts&) const = default;
 };
 
 /// (query, key, value, masks...), as kernels/attention.hpp computes it. Each operand, like the
@@ -86,8 +93,8 @@ struct CacheUpdate {
   bool operator==(const CacheUpdate&) const = default;
 };
 
-using Composites =
-    TypeList<Elementwise, Product, RowPipeline, Attention, Copy, Extremes, CacheUpdate>;
+using Composites = TypeList<Elementwise, Product, RowPipeline, BlockProducts, Attention, Copy,
+                            Extremes, CacheUpdate>;
 
 /// Composites are numbered after the public operators.
 constexpr std::size_t first_composite = Operators::index_of<void>();
@@ -130,7 +137,10 @@ bool are_equal(const Op& a, const Op& b);
 Activation activation_of(const Op& op);
 Op with_activation(const Op& op, const Activation& activation);
 
-/// For a Product, its Conv or MatMul. For any other node, itself.
+/// Whether its body keeps composites whole, as its layers.
+inline bool has_layers(const Op& op) { return as<RowPipeline>(op) || as<BlockProducts>(op); }
+
+/// For a Product, its first node. For any other node, itself.
 inline const Node& core_of(const Node& node) { return as<Product>(node.op) ? node.body[0] : node; }
 /// For a node that is not a Product, just its activation.
 Epilogue epilogue_of(const Node& node);

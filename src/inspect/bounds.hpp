@@ -55,6 +55,7 @@ Bounds bound_floats(const Accumulate& accumulate, const Evaluation& node);
 Bounds bound_floats(const Resize& resize, const Evaluation& node);
 Bounds bound_floats(const GridSample& sample, const Evaluation& node);
 Bounds bound_floats(const Dft& dft, const Evaluation& node);
+Bounds bound_floats(const BlockMatMul& product, const Evaluation& node);
 
 Bounds bound_floats(const Softmax& softmax, const Evaluation& node);
 Bounds bound_floats(const Normalize& normalize, const Evaluation& node);

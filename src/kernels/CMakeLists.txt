@@ -7,9 +7,9 @@ foreach(file IN LISTS family_files)
 endforeach()
 list(REMOVE_ITEM all_families families)
 # All that a dot-product extension improves; the rest comes from the set that it extends.
-set(dot_families peak gemm gemm_input depthwise)
+set(dot_families peak gemm gemm_input depthwise block_bytes)
 # What g++ inlines depends on the size of the whole file, so the hottest loops are in no batch.
-foreach(family ${dot_families} winograd winograd_bytes attention)
+foreach(family ${dot_families} winograd winograd_bytes attention block_floats)
   set_property(SOURCE families/${family}.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 endforeach()
 

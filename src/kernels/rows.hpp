@@ -40,6 +40,9 @@ struct MomentsArgs {
 /// elements that share the scale and the bias. The output may be the input.
 struct StandardizeArgs {
   static constexpr const char* family = "rows";
+  // What stands in for a scale or a bias that is left out.
+  static constexpr float no_scale = 1;
+  static constexpr float no_bias = -0.0F;
   const std::byte* input;
   const std::byte* scale;
   const std::byte* bias;

@@ -15,6 +15,10 @@ namespace junco::passes {
 /// meaning, so it runs for every backend and before the rewrites. A second call changes nothing.
 void widen_halves(ir::Graph& graph);
 
+/// Makes a MatMul on float32 weights of each BlockMatMul whose weights are constants, for a backend
+/// that has only that.
+void expand_block_products(ir::Graph& graph);
+
 /// Runs the rewrites that need no shapes: once, when a model is loaded.
 void rewrite_at_load(ir::Graph& graph);
 

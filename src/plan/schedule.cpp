@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "graph/composites.hpp"
+#include "ops/block_matmul.hpp"
 #include "ops/recurrent.hpp"
 #include "plan/wiring.hpp"
 
@@ -15,7 +16,10 @@ bool checks_values(const ir::Node& node) {
   if (node.op.as<Recurrent>() != nullptr) {
     return node.inputs.size() > lengths && node.inputs[lengths] != ir::no_value;
   }
-  return ir::as<ir::CacheUpdate>(node.op) ||
+  if (node.op.as<BlockMatMul>() != nullptr) {
+    return node.inputs.size() > ops::block_operand::experts;
+  }
+  return std::ranges::any_of(node.body, checks_values) ||
          ops::is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(
              node.op);
 }

@@ -89,8 +89,8 @@ bool are_alike(const ir::Graph& graph, const ir::Node& a, const ir::Node& b) {
 /// A product's steps hold its own weights, and may read values that are not its operands.
 bool may_share(const ir::Node& node) {
   constexpr std::size_t most_operands = 64;
-  return !ir::as<ir::RowPipeline>(node.op) && !ir::as<ir::Product>(node.op) &&
-         !node.op.as<Conv>() && node.inputs.size() <= most_operands;
+  return !ir::has_layers(node.op) && !ir::as<ir::Product>(node.op) && !node.op.as<Conv>() &&
+         node.inputs.size() <= most_operands;
 }
 
 Unit unit_for(const ir::Graph& graph, int index) {

@@ -27,7 +27,12 @@ void blaming_the_model(const Body& body) {
 ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options,
                     plan::WeightStore& weights) {
   if (is_model) passes::widen_halves(graph);  // a lone operator has nothing between nodes
-  if (plan::allows_rewrites(options)) blaming_the_model([&] { passes::rewrite_at_load(graph); });
+  if (plan::allows_rewrites(options)) {
+    blaming_the_model([&] {
+      if (options.backends.front() != "cpu") passes::expand_block_products(graph);
+      passes::rewrite_at_load(graph);
+    });
+  }
   weights.adopt(graph);
   return graph;
 }

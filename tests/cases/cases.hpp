@@ -18,6 +18,8 @@ Case winograd_bytes_case(Random& random, Size size);
 /// Tall enough to reuse lines, and some so long or so deep that they are cut into strips.
 Case square_depthwise_case(Random& random, Size size);
 Case matmul_case(Random& random, Size size);
+/// BlockMatMuls of every form that read one input, with a norm before them or post-ops after.
+Case block_matmul_case(Random& random, Size size);
 /// These two have all types, and any operand may arrive at run time.
 Case open_conv_case(Random& random, Size size);
 Case open_matmul_case(Random& random, Size size);

@@ -30,6 +30,7 @@ inline constexpr Family families[] = {
     {"winograd", winograd_case, 170, 14},
     {"winograd_bytes", winograd_bytes_case, 80, 6},
     {"matmul", matmul_case, 100, 10},
+    {"block_matmul", block_matmul_case, 250, 10},
     {"open_conv", open_conv_case, 400, 15},
     {"open_matmul", open_matmul_case, 300, 10},
     {"scaling", scaling_case, 60, 4},

@@ -61,7 +61,8 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
     case activation: return kernels_end_in(ir::activation_of(node.op), graph.type(node.outputs[0]));
     case elementwise: return ir::is_elementwise(node.op);
     case epilogue: return is_product(site) && site.output().dtype == DType::f32;
-    case post_ops: return is_direct_product(site);
+    case post_ops: return is_direct_product(site) || site.node.op.as<BlockMatMul>();
+    case block_products: return site.node.op.as<BlockMatMul>() != nullptr;
     case row_pipeline: return suits_row_pipeline(site);
     case narrow_residual:
     case reads_channel_slice: return is_pointwise_conv(site);

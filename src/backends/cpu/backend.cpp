@@ -14,10 +14,10 @@ using Tuned =
     TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Accumulate, Normalize, Quantize,
              Dequantize, Conv, MatMul, Pool, Reduce, Softmax, Resize, ConvTranspose, GridSample,
              Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements, Gather, GatherNd,
-             GatherElements, TopK, Recurrent, Dft, Range>;
+             GatherElements, TopK, Recurrent, Dft, Range, BlockMatMul>;
 /// A Product is lowered as its Conv or MatMul, and an Elementwise as any one of its nodes would be.
-using TunedComposites =
-    TypeList<ir::RowPipeline, ir::Attention, ir::Copy, ir::Extremes, ir::CacheUpdate>;
+using TunedComposites = TypeList<ir::RowPipeline, ir::BlockProducts, ir::Attention, ir::Copy,
+                                 ir::Extremes, ir::CacheUpdate>;
 
 class CpuBackend final : public Backend {
  public:
@@ -26,7 +26,7 @@ class CpuBackend final : public Backend {
   std::string_view name() const override { return "cpu"; }
 
   bool supports(const ir::Graph& graph, const ir::Node& node) const override {
-    if (ir::as<ir::RowPipeline>(node.op)) {
+    if (ir::has_layers(node.op)) {
       return std::ranges::all_of(node.body,
                                  [&](const ir::Node& layer) { return supports(graph, layer); });
     }

@@ -56,6 +56,15 @@ constexpr double fetch(double vectors, std::int64_t lanes) {
 }
 }  // namespace memory
 
+namespace blocks {
+/// A vector of columns, for each element of the depth, where the rows are rounded to bytes.
+constexpr double rounded_vector = 0.35;
+/// Reading a byte of weights from memory.
+constexpr double weight_byte = memory::far_vector / 64;
+/// In rows: a band reads all the weights, and hides that behind its products only from so many on.
+constexpr std::int64_t least_band_rows = 12;
+}  // namespace blocks
+
 namespace gemm {
 /// Finishing and storing a vector of results.
 constexpr double result_vector = 4;

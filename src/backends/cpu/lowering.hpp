@@ -36,6 +36,7 @@ class Lowering {
   /// For a part of this node's work.
   Lowering for_node(const ir::Node& node) const { return {context_, node}; }
 
+  const ir::Node& node() const { return node_; }
   /// For a Product, that of its Conv or MatMul.
   Site site() const { return {context_.graph, ir::core_of(node_)}; }
   /// The node's result. For a Product it may have another type than the site's.

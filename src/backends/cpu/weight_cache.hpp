@@ -23,6 +23,8 @@ struct PackedWeights {
   std::vector<std::uint32_t> sums;
   /// Writes the source's elements again, so that the model need not keep them. May be empty.
   std::function<void(const std::byte* words, void* elements)> unpack = {};
+  /// The type that packing chose for floats, where it had the choice.
+  DType stored_as = DType::f32;
 };
 
 /// Lets all of a model's plans share packed weights, for as long as any of them lives. Thread-safe.

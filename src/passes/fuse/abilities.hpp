@@ -10,6 +10,7 @@ enum class Fusion {
   narrow_residual,       ///< take a residual with fewer channels than the result
   post_ops,              ///< run elementwise nodes after it, in an ir::Product
   row_pipeline,          ///< run it in an ir::RowPipeline
+  block_products,        ///< run it in an ir::BlockProducts
   attention,             ///< run a MatMul in an ir::Attention
   extremes,              ///< run a Reduce in an ir::Extremes
   cache_update,          ///< run a Gather in an ir::CacheUpdate

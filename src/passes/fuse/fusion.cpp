@@ -9,9 +9,9 @@ namespace junco::passes {
 
 void fuse(ir::Graph& graph, ir::Symbols& symbols, const Takes& takes) {
   ir::Editor editor(graph);
-  for (const auto pass :
-       {fuse_attention, fuse_epilogues, split_activations, fuse_elementwise, fuse_post_ops,
-        fuse_extremes, fuse_cache_updates, make_strided_views, fuse_splices, fuse_row_pipelines}) {
+  for (const auto pass : {fuse_attention, fuse_epilogues, split_activations, fuse_elementwise,
+                          fuse_post_ops, fuse_extremes, fuse_cache_updates, make_strided_views,
+                          fuse_splices, fuse_row_pipelines, fuse_block_products}) {
     editor.restart();
     pass({editor, graph, symbols, takes});
   }
@@ -27,7 +27,7 @@ ir::Node composite_of(const Op& op, List<const ir::Node*> members) {
     }
     node.name += (node.name.empty() ? "" : ", ") + ir::describe(*member);
     node.backend = member->backend;
-    if (member->body.empty() || ir::as<ir::RowPipeline>(op)) {
+    if (member->body.empty() || ir::has_layers(op)) {
       node.body.push_back(*member);
     } else {
       node.body.insert(node.body.end(), member->body.begin(), member->body.end());

@@ -51,9 +51,11 @@ void make_strided_views(const Fuser& fuser);
 void fuse_splices(const Fuser& fuser);
 /// Joins products of which each alone reads the one before.
 void fuse_row_pipelines(const Fuser& fuser);
+/// Joins the BlockMatMuls that read the same rows, and the Normalize that only they read.
+void fuse_block_products(const Fuser& fuser);
 
 /// A composite of the members, in their order, which gives the last one's results. The bodies of
-/// members that are composites become part of its own, unless it is a RowPipeline.
+/// members that are composites become part of its own, unless it `has_layers`.
 ir::Node composite_of(const Op& op, List<const ir::Node*> members);
 
 /// How often a node, or its body if it has one, has the value as an operand.

@@ -7,10 +7,6 @@
 namespace junco::backends::cpu {
 namespace {
 
-// What stands in for a scale or a bias that is left out.
-constexpr float no_scale = 1;
-constexpr float no_bias = -0.0F;
-
 const std::byte* operand_or(const Task& task, std::size_t index, const float& otherwise) {
   const std::byte* given = task.input(index);
   return given != nullptr ? given : reinterpret_cast<const std::byte*>(&otherwise);
@@ -64,8 +60,8 @@ struct NormalizeStep {
                        return start[i] + at[i] + row * members.rows().strides[i];
                      };
                      args.input = task.input(0) + offset(0);
-                     args.scale = operand_or(task, 1, no_scale) + offset(1);
-                     args.bias = operand_or(task, 2, no_bias) + offset(2);
+                     args.scale = operand_or(task, 1, args.no_scale) + offset(1);
+                     args.bias = operand_or(task, 2, args.no_bias) + offset(2);
                      args.output = task.output() + offset(0);
                      standardize(args);
                    }

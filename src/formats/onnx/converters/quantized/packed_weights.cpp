@@ -1,11 +1,13 @@
+#include <algorithm>
+#include <cmath>
+
 #include "core/arithmetic.hpp"
 #include "core/check.hpp"
 #include "core/dtype.hpp"
-#include "formats/onnx/converters/product.hpp"
 #include "formats/onnx/converters/quantized/quantization.hpp"
 #include "ops/support/elements.hpp"
 
-// Weights of a few bits each, packed in blocks. They become floats when the model is loaded.
+// Weights of a few bits each, packed in blocks. They stay so, in a BlockMatMul.
 
 namespace junco::formats::onnx {
 namespace {
@@ -53,63 +55,112 @@ Tensor constant_at(const Operation& op, packed_input::Operand index, std::int64_
   return *constant;
 }
 
-/// One for each block of each column.
-std::vector<float> zero_points_of(const Operation& op, const Packing& packing) {
-  const std::int64_t count = packing.columns * packing.blocks();
-  if (op.has(packed_input::zero_points) && op.type(packed_input::zero_points).dtype != DType::u8) {
-    return ops::load<float>(constant_at(op, packed_input::zero_points, count));
-  }
-  std::vector<float> values(count, static_cast<float>(1 << (packing.bits - 1)));
-  if (!op.has(packed_input::zero_points)) return values;
-  const std::int64_t stride = packing.bytes_for(packing.blocks());
+/// BlockMatMul's operands, of which the last two may be empty.
+struct BlockParameters {
+  Tensor scales;
+  Tensor zero_points = {};
+  Tensor offsets = {};
+};
+
+Tensor unpacked_zero_points(const Operation& op, const Packing& packing) {
+  const std::int64_t blocks = packing.blocks();
+  const std::int64_t stride = packing.bytes_for(blocks);
   const Tensor packed = constant_at(op, packed_input::zero_points, packing.columns * stride);
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::uint8_t* column =
-        packed.values<std::uint8_t>().data() + i / packing.blocks() * stride;
-    values[i] = static_cast<float>(packing.number(column, i % packing.blocks()));
+  Tensor result({DType::u8, {packing.columns, blocks}});
+  std::uint8_t* next = result.mutable_values<std::uint8_t>().data();
+  for (std::int64_t n = 0; n < packing.columns; ++n) {
+    const std::uint8_t* column = packed.values<std::uint8_t>().data() + n * stride;
+    for (std::int64_t block = 0; block < blocks; ++block) *next++ = packing.number(column, block);
   }
-  return values;
+  return result;
+}
+
+/// A float zero point is a whole one, and an offset for the rest.
+void split_zero_points(const std::vector<float>& given, BlockParameters& parameters) {
+  const std::vector<float> scales = ops::load<float>(parameters.scales);
+  std::vector<std::uint8_t> whole(given.size());
+  std::vector<float> offsets(given.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    whole[i] = given[i] > 0 ? static_cast<std::uint8_t>(std::min(std::round(given[i]), 255.0F)) : 0;
+    offsets[i] = (static_cast<float>(whole[i]) - given[i]) * scales[i];
+  }
+  const Shape& shape = parameters.scales.shape();
+  parameters.zero_points = Tensor::of<std::uint8_t>(shape, whole);
+  if (std::ranges::count(offsets, 0.0F) < std::ssize(offsets)) {
+    parameters.offsets = Tensor::of<float>(shape, offsets);
+  }
+}
+
+BlockParameters parameters_of(const Operation& op, const Packing& packing) {
+  const std::int64_t count = checked_multiply(packing.columns, packing.blocks());
+  const Tensor scales = constant_at(op, packed_input::scales, count);
+  BlockParameters parameters{
+      scales.reinterpret({scales.dtype(), {packing.columns, packing.blocks()}})};
+  if (!op.has(packed_input::zero_points)) return parameters;
+  if (op.type(packed_input::zero_points).dtype == DType::u8) {
+    parameters.zero_points = unpacked_zero_points(op, packing);
+  } else {
+    split_zero_points(ops::load<float>(constant_at(op, packed_input::zero_points, count)),
+                      parameters);
+  }
+  return parameters;
 }
 
 /// The block whose scale serves each index of the depth.
 Ints blocks_by_depth(const Operation& op, const Packing& packing) {
-  Ints blocks(packing.depth);
-  for (std::int64_t k = 0; k < packing.depth; ++k) blocks[k] = k / packing.block_size;
-  if (!op.has(packed_input::block_indices)) return blocks;
   const bool is_padded = op.type(packed_input::block_indices).shape != Shape{packing.depth};
   const std::int64_t count = is_padded ? packing.blocks() * packing.block_size : packing.depth;
-  blocks = ops::load<std::int64_t>(constant_at(op, packed_input::block_indices, count));
+  Ints blocks = ops::load<std::int64_t>(constant_at(op, packed_input::block_indices, count));
   for (const std::int64_t block : blocks) {
     check(block >= 0 && block < packing.blocks(), "g_idx names block {} of {}", block,
           packing.blocks());
   }
+  blocks.resize(packing.depth);
   return blocks;
 }
 
-/// float32 [columns, depth]
-Tensor unpacked_weights(const Operation& op) {
-  const Packing packing = packing_of(op);
+/// uint8 [columns, bytes]
+Tensor packed_rows(const Operation& op, const Packing& packing) {
   check(op.type(packed_input::weights).dtype == DType::u8, "packed weights must be uint8, not {}",
         op.type(packed_input::weights).dtype);
   const std::int64_t stride =
       checked_multiply(packing.blocks(), packing.bytes_for(packing.block_size));
-  const Tensor packed =
-      constant_at(op, packed_input::weights, checked_multiply(packing.columns, stride));
-  const std::vector<float> factors =
-      ops::load<float>(constant_at(op, packed_input::scales, packing.columns * packing.blocks()));
-  const std::vector<float> offsets = zero_points_of(op, packing);
-  const Ints blocks = blocks_by_depth(op, packing);
+  return constant_at(op, packed_input::weights, checked_multiply(packing.columns, stride))
+      .reinterpret({DType::u8, {packing.columns, stride}});
+}
 
-  Tensor result({DType::f32, {packing.columns, packing.depth}});
-  float* next = result.mutable_values<float>().data();
+/// `g_idx` scatters each block over the depth. This sorts the weights into blocks of one length,
+/// and gives for each new place the old one, or the old depth where it only fills a block up.
+Ints sort_into_blocks(const Ints& blocks, Packing& packing, Tensor& weights) {
+  Ints counts(packing.blocks());
+  for (const std::int64_t block : blocks) ++counts[block];
+  Packing sorted = packing;
+  sorted.block_size = round_up(std::ranges::max(counts), 16);
+  sorted.depth = checked_multiply(sorted.block_size, packing.blocks());
+  const Tensor rows({DType::u8, {packing.columns, sorted.bytes_for(sorted.depth)}});
+  Ints order(sorted.depth, packing.depth);
+  std::ranges::fill(counts, 0);
+  for (std::int64_t k = 0; k < packing.depth; ++k) {
+    order[blocks[k] * sorted.block_size + counts[blocks[k]]++] = k;
+  }
   for (std::int64_t n = 0; n < packing.columns; ++n) {
-    const std::uint8_t* column = packed.values<std::uint8_t>().data() + n * stride;
-    for (std::int64_t k = 0; k < packing.depth; ++k) {
-      const std::int64_t block = n * packing.blocks() + blocks[k];
-      *next++ = (static_cast<float>(packing.number(column, k)) - offsets[block]) * factors[block];
+    const std::uint8_t* from = weights.values<std::uint8_t>().data() + n * weights.shape()[1];
+    std::uint8_t* to = rows.mutable_values<std::uint8_t>().data() + n * rows.shape()[1];
+    for (std::int64_t k = 0; k < sorted.depth; ++k) {
+      if (order[k] == packing.depth) continue;
+      to[k * packing.bits / 8] |= packing.number(from, order[k]) << (k * packing.bits % 8);
     }
   }
-  return result;
+  packing = sorted;
+  weights = rows;
+  return order;
+}
+
+Term in_order(const Term& x, const Ints& order, std::int64_t depth) {
+  const Term rows = x.reshape_to({x.extents(0, -1), Term::list(x.emitter(), {depth})});
+  const Term zero = x.slice(-1, 0, 1).shape();
+  return concat({rows, x.like(0).then(Broadcast{}, {zero})}, -1)
+      .then(Gather{-1}, {Term::list(x.emitter(), order)});
 }
 
 /// Empty weights stand for a projection that is left out, whose product is zero.
@@ -126,8 +177,22 @@ Results matmul_n_bits(const Operation& op) {
   const Term a = op[packed_input::activations];
   check(is_float(a.dtype()), "operand 0 must be float, not {}", a.dtype());
   if (op.type(packed_input::weights).shape.elements() == 0) return {omitted_product(op)};
-  const Term b = Term(op, unpacked_weights(op)).cast(a.dtype());
-  return {matrix_product({.transpose_b = true}, a, b, {op.input(packed_input::bias)})};
+  Packing packing = packing_of(op);
+  Tensor weights = packed_rows(op, packing);
+  const auto [scales, zero_points, offsets] = parameters_of(op, packing);
+  Term x = a.cast(DType::f32);
+  if (op.has(packed_input::block_indices)) {
+    const std::int64_t depth = packing.depth;
+    x = in_order(x, sort_into_blocks(blocks_by_depth(op, packing), packing, weights), depth);
+  }
+  constexpr std::int64_t int8_level = 4;
+  const BlockMatMul product{packing.depth, packing.bits, packing.block_size,
+                            op.integer("accuracy_level") == int8_level};
+  const auto if_any = [&](const Tensor& tensor) { return tensor ? Term(op, tensor) : Term(); };
+  const Term bias = op.has(packed_input::bias) ? op[packed_input::bias].cast(DType::f32) : Term();
+  return {x.then(product,
+                 {Term(op, weights), Term(op, scales), bias, if_any(zero_points), if_any(offsets)})
+              .cast(a.dtype())};
 }
 
 }  // namespace junco::formats::onnx
