@@ -46,7 +46,5 @@ junco_require_headers(utfcpp utf8.h source
   https://github.com/nemtrif/utfcpp/archive/refs/tags/v3.2.3.tar.gz
   3ba9b0dbbff08767bdffe8f03b10e596ca351228862722e4c9d4d126d2865250)
 
-if(JUNCO_BUILD_CLI OR JUNCO_BUILD_COMPAT)
-  junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz
-    8c4b26bf4b422252e13f332bc5e388ec0ab5c3443d24399acb675e68278d341f 3)
-endif()
+junco_require(nlohmann_json https://github.com/nlohmann/json/releases/download/v3.11.2/json.tar.xz
+  8c4b26bf4b422252e13f332bc5e388ec0ab5c3443d24399acb675e68278d341f 3)

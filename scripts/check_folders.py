@@ -27,6 +27,7 @@ LAYERS = [
     "src/backends",
     "src/plan",
     "src/runtime",
+    "src/generate",
     "src/io",
     "src/inspect",
 ]

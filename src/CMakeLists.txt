@@ -17,8 +17,10 @@ junco_batch(junco_compose)
 
 add_subdirectory(backends/opencl)
 add_subdirectory(backends/plugin)
+add_subdirectory(generate)
 set(objects $<TARGET_OBJECTS:junco_platform> $<TARGET_OBJECTS:junco_loading> $<TARGET_OBJECTS:junco_compose>
-  $<TARGET_OBJECTS:junco_opencl> $<TARGET_OBJECTS:junco_plugins> ${kernel_objects})
+  $<TARGET_OBJECTS:junco_opencl> $<TARGET_OBJECTS:junco_plugins> $<TARGET_OBJECTS:junco_generate>
+  ${kernel_objects})
 
 # The engine with its internals visible, for the command and the tests to link.
 junco_glob(sources core/*.cpp kernels/simd/*.cpp kernels/table.cpp ops/*.cpp

@@ -9,6 +9,7 @@ import os as _os
 import junco.ops as ops
 from junco import _core
 from junco._errors import BadInput, Cancelled, Error, FileError, InvalidModel, Unsupported
+from junco._generator import Decoder, Generator, Sampling, Statistics
 from junco._graph import Function, Graph, Value
 from junco._model import Model, Outputs, Session, load
 from junco._operator import Operator
@@ -28,11 +29,13 @@ __version__: str = _core.version()
 __all__ = [
     "BadInput",
     "Cancelled",
+    "Decoder",
     "Device",
     "Encoding",
     "Error",
     "FileError",
     "Function",
+    "Generator",
     "Graph",
     "InvalidModel",
     "Metadata",
@@ -43,7 +46,9 @@ __all__ = [
     "Profile",
     "Quantization",
     "Quantized",
+    "Sampling",
     "Session",
+    "Statistics",
     "Step",
     "TensorType",
     "Unsupported",

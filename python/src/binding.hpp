@@ -81,6 +81,7 @@ Custom custom_from(nb::handle custom);
 void bind_operators(nb::module_& module);
 void bind_graph(nb::module_& module);
 void bind_running(nb::module_& module);
+void bind_generating(nb::module_& module);
 void bind_tflite_file(nb::module_& module);
 
 }  // namespace junco::python

@@ -47,5 +47,6 @@ NB_MODULE(_core, module) {
   bind_operators(module);
   bind_graph(module);
   bind_running(module);
+  bind_generating(module);
   bind_tflite_file(module);
 }

@@ -24,80 +24,55 @@ Views inputs_for(const Model& model, const nb::tuple& values) {
 /// A session that refuses to be used by two threads at once.
 class GuardedSession {
  public:
-  explicit GuardedSession(const Model& model) : model_(model), session_(model) {}
+  explicit GuardedSession(const Model& model) : model_(model), session_(Session(model)) {}
 
   nb::list run(const nb::tuple& values) {
     const Views inputs = inputs_for(model_, values);
-    return to_arrays(use([&] { return session_.run(inputs.tensors); }));
+    return to_arrays(session_.use([&](Session& session) { return session.run(inputs.tensors); }));
   }
 
   nb::object profile(const nb::tuple& values, int runs) {
     const Views inputs = inputs_for(model_, values);
-    return to_python(use([&] { return session_.profile(inputs.tensors, runs); }));
+    return to_python(
+        session_.use([&](Session& session) { return session.profile(inputs.tensors, runs); }));
   }
 
-  void reset() { idle_session().reset(); }
+  void reset() { session_.idle().reset(); }
 
   void select(nb::handle signature) {
     const std::string name = text_from(signature);
-    idle_session().select(name);
+    session_.idle().select(name);
     model_ = model_.signature(name);
   }
 
-  void cancel() {
-    is_cancelled_ = true;
-    session_.cancel();
-  }
+  void cancel() { session_.cancel(); }
+  void resume() { session_.resume(); }
 
-  void resume() {
-    is_cancelled_ = false;
-    session_.resume();
-  }
-
-  void set_timeout(double seconds) { idle_session().set_timeout(seconds); }
+  void set_timeout(double seconds) { session_.idle().set_timeout(seconds); }
 
   /// For a model whose only state is the counters of its random operators: moves them on.
   void skip_draws(std::uint64_t runs) {
-    for (const StateTensor& counters : session_.state()) {
+    for (const StateTensor& counters : session_.idle().state()) {
       for (std::int64_t& counter : counters.value.mutable_values<std::int64_t>()) {
         counter = static_cast<std::int64_t>(static_cast<std::uint64_t>(counter) + runs);
       }
-      session_.set_state({counters.value});
+      session_.idle().set_state({counters.value});
     }
   }
 
   /// Takes the state of a session of the same file, but for the tensors with these names.
   void take_state(GuardedSession& other, const nb::set& except) {
-    const std::vector<StateTensor> own = idle_session().state();
+    const std::vector<StateTensor> own = session_.idle().state();
     std::vector<Tensor> values;
-    for (const auto& [name, value] : other.idle_session().state()) {
+    for (const auto& [name, value] : other.session_.idle().state()) {
       values.push_back(except.contains(to_python(name)) ? own.at(values.size()).value : value);
     }
-    session_.set_state(values);
+    session_.idle().set_state(values);
   }
 
  private:
-  Session& idle_session() {
-    if (is_busy_) throw BadInput("the session is already running; give each thread its own");
-    return session_;
-  }
-
-  template <class Body>
-  std::invoke_result_t<Body> use(const Body& body) {
-    Session& session = idle_session();
-    is_busy_ = true;
-    const auto release = [](bool* is_busy) { *is_busy = false; };
-    const std::unique_ptr<bool, decltype(release)> release_at_exit(&is_busy_, release);
-    const auto undo_ctrl_c = [&] {
-      if (!is_cancelled_) session.resume();
-    };
-    return until_ctrl_c(&session, undo_ctrl_c, body);
-  }
-
   Model model_;
-  Session session_;
-  bool is_busy_ = false;
-  bool is_cancelled_ = false;  // by the user, and not by Ctrl-C
+  Guarded<Session> session_;
 };
 
 /// A model, with a session for each of the calls that have been under way at one time.
@@ -162,7 +137,7 @@ nb::list apply_operator(nb::handle op, const nb::tuple& operands, nb::handle opt
   const auto run = [&] { return apply_all(read_op, views.tensors, read); };
   const auto no_session_to_resume = [] {};
   nb::list results;
-  for (const Tensor& result : until_ctrl_c(nullptr, no_session_to_resume, run)) {
+  for (const Tensor& result : until_ctrl_c({}, no_session_to_resume, run)) {
     results.append(to_operand(result));
   }
   return results;

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "junco/generator.hpp"
 #include "platform/platform.hpp"
 
 namespace junco::python {
@@ -74,7 +75,8 @@ void sleep_until_exit() {
 
 void Work::Switch::cancel() noexcept {
   is_cancelled = true;
-  if (session != nullptr) session->cancel();
+  if (target.session != nullptr) target.session->cancel();
+  if (target.generator != nullptr) target.generator->cancel();
 }
 
 Work::Work(Switch& ends_it) : switch_(ends_it) {

@@ -4,6 +4,8 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <string>
+#include <type_traits>
 
 #include <nanobind/nanobind.h>
 
@@ -12,6 +14,10 @@
 #include "junco/session.hpp"
 
 // Letting go of the GIL while the engine works, and what Ctrl-C and Python's exit do to that work.
+
+namespace junco {
+class Generator;
+}
 
 namespace junco::python {
 
@@ -53,9 +59,15 @@ struct Callable {
 /// and waits for it, since the engine's static objects are destroyed next.
 class Work {
  public:
+  /// What has a `cancel` of its own. Work with neither is done under `run_cancellable`.
+  struct Target {
+    Session* session = nullptr;
+    Generator* generator = nullptr;
+  };
+
   /// What `cancel` ends, and whether it was called.
   struct Switch {
-    Session* session = nullptr;  ///< null for work under `run_cancellable`
+    Target target = {};
     std::atomic<bool> is_cancelled = false;
 
     void cancel() noexcept;
@@ -106,7 +118,7 @@ class CtrlC {
 template <class Body>
 auto work_on(Work::Switch& ends_it, const Body& body) {
   const Work work(ends_it);
-  if (ends_it.session != nullptr) return body();
+  if (ends_it.target.session != nullptr || ends_it.target.generator != nullptr) return body();
   std::optional<decltype(body())> result;
   run_cancellable(ends_it.is_cancelled, [&] { result.emplace(body()); });
   return std::move(*result);
@@ -120,12 +132,12 @@ auto without_gil(const Body& body) {
 }
 
 /// Likewise, but Ctrl-C ends it, and raises what the program's handler does. If that raises
-/// nothing, `body` starts again, so it must change nothing when it is cancelled. `session` is null
-/// or the one that it runs, and `resume` undoes that one's cancelling.
+/// nothing, `body` starts again, so it must change nothing when it is cancelled. `target` is what
+/// it runs, and `resume` undoes that one's cancelling.
 template <class Body, class Resume>
-auto until_ctrl_c(Session* session, const Resume& resume, const Body& body) {
+auto until_ctrl_c(Work::Target target, const Resume& resume, const Body& body) {
   while (true) {
-    Work::Switch ends_it{session};
+    Work::Switch ends_it{target};
     const auto undo = [&](Work::Switch* thrown) {
       if (thrown->is_cancelled) resume();
     };
@@ -140,5 +152,57 @@ auto until_ctrl_c(Session* session, const Resume& resume, const Body& body) {
     }
   }
 }
+
+/// Lets one thread at a time use a Session or a Generator, and keeps the user's cancelling of it
+/// apart from Ctrl-C's. The GIL guards its members.
+template <class T>
+class Guarded {
+ public:
+  explicit Guarded(T object) : object_(std::move(object)) {}
+
+  T& idle() {
+    if (!is_busy_) return object_;
+    throw BadInput(std::string("the ") + (is_session ? "session" : "generator") +
+                   " is already running; give each thread its own");
+  }
+
+  /// Calls `body(object)` as `until_ctrl_c` does.
+  template <class Body>
+  auto use(const Body& body) {
+    T& object = idle();
+    is_busy_ = true;
+    const auto release = [](bool* is_busy) { *is_busy = false; };
+    const std::unique_ptr<bool, decltype(release)> release_at_exit(&is_busy_, release);
+    const auto undo_ctrl_c = [&] {
+      if (!is_cancelled_) object.resume();
+    };
+    return until_ctrl_c(target(), undo_ctrl_c, [&] { return body(object); });
+  }
+
+  void cancel() {
+    is_cancelled_ = true;
+    object_.cancel();
+  }
+
+  void resume() {
+    is_cancelled_ = false;
+    object_.resume();
+  }
+
+ private:
+  static constexpr bool is_session = std::is_same_v<T, Session>;
+
+  Work::Target target() {
+    if constexpr (is_session) {
+      return {.session = &object_};
+    } else {
+      return {.generator = &object_};
+    }
+  }
+
+  T object_;
+  bool is_busy_ = false;
+  bool is_cancelled_ = false;  // by the user, and not by Ctrl-C
+};
 
 }  // namespace junco::python

@@ -36,6 +36,9 @@ class Executor {
 
   std::vector<Tensor> run(ops::Tensors inputs);
   void run(ops::Tensors inputs, ops::Tensors outputs);
+  /// Replaces those of `outputs` that do not suit the results. One that is an input keeps what a
+  /// failed run wrote to it.
+  void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
   std::optional<std::vector<TensorType>> result_types(List<TensorType> types);
   Profile profile(ops::Tensors inputs, int runs);
   Profile profile(ops::Tensors inputs, ops::Tensors outputs);
@@ -51,8 +54,6 @@ class Executor {
   void rewind() { next_binding_ = next_inner_ = 0; }
   template <class Run>
   Profile record(int runs, const Run& run_once);
-  /// Replaces those of `outputs` that do not suit the results.
-  void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
   /// Runs all stages but the last, and returns that one's binding. `inputs` then names its inputs,
   /// which `held` keeps alive.
   const Binding& run_to_last_stage(const plan::Stage& stage, ops::Tensors& inputs,

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "generate/config.hpp"
+
+namespace junco::generate {
+
+/// The files of a published model that a generator needs.
+struct Folder {
+  Config config;
+  std::filesystem::path decoder;
+  /// For a `decoder_with_past_model`, the file that takes a text's first tokens. Else empty.
+  std::filesystem::path first_decoder = {};
+  std::filesystem::path encoder = {};  ///< empty if there is none
+};
+
+/// `path` is a folder or a model file. Throws FileError, or InvalidModel if no decoder is there.
+Folder find_files(const std::filesystem::path& path, const std::string& variant);
+
+}  // namespace junco::generate

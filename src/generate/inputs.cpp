@@ -1,0 +1,65 @@
+#include <algorithm>
+
+#include "core/type.hpp"
+#include "generate/rewrites.hpp"
+#include "graph/control.hpp"
+#include "graph/halves.hpp"
+#include "graph/propagate.hpp"
+#include "ops/support/elements.hpp"
+#include "passes/passes.hpp"
+
+namespace junco::generate {
+
+void fix_input(ir::Graph& graph, std::size_t input, std::int64_t number) {
+  ir::Value& value = graph.values[graph.inputs[input].value];
+  const Ints ones(std::max(value.type.shape.rank(), 0), 1);
+  value.type.shape = Shape(ones);
+  value.constant = Tensor(value.type);
+  ops::store(Ints{number}, value.constant);
+  graph.inputs.erase(graph.inputs.begin() + static_cast<std::ptrdiff_t>(input));
+  if (value.type.dtype != DType::boolean) return;
+
+  std::vector<bool> is_condition(graph.values.size());
+  for (ir::ValueId id = 0; id < std::ssize(graph.values); ++id) {
+    is_condition[id] = graph.type(id).dtype == DType::boolean;
+  }
+  ir::propagate(graph, is_condition, ir::OldExtents::keep);
+  ir::inline_known_branches(graph);
+}
+
+void widen_ports(ir::Graph& graph) {
+  const auto is_half = [&](const ir::Port& port) {
+    return ir::is_half(graph.type(port.value).dtype);
+  };
+  if (std::ranges::none_of(graph.inputs, is_half) && std::ranges::none_of(graph.outputs, is_half)) {
+    return;
+  }
+  const std::vector<int> producers = ir::find_producers(graph);
+  for (ir::Port& output : graph.outputs) {
+    if (!is_half(output)) continue;
+    const int producer = producers[output.value];
+    const bool is_rounded = producer >= 0 && graph.nodes[producer].op.as<Cast>() != nullptr;
+    const ir::ValueId exact = is_rounded ? graph.nodes[producer].inputs[0] : output.value;
+    output.value = graph.type(exact).dtype == DType::f32
+                       ? exact
+                       : graph.add_node(Cast{DType::f32}, {output.value}, output.name);
+  }
+  std::vector<ir::Node> casts;
+  for (ir::Port& input : graph.inputs) {
+    if (!is_half(input)) continue;
+    const TensorType narrow = graph.type(input.value);
+    const ir::ValueId wide = graph.add_value({DType::f32, narrow.shape});
+    casts.push_back({ir::nominal_cast(narrow.dtype), {wide}, {input.value}, input.name});
+    input.value = wide;
+  }
+  graph.nodes.insert(graph.nodes.begin(), casts.begin(), casts.end());
+  passes::widen_halves(graph);
+}
+
+void remove_unused_inputs(ir::Graph& graph) {
+  passes::remove_dead_nodes(graph);
+  const std::vector<int> uses = ir::count_uses(graph);
+  std::erase_if(graph.inputs, [&](const ir::Port& input) { return uses[input.value] == 0; });
+}
+
+}  // namespace junco::generate
