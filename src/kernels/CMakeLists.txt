@@ -7,7 +7,7 @@ foreach(file IN LISTS family_files)
 endforeach()
 list(REMOVE_ITEM all_families families)
 # All that a dot-product extension improves; the rest comes from the set that it extends.
-set(dot_families peak gemm gemm_input depthwise block_bytes)
+set(dot_families peak gemm gemm_input gemm_stream depthwise block_bytes)
 # What g++ inlines depends on the size of the whole file, so the hottest loops are in no batch.
 foreach(family ${dot_families} winograd winograd_bytes attention block_floats)
   set_property(SOURCE families/${family}.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
@@ -64,7 +64,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   set(neon -DJUNCO_NEON $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   junco_add_isa(neon FAMILIES ${all_families} FLAGS ${neon} -march=armv8-a)
   junco_add_isa(dotprod FAMILIES ${dot_families} FLAGS ${neon} -march=armv8.2-a+dotprod+fp16)
-  junco_add_isa(i8mm FAMILIES peak gemm gemm_input FLAGS ${neon} -march=armv8.2-a+dotprod+i8mm+bf16)
+  junco_add_isa(i8mm FAMILIES peak gemm gemm_input gemm_stream FLAGS ${neon} -march=armv8.2-a+dotprod+i8mm+bf16)
 endif()
 
 get_property(isas GLOBAL PROPERTY JUNCO_ISAS)

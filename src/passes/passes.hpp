@@ -50,7 +50,8 @@ void merge_integer_duplicates(ir::Editor& editor);
 /// Moves arithmetic with a constant for each channel into the constant weights and bias of the
 /// float32 Conv, ConvTranspose or MatMul before it. An added row becomes the bias of one that has
 /// none, whatever its weights, unless it is attention's mask. Reshapes may lie between them, and
-/// for a scalar Transposes too.
+/// for a scalar Transposes too. A MatMul's large weights are not scaled out of 16 bits that they
+/// fit.
 void fold_scaling(ir::Editor& editor);
 
 /// Moves a Pad with zeros into the padding of the Conv that follows it.
@@ -81,6 +82,10 @@ void move_transposes(ir::Editor& editor);
 
 /// Moves a Transpose of the last two axes into the flags of the MatMul that alone reads it.
 void fold_transposed_factors(ir::Editor& editor);
+
+/// Makes the MatMuls and the Gathers of a large constant's Transpose read that constant itself. It
+/// must run before the Transpose is folded.
+void read_weights_untransposed(ir::Editor& editor);
 
 /// Puts a channel shuffle of a static shape into the weights of the convolutions that read it,
 /// where nothing else needs its order. Concats and slices of channels, and nodes that work on each

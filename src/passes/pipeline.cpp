@@ -26,7 +26,7 @@ void rewrite_subgraph(ir::Graph& subgraph) {
 }
 
 void simplify_and_lay_out(ir::Graph& graph) {
-  edit(graph, {remove_idle_nodes, merge_integer_duplicates});
+  edit(graph, {remove_idle_nodes, merge_integer_duplicates, read_weights_untransposed});
   fold_constants(graph);
   ir::change_subgraphs(graph, rewrite_subgraph);
   edit(graph, {move_transposes});

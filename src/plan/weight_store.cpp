@@ -24,8 +24,9 @@ std::vector<Use> find_uses(const ir::Graph& graph) {
       const ir::ValueId id = node.inputs[i];
       if (id == ir::no_value) continue;
       const bool is_matrix = i > 0 && multiplies(node.op) && graph.type(id).shape.rank() > 1;
+      const bool is_table = i == 0 && node.op.as<Gather>() && graph.type(id).dtype == DType::f32;
       // A subgraph may hold the same constant, and pack it.
-      const bool is_packable = is_matrix || ir::has_subgraphs(node.op);
+      const bool is_packable = is_matrix || is_table || ir::has_subgraphs(node.op);
       uses[id] = std::max(uses[id], is_packable ? Use::packable : Use::plain);
     }
   }

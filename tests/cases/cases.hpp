@@ -23,6 +23,10 @@ Case block_matmul_case(Random& random, Size size);
 /// These two have all types, and any operand may arrive at run time.
 Case open_conv_case(Random& random, Size size);
 Case open_matmul_case(Random& random, Size size);
+/// A product whose weights are streamed, and may be narrow.
+Case large_weights_case(Random& random, Size size);
+/// A Gather from a large constant.
+Case table_case(Random& random, Size size);
 /// Quantize or Dequantize, by operands.
 Case scaling_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.

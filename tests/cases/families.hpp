@@ -33,6 +33,8 @@ inline constexpr Family families[] = {
     {"block_matmul", block_matmul_case, 250, 10},
     {"open_conv", open_conv_case, 400, 15},
     {"open_matmul", open_matmul_case, 300, 10},
+    {"large_weights", large_weights_case, 40, 10},
+    {"table", table_case, 30, 4},
     {"scaling", scaling_case, 60, 4},
     {"fusion", fusion_case, 80, 6},
     {"float16", float16_case, 60, 3},

@@ -1,9 +1,11 @@
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <random>
 
 #include <gtest/gtest.h>
 
+#include "core/exact_halves.hpp"
 #include "core/half.hpp"
 #include "core/math.hpp"
 
@@ -117,6 +119,34 @@ TEST(Half, RoundsToNearestEven) {
   EXPECT_EQ(to_float16(65519.9).bits, 0x7bff);
   EXPECT_EQ(to_float16(65520).bits, 0x7c00);
   EXPECT_EQ(to_float(BFloat16{0xc020}), -2.5F);
+}
+
+TEST(Half, FitsExactlyWhatConvertsBackToItself) {
+  const auto fits = [](float value, DType half) {
+    return exact_half_type({&value, 1}, {&half, 1}).has_value();
+  };
+  // Every float with a short significand, and two neighbours of each that lie between halves.
+  for (std::uint32_t high = 0; high < 1U << 19; ++high) {
+    for (const std::uint32_t low : {0U, 1U, 0x1000U}) {
+      const auto value = std::bit_cast<float>(high << 13 | low);
+      ASSERT_EQ(fits(value, DType::bf16), to_float(to_bfloat16(value)) == value) << value;
+      ASSERT_EQ(fits(value, DType::f16),
+                std::isfinite(value) && to_float(to_float16(value)) == value)
+          << value;
+    }
+  }
+}
+
+TEST(Half, FitsAListOnlyIfItFitsEachValue) {
+  std::vector<float> values(700, 1.5F);
+  EXPECT_EQ(exact_half_type(values), DType::bf16);
+  for (float& value : values) {
+    value = 1025;
+    ASSERT_EQ(exact_half_type(values), DType::f16);
+    value = 0.1F;
+    ASSERT_EQ(exact_half_type(values), std::nullopt);
+    value = 1.5F;
+  }
 }
 
 }  // namespace

@@ -105,6 +105,39 @@ TEST(Weights, AreHeldOnceAndCanBeRecovered) {
   }
 }
 
+TEST(Weights, CanBeRecoveredFromNarrowPanelsAndTables) {
+  Random random(4);
+  const Shape shape = {301, 477};
+  for (const Tensor& weights :
+       {random_floats_in(random, DType::f16, shape), random_floats_in(random, DType::bf16, shape),
+        random_tensor(random, {DType::i8, shape})}) {
+    for (const Op& op :
+         {Op(MatMul{}), Op(MatMul{.transpose_b = true}), Op(Gather{}), Op(Gather{1})}) {
+      if (op.as<Gather>() && weights.dtype() != DType::f32) continue;
+      const Tensor x =
+          op.as<Gather>()
+              ? Tensor::of<std::int32_t>({2}, {300, 7})
+              : random_tensor(random,
+                              {weights.dtype(), {2, shape[op.as<MatMul>()->transpose_b ? 1 : 0]}});
+      TensorType open = x.type();
+      open.shape[0] = unknown;
+      for (const std::string& isa : available_isas()) {
+        SCOPED_TRACE(to_string(op) + to_string(weights.type()) + isa);
+        auto [copy, watcher] = watched(weights);
+        ir::Graph graph;
+        std::vector operands = {graph.add_input("x", open),
+                                graph.add_constant(std::exchange(copy, {}))};
+        if (op.as<Gather>()) std::swap(operands[0], operands[1]);
+        graph.outputs = {{"y", graph.add_node(op, operands)}};
+        const auto engine = runtime::Engine::for_graph(std::move(graph), Options{.isa = isa});
+        runtime::Executor(engine).run(std::vector{x});
+        EXPECT_TRUE(watcher.expired());
+        EXPECT_TRUE(same(recovered_from(*engine), weights));
+      }
+    }
+  }
+}
+
 TEST(Weights, AreFetchedOnceForAllWhoHoldThem) {
   const Tensor elements = ramp({64});
   const auto weights = std::make_shared<Weights>(elements.clone());

@@ -47,6 +47,10 @@ Tensor random_tensor(Random& random, const TensorType& type) {
   return tensor;
 }
 
+Tensor random_floats_in(Random& random, DType fitted, const Shape& shape) {
+  return apply(Cast{DType::f32}, {random_tensor(random, {fitted, shape})});
+}
+
 double element(const Tensor& tensor, std::int64_t index) {
   return visit_dtype(tensor.dtype(), [&]<class T>(T) -> double {
     const T value = static_cast<const T*>(tensor.data())[index];

@@ -30,6 +30,9 @@ T pick(Random& random, std::initializer_list<T> choices) {
 /// Floats are uniform in [-1, 1], and integers over their type's whole range.
 Tensor random_tensor(Random& random, const TensorType& type);
 
+/// Float32, of random values that the type `fitted` holds exactly.
+Tensor random_floats_in(Random& random, DType fitted, const Shape& shape);
+
 /// A stored element as a number.
 double element(const Tensor& tensor, std::int64_t index);
 

@@ -41,6 +41,8 @@ namespace memory {
 constexpr double near_vector = 3;
 constexpr double far_vector = 12;
 constexpr double cached_weight_bytes = 256 << 10;
+/// A byte of large weights, for a kernel that fetches ahead. Measured on Zen 5.
+constexpr double streamed_byte = 0.2;
 /// A byte of a tensor that comes from or goes to level 3, less what arithmetic hides.
 constexpr double level3_byte = 0.1;
 /// In sizes of level 2. A thread's tensors start to spill to level 3 from the first. The second is
@@ -78,6 +80,9 @@ constexpr double band = 150;
 constexpr double rows_per_band = 2;
 /// In rows: a step's reading of the weights.
 constexpr std::int64_t rows_per_step = 3;
+/// In rows: from here on, widening a narrow panel into scratch costs less than doing so in every
+/// tile, unless that is free.
+constexpr std::int64_t least_rows_to_widen_first = 48;
 /// In a paired tile, adding up the pairs for a vector of results. Rounds.
 constexpr std::int64_t pair_sum = 3;
 /// In elements: a shallower product does not repay converting its input to 16-bit floats. Rounds.
@@ -192,6 +197,11 @@ constexpr double byte = 0.1;
 /// In bytes: a gather reads through a Concat only for rows of this size. Shorter ones are copied
 /// faster by the two in turn.
 constexpr std::size_t least_fused_row_bytes = 64;
+/// In bytes: for shorter runs of a table, widening them costs more than fetching less saves.
+constexpr std::int64_t least_widened_run_bytes = 256;
+/// In elements: the shortest column that is read from a product's panels, and each of its elements.
+constexpr std::int64_t least_packed_column = 64;
+constexpr double column_element = 20;
 }  // namespace gather
 
 namespace scatter {

@@ -6,8 +6,11 @@
 namespace junco::kernels::JUNCO_ISA {
 
 /// A GEMM tile that loads a vector of each row, and multiplies by each of its chunks in turn.
-template <class Product, int Vectors>
+template <class Product, int Vectors, class Panel = PlainPanel>
 class ElementTile {
+  using Weights = typename Product::Weights;
+  static constexpr std::ptrdiff_t weights_bytes = Panel::template bytes<Weights>;
+
  public:
   using Sum = typename Product::Sum;
   static constexpr DType dtype = Product::dtype;
@@ -18,13 +21,13 @@ class ElementTile {
                                                 .vector_columns = lanes,
                                                 .chunk_bytes = sizeof(typename Product::Chunk)};
   static constexpr int prefetch_bytes =
-      Vectors * sizeof(typename Product::Weights) * vector_bytes / sizeof(typename Product::Chunk);
+      Vectors * weights_bytes * vector_bytes / sizeof(typename Product::Chunk);
 
-  template <int Rows>
-  static JUNCO_INLINE void compute(GemmWalk& walk) {
+  template <int Rows, class Walk>
+  static JUNCO_INLINE void compute(Walk& walk) {
     Sum sums[Rows][Vectors];
     const std::byte* starts[Rows];
-    walk.start<dtype>(sums);
+    walk.template start<dtype>(sums);
     walk.cursor.take(starts);
     const std::byte* panel = walk.args->panel;
     walk.for_each_run(sums, [&](std::ptrdiff_t k, std::ptrdiff_t end) JUNCO_INLINE_LAMBDA {
@@ -34,10 +37,10 @@ class ElementTile {
   }
 
   /// Of the rows' bytes from `k` to `end`, which it rounds up to a chunk.
-  template <int Rows>
+  template <int Rows, class Walk>
   static JUNCO_INLINE void accumulate(Sum (&sums)[Rows][Vectors],
                                       const std::byte* const (&starts)[Rows], std::ptrdiff_t k,
-                                      std::ptrdiff_t end, const std::byte*& panel, GemmWalk& walk) {
+                                      std::ptrdiff_t end, const std::byte*& panel, Walk& walk) {
     for (; k + vector_bytes - chunk_bytes < end; k += vector_bytes) {
       step<vector_bytes / chunk_bytes>(
           sums, panel, [&](int r) JUNCO_INLINE_LAMBDA { return load<U8>(starts[r] + k); });
@@ -52,18 +55,17 @@ class ElementTile {
 
  private:
   using Chunk = typename Product::Chunk;
-  using Weights = typename Product::Weights;
   static constexpr std::ptrdiff_t chunk_bytes = sizeof(Chunk);
 
   template <int Chunks, int Rows, class Read>
   static JUNCO_INLINE void step(Sum (&sums)[Rows][Vectors], const std::byte*& panel,
                                 const Read& read) {
-    const auto first = load<Weights>(panel);
+    const auto first = Panel::template read<Weights>(panel);
     U8 rows[Rows];
     JUNCO_UNROLL
     for (int r = 0; r < Rows; ++r) rows[r] = read(r);
     add_from<0, Chunks * Vectors>(sums, rows, first, panel);
-    panel += sizeof(Weights) * Chunks * Vectors;
+    panel += weights_bytes * Chunks * Vectors;
   }
 
   /// Weights are loaded a turn ahead, so that a core that runs in order does not wait for them.
@@ -71,7 +73,8 @@ class ElementTile {
   static JUNCO_INLINE void add_from(Sum (&sums)[Rows][Vectors], const U8 (&rows)[Rows],
                                     Weights weights, const std::byte* panel) {
     constexpr bool is_last = Turn + 1 == Turns;
-    const Weights next = is_last ? weights : load<Weights>(panel + (Turn + 1) * sizeof(Weights));
+    const Weights next =
+        is_last ? weights : Panel::template read<Weights>(panel + (Turn + 1) * weights_bytes);
     JUNCO_UNROLL
     for (int r = 0; r < Rows; ++r) {
       Product::template add<Turn / Vectors>(sums[r][Turn % Vectors], rows[r], weights);

@@ -16,8 +16,8 @@ class MatrixTile {
       .rows = most_rows, .columns = Vectors * lanes, .vector_columns = lanes, .chunk_bytes = 8};
   static constexpr int prefetch_bytes = 4 * Vectors * vector_bytes;
 
-  template <int Rows>
-  static JUNCO_INLINE void compute(GemmWalk& walk) {
+  template <int Rows, class Walk>
+  static JUNCO_INLINE void compute(Walk& walk) {
     constexpr int pairs = (Rows + 1) / 2;
     Sum squares[pairs][column_pairs];
     JUNCO_UNROLL
@@ -50,7 +50,7 @@ class MatrixTile {
       sums[r][v] =
           bits_as<Sum>(r % 2 == 0 ? zip_pieces<0>(left, right) : zip_pieces<1>(left, right));
     }
-    walk.add_row_terms<dtype>(sums);
+    walk.template add_row_terms<dtype>(sums);
     end_tile(sums, *walk.args, walk.row);
   }
 

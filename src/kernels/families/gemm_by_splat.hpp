@@ -6,8 +6,11 @@ namespace junco::kernels::JUNCO_ISA {
 
 /// A GEMM tile that repeats each word of a row across a vector. The panel's rows are `Vectors`
 /// vectors, each of `Words` words of depth.
-template <class Dot, int Vectors, int Words>
+template <class Dot, int Vectors, int Words, class Panel = PlainPanel>
 class SplatTile {
+  using Sum = typename Dot::Sum;
+  static constexpr std::ptrdiff_t weights_bytes = Panel::template bytes<Sum>;
+
  public:
   static constexpr DType dtype = Dot::dtype;
   /// A tile's sums fill three quarters of the registers. More than 8 rows would run out of
@@ -20,18 +23,18 @@ class SplatTile {
                                                 .chunk_bytes = 4 * Words,
                                                 .is_paired = Words == 2};
   /// A narrow tile has no load to spare, and is seldom deep.
-  static constexpr int prefetch_bytes = Vectors > 1 && Words == 1 ? Vectors* vector_bytes : 0;
+  static constexpr int prefetch_bytes = Vectors > 1 && Words == 1 ? Vectors* weights_bytes : 0;
 
-  template <int Rows>
-  static JUNCO_INLINE void compute(GemmWalk& walk) {
+  template <int Rows, class Walk>
+  static JUNCO_INLINE void compute(Walk& walk) {
     Sum sums[Rows][result_vectors];
     if constexpr (Words == 1) {
-      walk.start<dtype>(sums);
+      walk.template start<dtype>(sums);
       accumulate(sums, walk);
     } else {
       Sum halves[Rows][Vectors] = {};
       accumulate(halves, walk);
-      walk.start<dtype>(sums);
+      walk.template start<dtype>(sums);
       JUNCO_UNROLL
       for (int i = 0; i < Rows * result_vectors; ++i) {
         const int r = i / result_vectors;
@@ -44,7 +47,6 @@ class SplatTile {
   }
 
  private:
-  using Sum = typename Dot::Sum;
   static constexpr int result_vectors = (Vectors + Words - 1) / Words;
   static constexpr std::ptrdiff_t step_bytes = std::ptrdiff_t{4} * Words;
 
@@ -53,7 +55,9 @@ class SplatTile {
                                 const Read& read) {
     Sum weights[Vectors];
     JUNCO_UNROLL
-    for (int v = 0; v < Vectors; ++v, panel += vector_bytes) weights[v] = load<Sum>(panel);
+    for (int v = 0; v < Vectors; ++v, panel += weights_bytes) {
+      weights[v] = Panel::template read<Sum>(panel);
+    }
     JUNCO_UNROLL
     for (int r = 0; r < Rows; ++r) {
       const Sum words = read(r);
@@ -68,8 +72,8 @@ class SplatTile {
     return bits_as<Sum>(splat<Vec<std::uint64_t>>(std::uint64_t{load<Read>(from)}));
   }
 
-  template <int Rows>
-  static JUNCO_INLINE void accumulate(Sum (&sums)[Rows][Vectors], GemmWalk& walk) {
+  template <int Rows, class Walk>
+  static JUNCO_INLINE void accumulate(Sum (&sums)[Rows][Vectors], Walk& walk) {
     const std::byte* starts[Rows];
     walk.cursor.take(starts);
     const std::byte* panel = walk.args->panel;

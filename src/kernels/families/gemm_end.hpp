@@ -99,9 +99,8 @@ JUNCO_INLINE void end_tile(I32 (&sums)[Rows][Vectors], const GemmArgs& args, std
 
   // Narrow rows share a vector of bytes.
   constexpr int row_bytes = vector_bytes / (4 / Vectors);
-  constexpr int together = Rows < 4 / Vectors ? Rows : 4 / Vectors;
+  constexpr int together = Rows < 4 / Vectors ? Rows : Rows % (4 / Vectors) == 0 ? 4 / Vectors : 1;
   constexpr int parts = Rows / together;
-  static_assert(Rows % together == 0);
   const ByteWriter writer(args.epilogue.format);
   const float* multipliers = args.epilogue.multipliers + args.first_channel;
   U8 bytes[parts];

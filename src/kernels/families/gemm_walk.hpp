@@ -7,6 +7,17 @@
 
 namespace junco::kernels::JUNCO_ISA {
 
+/// How a tile gets `Weights` from a panel that holds them as they are multiplied.
+struct PlainPanel {
+  template <class Weights>
+  static constexpr std::ptrdiff_t bytes = sizeof(Weights);
+
+  template <class Weights>
+  static JUNCO_INLINE Weights read(const std::byte* from) {
+    return load<Weights>(from);
+  }
+};
+
 class GemmWalk {
  public:
   /// A tile calls `prefetch` once for every `prefetch_bytes` of the panel that it reads, if ever.
@@ -72,7 +83,7 @@ class GemmWalk {
   RowCursor cursor;
   std::int64_t row = 0;  ///< the tile's first
 
- private:
+ protected:
   const std::byte* ahead_ = args->panel;
   std::ptrdiff_t ahead_step_ = 0;
 };

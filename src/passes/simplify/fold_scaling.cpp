@@ -2,6 +2,7 @@
 #include <cmath>
 #include <optional>
 
+#include "core/exact_halves.hpp"
 #include "ops/support/delicate.hpp"
 #include "passes/passes.hpp"
 
@@ -82,6 +83,13 @@ Tensor scaled_weights(const Tensor& weights, const std::vector<double>& factors,
   const auto is_tiny = [](float value) { return std::abs(value) < 0x1p-64F; };
   if (std::ranges::all_of(values, is_tiny)) return {};
   return std::ranges::all_of(values, is_finite) ? result : Tensor();
+}
+
+/// Whether large weights that can be stored in 16 bits would take twice the memory, and for a few
+/// rows twice the time, as `scaled`.
+bool outgrows_halves(const Tensor& weights, const Tensor& scaled) {
+  return weights.bytes() >= large_weight_bytes && exact_half_type(weights.values<float>()) &&
+         !exact_half_type(scaled.values<float>());
 }
 
 /// No tensor if it overflows.
@@ -175,7 +183,10 @@ std::optional<Folded> fold_arithmetic(const ir::Editor& editor, const ir::Node& 
   // Shared weights would have to be held twice.
   if (editor.uses(product.inputs[1]) != 1) return {};
   folded.weights = scaled_weights(*weights, scaling->factors, run_of(product.op, weights->shape()));
-  return folded.weights ? std::optional(folded) : std::nullopt;
+  if (!folded.weights || (product.op.as<MatMul>() && outgrows_halves(*weights, folded.weights))) {
+    return {};
+  }
+  return folded;
 }
 
 /// Moves `node`, whose operand `side` comes from `product`, into that if it is a `T` that can take

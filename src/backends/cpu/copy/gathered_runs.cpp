@@ -78,13 +78,13 @@ struct PartGatherStep {
   }
 };
 
+}  // namespace
+
 Split split_gather(const GatheredRuns& gathered, int threads) {
   const double cycles =
       cost::gather::run + cost::gather::byte * static_cast<double>(gathered.run_bytes);
   return split_work(gathered.slabs * gathered.runs_per_slab, cycles, threads);
 }
-
-}  // namespace
 
 void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering) {
   const Split split = split_gather(gathered, lowering.threads());

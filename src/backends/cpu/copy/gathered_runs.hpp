@@ -19,6 +19,9 @@ struct GatheredRuns {
   std::int64_t run_bytes;
 };
 
+/// Its items are the runs of all the slabs.
+Split split_gather(const GatheredRuns& gathered, int threads);
+
 /// Adds the step. Its inputs are the slabs and the list, and its output is the node's unless `step`
 /// names another.
 void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering);

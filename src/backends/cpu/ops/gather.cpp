@@ -3,6 +3,7 @@
 #include "backends/cpu/copy/gathered_runs.hpp"
 #include "backends/cpu/copy/nest.hpp"
 #include "backends/cpu/cost_model.hpp"
+#include "backends/cpu/product/tables.hpp"
 #include "junco/error.hpp"
 #include "ops/support/arguments.hpp"
 #include "ops/support/shapes.hpp"
@@ -149,6 +150,7 @@ bool supports(const Gather&, const Site&) {
 template <>
 void lower(const Gather& op, Lowering& lowering) {
   const auto [offsets, gathered] = locate_slices(op, lowering);
+  if (lower_table_gather(offsets, gathered, lowering)) return;
   lower_gather({.inputs = {lowering.site().id(0), offsets}}, gathered, lowering);
 }
 

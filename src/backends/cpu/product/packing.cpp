@@ -4,6 +4,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/exact_halves.hpp"
+#include "core/half.hpp"
+
 namespace junco::backends::cpu {
 namespace {
 
@@ -53,6 +56,16 @@ float float16_scale(const float* weights, std::int64_t depth, std::ptrdiff_t ste
   return std::ldexp(1.0F, std::clamp(exponent, -126, 126));
 }
 
+/// `from` holds one of that type.
+float read_float(const std::byte* from, DType type) {
+  const auto read = [from]<class T>(T value) {
+    std::memcpy(&value, from, sizeof value);
+    return value;
+  };
+  if (type == DType::f32) return read(0.0F);
+  return type == DType::f16 ? to_float(read(Float16{})) : to_float(read(BFloat16{}));
+}
+
 }  // namespace
 
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution) {
@@ -96,7 +109,7 @@ WeightPacker WeightPacker::for_gemm(const Convolution& convolution, Runs runs,
   }
   packer.copy_ = lowering.find<kernels::CopyArgs>("chunks", DType::u8);
   packer.transpose_ = lowering.find<kernels::CopyArgs>("transpose", DType::u8);
-  packer.narrow_ = lowering.find<kernels::PackInputArgs>("floats", word);
+  packer.round_ = lowering.find<kernels::PackInputArgs>("floats", word);
   return packer;
 }
 
@@ -110,12 +123,42 @@ WeightPacker WeightPacker::of_function(const Convolution& convolution, DType wor
   return packer;
 }
 
+void WeightPacker::allow_narrow(std::int64_t width, std::span<const DType> types,
+                                const Lowering& lowering) {
+  if (panels_.front().width != width) return;  // no later panel is wider
+  narrow_width_ = width;
+  for (const DType type : types) {
+    allowed_.push_back({type, lowering.find<kernels::ConvertArgs>("from_float32", type)});
+  }
+}
+
+DType WeightPacker::storage_for(const Tensor& weights) const {
+  for (const Storage& storage : allowed_) {
+    if (!is_float(storage.type) || exact_half_type(weights.values<float>(), {&storage.type, 1})) {
+      return storage.type;
+    }
+  }
+  return word_;
+}
+
+void WeightPacker::store_as(DType type) {
+  if (type == word_) return;
+  stored_ = *std::ranges::find(allowed_, type, &Storage::type);
+  for (Panel& panel : panels_) {
+    panel.offset -= static_cast<std::ptrdiff_t>(saved_bytes_);
+    if (panel.width != narrow_width_) continue;
+    panel.is_narrow = true;
+    panel.chunk_bytes /= 2;
+    saved_bytes_ += bytes_of(panel);
+  }
+}
+
 std::string WeightPacker::layout_name() const {
   // The last panel has the longest chunks, and runs of whole chunks leave no trace.
   const Panel& last = panels_.back();
   const std::int64_t padded_length = runs_.length % chunk_depth(last) != 0 ? runs_.length : 0;
-  return fmt::format("gemm {} {} {} {} {}", word_, padded_length, groups_, element_step_,
-                     last.is_paired);
+  return fmt::format("gemm {} {} {} {} {} {}", word_, padded_length, groups_, element_step_,
+                     last.is_paired, allowed_.size());
 }
 
 std::int32_t WeightPacker::unsigned_zero_point(const WeightSource& source,
@@ -196,8 +239,21 @@ void WeightPacker::pack_floats(const Panel& panel, const std::byte* elements,
   }
 }
 
-void WeightPacker::pack_narrow_floats(const Panel& panel, const std::byte* elements,
-                                      std::byte* words) const {
+void WeightPacker::pack_exact_halves(const Panel& panel, const std::byte* elements,
+                                     std::byte* words) const {
+  const auto encode = [&](std::int64_t, const float* from, std::int64_t count, void* to) {
+    convert_elements(stored_.from_float32, from, to, count);
+  };
+  if (channel_step_ != 1)
+    return pack_in_blocks<float, std::uint16_t>(panel, elements, words, encode);
+  const float* row = reinterpret_cast<const float*>(elements) + panel.first_channel;
+  for (std::int64_t k = 0; k < runs_.count * runs_.length; ++k, row += element_step_) {
+    encode(0, row, panel.columns, words + k * panel.width * 2);
+  }
+}
+
+void WeightPacker::pack_rounded_floats(const Panel& panel, const std::byte* elements,
+                                       std::byte* words) const {
   const bool has_scales = scale_bytes(panel) > 0;
   auto* scales = reinterpret_cast<float*>(words);
   const auto* weights = reinterpret_cast<const float*>(elements);
@@ -213,8 +269,7 @@ void WeightPacker::pack_narrow_floats(const Panel& panel, const std::byte* eleme
       for (std::int64_t k = 0; k < count; ++k) scaled[k] = from[k] * factor;
       from = scaled;
     }
-    narrow_(
-        {reinterpret_cast<const std::byte*>(from), reinterpret_cast<std::byte*>(to), count, {}});
+    round_({reinterpret_cast<const std::byte*>(from), reinterpret_cast<std::byte*>(to), count, {}});
   };
   pack_in_blocks<float, std::uint16_t>(panel, elements, words + scale_bytes(panel), encode);
 }
@@ -224,15 +279,16 @@ void WeightPacker::pack(const Panel& panel, const WeightSource& source, std::byt
   if (function_) return function_(source, words, sums);
   words += panel.offset;
   if (panel.columns < panel.width) std::memset(words, 0, bytes_of(panel));
-  if (word_ == DType::f32) return pack_floats(panel, source.elements, words);
-  if (narrow_) return pack_narrow_floats(panel, source.elements, words);
+  if (type_in(panel) == DType::f32) return pack_floats(panel, source.elements, words);
+  if (word_ == DType::f32) return pack_exact_halves(panel, source.elements, words);
+  if (round_) return pack_rounded_floats(panel, source.elements, words);
 
   const std::int64_t end = panel.first_channel + panel.columns;
   for (std::int64_t channel = panel.first_channel; channel < end; ++channel) {
     sums[channel] = static_cast<std::uint32_t>(-unsigned_zero_point(source, channel) * runs_.count *
                                                runs_.length);
   }
-  if (word_ == DType::i16) return pack_int8<std::int16_t>(panel, source, words, sums);
+  if (type_in(panel) == DType::i16) return pack_int8<std::int16_t>(panel, source, words, sums);
   pack_int8<std::int8_t>(panel, source, words, sums);
 }
 
@@ -250,12 +306,29 @@ void WeightPacker::unpack(const std::byte* words, std::byte* elements) const {
         const std::int64_t channel = panel.first_channel + i;
         const std::ptrdiff_t to = channel * channel_step_ + k * element_step_;
         if (word_ == DType::f32) {
-          std::memcpy(elements + to * 4, from, 4);
+          reinterpret_cast<float*>(elements)[to] = read_float(from, type_in(panel));
           continue;
         }
         // The low byte of a 16-bit weight is enough, since the sum wraps.
         const auto weight = static_cast<std::int32_t>(*from) + packing_offset({elements}, channel);
         elements[to] = static_cast<std::byte>(weight ^ flip());
+      }
+    }
+  }
+}
+
+void WeightPacker::unpack_channel(const std::byte* words, std::int64_t channel, float* elements,
+                                  std::ptrdiff_t stride) const {
+  const Panel& panel = std::ranges::upper_bound(panels_, channel, {}, &Panel::first_channel)[-1];
+  const std::byte* column = words + (channel - panel.first_channel) * panel.chunk_bytes;
+  const DType type = type_in(panel);
+  const std::int64_t depth = chunk_depth(panel);
+  const std::ptrdiff_t element_bytes = panel.chunk_bytes / depth;
+  for (std::int64_t run = 0; run < runs_.count; ++run) {
+    const std::byte* chunk = column + offset_of(panel, run, 0);
+    for (std::int64_t k = 0; k < runs_.length; chunk += panel.width * panel.chunk_bytes) {
+      for (std::int64_t i = 0; i < depth && k < runs_.length; ++i, ++k, elements += stride) {
+        *elements = read_float(chunk + i * element_bytes, type);
       }
     }
   }

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@
 #include "backends/cpu/product/convolution.hpp"
 #include "core/dtype.hpp"
 #include "kernels/copy.hpp"
+#include "kernels/elementwise.hpp"
 #include "kernels/gemm.hpp"
 
 // Putting weights into the 32-bit words of kernels/gemm.hpp, whose kind `word` names.
@@ -26,6 +28,16 @@ constexpr DType int8_words[] = {DType::u8, DType::i8};
 /// point in those terms, if all the channels are known to have the same.
 std::optional<std::int32_t> signed_zero_point(const Convolution& convolution);
 
+/// With a kernel that converts between two types of float.
+inline void convert_elements(kernels::Kernel<kernels::ConvertArgs> kernel, const void* from,
+                             void* to, std::int64_t count) {
+  kernels::ConvertArgs args{};
+  args.input = static_cast<const std::byte*>(from);
+  args.output = static_cast<std::byte*>(to);
+  args.count = count;
+  kernel(args);
+}
+
 /// Output channels that one call of a kernel computes.
 struct Panel {
   std::int64_t first_channel;
@@ -34,6 +46,7 @@ struct Panel {
   std::ptrdiff_t offset;  ///< in bytes, among the packed weights
   std::int64_t chunk_bytes = 4;
   bool is_paired = false;  ///< whether it is for a kernel of half vectors
+  bool is_narrow = false;  ///< whether its elements and chunks have half the size (gemm_stream.hpp)
 };
 
 /// The panels that a set of GEMM kernels reads.
@@ -69,11 +82,25 @@ class WeightPacker {
   static WeightPacker of_function(const Convolution& convolution, DType word, std::size_t bytes,
                                   Function function);
 
+  /// Lets the panels of `width` be narrow, in the first of `types` that fits the weights.
+  void allow_narrow(std::int64_t width, std::span<const DType> types, const Lowering& lowering);
+  /// Which that is for these float32 or quantized weights, or else `word()`.
+  DType storage_for(const Tensor& weights) const;
+  /// Stores those panels in such a type, which moves the others. Call it once.
+  void store_as(DType type);
+
   DType word() const { return word_; }
+  /// The type of the widest panels' elements.
+  DType stored() const { return stored_.type; }
   const std::vector<Panel>& panels() const { return panels_; }
   /// Of all the panels.
   std::size_t bytes() const {
     return function_ ? function_bytes_ : panels_.back().offset + bytes_of(panels_.back());
+  }
+  /// What they would take if none were narrow.
+  std::size_t wide_bytes() const { return bytes() + saved_bytes_; }
+  std::ptrdiff_t bytes_of(const Panel& panel) const {
+    return scale_bytes(panel) + runs_.count * run_chunks(panel) * panel.width * panel.chunk_bytes;
   }
   /// The same for two packers for a GEMM only if they pack one tensor alike.
   std::string layout_name() const;
@@ -87,25 +114,31 @@ class WeightPacker {
   void pack(const Panel& panel, const WeightSource& source, std::byte* words,
             std::uint32_t* sums) const;
 
-  bool can_unpack() const { return !function_ && !narrow_; }
+  bool can_unpack() const { return !function_ && !round_; }
   /// Writes the original elements again from the packed ones, whose zero points must be constant. A
   /// change to `pack` needs the same change here.
   void unpack(const std::byte* words, std::byte* elements) const;
+  /// Likewise for one channel of float32 weights, whose elements it writes `stride` apart.
+  void unpack_channel(const std::byte* words, std::int64_t channel, float* elements,
+                      std::ptrdiff_t stride) const;
 
  private:
+  struct Storage {
+    DType type;
+    kernels::Kernel<kernels::ConvertArgs> from_float32 = {};
+  };
+
   WeightPacker(const Convolution& convolution, Runs runs, DType word);
 
+  DType type_in(const Panel& panel) const { return panel.is_narrow ? stored_.type : word_; }
   std::int64_t chunk_depth(const Panel& panel) const {
-    return panel.chunk_bytes / static_cast<std::int64_t>(size_of(word_));
+    return panel.chunk_bytes / static_cast<std::int64_t>(size_of(type_in(panel)));
   }
   std::int64_t run_chunks(const Panel& panel) const {
     return ceil_div(runs_.length, chunk_depth(panel));
   }
   std::ptrdiff_t scale_bytes(const Panel& panel) const {
     return word_ == DType::f16 ? panel.width * 4 : 0;
-  }
-  std::ptrdiff_t bytes_of(const Panel& panel) const {
-    return scale_bytes(panel) + runs_.count * run_chunks(panel) * panel.width * panel.chunk_bytes;
   }
   /// Of element `k` of a run in the first column, among the packed weights.
   std::ptrdiff_t offset_of(const Panel& panel, std::int64_t run, std::int64_t k) const;
@@ -126,7 +159,8 @@ class WeightPacker {
   void pack_int8(const Panel& panel, const WeightSource& source, std::byte* words,
                  std::uint32_t* sums) const;
   void pack_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
-  void pack_narrow_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
+  void pack_exact_halves(const Panel& panel, const std::byte* elements, std::byte* words) const;
+  void pack_rounded_floats(const Panel& panel, const std::byte* elements, std::byte* words) const;
 
   Encoding encoding_;
   Runs runs_;
@@ -139,7 +173,11 @@ class WeightPacker {
   std::ptrdiff_t element_step_;
   kernels::Kernel<kernels::CopyArgs> copy_;
   kernels::Kernel<kernels::CopyArgs> transpose_;
-  kernels::Kernel<kernels::PackInputArgs> narrow_;  // for 16-bit floats
+  kernels::Kernel<kernels::PackInputArgs> round_;  // for words of 16-bit floats
+  std::int64_t narrow_width_ = 0;
+  std::vector<Storage> allowed_;
+  Storage stored_ = {word_};
+  std::size_t saved_bytes_ = 0;
   Function function_;
   std::size_t function_bytes_ = 0;
 };

@@ -9,11 +9,12 @@
 
 namespace junco::backends::cpu {
 
-PackedWeights pack_constant(const Convolution& convolution, const WeightPacker& packer,
-                            Slabs& memory) {
+PackedWeights pack_constant(const Convolution& convolution, WeightPacker packer, Slabs& memory) {
+  const Tensor source = as_float32(convolution.weights);
+  packer.store_as(packer.storage_for(source));
   PackedWeights packed{convolution.weights, memory.allocate(packer.bytes()),
                        std::vector<std::uint32_t>(convolution.output_channels())};
-  const Tensor source = as_float32(convolution.weights);
+  packed.stored_as = packer.stored();
   for (const Panel& panel : packer.panels()) {
     packer.pack(panel, {static_cast<const std::byte*>(source.data())}, packed.words.get(),
                 packed.sums.data());

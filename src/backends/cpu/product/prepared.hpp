@@ -23,9 +23,8 @@
 
 namespace junco::backends::cpu {
 
-/// All the panels of weights that are constant.
-PackedWeights pack_constant(const Convolution& convolution, const WeightPacker& packer,
-                            Slabs& memory);
+/// All the panels of weights that are constant. They are narrow if the packer allows and they fit.
+PackedWeights pack_constant(const Convolution& convolution, WeightPacker packer, Slabs& memory);
 
 /// A convolution's weights, epilogue and input format, as its kernel reads them.
 class Prepared {
@@ -50,6 +49,8 @@ class Prepared {
   kernels::InputFormat input_format(const Task& task) const {
     return with_zero_point(format_, task.input<std::uint8_t>(3));
   }
+  /// The type that constant weights were packed in, as `WeightPacker::store_as` takes it.
+  DType stored_as() const { return packed_->stored_as; }
   const ResultPlace& place() const { return place_; }
 
  private:

@@ -6,7 +6,7 @@
 #include "backends/cpu/product/algorithms.hpp"
 #include "backends/cpu/product/gemm/input_packing.hpp"
 #include "backends/cpu/product/gemm/rows.hpp"
-#include "backends/cpu/product/gemm/tiles.hpp"
+#include "backends/cpu/product/gemm/streaming.hpp"
 #include "backends/cpu/product/post_ops.hpp"
 #include "backends/cpu/product/prepared.hpp"
 #include "backends/cpu/product/row_pipeline/lines.hpp"
@@ -33,15 +33,6 @@ DType choose_word(const Problem& problem, Runs runs) {
   return has_less ? precision : problem.word;
 }
 
-WeightPacker make_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
-                         const Lowering& lowering) {
-  // Pairing would take too long at each run.
-  const std::int64_t paired = convolution.has_run_time_weights()
-                                  ? 0
-                                  : tiles.paired_columns(convolution.group_outputs, runs);
-  return WeightPacker::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
-}
-
 /// For a GEMM that will be asked for any number of lines.
 Convolution with_endless_lines(Convolution convolution) {
   convolution.plane.y.input = convolution.plane.y.output = INT64_MAX / 2;
@@ -62,6 +53,7 @@ struct GemmTasks {
   std::int64_t band_lines;
   std::ptrdiff_t plane_bytes;
   std::size_t terms_offset;
+  std::size_t stream_offset;
   std::size_t scratch_bytes;
 };
 
@@ -77,14 +69,18 @@ class Gemm {
         input_packer_(serves_any_lines(problem.convolution) ? with_endless_lines(shape_) : shape_,
                       word_, runs_, problem.lowering),
         tiles_(word_, problem.lowering),
-        packer_(make_packer(shape_, runs_, tiles_, problem.lowering)),
+        packer_(gemm_packer(shape_, runs_, tiles_, problem.lowering)),
         prepared_(shape_, packer_, packer_.layout_name(), is_8_bit(word_), problem.lowering),
         post_ops_(problem.lowering),
         planes_(shape_.images * shape_.z.output),
         threads_(problem.lowering.threads()) {
+    if (has_large_weights(shape_, packer_)) {
+      packer_.store_as(prepared_.stored_as());
+      stream_ = {tiles_, packer_, problem.lowering};
+    }
     if (is_8_bit(word_)) row_factor_ = -signed_zero_point(shape_).value_or(0);
     if (row_factor_ != 0) row_sum_ = problem.lowering.find<kernels::RowSumArgs>("bytes", word_);
-    streams_weights_ = std::cmp_greater(packer_.bytes(), host_caches().level2_bytes / 4);
+    streams_weights_ = std::cmp_greater(packer_.wide_bytes(), host_caches().level2_bytes / 4);
     cycles_per_pixel_ = cycles_per_pixel();
     lines_in_cache_ = lines_in_cache();
   }
@@ -96,7 +92,8 @@ class Gemm {
     std::vector<const kernels::Entry*> kernels = {gemm->input_packer_.kernel(),
                                                   gemm->row_sum_.entry};
     for (const Panel& panel : gemm->packer_.panels()) {
-      const kernels::Entry* tile = gemm->tiles_[panel].entry;
+      const kernels::Entry* tile =
+          gemm->stream_.takes(panel) ? gemm->stream_.kernel() : gemm->tiles_[panel].entry;
       if (std::ranges::count(kernels, tile) == 0) kernels.push_back(tile);
     }
     const GemmTasks tasks = gemm->share_out(gemm->shape_.plane.y.output);
@@ -104,6 +101,7 @@ class Gemm {
         run_offsets(gemm->shape_, gemm->runs_, gemm->input_packer_, tasks.plane_bytes);
 
     Step step = gemm->prepared_.step_for(convolution.input, lowering);
+    if (!convolution.has_run_time_weights()) step.effort.constant_bytes = gemm->packer_.bytes();
     step.in_place_inputs = gemm->prepared_.place().may_overwrite_residual() ? residual_bit : 0;
     // The post-ops' scratch comes first, since the rest has another size for other lines.
     gemm->post_ops_.attach(step, kernels);
@@ -216,8 +214,8 @@ class Gemm {
     const std::byte* words = prepared_.words(task, set);
     const std::vector<Panel>& panels = packer_.panels();
 
-    kernels::GemmArgs args{rows_of(piece.lines.count),    nullptr, 0, 0, terms,
-                           prepared_.epilogue(task, set), to};
+    kernels::GemmStreamArgs args{
+        {rows_of(piece.lines.count), nullptr, 0, 0, terms, prepared_.epilogue(task, set), to}};
     std::int64_t group_end = 0;
     for (std::int64_t i = piece.first_panel; i < piece.end_panel; ++i) {
       const Panel& panel = panels[i];
@@ -241,7 +239,7 @@ class Gemm {
       }
       const bool fetches = are_weights_far && i + 1 < piece.end_panel;
       args.next_panel = fetches ? words + panels[i + 1].offset : nullptr;
-      tiles_[panel](args);
+      stream_.takes(panel) ? stream_(args, scratch + tasks.stream_offset) : tiles_[panel](args);
     }
     if (!post_ops_) return;
     const std::int64_t first = panels[piece.first_panel].first_channel;
@@ -266,9 +264,15 @@ class Gemm {
   double cycles_per_pixel() const {
     const auto channels = static_cast<double>(shape_.output_channels());
     const double vectors =
-        (static_cast<double>(packer_.bytes()) / 4 + cost::gemm::result_vector * channels) /
+        (static_cast<double>(packer_.wide_bytes()) / 4 + cost::gemm::result_vector * channels) /
         static_cast<double>(tiles_.lanes());
     return vectors + channels * post_ops_.cycles_per_element();
+  }
+
+  /// For large weights to arrive from memory.
+  double streaming_cycles() const {
+    return stream_.kernel() ? cost::memory::streamed_byte * static_cast<double>(packer_.bytes())
+                            : 0;
   }
 
   LineShape line_shape(const Convolution& convolution) const {
@@ -300,7 +304,8 @@ class Gemm {
   GemmTasks share_out(std::int64_t lines) const {
     const auto& [y, x] = shape_.plane;
     const auto rows = static_cast<double>(planes_ * lines * x.output + cost::gemm::rows_per_step);
-    const std::int64_t worth = tasks_worth(rows * cycles_per_pixel_, threads_);
+    const std::int64_t worth =
+        tasks_worth(std::max(rows * cycles_per_pixel_, streaming_cycles()), threads_);
     const std::int64_t each = ceil_div(worth, planes_);
 
     // Threads take lines where the input and output outweigh the weights, and else panels.
@@ -326,6 +331,10 @@ class Gemm {
     tasks.terms_offset = checked_multiply(tasks.plane_bytes, shape_.z.size);
     const std::int64_t terms = row_sum_ ? tasks.band_lines * x.output : 0;
     tasks.scratch_bytes = tasks.terms_offset + terms * sizeof(std::int32_t);
+    if (const std::size_t bytes = stream_.scratch_bytes(tasks.band_lines * x.output)) {
+      tasks.stream_offset = aligned_size(tasks.scratch_bytes);
+      tasks.scratch_bytes = tasks.stream_offset + bytes;
+    }
     return tasks;
   }
 
@@ -338,6 +347,7 @@ class Gemm {
   Tiles tiles_;
   WeightPacker packer_;
   Prepared prepared_;
+  PanelStream stream_;
   PostOps post_ops_;
   std::int64_t planes_;  // of the output, in all its images
   int threads_;

@@ -19,6 +19,7 @@ class Tiles {
   explicit operator bool() const { return static_cast<bool>(whole_[0]); }
   const PanelLayout& layout() const { return layout_; }
   std::int64_t lanes() const { return layout_.lanes; }
+  const Kernel& widest() const { return whole_[layout_.most_vectors - 1]; }
 
   /// How many of `columns` go into a last panel of half vectors; 0 where that does not pay.
   std::int64_t paired_columns(std::int64_t columns, Runs runs) const;
