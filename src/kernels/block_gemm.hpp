@@ -63,7 +63,9 @@ struct BlockGemmArgs {
   std::int64_t end_column;
   const BlockRow* rows;
   std::int64_t row_count;
-  const float* levels;  ///< 16, which repeat if there are fewer numbers
+  /// 16, which repeat if there are fewer numbers. For "bits2" and "bits4" without zero points, each
+  /// is its number less the middle of the range.
+  const float* levels;
 };
 
 /// Rounds a row for the i8 kernel of the same name and instruction set.

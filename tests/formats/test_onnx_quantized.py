@@ -178,6 +178,21 @@ def test_weights_of_few_bits(bits, zero_points):
     check(nodes, {"a": seeded((2, 3, 40))}, constants, tolerance=1e-4)
 
 
+@pytest.mark.parametrize("blocks", [None, np.arange(40) % 3, np.arange(40) // 39 * 2])
+@pytest.mark.parametrize("zero_points", [np.full((5, 3), 3, "f"), seeded((5, 3)) * 20])
+def test_weights_of_few_bits_with_float_zero_points_and_scattered_blocks(blocks, zero_points):
+    constants = {"b": seeded((5, 3, 8), "uint8"), "s": seeded((5, 3)) / 16, "z": zero_points}
+    if blocks is not None:
+        constants["g"] = blocks.astype("int32")
+    nodes = f"y = com.microsoft.MatMulNBits<K=40, N=5, block_size=16>(a, {', '.join(constants)})"
+    a = seeded((2, 40))
+    numbers = np.stack([constants["b"] & 15, constants["b"] >> 4], -1).reshape(5, -1)[:, :40]
+    block = np.arange(40) // 16 if blocks is None else blocks
+    weights = (numbers - zero_points[:, block]) * constants["s"][:, block]
+    (y,) = run(model_of(nodes, {"a": a}, constants), [a])
+    np.testing.assert_allclose(y, a @ weights.T, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("nodes", "message"),
     [

@@ -41,6 +41,18 @@ TEST(Verify, WatchesThePlanThatAModelRuns) {
   EXPECT_EQ(verification.steps, session.profile({x}).steps.size());
 }
 
+TEST(Verify, AllowsForRoundedRowsAndNoMore) {
+  Random random(3);
+  Graph graph;
+  const Value rows = graph.add(Normalize{}, {graph.input("x", {DType::f32, {3, 64}})});
+  const Value weights = graph.constant(random_tensor(random, {DType::u8, {9, 32}}));
+  const Value scales = graph.constant(random_tensor(random, {DType::f32, {9, 2}}));
+  graph.output("y", graph.add(BlockMatMul{64, 4, 32, true}, {rows, weights, scales}, "blocks"));
+  const Tensor x = random_tensor(random, {DType::f32, {3, 64}});
+  EXPECT_FALSE(inspect::verify(graph, {}, {x}, 1e-4).difference);
+  EXPECT_TRUE(inspect::verify(graph, {}, {x}, 1e-4, adding(4, "blocks")).difference);
+}
+
 TEST(Verify, NamesTheStepWithTheFaultAndCutsItOut) {
   Random random(2);
   const Graph graph = layers(random);

@@ -165,6 +165,24 @@ Graph branch(UnaryKind kind) {
   return graph;
 }
 
+Samples blocks() {
+  const Tensor x = reals({2, 20});
+  return {
+      {BlockMatMul{20, 2, 16},
+       {x, seeded(u8, {3, 5}), reals({3, 2}), reals({3}), {}, reals({3, 2}), reals({4})}},
+      // Rounding keeps a row whose elements have one size.
+      {BlockMatMul{4, 8, 0, true},
+       {Tensor::of<float>({1, 4}, {1, -1, 0, 1}),
+        seeded(i8, {2, 3, 4}),
+        reals({2, 3, 1}),
+        {},
+        seeded(i8, {2, 3, 1}),
+        {},
+        {},
+        list({1})}},
+  };
+}
+
 Samples control() {
   const If choice{branch(UnaryKind::exp), branch(UnaryKind::negate)};
   Graph body;
@@ -244,6 +262,7 @@ int main(int count, char** arguments) {
     graph_of(movement()).save(folder / "operators" / "movement.onnx");
     graph_of(reductions()).save(folder / "operators" / "reductions.onnx");
     graph_of(layers()).save(folder / "operators" / "layers.onnx");
+    graph_of(blocks()).save(folder / "operators" / "blocks.onnx");
     graph_of(control()).save(folder / "operators" / "control.onnx");
     sample_of_ports().save(folder / "ports.onnx");
   } catch (const std::exception& error) {

@@ -1,6 +1,7 @@
 #include "kernels/families/block_panels.hpp"
 #include "kernels/families/family.hpp"
 #include "kernels/families/streams.hpp"
+#include "kernels/simd/parts.hpp"
 #include "kernels/simd/small_products.hpp"
 
 // Weights in blocks, times rows that are rounded to bytes. Each run of 32 products is summed
@@ -10,7 +11,7 @@ namespace junco::kernels::JUNCO_ISA {
 namespace {
 
 constexpr int rounded_vectors = BlockGemmArgs::rounded_vectors;
-constexpr int rounded_tile_rows = vector_bytes == 64 ? 6 : 4;
+constexpr int rounded_tile_rows = vector_bytes == 64 ? 6 : vector_bytes == 32 ? 5 : 4;
 
 /// What the kernel takes off each weight, and so off each zero point, to make it a signed byte.
 template <int Bits>
@@ -25,52 +26,83 @@ struct FieldOrder {
   }
 };
 
+/// Lane `i` of each piece combines all the lanes of `four[i]`.
+template <class Combine>
+JUNCO_INLINE I32 combine_across(const I32 (&four)[4], const Combine& combine) {
+  const auto fold = [&](I32 a, I32 b) JUNCO_INLINE_LAMBDA {
+    return combine(zip_pieces<0>(a, b), zip_pieces<1>(a, b));
+  };
+  I32 all = fold(fold(four[0], four[2]), fold(four[1], four[3]));
+  if constexpr (pieces_per_vector > 2) all = combine(all, swap_pieces<2>(all));
+  if constexpr (pieces_per_vector > 1) all = combine(all, swap_pieces<1>(all));
+  return all;
+}
+
+/// Rounds up to four runs, which share the latencies of finding their ranges and their sums.
 template <int Bits>
-JUNCO_INLINE void round_run(const float* input, std::int64_t count, bool has_zero_points,
-                            RoundedRun& run) {
+JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_zero_points,
+                             RoundedRun* runs) {
   constexpr int vectors = RoundedRun::depth / lanes;
   constexpr std::int32_t infinity_bits = 0x7f800000;
   constexpr float least_range = 0x1p-119F;  // whose step is still a normal number
-  F32 x[vectors];
-  I32 largest{};
+  const auto read = [&](int run, int v) JUNCO_INLINE_LAMBDA {
+    const std::int64_t first = run * RoundedRun::depth + v * lanes;
+    return first < count ? load_floats(input + first, count - first) : F32{};
+  };
+  I32 largest[4] = {};
   JUNCO_UNROLL
-  for (int v = 0; v < vectors; ++v) {
-    x[v] = count > v * lanes ? load_floats(input + v * lanes, count - v * lanes) : F32{};
-    largest = max(largest, bits_as<I32>(x[v]) & 0x7fffffff);
+  for (int i = 0; i < 4 * vectors; ++i) {
+    largest[i % 4] = max(largest[i % 4], bits_as<I32>(read(i % 4, i / 4)) & 0x7fffffff);
   }
-  const std::int32_t range_bits = max_of_lanes(largest);
-  if (range_bits >= infinity_bits) {
-    run = {.numbers = {}, .start = 0, .scale = __builtin_nanf(""), .sum = 0};
-    return;
-  }
-  const float range = max(bits_as<float>(range_bits), least_range);
-  const float factor = 127 / range;
-  I32 sums{};
+  const I32 range_bits = combine_across(largest, [](I32 a, I32 b) { return max(a, b); });
+  const F32 ranges = bits_as<F32>(max(range_bits, bits_as<I32>(splat<F32>(least_range))));
+  const F32 factors = 127 / ranges;
+
+  I32 parts[4] = {};
   JUNCO_UNROLL
-  for (int v = 0; v < vectors; ++v) sums += round_to_int(x[v] *= factor);
-  JUNCO_UNROLL
-  for (int v = 0; v < vectors; v += 4) {
-    const F32 four[4] = {x[v], x[v + 1], x[(v + 2) % vectors], x[(v + 3) % vectors]};
-    const U8 bytes = round_to_bytes(four, splat<I16>(std::int16_t{128})) ^ 0x80;
-    const U8 ordered = shuffle_by<FieldOrder<Bits>>(bytes, bytes);
-    __builtin_memcpy(run.numbers + v * lanes, &ordered, min(vector_bytes, RoundedRun::depth));
+  for (int run = 0; run < 4; ++run) {
+    if (run * RoundedRun::depth >= count) break;
+    F32 x[vectors];
+    JUNCO_UNROLL
+    for (int v = 0; v < vectors; ++v) {
+      x[v] = read(run, v) * factors[run];
+      parts[run] = add_wrapping(parts[run], round_to_int(x[v]));
+    }
+    JUNCO_UNROLL
+    for (int v = 0; v < vectors; v += 4) {
+      const F32 four[4] = {x[v], x[v + 1], x[(v + 2) % vectors], x[(v + 3) % vectors]};
+      const U8 bytes = round_to_bytes(four, splat<I16>(std::int16_t{128})) ^ 0x80;
+      const U8 ordered = shuffle_by<FieldOrder<Bits>>(bytes, bytes);
+      __builtin_memcpy(runs[run].numbers + v * lanes, &ordered,
+                       min(vector_bytes, RoundedRun::depth));
+    }
   }
-  const std::int32_t sum = sum_of_lanes(sums);
+
+  const I32 is_finite = range_bits < infinity_bits;
+  const I32 sums =
+      combine_across(parts, [](I32 a, I32 b) { return add_wrapping(a, b); }) & is_finite;
   // A block's own zero points are multiplied as halves of words.
-  run.start = has_zero_points ? -sum & 0xffff : -sum * ((1 << (Bits - 1)) - weight_shift<Bits>);
-  run.scale = range * (1.0F / 127);
-  run.sum = run.scale * static_cast<float>(sum);
+  const I32 starts =
+      has_zero_points ? -sums & 0xffff : sums * (weight_shift<Bits> - (1 << (Bits - 1)));
+  const F32 scales = is_finite ? ranges * (1.0F / 127) : splat<F32>(__builtin_nanf(""));
+  const F32 totals = scales * convert<F32>(sums);
+  JUNCO_UNROLL
+  for (int run = 0; run < 4; ++run) {
+    if (run * RoundedRun::depth >= count) break;
+    runs[run].start = starts[run];
+    runs[run].scale = scales[run];
+    runs[run].sum = totals[run];
+  }
 }
 
 template <int Bits>
 void round_row(const RoundRowArgs& args) {
-  const auto [input, count, runs, has_zero_points] = args;
-  std::int64_t i = 0;
-  for (; i + RoundedRun::depth <= count; i += RoundedRun::depth) {
-    round_run<Bits>(input + i, RoundedRun::depth, has_zero_points, runs[i / RoundedRun::depth]);
+  constexpr std::int64_t together = 4 * RoundedRun::depth;
+  auto [input, count, runs, has_zero_points] = args;
+  for (; count >= together; count -= together, input += together, runs += 4) {
+    round_runs<Bits>(input, together, has_zero_points, runs);
   }
-  if (i < count)
-    round_run<Bits>(input + i, count - i, has_zero_points, runs[i / RoundedRun::depth]);
+  if (count > 0) round_runs<Bits>(input, count, has_zero_points, runs);
 }
 
 template <int Rows>
@@ -107,6 +139,17 @@ JUNCO_INLINE void for_each_sum(const Body& body) {
   for (int i = 0; i < Rows * rounded_vectors; ++i) body(i / rounded_vectors, i % rounded_vectors);
 }
 
+/// Calls `finish(row, vector, sum)` with the run's sums, each from `start(row, vector)` on.
+template <int Bits, int Width, int Skip, int Rows, class Start, class Finish>
+JUNCO_INLINE void sum_run(const std::byte* words, const RoundedRun* const (&runs)[Rows],
+                          const Start& start, const Finish& finish) {
+  RunSums<Rows> sums;
+  for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA { sums[r][v].begin(start(r, v)); });
+  add_run<Bits, Width, Skip>(sums, words, runs);
+  for_each_sum<Rows>([&](int r, int v)
+                         JUNCO_INLINE_LAMBDA { finish(r, v, sums[r][v].total(start(r, v))); });
+}
+
 /// `IsPlain` says that the layout has neither zero points nor offsets.
 template <int Bits, bool IsPlain, int Rows>
 __attribute__((noinline)) void rounded_tile(const BlockGemmArgs& args, const std::byte* panel,
@@ -123,31 +166,27 @@ __attribute__((noinline)) void rounded_tile(const BlockGemmArgs& args, const std
     for (int r = 0; r < Rows; ++r) {
       runs[r] = reinterpret_cast<const RoundedRun*>(rows[r].input) + index;
     }
-    RunSums<Rows> sums;
-    for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
-      const auto start = splat<I32>(runs[r]->start);
-      sums[r][v].start(layout.has_zero_points
-                           ? multiply_halves(reader.zero_point(v) - weight_shift<Bits>, start)
-                           : start);
-    });
-    constexpr int width = Bits < SmallSum::weight_bits ? Bits : SmallSum::weight_bits;
-    add_run<Bits, width, 0>(sums, words, runs);
-    if constexpr (width < Bits) {
-      I32 low[Rows][rounded_vectors];
-      for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
-        low[r][v] = sums[r][v].total();
-        sums[r][v].start(I32{});
-      });
-      add_run<Bits, width, width>(sums, words, runs);
-      for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
-        sums[r][v].start(low[r][v] + sums[r][v].total() * (1 << width));
-      });
-    }
     const F32 scales[rounded_vectors] = {reader.scale(0), reader.scale(1)};
-    for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
-      const F32 sum = convert<F32>(sums[r][v].total()) * scales[v];
-      totals[r][v] = mul_add(sum, splat<F32>(runs[r]->scale), totals[r][v]);
-    });
+    const auto zero_point_term = [&](int r, int v) JUNCO_INLINE_LAMBDA {
+      const auto start = splat<I32>(runs[r]->start);
+      if (!layout.has_zero_points) return start;
+      return multiply_halves(reader.zero_point(v) - weight_shift<Bits>, start);
+    };
+    const auto add_to_total = [&](int r, int v, I32 sum) JUNCO_INLINE_LAMBDA {
+      totals[r][v] =
+          mul_add(convert<F32>(sum) * scales[v], splat<F32>(runs[r]->scale), totals[r][v]);
+    };
+    if constexpr (Bits <= SmallSum::weight_bits) {
+      sum_run<Bits, Bits, 0>(words, runs, zero_point_term, add_to_total);
+    } else {
+      I32 high[Rows][rounded_vectors];
+      sum_run<Bits, 4, 4>(
+          words, runs, [](int, int) { return I32{}; },
+          [&](int r, int v, I32 sum) JUNCO_INLINE_LAMBDA { high[r][v] = sum * 16; });
+      sum_run<Bits, 4, 0>(words, runs, zero_point_term,
+                          [&](int r, int v, I32 sum)
+                              JUNCO_INLINE_LAMBDA { add_to_total(r, v, sum + high[r][v]); });
+    }
     if (!layout.has_offsets) continue;
     for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
       totals[r][v] = mul_add(reader.offset(v), splat<F32>(runs[r]->sum), totals[r][v]);

@@ -18,48 +18,54 @@ constexpr std::int64_t slab_depth = (24 << 10) / (float_vectors * vector_bytes);
 
 using FloatPanelReader = PanelReader<float_vectors>;
 
-/// Gives a number less its zero point.
-template <int Bits>
-class Steps {
- public:
-  static constexpr int bits = Bits;
+// A decoder gives what number `index` of each lane's word stands for, before its scale.
 
-  explicit Steps(const BlockGemmArgs& args) : has_zero_points_(args.layout.has_zero_points) {}
+/// For zero points half way up the range: flipping a number's top bit makes it the signed result.
+template <int Bits>
+struct Centred {
+  static constexpr int bits = Bits;
+  static constexpr std::uint32_t flip = 0xffffffffU / ((1U << Bits) - 1) << (Bits - 1);
+
+  explicit Centred(const BlockGemmArgs&) {}
+
+  JUNCO_INLINE void begin_run(const FloatPanelReader&) {}
+  JUNCO_INLINE F32 operator()(U32 word, int index, int) const {
+    return convert<F32>(bits_as<I32>(word << (32 - Bits * (index + 1))) >> (32 - Bits));
+  }
+};
+
+template <int Bits>
+struct LessZeroPoints {
+  static constexpr int bits = Bits;
+  static constexpr std::uint32_t flip = 0;
+
+  explicit LessZeroPoints(const BlockGemmArgs&) {}
 
   JUNCO_INLINE void begin_run(const FloatPanelReader& reader) {
     JUNCO_UNROLL
-    for (int v = 0; v < float_vectors; ++v) {
-      zeros_[v] = lifted(has_zero_points_ ? bits_as<U32>(reader.zero_point(v))
-                                          : splat<U32>(1U << (Bits - 1)));
-    }
+    for (int v = 0; v < float_vectors; ++v) zero_points[v] = reader.zero_point(v);
   }
-  JUNCO_INLINE F32 operator()(U32 field, int vector) const {
-    return lifted(field) - zeros_[vector];
+  JUNCO_INLINE F32 operator()(U32 word, int index, int vector) const {
+    const auto number = bits_as<I32>(word >> Bits * index & ((1U << Bits) - 1));
+    return convert<F32>(number - zero_points[vector]);
   }
 
- private:
-  /// 2^23 plus the number in the low bits.
-  static JUNCO_INLINE F32 lifted(U32 field) {
-    return bits_as<F32>((field & ((1U << Bits) - 1)) | 0x4b000000U);
-  }
-
-  bool has_zero_points_;
-  F32 zeros_[float_vectors];
+  I32 zero_points[float_vectors];
 };
 
-/// Gives the level that a number names.
 template <int Bits>
-class Levels {
- public:
+struct Levels {
   static constexpr int bits = Bits;
+  static constexpr std::uint32_t flip = 0;
 
-  explicit Levels(const BlockGemmArgs& args) : table_(args.levels) {}
+  explicit Levels(const BlockGemmArgs& args) : table(args.levels) {}
 
   JUNCO_INLINE void begin_run(const FloatPanelReader&) {}
-  JUNCO_INLINE F32 operator()(U32 field, int) const { return table_[field]; }
+  JUNCO_INLINE F32 operator()(U32 word, int index, int) const {
+    return table[word >> Bits * index];
+  }
 
- private:
-  FloatTable table_;
+  FloatTable table;
 };
 
 /// Calls `use(k, vector, weights)` for the next `depth` rows of the panel, with `k` from 0.
@@ -84,13 +90,16 @@ JUNCO_INLINE void widen_weights(const BlockGemmArgs& args, FloatPanelReader& rea
       const std::byte* from = reader.take_words<1>();
       U32 words[float_vectors];
       JUNCO_UNROLL
-      for (int v = 0; v < float_vectors; ++v) words[v] = load<U32>(from + v * vector_bytes);
+      for (int v = 0; v < float_vectors; ++v) {
+        words[v] = load<U32>(from + v * vector_bytes) ^ Decoder::flip;
+      }
       for (int done = 0; done < per_word; done += unrolled, k += unrolled) {
         JUNCO_UNROLL
         for (int i = 0; i < unrolled * float_vectors; ++i) {
           const int v = i % float_vectors;
-          use(k + i / float_vectors, v, mul_add(decode(words[v], v), scales[v], offsets[v]));
-          words[v] >>= Decoder::bits;
+          const int index = i / float_vectors;
+          use(k + index, v, mul_add(decode(words[v], index, v), scales[v], offsets[v]));
+          if (index + 1 == unrolled) words[v] >>= unrolled * Decoder::bits % 32;
         }
       }
     }
@@ -206,12 +215,22 @@ void multiply_floats(const BlockGemmArgs& args) {
   });
 }
 
+template <int Bits>
+void multiply_numbers(const BlockGemmArgs& args) {
+  if (args.layout.has_zero_points) return multiply_floats<LessZeroPoints<Bits>>(args);
+  if constexpr (Bits <= 4 && FloatTable::is_one_instruction) {
+    multiply_floats<Levels<Bits>>(args);
+  } else {
+    multiply_floats<Centred<Bits>>(args);
+  }
+}
+
 }  // namespace
 
 void add_block_floats(Registry& registry) {
-  add_kernel(registry, "bits2", DType::f32, multiply_floats<Steps<2>>, slab_tile_rows);
-  add_kernel(registry, "bits4", DType::f32, multiply_floats<Steps<4>>, slab_tile_rows);
-  add_kernel(registry, "bits8", DType::f32, multiply_floats<Steps<8>>, slab_tile_rows);
+  add_kernel(registry, "bits2", DType::f32, multiply_numbers<2>, slab_tile_rows);
+  add_kernel(registry, "bits4", DType::f32, multiply_numbers<4>, slab_tile_rows);
+  add_kernel(registry, "bits8", DType::f32, multiply_numbers<8>, slab_tile_rows);
   add_kernel(registry, "levels2", DType::f32, multiply_floats<Levels<2>>, slab_tile_rows);
   add_kernel(registry, "levels4", DType::f32, multiply_floats<Levels<4>>, slab_tile_rows);
 }

@@ -9,15 +9,16 @@ namespace junco::kernels::JUNCO_ISA {
 
 /// In each lane, a sum of up to 32 products of weights and signed bytes. `add<Word>` takes four
 /// weights in each lane, and that word of `words` for all lanes. A weight has `weight_bits`, and is
-/// signed only if `has_signed_weights`.
+/// signed only if `has_signed_weights`. `begin` and `total` are both given what the sum starts at,
+/// and one of them adds it.
 class SmallSum {
  public:
 #if JUNCO_HAS_BYTE_DOT
   static constexpr int weight_bits = 8;
   static constexpr bool has_signed_weights = dot_byte_signed;
 
-  JUNCO_INLINE void start(I32 sum) { sum_ = sum; }
-  JUNCO_INLINE I32 total() const { return sum_; }
+  JUNCO_INLINE void begin(I32 start) { sum_ = start; }
+  JUNCO_INLINE I32 total(I32) const { return sum_; }
 
   template <int Word>
   JUNCO_INLINE void add(I32 weights, const std::int8_t* words) {
@@ -36,19 +37,18 @@ class SmallSum {
   static constexpr int weight_bits = 4;
   static constexpr bool has_signed_weights = false;
 
-  JUNCO_INLINE void start(I32 sum) {
-    start_ = sum;
+  JUNCO_INLINE void begin(I32) {
     halves_ = I16{};
 #if defined(JUNCO_NEON)
     upper_ = I16{};
 #endif
   }
 
-  JUNCO_INLINE I32 total() const {
+  JUNCO_INLINE I32 total(I32 start) const {
 #if defined(JUNCO_NEON)
-    return vpadalq_s16(start_, vpaddq_s16(halves_, upper_));
+    return vpadalq_s16(start, vpaddq_s16(halves_, upper_));
 #else
-    return start_ + multiply_halves(bits_as<I32>(halves_), splat<I32>(0x00010001));
+    return start + multiply_halves(bits_as<I32>(halves_), splat<I32>(0x00010001));
 #endif
   }
 
@@ -73,7 +73,6 @@ class SmallSum {
   }
 
  private:
-  I32 start_;
   I16 halves_;
 #if defined(JUNCO_NEON)
   I16 upper_;
@@ -84,6 +83,8 @@ class SmallSum {
 /// Sixteen floats, of which the low four bits of each lane choose one.
 class FloatTable {
  public:
+  static constexpr bool is_one_instruction = lanes == 16;
+
 #if defined(__AVX512F__)
   explicit FloatTable(const float* entries) : all_(load<F32>(entries)) {}
   JUNCO_INLINE F32 operator[](U32 index) const { return _mm512_permutexvar_ps(raw(index), all_); }

@@ -183,7 +183,9 @@ void BlockPacking::pack(const BlockOperands<const void*>& operands, std::byte* p
   const std::ptrdiff_t bytes_in_panel = panel_bytes();
   for (int i = 0; i < 16; ++i) {
     const void* levels = operands[place::levels];
-    set_element(packed, i, levels ? element_at<float>(levels, i % (1 << bits)) : 0.0F);
+    const int number = i % (1 << bits);
+    const auto centred = static_cast<float>(number - (1 << (bits - 1)));
+    set_element(packed, i, levels ? element_at<float>(levels, number) : centred);
   }
   for_each_panel_block(*this, [&](const PanelBlock& block) {
     if (block.index == 0) {

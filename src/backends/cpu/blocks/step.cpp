@@ -87,15 +87,13 @@ class BlockProductStep {
     dims.pop_back();
     const ir::Dim rows = ir::product_of(dims);
 
-    Step bound = self->step_for(lowering.number(rows));
+    Step bound = step_for(self, lowering.number(rows));
     bound.kernel = std::move(step.kernel);
     bound.inputs = std::move(step.inputs);
     bound.outputs = std::move(step.outputs);
-    // It also keeps `self` alive.
-    bound.run = [self, run = std::move(bound.run)](const Task& task) { run(task); };
     if (std::ranges::all_of(nodes, [&](const ir::Node& node) { return rebinds({graph, node}); })) {
       bound.rebind = [self, rows](ir::SymbolValues symbols) {
-        return self->step_for(rows.at(symbols));
+        return step_for(self.get(), rows.at(symbols));
       };
     }
     const Split split{.tasks = bound.tasks, .is_parallel = bound.is_parallel};
@@ -151,22 +149,31 @@ class BlockProductStep {
     return tasks;
   }
 
-  /// It must not outlive this.
-  Step step_for(std::int64_t rows) const {
-    const BlockTasks tasks = share_out(rows);
+  std::size_t scratch_bytes(std::int64_t band_rows) const {
     const std::int64_t row_bytes =
         staged_row_bytes() + sizeof(kernels::BlockRow) + sizeof(std::int64_t);
+    return scratch_offset_ + aligned_size(4 * depth_) + band_rows * row_bytes;
+  }
+
+  Effort effort(std::int64_t rows) const {
     Effort effort{0, static_cast<bool>(first().rounding()), weight_bytes_};
     for (const BlockProduct& product : products_) {
       effort.products += rows * depth_ * product.packing().columns;
     }
+    return effort;
+  }
+
+  /// The first step owns `self`. Those for other rows only point to it, and do not outlive that
+  /// one.
+  template <class Pointer>
+  static Step step_for(const Pointer& self, std::int64_t rows) {
+    const BlockTasks tasks = self->share_out(rows);
     const std::int64_t count = tasks.bands.tasks * tasks.shares;
-    return {.run = [this, tasks](const Task& task) { run(task, tasks); },
+    return {.run = [self, tasks](const Task& task) { self->run(task, tasks); },
             .tasks = count,
-            .is_parallel = count > 1 && threads_ > 1,
-            .scratch_bytes =
-                scratch_offset_ + aligned_size(4 * depth_) + tasks.bands.items_per_task * row_bytes,
-            .effort = effort};
+            .is_parallel = count > 1 && self->threads_ > 1,
+            .scratch_bytes = self->scratch_bytes(tasks.bands.items_per_task),
+            .effort = self->effort(rows)};
   }
 
   void stage_row(const Task& task, std::int64_t row, float* normalized, std::byte* to) const {
