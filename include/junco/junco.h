@@ -5,7 +5,7 @@
  * Each object that a function hands over goes to its own `destroy`, which accepts NULL. A `const`
  * pointer that a function returns lasts as long as the object that it came from. Text is UTF-8.
  *
- * Threads may share a model. Any other object is for one thread at a time. */
+ * Threads may share a model or a decoder. Any other object is for one thread at a time. */
 #ifndef JUNCO_JUNCO_H
 #define JUNCO_JUNCO_H
 
@@ -23,6 +23,9 @@ typedef struct junco_options junco_options;
 typedef struct junco_model junco_model;
 typedef struct junco_session junco_session;
 typedef struct junco_tensor junco_tensor;
+typedef struct junco_decoder junco_decoder;
+typedef struct junco_sampling junco_sampling;
+typedef struct junco_generator junco_generator;
 /* An element type, a shape, and any quantization. */
 typedef struct junco_type junco_type;
 
@@ -156,6 +159,66 @@ JUNCO_API void junco_session_cancel(junco_session* session);
 JUNCO_API void junco_session_resume(junco_session* session);
 /* Replaces the option "timeout_seconds" for later runs. */
 JUNCO_API junco_status junco_session_set_timeout(junco_session* session, double seconds);
+
+/* Language and speech models. junco/generator.hpp gives the meanings. */
+
+typedef int32_t junco_token;
+
+/* Takes a folder as its publisher ships it, or a model file. `options` and `variant` may be NULL.
+ */
+JUNCO_API junco_status junco_decoder_load(const char* path, const junco_options* options,
+                                          const char* variant, junco_decoder** decoder);
+JUNCO_API void junco_decoder_destroy(junco_decoder* decoder);
+JUNCO_API size_t junco_decoder_vocabulary_size(const junco_decoder* decoder);
+/* 0 if the files do not say. */
+JUNCO_API size_t junco_decoder_context_length(const junco_decoder* decoder);
+JUNCO_API int junco_decoder_needs_encoder(const junco_decoder* decoder);
+/* NULL if its folder has none. */
+JUNCO_API const char* junco_decoder_encoder_file(const junco_decoder* decoder);
+/* -1 if the files do not say, and for a null handle. */
+JUNCO_API junco_token junco_decoder_start_token(const junco_decoder* decoder);
+
+/* Starts as what the decoder's publisher advises. With `decoder` NULL it is greedy. */
+JUNCO_API junco_status junco_sampling_create(const junco_decoder* decoder,
+                                             junco_sampling** sampling);
+/* The keys are "repetition_penalty", "temperature", "top_k", "top_p", "seed" and "drafts" ("0" or
+ * "1"). */
+JUNCO_API junco_status junco_sampling_set(junco_sampling* sampling, const char* key,
+                                          const char* value);
+/* The keys are "banned_tokens" and "stop_tokens". */
+JUNCO_API junco_status junco_sampling_set_tokens(junco_sampling* sampling, const char* key,
+                                                 const junco_token* tokens, size_t count);
+JUNCO_API void junco_sampling_destroy(junco_sampling* sampling);
+
+/* Holds a text and its cache, and may outlive the decoder's handle. After a call that fails, the
+ * text is as it was. The pointers that it gives last until the next call that may change it. */
+JUNCO_API junco_status junco_generator_create(const junco_decoder* decoder,
+                                              junco_generator** generator);
+JUNCO_API void junco_generator_destroy(junco_generator* generator);
+JUNCO_API size_t junco_generator_length(const junco_generator* generator);
+JUNCO_API const junco_token* junco_generator_tokens(const junco_generator* generator);
+/* Unless `logits` is NULL, it is set to those of the token that would follow the text. */
+JUNCO_API junco_status junco_generator_append(junco_generator* generator, const junco_token* tokens,
+                                              size_t count, const float** logits);
+/* Keeps only the first `length` tokens. */
+JUNCO_API junco_status junco_generator_rewind(junco_generator* generator, size_t length);
+/* Replaces the text. What the cache has of its start is not computed again. */
+JUNCO_API junco_status junco_generator_set_tokens(junco_generator* generator,
+                                                  const junco_token* tokens, size_t count);
+/* Empties the text, and copies what it needs of the tensors. `mask` may be NULL. */
+JUNCO_API junco_status junco_generator_set_encoder_output(junco_generator* generator,
+                                                          const junco_tensor* output,
+                                                          const junco_tensor* mask);
+/* Adds up to `max_tokens` tokens to the text. It ends sooner with a stop token, a full context, or
+ * a token for which `on_token` returns 0. That function may be NULL, and so may `sampling`, which
+ * then is the decoder's. */
+JUNCO_API junco_status junco_generator_generate(junco_generator* generator, size_t max_tokens,
+                                                const junco_sampling* sampling,
+                                                int (*on_token)(junco_token token, void* context),
+                                                void* context);
+/* As for a session. */
+JUNCO_API void junco_generator_cancel(junco_generator* generator);
+JUNCO_API void junco_generator_resume(junco_generator* generator);
 
 #ifdef __cplusplus
 }

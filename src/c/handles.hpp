@@ -1,7 +1,10 @@
 #pragma once
 
+#include <charconv>
 #include <string>
 #include <vector>
+
+#include <fmt/core.h>
 
 #include "junco/junco.h"
 #include "junco/junco.hpp"
@@ -54,6 +57,19 @@ template <class T>
 T* required(T* pointer, const char* name) {
   if (pointer == nullptr) throw BadInput(std::string(name) + " is NULL");
   return pointer;
+}
+
+template <class T = int>
+T parse_number(std::string_view key, std::string_view text) {
+  T number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error == std::errc() && end == text.end()) return number;
+  throw BadInput(fmt::format("{}: expected a {}number, found \"{}\"", key,
+                             std::is_integral_v<T> ? "whole " : "", text));
+}
+
+inline Options or_defaults(const junco_options* options) {
+  return options ? options->options : Options();
 }
 
 }  // namespace junco::c

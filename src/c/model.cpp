@@ -1,5 +1,3 @@
-#include <charconv>
-
 #include <fmt/core.h>
 
 #include "c/handles.hpp"
@@ -8,15 +6,6 @@ using namespace junco;
 using namespace junco::c;
 
 namespace {
-
-template <class T = int>
-T parse_number(std::string_view key, std::string_view text) {
-  T number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error == std::errc() && end == text.end()) return number;
-  throw BadInput(fmt::format("{}: expected a {}number, found \"{}\"", key,
-                             std::is_integral_v<T> ? "whole " : "", text));
-}
 
 void set_option(Options& options, std::string_view key, std::string_view value) {
   if (key == "threads") {
@@ -49,8 +38,6 @@ void set_option(Options& options, std::string_view key, std::string_view value) 
     throw BadInput(fmt::format("there is no option \"{}\"", key));
   }
 }
-
-Options or_defaults(const junco_options* options) { return options ? options->options : Options(); }
 
 /// The result is checked first, so that a model is not loaded in vain.
 template <class Make>

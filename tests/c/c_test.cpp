@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "junco/junco.h"
+#include "c/owned.hpp"
 #include "support/expect.hpp"
 
 namespace junco::test {
@@ -11,15 +11,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-/// Owns a handle, and stands for the place where a function puts one.
-template <class T, void (*destroy)(T*)>
-struct Owned {
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() { destroy(handle); }
-  T* handle = nullptr;
-};
 using OwnedOptions = Owned<junco_options, junco_options_destroy>;
 using OwnedModel = Owned<junco_model, junco_model_destroy>;
 using OwnedSession = Owned<junco_session, junco_session_destroy>;
