@@ -53,6 +53,10 @@ class JUNCO_API Decoder {
   /// files by the end of their names, such as "q4". Throws FileError, InvalidModel or Unsupported.
   static Decoder load(const std::filesystem::path& path, const Options& options = {},
                       const std::string& variant = {});
+  /// For fetching a folder in part. Of the paths within it, gives the model files that the variant
+  /// needs, with their data and any encoder. Throws InvalidModel if it finds no decoder.
+  static std::vector<std::string> select_files(List<std::string> paths,
+                                               const std::string& variant = {});
 
   std::int64_t vocabulary_size() const;
   /// The most tokens that a text may have, if the files say.

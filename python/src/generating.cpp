@@ -98,6 +98,10 @@ void bind_generating(nb::module_& module) {
            "top_k"_a, "top_p"_a, "seed"_a.none(), "stop_tokens"_a, "drafts"_a);
   nb::class_<Decoder>(module, "Decoder")
       .def_static("load", load_decoder)
+      .def_static("select_files",
+                  [](const std::vector<std::string>& paths, const std::string& variant) {
+                    return Decoder::select_files(paths, variant);
+                  })
       .def("vocabulary_size", &Decoder::vocabulary_size)
       .def("context_length", &Decoder::context_length)
       .def("sampling", advised_sampling)

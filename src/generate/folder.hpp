@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "generate/config.hpp"
 
@@ -18,5 +20,9 @@ struct Folder {
 
 /// `path` is a folder or a model file. Throws FileError, or InvalidModel if no decoder is there.
 Folder find_files(const std::filesystem::path& path, const std::string& variant);
+
+/// See `Decoder::select_files`.
+std::vector<std::string> select_files(std::span<const std::string> paths,
+                                      const std::string& variant);
 
 }  // namespace junco::generate

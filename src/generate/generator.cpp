@@ -38,6 +38,11 @@ Decoder Decoder::load(const std::filesystem::path& path, const Options& options,
   return Decoder(std::move(network));
 }
 
+std::vector<std::string> Decoder::select_files(List<std::string> paths,
+                                               const std::string& variant) {
+  return generate::select_files(paths, variant);
+}
+
 std::int64_t Decoder::vocabulary_size() const { return network_->vocabulary_size; }
 
 std::optional<std::int64_t> Decoder::context_length() const { return network_->context_length; }

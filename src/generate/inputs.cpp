@@ -27,6 +27,15 @@ void fix_input(ir::Graph& graph, std::size_t input, std::int64_t number) {
   ir::inline_known_branches(graph);
 }
 
+void fix_shape(ir::Graph& graph, std::size_t input) {
+  Shape& shape = graph.values[graph.inputs[input].value].type.shape;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    if (shape[axis] == Shape::unknown) shape[axis] = 1;
+  }
+  passes::remove_dead_nodes(graph);
+  ir::propagate(graph, ir::find_shape_values(graph), ir::OldExtents::keep);
+}
+
 void widen_ports(ir::Graph& graph) {
   const auto is_half = [&](const ir::Port& port) {
     return ir::is_half(graph.type(port.value).dtype);

@@ -73,11 +73,11 @@ class Assembler {
     }
     graph.outputs = std::move(outputs);
     widen_ports(graph);
+    // Exporters take the batch's size from the tokens' rows, which would keep all the layers.
+    if (const auto tokens = find_input(graph, Role::tokens, config_)) fix_shape(graph, *tokens);
     add_stage(std::move(graph), network_.cross);
-    for (const Feed& feed : network_.cross.feeds) {
-      check<Unsupported>(feed.role == Role::encoder_output || feed.role == Role::encoder_mask,
-                         "the encoder's keys and values depend on more than its output");
-    }
+    check<Unsupported>(std::ranges::count(network_.cross.feeds, Role::slot, &Feed::role) == 0,
+                       "the encoder's keys and values depend on a cache");
   }
 
   /// Makes engines of the graphs that were added since the last call. They share their weights.

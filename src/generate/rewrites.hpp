@@ -14,6 +14,9 @@ namespace junco::generate {
 /// Makes an input of one element a constant, and keeps only the branches that it then leaves.
 void fix_input(ir::Graph& graph, std::size_t input, std::int64_t number);
 
+/// Makes each open extent of an input 1, and constants of the shapes that are then known.
+void fix_shape(ir::Graph& graph, std::size_t input);
+
 /// Makes the 16-bit float inputs and outputs float32, with no rounding at them. A row of a cache
 /// then has the same value in the run that makes it as in later ones, and no run converts a cache.
 void widen_ports(ir::Graph& graph);

@@ -191,7 +191,7 @@ void Runner::set_encoder_output(const Tensor& output, const Tensor& mask) {
   std::vector<Tensor> keys_and_values;
   if (network_.cross.engine) {
     Part cross{network_.cross, runtime::Executor(network_.cross.engine, nullptr, &interruption_)};
-    run_stage(cross, {}, encoded);
+    run_stage(cross, {.tokens = {}, .past = 0, .rows = 1}, encoded);
     keys_and_values = std::move(cross.outputs);
   }
   cut(0);

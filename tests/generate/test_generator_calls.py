@@ -280,7 +280,7 @@ BAD_FOLDERS = {
     },
     "not a decoder: no output gives logits": lambda: {"model.onnx": renamed("logits", "scores")},
     "not a decoder with a cache": lambda: {"model.onnx": onnx_decoder(Design(), has_past=False)},
-    "name the decoder's file; the folder has a.onnx, b.onnx": lambda: {
+    "name the decoder's file or variant; the folder has a.onnx, b.onnx": lambda: {
         "a.onnx": b"",
         "b.onnx": b"",
     },
