@@ -152,7 +152,8 @@ def python_api(build: Path) -> set[str]:
     sys.path.insert(0, str(build / "python"))
     options = importlib.import_module("junco._options").Settings
     lines = {line.split(" at ")[0] for line in parameter_lines("junco.load", options)}
-    for path in ("junco", "junco.ops", "junco.onnxruntime", "junco.ray", "junco.tflite"):
+    modules = ("ops", "onnxruntime", "ray", "text", "tflite")
+    for path in ("junco", *(f"junco.{name}" for name in modules)):
         module = importlib.import_module(path)
         own = [key for key, x in vars(module).items() if getattr(x, "__module__", "") == path]
         for key in getattr(module, "__all__", own):

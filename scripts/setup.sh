@@ -103,6 +103,18 @@ need_python_packages() {
   fi
 }
 
+# need_python_folder GROUP: installs just the group's pins into .venv/GROUP, apart from the others.
+need_python_folder() {
+  local folder=$venv/$1 pins
+  mapfile -t pins < <(python_pins "$1")
+  [[ $(cat "$folder/pins" 2>/dev/null) != "${pins[*]}" ]] || return 0
+  say "Installing Python packages into $folder: ${pins[*]}"
+  rm -rf "$folder"
+  "$venv/bin/python" -m pip --disable-pip-version-check install --quiet --no-deps \
+    --target "$folder" "${pins[@]}"
+  echo "${pins[*]}" >"$folder/pins"
+}
+
 # build PRESET [TARGET...]: builds everything or those targets, and sets $build_folder.
 build() {
   local report

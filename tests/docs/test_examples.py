@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from decoders import write_chat_folder
 from onnx_models import model_of
 from snippets import ROOT, all_snippets, snippets_in
 
@@ -20,6 +21,7 @@ CPP_PRELUDE = """
 #include <algorithm>
 #include <cassert>
 #include <thread>
+#include <junco/generator.hpp>
 #include <junco/junco.hpp>
 using namespace junco;
 
@@ -49,6 +51,7 @@ def folder(tmp_path):
     inputs = {"x": np.ones((1, 4), "float32")}
     (tmp_path / "model.onnx").write_bytes(model_of("y = Relu(x)", inputs))
     np.savez(tmp_path / "inputs.npz", **inputs)
+    write_chat_folder(tmp_path / "HuggingFaceTB" / "SmolLM2-135M-Instruct")
     return tmp_path
 
 

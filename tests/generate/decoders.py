@@ -149,7 +149,11 @@ class Writer:
                     name, self.add(f"Identity({self.constant(np.zeros((0, 2, 1, 8)), 'f4')})")
                 )
             else:
-                rows = self.heads(self.new_rows("encoder_hidden_states", name), KEY_HEADS)
+                # As exporters do, it takes the batch's size from the tokens' rows.
+                batch = self.add(f"Shape<end=1>({x})")
+                shape = self.add(f"Concat<axis=0>({batch}, {self.constant([-1, KEY_WIDTH])})")
+                rows = self.new_rows("encoder_hidden_states", name)
+                rows = self.heads(self.add(f"Reshape({rows}, {shape})"), KEY_HEADS)
                 caches.append(self.keep(name, rows))
         is_seen = self.add("Cast<to=9>(encoder_attention_mask)")
         return self.attend(x, f"cross{layer}", *caches, is_seen)
@@ -365,3 +369,40 @@ def litert_oracle(model):
         return feed["logits"][0, 0]
 
     return logits_after
+
+
+TEMPLATE = """
+{%- for message in messages %}
+  {% if message.role == "tool" %}{{ raise_exception("there are no tools") }}{% endif %}
+<{{ message.role }}>{% generation %}{{ message.content }}{% endgeneration %}{{ eos_token }}
+{% endfor %}
+{% if add_generation_prompt %}<assistant>{% endif %}"""
+
+
+def write_chat_folder(folder):
+    """Its tokens are "<end>", the 256 bytes, "é" with the first byte of another, and filler."""
+    # Byte-level tokenizers spell the 68 bytes that do not print with the letters from 256 on.
+    alphabet = map(chr, [*range(33, 127), *range(161, 173), *range(174, 256 + 68)])
+    words = ["<end>", *alphabet, "Ã©Ã", *(f"w{i}" for i in range(VOCABULARY - 258))]
+    bytewise = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": False}
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False)
+    tokenizer = {
+        "version": "1.0",
+        "truncation": {
+            "direction": "Right",
+            "max_length": 5,
+            "strategy": "LongestFirst",
+            "stride": 0,
+        },
+        "added_tokens": [{"id": 0, "content": "<end>", "special": True, **flags}],
+        "pre_tokenizer": bytewise,
+        "decoder": bytewise,
+        "model": {"type": "BPE", "vocab": {word: i for i, word in enumerate(words)}, "merges": []},
+    }
+    files = {
+        "onnx/model_q4.onnx": onnx_decoder(Design("grouped", "q4")),
+        "config.json": CONFIG,
+        "tokenizer.json": tokenizer,
+        "tokenizer_config.json": {"eos_token": {"content": "<end>"}, "chat_template": TEMPLATE},
+    }
+    return write_folder(folder, files)

@@ -48,6 +48,7 @@ def test_a_wheel_brings_the_package_and_the_command(clone, programs, tmp_path):
     run(programs / "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path / "wheels", clone)
     run("rm", "-rf", clone)
     run(programs / "pip", "install", *(tmp_path / "wheels").iterdir())
+    assert "FOLDER_OR_REPO" in run(programs / "junco-chat", "--help")
     check_installation(programs)
 
 
@@ -73,7 +74,7 @@ def test_the_library_builds_inside_another_project(lines, clone, tmp_path):
         f"add_executable(app {clone}/examples/classify.cpp)\n"
         "target_link_libraries(app PRIVATE junco::junco)\n"
     )
-    absent = ["CLI11", "nlohmann_json", "JPEG", "PNG", "PkgConfig", "Python"]
+    absent = ["CLI11", "JPEG", "PNG", "PkgConfig", "Python"]
     flags = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in absent]
     run("cmake", "-S", project, "-B", project / "build", "-GNinja", *flags)
     run("cmake", "--build", project / "build")
