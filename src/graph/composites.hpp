@@ -51,6 +51,9 @@ struct RowPipeline {
 /// Normalize that gives those rows. It has the result of each product.
 struct BlockProducts {
   static constexpr std::string_view name = "block products";
+  /// Whether a row that is rounded to bytes gets a second row of bytes, for the remainders.
+  bool rounds_finely = false;
+
   bool operator==(const BlockProducts&) const = default;
 };
 

@@ -46,6 +46,9 @@ struct RoundedRun {
 struct BlockRow {
   const std::byte* input;  ///< as deep as the layout, with zeros at the end
   float* output;           ///< of column 0
+  /// For rounded rows: it holds what rounding left of an earlier row, and adds to that one's
+  /// output.
+  bool is_remainder;
 };
 
 /// Multiplies some rows by successive panels.
@@ -75,6 +78,7 @@ struct RoundRowArgs {
   std::int64_t count;
   RoundedRun* runs;
   bool has_zero_points;
+  float* remainders;  ///< gets each element less its rounded value; may be the input, or null
 };
 
 }  // namespace junco::kernels

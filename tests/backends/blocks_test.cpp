@@ -68,6 +68,18 @@ TEST(BlockProducts, ARowHasTheSameBitsAmongAnyOthers) {
   }
 }
 
+TEST(BlockProducts, ScoresForManyClassesKeepSixteenBitsOfEachRow) {
+  Random random(4);
+  for (const std::int64_t rows : {1, 4, 11}) {
+    const Case test =
+        case_of(BlockMatMul{40, 4, 32, true},
+                {random_tensor(random, {f32, {rows, 40}}), random_tensor(random, {u8, {250, 20}}),
+                 random_tensor(random, {f32, {250, 2}}), random_tensor(random, {f32, {250}})},
+                40 * 8 / (2 * 127.0 * 254));  // each term is off by half a second step
+    EXPECT_TRUE(matches_reference(test));
+  }
+}
+
 TEST(BlockProducts, AVastElementDoesNotDisturbTheOthersUnlessRoundingIsAllowed) {
   const Tensor x = ramp({1, 32});
   x.mutable_values<float>()[3] = 1e30F;

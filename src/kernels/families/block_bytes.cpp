@@ -41,7 +41,7 @@ JUNCO_INLINE I32 combine_across(const I32 (&four)[4], const Combine& combine) {
 /// Rounds up to four runs, which share the latencies of finding their ranges and their sums.
 template <int Bits>
 JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_zero_points,
-                             RoundedRun* runs) {
+                             RoundedRun* runs, float* remainders) {
   constexpr int vectors = RoundedRun::depth / lanes;
   constexpr std::int32_t infinity_bits = 0x7f800000;
   constexpr float least_range = 0x1p-119F;  // whose step is still a normal number
@@ -57,6 +57,7 @@ JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_ze
   const I32 range_bits = combine_across(largest, [](I32 a, I32 b) { return max(a, b); });
   const F32 ranges = bits_as<F32>(max(range_bits, bits_as<I32>(splat<F32>(least_range))));
   const F32 factors = 127 / ranges;
+  const F32 steps = ranges * (1.0F / 127);
 
   I32 parts[4] = {};
   JUNCO_UNROLL
@@ -66,7 +67,11 @@ JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_ze
     JUNCO_UNROLL
     for (int v = 0; v < vectors; ++v) {
       x[v] = read(run, v) * factors[run];
-      parts[run] = add_wrapping(parts[run], round_to_int(x[v]));
+      const I32 rounded = round_to_int(x[v]);
+      parts[run] = add_wrapping(parts[run], rounded);
+      const std::int64_t first = run * RoundedRun::depth + v * lanes;
+      if (remainders == nullptr || first >= count) continue;
+      store_floats(remainders + first, (x[v] - convert<F32>(rounded)) * steps[run], count - first);
     }
     JUNCO_UNROLL
     for (int v = 0; v < vectors; v += 4) {
@@ -84,7 +89,7 @@ JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_ze
   // A block's own zero points are multiplied as halves of words.
   const I32 starts =
       has_zero_points ? -sums & 0xffff : sums * (weight_shift<Bits> - (1 << (Bits - 1)));
-  const F32 scales = is_finite ? ranges * (1.0F / 127) : splat<F32>(__builtin_nanf(""));
+  const F32 scales = is_finite ? steps : splat<F32>(__builtin_nanf(""));
   const F32 totals = scales * convert<F32>(sums);
   JUNCO_UNROLL
   for (int run = 0; run < 4; ++run) {
@@ -98,11 +103,15 @@ JUNCO_INLINE void round_runs(const float* input, std::int64_t count, bool has_ze
 template <int Bits>
 void round_row(const RoundRowArgs& args) {
   constexpr std::int64_t together = 4 * RoundedRun::depth;
-  auto [input, count, runs, has_zero_points] = args;
-  for (; count >= together; count -= together, input += together, runs += 4) {
-    round_runs<Bits>(input, together, has_zero_points, runs);
-  }
-  if (count > 0) round_runs<Bits>(input, count, has_zero_points, runs);
+  const RoundRowArgs row = args;
+  const auto round_from = [&](std::int64_t first, std::int64_t count) JUNCO_INLINE_LAMBDA {
+    round_runs<Bits>(row.input + first, count, row.has_zero_points,
+                     row.runs + first / RoundedRun::depth,
+                     row.remainders ? row.remainders + first : nullptr);
+  };
+  std::int64_t first = 0;
+  for (; first + together <= row.count; first += together) round_from(first, together);
+  if (first < row.count) round_from(first, row.count - first);
 }
 
 template <int Rows>
@@ -195,8 +204,10 @@ __attribute__((noinline)) void rounded_tile(const BlockGemmArgs& args, const std
   const std::int64_t count = args.end_column - column;
   for_each_sum<Rows>([&](int r, int v) JUNCO_INLINE_LAMBDA {
     if (v * lanes >= count) return;
-    store_floats(rows[r].output + column + v * lanes, totals[r][v] + reader.bias(panel, v),
-                 count - v * lanes);
+    float* to = rows[r].output + column + v * lanes;
+    const F32 rest =
+        rows[r].is_remainder ? load_floats(to, count - v * lanes) : reader.bias(panel, v);
+    store_floats(to, totals[r][v] + rest, count - v * lanes);
   });
 }
 

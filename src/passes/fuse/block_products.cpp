@@ -65,6 +65,26 @@ const ir::Node* private_norm(const Fuser& fuser, const Members& members) {
   return suits ? norm : nullptr;
 }
 
+/// Whether the product gives a model's scores for many classes, such as a decoder's logits. No
+/// later layer averages their errors out: in SmolLM2, they were 40% of all that rounding the rows
+/// cost.
+bool gives_scores(const Fuser& fuser, const ir::Node& product) {
+  constexpr std::int64_t least_classes_per_input = 6;
+  const BlockMatMul& op = *ir::core_of(product).op.as<BlockMatMul>();
+  const ir::Dim columns = ir::dims_of(fuser.graph, ir::core_of(product).outputs[0]).back();
+  if (!op.may_round_input || !columns.is_constant() ||
+      columns.value() < least_classes_per_input * op.depth) {
+    return false;
+  }
+  ir::ValueId id = product.outputs[0];
+  while (const ir::Node* user = fuser.editor.only_user(id)) {
+    if (!user->is_view && !ir::is_elementwise(user->op) && !ir::as<ir::Elementwise>(user->op))
+      break;
+    id = user->outputs[0];
+  }
+  return fuser.editor.is_output(id);
+}
+
 }  // namespace
 
 void fuse_block_products(const Fuser& fuser) {
@@ -83,9 +103,10 @@ void fuse_block_products(const Fuser& fuser) {
     }
     std::vector<ir::ValueId> results;
     for (const ir::Node* member : members) results.push_back(member->outputs[0]);
+    const ir::BlockProducts attributes{members.size() == 1 && gives_scores(fuser, first)};
     if (const ir::Node* norm = private_norm(fuser, members)) members.insert(members.begin(), norm);
-    if (members.size() == 1) return;
-    ir::Node all = composite_of(ir::composite(ir::BlockProducts{}), members);
+    if (members.size() == 1 && !attributes.rounds_finely) return;
+    ir::Node all = composite_of(ir::composite(attributes), members);
     all.outputs = std::move(results);
     fuser.editor.replace(first, std::move(all));
   });

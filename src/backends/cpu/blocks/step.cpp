@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "backends/cpu/blocks/product.hpp"
 #include "backends/cpu/cost_model.hpp"
@@ -54,13 +53,15 @@ struct BlockTasks {
 /// A band's rows in scratch.
 struct StagedBand {
   std::int64_t first_row;
-  std::span<std::int64_t> order;  ///< the rows, with those of one expert together
+  std::int64_t count;
+  std::span<std::int64_t> order;  ///< of each staged row, with those of one expert together
   std::span<kernels::BlockRow> rows;
 };
 
 class BlockProductStep {
  public:
-  static void emit(std::span<const ir::Node> nodes, Lowering& lowering) {
+  static void emit(const ir::BlockProducts& all, std::span<const ir::Node> nodes,
+                   Lowering& lowering) {
     const ir::Graph& graph = lowering.site().graph;
     const Site first{graph, ir::core_of(nodes.front())};
     const auto self = std::make_shared<BlockProductStep>();
@@ -81,6 +82,7 @@ class BlockProductStep {
     }
     ir::Dims dims = ir::dims_of(graph, first.id(0));
     self->depth_ = ir::core_of(nodes.front()).op.as<BlockMatMul>()->depth;
+    self->passes_ = all.rounds_finely && self->first().rounding() ? 2 : 1;
     self->threads_ = lowering.threads();
     self->scratch_offset_ = aligned_size(step.scratch_bytes);
     self->weight_bytes_ = step.effort.constant_bytes;
@@ -127,7 +129,7 @@ class BlockProductStep {
     for (const BlockProduct& product : products_) {
       const BlockPacking& packing = product.packing();
       const std::int64_t bytes = std::min(rows, experts) * packing.panels() * packing.panel_bytes();
-      cycles += static_cast<double>(rows) * product.cycles_per_row() +
+      cycles += static_cast<double>(rows * passes_) * product.cycles_per_row() +
                 cost::blocks::weight_byte * static_cast<double>(bytes);
       panels = std::max(panels, packing.panels());
       columns += packing.columns;
@@ -137,7 +139,8 @@ class BlockProductStep {
     const std::int64_t tile = first().kernel().tile_rows;
     // Each band reads all the weights, so there are only as many as the cache and threads call for.
     const std::int64_t least_rows = cost::blocks::least_band_rows * experts;
-    const std::int64_t cached_rows = std::max(level2 * 3 / 8 / staged_row_bytes(), least_rows);
+    const std::int64_t cached_rows =
+        std::max(level2 * 3 / 8 / (passes_ * staged_row_bytes()), least_rows);
     const std::int64_t teams =
         std::clamp<std::int64_t>(rows / least_rows, 1, std::min<std::int64_t>(threads_, worth));
     BlockTasks tasks{};
@@ -152,7 +155,7 @@ class BlockProductStep {
   std::size_t scratch_bytes(std::int64_t band_rows) const {
     const std::int64_t row_bytes =
         staged_row_bytes() + sizeof(kernels::BlockRow) + sizeof(std::int64_t);
-    return scratch_offset_ + aligned_size(4 * depth_) + band_rows * row_bytes;
+    return scratch_offset_ + aligned_size(4 * depth_) + band_rows * passes_ * row_bytes;
   }
 
   Effort effort(std::int64_t rows) const {
@@ -176,15 +179,16 @@ class BlockProductStep {
             .effort = self->effort(rows)};
   }
 
-  void stage_row(const Task& task, std::int64_t row, float* normalized, std::byte* to) const {
+  /// `spare` has room for a row of floats, and keeps the remainders for the next call.
+  void stage_row(const Task& task, std::int64_t row, bool is_remainder, float* spare,
+                 std::byte* to) const {
     const kernels::BlockLayout& layout = first().packing().layout;
     const float* input = task.input<float>(step_input::rows) + row * depth_;
-    if (norm_) {
-      (*norm_)(task, input, depth_, normalized);
-      input = normalized;
-    }
+    if (norm_ && !is_remainder) (*norm_)(task, input, depth_, spare);
+    if (norm_ || is_remainder) input = spare;
     if (const auto round = first().rounding()) {
-      round({input, depth_, reinterpret_cast<kernels::RoundedRun*>(to), layout.has_zero_points});
+      round({input, depth_, reinterpret_cast<kernels::RoundedRun*>(to), layout.has_zero_points,
+             passes_ > 1 ? spare : nullptr});
     } else {
       std::memcpy(to, input, 4 * depth_);
       std::memset(to + 4 * depth_, 0, 4 * (layout.depth - depth_));
@@ -192,21 +196,21 @@ class BlockProductStep {
   }
 
   StagedBand stage(const Task& task, std::int64_t first_row, std::int64_t count) const {
+    const std::int64_t staged = count * passes_;
     std::byte* next = task.scratch + scratch_offset_;
-    auto* normalized =
-        reinterpret_cast<float*>(std::exchange(next, next + aligned_size(4 * depth_)));
-    const std::span order(reinterpret_cast<std::int64_t*>(next), count);
-    const std::span rows(reinterpret_cast<kernels::BlockRow*>(order.data() + count), count);
-    next = reinterpret_cast<std::byte*>(rows.data() + count);
-    std::iota(order.begin(), order.end(), first_row);
+    auto* spare = reinterpret_cast<float*>(std::exchange(next, next + aligned_size(4 * depth_)));
+    const std::span order(reinterpret_cast<std::int64_t*>(next), staged);
+    const std::span rows(reinterpret_cast<kernels::BlockRow*>(order.data() + staged), staged);
+    next = reinterpret_cast<std::byte*>(rows.data() + staged);
+    for (std::int64_t i = 0; i < staged; ++i) order[i] = first_row + i / passes_;
     if (const auto* experts = task.input<std::int64_t>(step_input::experts)) {
-      std::ranges::sort(order, {}, [&](std::int64_t row) { return experts[row]; });
+      std::ranges::sort(order, {}, [&](std::int64_t row) { return std::pair(experts[row], row); });
     }
-    for (std::int64_t i = 0; i < count; ++i, next += staged_row_bytes()) {
-      stage_row(task, order[i], normalized, next);
-      rows[i].input = next;
+    for (std::int64_t i = 0; i < staged; ++i, next += staged_row_bytes()) {
+      rows[i] = {.input = next, .output = nullptr, .is_remainder = i % passes_ > 0};
+      stage_row(task, order[i], rows[i].is_remainder, spare, next);
     }
-    return {first_row, order, rows};
+    return {first_row, count, order, rows};
   }
 
   /// Computes piece `index` of `count` of the product's panels.
@@ -224,7 +228,7 @@ class BlockProductStep {
                        end_panel);
       first = i + 1;
     }
-    product.finish(task, band.first_row, std::ssize(band.rows), first_panel, end_panel);
+    product.finish(task, band.first_row, band.count, first_panel, end_panel);
   }
 
   void run(const Task& task, const BlockTasks& tasks) const {
@@ -245,6 +249,7 @@ class BlockProductStep {
   std::optional<RowNorm> norm_;
   std::vector<BlockProduct> products_;
   std::int64_t depth_ = 0;
+  int passes_ = 1;  // the staged rows for each row
   int threads_ = 1;
   std::size_t scratch_offset_ = 0;  // the post-ops' comes before
   std::size_t weight_bytes_ = 0;
@@ -264,12 +269,12 @@ bool supports(const BlockMatMul&, const Site& site) {
 
 template <>
 void lower(const BlockMatMul&, Lowering& lowering) {
-  BlockProductStep::emit({&lowering.node(), 1}, lowering);
+  BlockProductStep::emit({}, {&lowering.node(), 1}, lowering);
 }
 
 template <>
-void lower(const ir::BlockProducts&, Lowering& lowering) {
-  BlockProductStep::emit(lowering.node().body, lowering);
+void lower(const ir::BlockProducts& all, Lowering& lowering) {
+  BlockProductStep::emit(all, lowering.node().body, lowering);
 }
 
 }  // namespace junco::backends::cpu
