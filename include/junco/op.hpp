@@ -41,7 +41,7 @@ using Operators =
              Reinterpret, ArgMax, ArgMin, Slice, StridedSlice, ScatterNd, ScatterElements, Custom,
              Compare, Select, Broadcast, Range, Noise, Gather, GatherNd, GatherElements, Accumulate,
              TopK, Unique, NonMaxSuppression, Normalize, Determinant, ConvTranspose, GridSample,
-             RoiAlign, Recurrent, Dft, If, Loop, BlockMatMul>;
+             RoiAlign, Recurrent, Dft, If, Loop, BlockMatMul, Rotate, ExtendCache, Attend>;
 
 /// Holds any operator's struct. Immutable, and cheap to copy.
 class Op {

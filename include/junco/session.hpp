@@ -48,6 +48,8 @@ class JUNCO_API Session {
   /// backend, a run with the same shapes as the one before allocates nothing, unless a node falls
   /// back to `reference` (which `Options::strict` rules out) or is a custom operator.
   void run(List<Tensor> inputs, List<Tensor> outputs);
+  /// Likewise, but a new tensor takes the place of each output that converts to false. Returns all.
+  std::vector<Tensor> run_into(List<Tensor> inputs, List<Tensor> outputs);
 
   /// The types that a run on inputs of these types gives. It compiles and binds for them as that
   /// run would, and runs nothing. Empty if a shape in the model is known only from the elements.

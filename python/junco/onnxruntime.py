@@ -1,11 +1,15 @@
 """ONNX Runtime's `InferenceSession`, on Junco: `import junco.onnxruntime as ort`."""
 
+import ctypes
 import enum
+import math
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Self
+
+import numpy as np
 
 import junco
 from junco import _core
@@ -48,6 +52,47 @@ def set_default_logger_severity(severity: int) -> None:
 def type_name(dtype: str) -> str:
     renamed = {"float32": "float", "float64": "double"}
     return f"tensor({renamed.get(dtype, dtype)})"
+
+
+# By ONNX's numbers for them.
+ELEMENT_TYPES = {
+    1: "float32",
+    2: "uint8",
+    3: "int8",
+    4: "uint16",
+    5: "int16",
+    6: "int32",
+    7: "int64",
+    9: "bool",
+    10: "float16",
+    11: "float64",
+    12: "uint32",
+    13: "uint64",
+}
+
+
+def dtype_of(element_type: Any) -> np.dtype[Any]:
+    """From a NumPy type, or ONNX's number for one."""
+    if not isinstance(element_type, int):
+        dtype: np.dtype[Any] = np.dtype(element_type)
+        return dtype
+    if element_type not in ELEMENT_TYPES:
+        raise junco.Unsupported(f"NumPy has no arrays of ONNX's element type {element_type}")
+    return np.dtype(ELEMENT_TYPES[element_type])
+
+
+def array_at(address: int, element_type: Any, shape: Sequence[int] | None) -> Array:
+    """A view of the caller's memory."""
+    if element_type is None or shape is None:
+        raise junco.BadInput("a buffer_ptr needs an element_type and a shape")
+    dtype = dtype_of(element_type)
+    size = math.prod(shape) * dtype.itemsize
+    if size == 0:
+        return np.empty(shape, dtype)
+    if not address:
+        raise junco.BadInput(f"the buffer_ptr of a {dtype} tensor of shape {list(shape)} is null")
+    memory = (ctypes.c_byte * size).from_address(address)
+    return np.frombuffer(memoryview(memory), dtype).reshape(shape)
 
 
 def require_cpu(device_type: str) -> None:
@@ -126,13 +171,14 @@ class RunOptions:
     def add_run_config_entry(self, key: str, value: str) -> None:
         """Has no effect."""
 
-    def _run(self, session: _core.Session, inputs: tuple[Any, ...]) -> list[Array]:
+    @contextmanager
+    def _watching(self, session: _core.Session) -> Iterator[None]:
         with self._lock:
             self._running.add(session)
             if self._terminate:
                 session.cancel()
         try:
-            return session.run(inputs)
+            yield
         finally:
             with self._lock:
                 self._running.remove(session)
@@ -172,6 +218,17 @@ class OrtValue:
         require_cpu(device_type)
         return cls(dense(array))
 
+    @classmethod
+    def ortvalue_from_shape_and_type(
+        cls, shape: Sequence[int], element_type: Any, device_type: str = "cpu", device_id: int = 0
+    ) -> Self:
+        """Zeros, whose pages take no memory until they are written."""
+        require_cpu(device_type)
+        return cls(np.zeros(shape, dtype_of(element_type)))
+
+    def data_ptr(self) -> int:
+        return self._array.ctypes.data
+
     def numpy(self) -> Array:
         return self._array
 
@@ -192,7 +249,11 @@ class OrtValue:
 
 
 class IOBinding:
-    """Inputs and outputs that stay the same from run to run."""
+    """Inputs and outputs that stay the same from run to run.
+
+    A result is written straight into its bound value, which may be an input's: a decoder's cache
+    then takes its new rows in place.
+    """
 
     def __init__(self) -> None:
         self._inputs: dict[str, Any] = {}
@@ -205,12 +266,41 @@ class IOBinding:
     def bind_ortvalue_input(self, name: str, value: OrtValue) -> None:
         self._inputs[name] = value
 
-    def bind_output(self, name: str, device_type: str = "cpu", device_id: int = 0) -> None:
+    def bind_input(
+        self,
+        name: str,
+        device_type: str,
+        device_id: int,
+        element_type: Any,
+        shape: Sequence[int],
+        buffer_ptr: int,
+    ) -> None:
         require_cpu(device_type)
-        self._outputs[name] = None
+        self._inputs[name] = array_at(buffer_ptr, element_type, shape)
+
+    def bind_output(
+        self,
+        name: str,
+        device_type: str = "cpu",
+        device_id: int = 0,
+        element_type: Any = None,
+        shape: Sequence[int] | None = None,
+        buffer_ptr: int | None = None,
+    ) -> None:
+        """Without a `buffer_ptr`, each run gives a new value."""
+        require_cpu(device_type)
+        self._outputs[name] = (
+            None if buffer_ptr is None else OrtValue(array_at(buffer_ptr, element_type, shape))
+        )
 
     def bind_ortvalue_output(self, name: str, value: OrtValue) -> None:
         self._outputs[name] = value
+
+    def synchronize_inputs(self) -> None:
+        """Has no effect."""
+
+    def synchronize_outputs(self) -> None:
+        """Has no effect."""
 
     def get_outputs(self) -> list[OrtValue]:
         return list(self._results)
@@ -223,6 +313,13 @@ class IOBinding:
 
     def clear_binding_outputs(self) -> None:
         self._outputs.clear()
+
+
+def copy_result(name: str, result: Array, bound: OrtValue) -> None:
+    given, made = (f"{value.data_type()}{value.shape()}" for value in (bound, OrtValue(result)))
+    if given != made:
+        raise junco.BadInput(f"output {name!r}: expected {made}, got {given}")
+    bound.update_inplace(result)
 
 
 def describe(port: junco.Port) -> NodeArg:
@@ -265,6 +362,7 @@ class InferenceSession:
         )
         # Of ONNX files, only one that `Graph.save` wrote can have state.
         self._stream = self._model._core.session() if self._model.has_state else None
+        self._input_names = dict.fromkeys(port.name for port in self._model.inputs)
         self._streaming = threading.Lock()
         self._idle: list[_core.Session] = []
 
@@ -291,18 +389,30 @@ class InferenceSession:
         run_options: RunOptions | None = None,
     ) -> list[Array]:
         """Gives the named outputs, or all of them."""
+        places = self._places_of(output_names or ())
+        arrays = self._run(input_feed, None, run_options)
+        return [arrays[place] for place in places] if places else arrays
+
+    def _places_of(self, output_names: Iterable[str]) -> list[int]:
         places = self._model._output_places
-        for name in output_names or ():
-            if name not in places:
-                raise junco.BadInput(unknown_name("output", name, places))
-        feed = {
-            name: value.numpy() if isinstance(value, OrtValue) else value
-            for name, value in input_feed.items()
-        }
-        inputs = self._model._in_order((), feed)
-        with self._session() as session:
-            arrays = run_options._run(session, inputs) if run_options else session.run(inputs)
-        return [arrays[places[name]] for name in output_names] if output_names else arrays
+        try:
+            return [places[name] for name in output_names]
+        except KeyError as error:
+            raise junco.BadInput(unknown_name("output", error.args[0], places)) from None
+
+    def _run(
+        self,
+        feed: Mapping[str, Any],
+        outputs: tuple[Array | None, ...] | None,
+        options: RunOptions | None,
+    ) -> list[Array]:
+        if feed.keys() == self._input_names.keys():  # quicker, for a decoder's many inputs
+            given: Iterable[Any] = map(feed.__getitem__, self._input_names)
+        else:
+            given = self._model._in_order((), feed)
+        inputs = tuple([x._array if isinstance(x, OrtValue) else x for x in given])
+        with self._session() as session, options._watching(session) if options else nullcontext():
+            return session.run(inputs) if outputs is None else session.run_into(inputs, outputs)
 
     def run_with_ort_values(
         self,
@@ -321,15 +431,19 @@ class InferenceSession:
     ) -> None:
         if not iobinding._outputs:
             raise junco.BadInput("no output is bound")
-        results = self.run_with_ort_values(list(iobinding._outputs), iobinding._inputs, run_options)
-        for (name, bound), result in zip(iobinding._outputs.items(), results, strict=True):
-            if bound is None:
-                continue
-            given, made = (f"{value.data_type()}{value.shape()}" for value in (bound, result))
-            if given != made:
-                raise junco.BadInput(f"output {name!r}: expected {made}, got {given}")
-            bound.update_inplace(result.numpy())
-        iobinding._results = results
+        bound = list(
+            zip(self._places_of(iobinding._outputs), iobinding._outputs.values(), strict=True)
+        )
+        targets: list[Array | None] = [None] * len(self._model.outputs)
+        for place, value in bound:
+            # NumPy has no bfloat16, so such a result is converted afterwards.
+            if value is not None and self._model.outputs[place].dtype != "bfloat16":
+                targets[place] = value._array
+        arrays = self._run(iobinding._inputs, tuple(targets), run_options)
+        for place, value in bound:
+            if value is not None and targets[place] is None:
+                copy_result(self._model.outputs[place].name, arrays[place], value)
+        iobinding._results = [value or OrtValue(arrays[place]) for place, value in bound]
 
     def get_inputs(self) -> list[NodeArg]:
         return [describe(port) for port in self._model.inputs]

@@ -79,6 +79,15 @@ void Views::add_operand(nb::handle value) {
   tensors.push_back(std::move(tensor));
 }
 
+void Views::add_output(nb::handle value) {
+  if (value.is_none()) return tensors.push_back({});
+  const Tensor tensor = view_of(value);
+  if (!tensor) refuse(value);
+  const bool is_writable = nb::cast<bool>(value.attr("flags").attr("writeable"));
+  tensors.push_back(is_writable ? Tensor::view(tensor.type(), const_cast<void*>(tensor.data()))
+                                : tensor);
+}
+
 nb::object to_array(const Tensor& tensor) {
   if (tensor.dtype() == DType::bf16) return to_array(converted(Cast{DType::f32}, tensor));
   std::array<std::size_t, Shape::max_rank> extents{};

@@ -51,6 +51,8 @@ class Views {
   void add_input(nb::handle value, const Port& port);
   /// For an operator: an array, a `Quantized`, or None.
   void add_operand(nb::handle value);
+  /// For a model's output: a dense NumPy array, or None.
+  void add_output(nb::handle value);
 
   std::vector<Tensor> tensors;
 

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <memory>
+#include <utility>
 
 #include <fmt/core.h>
 #include <nanobind/stl/string.h>
@@ -29,6 +31,31 @@ class GuardedSession {
   nb::list run(const nb::tuple& values) {
     const Views inputs = inputs_for(model_, values);
     return to_arrays(session_.use([&](Session& session) { return session.run(inputs.tensors); }));
+  }
+
+  /// Writes each result into its one of `arrays`, which may be an input, or for None into a new
+  /// one.
+  nb::list run_into(const nb::tuple& values, const nb::tuple& arrays) {
+    const Views inputs = inputs_for(model_, values);
+    Views outputs;
+    for (const nb::handle array : arrays) outputs.add_output(array);
+    const auto is_input = [&](const Tensor& output) {
+      return output.bytes() > 0 &&
+             std::ranges::count(inputs.tensors, output.data(), &Tensor::data) > 0;
+    };
+    bool has_started = false;
+    const std::vector<Tensor> results = session_.use([&](Session& session) {
+      // After a signal, a run starts again, which needs its inputs as they were.
+      if (std::exchange(has_started, true) && std::ranges::any_of(outputs.tensors, is_input)) {
+        throw Cancelled("a signal ended a run that works in place");
+      }
+      return session.run_into(inputs.tensors, outputs.tensors);
+    });
+    nb::list all;
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      all.append(outputs.tensors[i] ? nb::borrow(arrays[i]) : to_array(results[i]));
+    }
+    return all;
   }
 
   nb::object profile(const nb::tuple& values, int runs) {
@@ -175,6 +202,7 @@ void bind_running(nb::module_& module) {
       .def("session", [](const SharedModel& self) { return GuardedSession(self.model); });
   nb::class_<GuardedSession>(module, "Session")
       .def("run", &GuardedSession::run)
+      .def("run_into", &GuardedSession::run_into)
       .def("profile", &GuardedSession::profile)
       .def("reset", &GuardedSession::reset)
       .def("take_state", &GuardedSession::take_state)

@@ -56,6 +56,9 @@ struct Step {
   std::size_t scratch_bytes = 0;
   /// A bit for each input that the first output may overwrite exactly.
   std::uint32_t in_place_inputs = 0;
+  /// In place, it leaves the part of its input that counts as it was, and does not write the rest
+  /// of its result. So a failed run has nothing to restore, and only the caller may ask for that.
+  bool only_appends = false;
   Effort effort = {};
   Place place = Place::host;
   /// What a step on a device has in place of `run`. Its scratch is on the device too.

@@ -90,13 +90,14 @@ Term one_hot(const Term& indices, const Term& depth, std::int64_t axis, const Te
   return (column == count_along(count, axes_after)).select(on.reshape({}), off.reshape({}));
 }
 
-Term write_at(const Term& base, const std::vector<Term>& places, const Term& update) {
+Term write_at(const Term& base, const std::vector<Term>& places, const Term& update,
+              OutOfRange out_of_range) {
   const Term extents = update.extents(0, std::ssize(places));
   std::vector<Term> columns;
   columns.reserve(places.size());
   for (const Term& place : places)
     columns.push_back(place.then(Broadcast{}, {extents}).unsqueeze({-1}));
-  return base.then(ScatterNd{}, {concat(columns, -1), update});
+  return base.then(ScatterNd{.out_of_range = out_of_range}, {concat(columns, -1), update});
 }
 
 }  // namespace junco::formats

@@ -42,6 +42,7 @@ Term one_hot(const Term& indices, const Term& depth, std::int64_t axis, const Te
 
 /// Writes `update` into `base`. `places` has a term for each of the first axes, which says where
 /// the update's elements go along it, and which broadcasts to those axes of the update.
-Term write_at(const Term& base, const std::vector<Term>& places, const Term& update);
+Term write_at(const Term& base, const std::vector<Term>& places, const Term& update,
+              OutOfRange out_of_range = OutOfRange::refuse);
 
 }  // namespace junco::formats

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "graph/ir.hpp"
-#include "kernels/attention.hpp"
+#include "kernels/score_mask.hpp"
 
 // A *composite* is a private operator that stands for several public ones. The passes in
 // passes/fuse/ make them, for the backends that take them, and a backend lowers one as a whole.
@@ -61,11 +61,7 @@ struct BlockProducts {
 /// result, is a view of [heads, rows, columns]. It keeps no body.
 struct Attention {
   static constexpr std::string_view name = "attention";
-  struct Mask {
-    kernels::ScoreMask::Kind kind;
-    float fill;
-    bool operator==(const Mask&) const = default;
-  };
+  using Mask = kernels::ScoreMask;
 
   float key_scale;
   float value_scale;

@@ -36,7 +36,7 @@ bool is_nominal_cast(const Op& op) {
 
 bool copies_elements(const Op& op) {
   return is_any<Reshape, Squeeze, Unsqueeze, Transpose, Concat, Pad, Broadcast, Slice, StridedSlice,
-                Gather, GatherNd, GatherElements, Select>(op) ||
+                Gather, GatherNd, GatherElements, Select, ExtendCache>(op) ||
          overwrites<ScatterNd>(op) || overwrites<ScatterElements>(op);
 }
 

@@ -59,6 +59,7 @@ Bounds bound_floats(const BlockMatMul& product, const Evaluation& node);
 
 Bounds bound_floats(const Softmax& softmax, const Evaluation& node);
 Bounds bound_floats(const Normalize& normalize, const Evaluation& node);
+Bounds bound_floats(const Attend& attend, const Evaluation& node);
 Bounds bound_floats(const Recurrent& recurrent, const Evaluation& node);
 
 }  // namespace junco::inspect

@@ -3,61 +3,107 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "junco/type.hpp"
+#include "kernels/score_mask.hpp"
+
 namespace junco::kernels {
 
-/// Strides count floats.
-struct StridedMatrix {
-  const float* data;
-  std::ptrdiff_t row_stride;
-  std::ptrdiff_t column_stride;
-};
-
-/// A dense row of floats or bools for each row of scores.
-struct ScoreMask {
-  enum Kind { add, fill_where_false, fill_where_true };
-  Kind kind;
-  float fill;
+/// A row of numbers for each key. Uint8 holds two to an element, as `Attend` says. The rows of any
+/// type but float32 are dense.
+struct KeyRows {
   const std::byte* data;
-  std::ptrdiff_t row_stride;  ///< in bytes
+  DType dtype;
+  std::ptrdiff_t key_stride;      ///< in bytes
+  std::ptrdiff_t element_stride;  ///< in elements
+  std::ptrdiff_t row_bytes;       ///< 0 unless a row is dense
 };
 
-/// "head" (f32) writes `softmax(beta * masked(query * key * key_scale)) * value * value_scale`, for
-/// a positive beta. A row's result does not depend on which other rows are computed with it.
+/// One query, and how far it has got.
+struct QueryRow {
+  const float* query;  ///< dense, like the output and the masks
+  float* output;
+  const std::byte* masks[ScoreMask::most];
+  std::int64_t first;  ///< it sees the keys `[first, end)`, and no other affects it
+  std::int64_t end;
+  float sink;  ///< one more score, or minus infinity
+  // The greatest score so far, and the sum of the weights relative to that, which starts as 0.
+  float pivot;
+  float total;
+};
+
+/// For rows that share their keys and values, writes
+/// `softmax(beta * masked(capped(query * key * key_scale))) * value * value_scale`, where beta is
+/// positive. All kernels are of f32.
 ///
-/// "in_place" (f32) does the same for a few rows, which would not repay packing. It needs each key
-/// and each value to be dense, and never null. Its `packed_key` has room for the entry's
-/// `tile_rows` queries in whole vectors, and it has no use for `packed_value`.
+/// A row's result is the same bits from each kernel, whatever other rows are computed with it, and
+/// whatever masked keys follow. For that, each score sums its depth in order. Keys are cut into
+/// *segments* at fixed positions. Each segment has a softmax of its own and sums its values in
+/// order, and is then merged into what the segments before it gave.
+///
+/// - "head" packs each segment once, for any number of rows.
+/// - "in_place" takes up to its entry's `tile_rows`, and reads at the memory's speed. Keys and
+///   values are dense.
+/// - "join" merges `parts`, which those gave for one segment at a time, and finishes the rows.
+/// - "narrow" moves each row's `first` and `end` past the keys to which its one mask leaves no
+/// weight.
 struct AttentionArgs {
   static constexpr const char* family = "attention";
-  static constexpr int most_masks = 3;
-  static constexpr int panel_vectors = 2;
+  static constexpr std::int64_t segment = 256;
+  static constexpr std::int64_t whole = -1;
 
-  std::int64_t rows;
+  QueryRow* rows;
+  std::int64_t row_count;
   std::int64_t depth;
-  std::int64_t keys;
   std::int64_t width;
-  const float* query;  ///< [rows, depth], with dense rows
-  std::ptrdiff_t query_stride;
-  StridedMatrix key;    ///< [depth, keys]; null if `packed_key` holds it from the last call
-  StridedMatrix value;  ///< [keys, width]; likewise
-  float* output;        ///< [rows, width], with dense rows
-  std::ptrdiff_t output_stride;
-  /// The next call's, which are fetched meanwhile. They have the same strides, and may be null.
+  KeyRows keys;
+  KeyRows values;
+  /// Or the first key of the one segment to do. Each output is then a *part*: `width` sums, the
+  /// pivot and the total.
+  std::int64_t only_segment = whole;
+  const float* parts;  ///< [segment][row], from the segment of key 0 on
+
+  /// The next call's first key, value and query, which are fetched meanwhile. They may be null.
+  const std::byte* next_keys;
+  const std::byte* next_values;
   const float* next_query;
-  const float* next_key;
-  const float* next_value;
+
   float key_scale;
   float value_scale;
   float beta;
-  ScoreMask masks[most_masks];  ///< applied in this order
+  float soft_cap;                    ///< 0 for none
+  ScoreMask masks[ScoreMask::most];  ///< applied in this order
   int mask_count;
+  // Otherwise these rows are NaN.
   bool zeroes_nan_weights;
+  bool zeroes_blind_rows;  ///< which have no score above minus infinity
 
-  // Scratch. The first two have their matrix's size, with the columns rounded up to whole panels.
-  float* packed_key;
-  float* packed_value;
-  float* scores;                ///< the entry's `tile_rows` rows
-  std::ptrdiff_t score_stride;  ///< at least one vector more than `keys`
+  // Scratch. A row of keys or values has room for a multiple of `row_granule` vectors. For "head",
+  // the first three hold a segment, or all the keys if those are fewer, rounded up likewise.
+  // "in_place" stages `keys_in_place` rows, and packs none.
+  static constexpr int row_granule = 2;
+  static constexpr std::int64_t keys_in_place = 32;
+  float* staged;  ///< of rows as long as the longer of a key and a value
+  float* packed_keys;
+  float* packed_values;
+  float* scores;  ///< for the entry's `tile_rows`, each `score_padding` vectors more than a segment
+  float* sums;    ///< as many rows of values
+  static constexpr int score_padding = 3;
+};
+
+/// "halves" and "neighbours" (f32) are `Rotate`, for pairs that lie so. Strides count bytes.
+struct RotateArgs {
+  static constexpr const char* family = "rotate";
+
+  std::int64_t rows;
+  std::int64_t width;
+  std::int64_t pairs;
+  bool has_angle_per_element;
+  const std::byte* input;
+  std::ptrdiff_t input_stride;
+  const std::byte* cosines;
+  const std::byte* sines;
+  std::ptrdiff_t angle_stride;
+  float* output;  ///< dense
 };
 
 }  // namespace junco::kernels

@@ -29,7 +29,7 @@ std::uint32_t shape_operands([[maybe_unused]] const T& op) {
   if constexpr (TypeList<Noise, If>::contains<T>) return 0b1;
   if constexpr (std::is_same_v<T, Range>) return 0b111;
   if constexpr (std::is_same_v<T, Resize>) return 0b1110;
-  if constexpr (std::is_same_v<T, ConvTranspose>) return 0b1000;
+  if constexpr (TypeList<ConvTranspose, ExtendCache>::contains<T>) return 0b1000;
   if constexpr (std::is_same_v<T, ScatterNd>) return op.onto_zeros ? 0b1 : 0;
   if constexpr (TypeList<Slice, StridedSlice>::contains<T>) return 0b11110;
   return ByOneList::contains<T> ? 0b10 : 0;

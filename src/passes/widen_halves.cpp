@@ -3,6 +3,7 @@
 
 #include "graph/control.hpp"
 #include "graph/halves.hpp"
+#include "ops/attend.hpp"
 #include "ops/support/fields.hpp"
 #include "passes/passes.hpp"
 
@@ -34,6 +35,12 @@ bool has_halves(const ir::Graph& graph) {
 /// Whether the operator must see its operands' bytes as the graph declares them.
 bool needs_declared_types(const Op& op) {
   return op.as<Reinterpret>() || (op.as<Custom>() && !ir::is_nominal_cast(op));
+}
+
+/// Attention reads its keys and values in whichever form they have, so that a cache stays narrow.
+bool reads_either_form(const Op& op, std::size_t operand) {
+  return op.as<Attend>() &&
+         (operand == ops::attend_operand::keys || operand == ops::attend_operand::values);
 }
 
 /// The others widen their operands as they read them, and round their results once.
@@ -69,8 +76,9 @@ Flags find_unrounded(const ir::Graph& graph, const Flags& wide_outputs) {
     if (op.as<ShapeOf>() || needs_declared_types(op)) continue;
     if (ir::copies_elements(op) && !is_unrounded[node->outputs[0]]) continue;
     if (op.as<Cast>() && op.as<Cast>()->to == graph.type(node->inputs[0]).dtype) continue;
-    for (const ir::ValueId id : node->inputs) {
-      if (id != no_value) is_unrounded[id] = true;
+    for (std::size_t i = 0; i < node->inputs.size(); ++i) {
+      const ir::ValueId id = node->inputs[i];
+      if (id != no_value && !reads_either_form(op, i)) is_unrounded[id] = true;
     }
   }
   return is_unrounded;
@@ -136,7 +144,10 @@ class Widener {
       return add_reader_of_either(std::move(node));
     }
     const bool wide = !stays_narrow(node);
-    for (ir::ValueId& id : node.inputs) id = form_of(id, wide, node.name);
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      ir::ValueId& id = node.inputs[i];
+      id = form_of(id, reads_either_form(node.op, i) ? is_wide(id) : wide, node.name);
+    }
     if (wide) {
       node.op = with_float32_result(node.op);
       for (const ir::ValueId id : node.outputs) make_wide(id);

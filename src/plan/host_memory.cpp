@@ -156,8 +156,8 @@ class HostMemory {
 
     const ir::ValueId result = wiring_.outputs(step).front();
     // A kept value has a block to itself, since other steps use theirs in every run.
-    const bool may_be_in_place =
-        !is_kept_[result] && step.wiring->in_place_inputs != 0 && wiring_.owner(result) == result;
+    const bool may_be_in_place = !is_kept_[result] && step.wiring->in_place_inputs != 0 &&
+                                 !step.wiring->only_appends && wiring_.owner(result) == result;
     for (std::size_t i = 0; may_be_in_place && i < inputs.size(); ++i) {
       if (location(result).space == Space::nowhere && can_overwrite(index, i)) {
         location(result) = location(inputs[i]);

@@ -19,9 +19,12 @@ bool checks_values(const ir::Node& node) {
   if (node.op.as<BlockMatMul>() != nullptr) {
     return node.inputs.size() > ops::block_operand::experts;
   }
+  if (const auto* scatter = node.op.as<ScatterNd>()) {
+    return scatter->out_of_range == OutOfRange::refuse;
+  }
   return std::ranges::any_of(node.body, checks_values) ||
-         ops::is_one_of<Gather, GatherNd, GatherElements, ScatterNd, ScatterElements, RoiAlign>(
-             node.op);
+         ops::is_one_of<Gather, GatherNd, GatherElements, ScatterElements, RoiAlign, ExtendCache,
+                        Attend>(node.op);
 }
 
 /// How many steps, from the first, may have written something when a node refuses.
@@ -37,16 +40,38 @@ std::size_t count_early_steps(const ir::Graph& graph, const Schedule& schedule) 
   return count;
 }
 
+bool appends_to_an_input(const Schedule& schedule, const ScheduledStep& step) {
+  return step.wiring->only_appends &&
+         schedule.operands[step.first_operand].space == Location::Space::input;
+}
+
 std::vector<bool> find_early_outputs(const ir::Graph& graph, const Schedule& schedule) {
   std::vector<bool> is_early(graph.outputs.size());
   for (const ScheduledStep& step :
        std::span(schedule.steps).first(count_early_steps(graph, schedule))) {
+    if (appends_to_an_input(schedule, step)) continue;
     for (std::size_t operand = step.first_output; operand < step.end_operand; ++operand) {
       const Location& result = schedule.operands[operand];
       if (result.space == Location::Space::output) is_early[result.index] = true;
     }
   }
   return is_early;
+}
+
+void find_uses_of_ports(const ir::Graph& graph, Schedule& schedule) {
+  const auto steps = static_cast<int>(schedule.steps.size());
+  schedule.last_reads.assign(graph.inputs.size(), -1);
+  schedule.first_writes.assign(graph.outputs.size(), steps);
+  for (int index = 0; index < steps; ++index) {
+    const ScheduledStep& step = schedule.steps[index];
+    for (std::size_t operand = step.first_operand; operand < step.end_operand; ++operand) {
+      const Location& at = schedule.operands[operand];
+      if (at.space == Location::Space::input) schedule.last_reads[at.index] = index;
+      if (at.space == Location::Space::output && operand >= step.first_output) {
+        schedule.first_writes[at.index] = std::min(schedule.first_writes[at.index], index);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -70,30 +95,24 @@ std::shared_ptr<const Schedule> make_schedule(const Program& program, Routines r
   plan_host_memory(wiring);
   if (schedule->device != nullptr) plan_device_memory(wiring);
   schedule->is_early_output = find_early_outputs(program.graph, *schedule);
+  find_uses_of_ports(program.graph, *schedule);
   return schedule;
 }
 
-bool can_run_in_place(const Schedule& schedule, std::size_t output, const void* address,
-                      std::span<const void* const> inputs) {
-  bool is_overwritten = false;
-  for (const ScheduledStep& scheduled : schedule.steps) {
-    const backends::Step& step = *scheduled.wiring;
-    const Location* operands = &schedule.operands[scheduled.first_operand];
-    const auto is_shared = [&](std::size_t i) {
-      return operands[i].space == Location::Space::input && inputs[operands[i].index] == address;
-    };
-    bool reads = false;
-    for (std::size_t i = 0; i < step.inputs.size(); ++i) reads |= is_shared(i);
-    if (reads && is_overwritten) return false;
+bool can_run_in_place(const Schedule& schedule, std::size_t output, std::size_t input) {
+  const int first_write = schedule.first_writes[output];
+  if (schedule.last_reads[input] != first_write) return schedule.last_reads[input] < first_write;
 
-    for (std::size_t i = 0; i < step.outputs.size(); ++i) {
-      const Location& result = operands[step.inputs.size() + i];
-      if (result.space != Location::Space::output || result.index != output) continue;
-      if (reads && (i > 0 || !step.may_overwrite(is_shared))) return false;
-      is_overwritten = true;
-    }
+  const ScheduledStep& step = schedule.steps[first_write];
+  const auto is_port = [&](std::size_t operand, Location::Space space, std::size_t index) {
+    return schedule.operands[operand].space == space && schedule.operands[operand].index == index;
+  };
+  for (std::size_t other = step.first_output + 1; other < step.end_operand; ++other) {
+    if (is_port(other, Location::Space::output, output)) return false;
   }
-  return true;
+  return step.wiring->may_overwrite([&](std::size_t i) {
+    return is_port(step.first_operand + i, Location::Space::input, input);
+  });
 }
 
 }  // namespace junco::plan

@@ -94,6 +94,9 @@ struct Schedule {
   /// For each output, whether a step writes it while a node may still refuse its operands' values,
   /// such as an index.
   std::vector<bool> is_early_output;
+  /// The last step that reads each input, or -1, and the first that writes each output.
+  std::vector<int> last_reads;
+  std::vector<int> first_writes;
 
   backends::Device* device = nullptr;  ///< null unless some step is on one
   std::size_t device_arena_bytes = 0;
@@ -112,9 +115,7 @@ inline std::size_t scratch_of(const backends::Step& step, int threads) {
   return aligned_size(step.scratch_bytes) * (step.is_parallel ? threads : 1);
 }
 
-/// Whether the results are still right when the caller's output is the same memory as each input
-/// for which `inputs` has that output's address.
-bool can_run_in_place(const Schedule& schedule, std::size_t output, const void* address,
-                      std::span<const void* const> inputs);
+/// Whether the results are still right when the caller's output is the same memory as the input.
+bool can_run_in_place(const Schedule& schedule, std::size_t output, std::size_t input);
 
 }  // namespace junco::plan

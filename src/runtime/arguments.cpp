@@ -46,7 +46,7 @@ void check_inputs(std::span<const Port> ports, ops::Tensors inputs) {
 void check_outputs(std::span<const Port> ports, ops::Tensors outputs, ops::Tensors inputs,
                    OverlapFilter& filter) {
   check_types("output", ports, outputs);
-  const bool may_overlap = filter.may_overlap(inputs, outputs);
+  const bool may_overlap = filter.may_overlap(inputs, outputs, OverlapFilter::Same::is_allowed);
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::string& name = ports[i].name;
     if (!outputs[i].is_writable()) fail("output \"{}\" is read-only", name);

@@ -6,6 +6,7 @@
 #include "backends/plugin/backend.hpp"
 #include "core/check.hpp"
 #include "core/tensor.hpp"
+#include "formats/onnx/converters/attention/spell_out.hpp"
 #include "kernels/simd/control.hpp"
 #include "passes/passes.hpp"
 #include "runtime/options.hpp"
@@ -29,7 +30,10 @@ ir::Graph rewritten(ir::Graph graph, bool is_model, const Options& options,
   if (is_model) passes::widen_halves(graph);  // a lone operator has nothing between nodes
   if (plan::allows_rewrites(options)) {
     blaming_the_model([&] {
-      if (options.backends.front() != "cpu") passes::expand_block_products(graph);
+      if (options.backends.front() != "cpu") {
+        passes::expand_block_products(graph);
+        formats::onnx::spell_out_attention(graph);
+      }
       passes::rewrite_at_load(graph);
     });
   }

@@ -68,7 +68,19 @@ std::vector<Tensor> Executor::run(ops::Tensors inputs) {
   return outputs;
 }
 
+std::vector<Tensor> Executor::run_with_some(ops::Tensors inputs, ops::Tensors given) {
+  check(given.size() == engine_->outputs().size(), "expected {} outputs, got {}",
+        engine_->outputs().size(), given.size());
+  std::vector<Tensor> outputs(given.begin(), given.end());
+  run_filling(inputs, outputs, Given::are_the_callers);
+  return outputs;
+}
+
 void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
+  run_filling(inputs, outputs, Given::may_be_replaced);
+}
+
+void Executor::run_filling(ops::Tensors inputs, std::vector<Tensor>& outputs, Given given) {
   check_arguments(*engine_, [&] { check_inputs(engine_->inputs(), inputs); });
   const Budget budget = begin_run();
   budget.check_time();
@@ -80,10 +92,16 @@ void Executor::run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs) {
   outputs.resize(engine_->outputs().size());
   std::size_t new_bytes = 0;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
-    if (outputs[i] && outputs[i].type() == plan.outputs[i]) continue;
+    if (outputs[i] && (given == Given::are_the_callers || outputs[i].type() == plan.outputs[i]))
+      continue;
     budget.check_room(new_bytes += plan.outputs[i].bytes());
     const Budget of_the_caller;  // they must fit, but the model does not hold them
     outputs[i] = uninitialized_tensor(plan.outputs[i]);
+  }
+  if (given == Given::are_the_callers) {
+    check_arguments(*engine_,
+                    [&] { check_outputs(engine_->outputs(), outputs, inputs, overlaps_); });
+    return finish_for_caller(binding, inputs, all.tensors, outputs);
   }
   overlaps_.may_overlap(inputs, outputs);  // sizes it, so that a run into these allocates nothing
   finish(binding, all.tensors, outputs);
@@ -145,11 +163,16 @@ void Executor::run(ops::Tensors inputs, ops::Tensors outputs) {
   WithState all(inputs, state_ ? &state_->current : nullptr, all_inputs_);
   std::vector<Tensor> held;
   const Binding& binding = run_to_last_stage(engine_->stage(), all.tensors, held);
+  finish_for_caller(binding, inputs, all.tensors, outputs);
+}
+
+void Executor::finish_for_caller(const Binding& binding, ops::Tensors inputs, ops::Tensors of_stage,
+                                 ops::Tensors outputs) {
   const plan::Plan& plan = *binding.plan;
   check_arguments(*engine_,
                   [&] { check_output_shapes(engine_->outputs(), outputs, plan.outputs); });
   backup_.protect(plan.schedule->is_early_output, inputs, outputs,
-                  [&] { finish(binding, all.tensors, outputs); });
+                  [&] { finish(binding, of_stage, outputs); });
 }
 
 void Executor::finish(const Binding& binding, ops::Tensors inputs, ops::Tensors outputs) {

@@ -39,6 +39,8 @@ class Executor {
   /// Replaces those of `outputs` that do not suit the results. One that is an input keeps what a
   /// failed run wrote to it.
   void run_reusing(ops::Tensors inputs, std::vector<Tensor>& outputs);
+  /// As `Session::run_into`.
+  std::vector<Tensor> run_with_some(ops::Tensors inputs, ops::Tensors given);
   std::optional<std::vector<TensorType>> result_types(List<TensorType> types);
   Profile profile(ops::Tensors inputs, int runs);
   Profile profile(ops::Tensors inputs, ops::Tensors outputs);
@@ -50,6 +52,12 @@ class Executor {
   std::size_t arena_bytes() const { return workspace_->arena_bytes(); }
 
  private:
+  /// Of the outputs that exist before a run.
+  enum class Given { may_be_replaced, are_the_callers };
+  void run_filling(ops::Tensors inputs, std::vector<Tensor>& outputs, Given given);
+  /// Runs the last stage into the caller's tensors, which may be among the model's `inputs`.
+  void finish_for_caller(const Binding& binding, ops::Tensors inputs, ops::Tensors of_stage,
+                         ops::Tensors outputs);
   Budget begin_run();
   void rewind() { next_binding_ = next_inner_ = 0; }
   template <class Run>

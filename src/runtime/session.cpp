@@ -59,6 +59,10 @@ void Session::run(List<Tensor> inputs, List<Tensor> outputs) {
   parts_->begin_run().run(inputs, outputs);
 }
 
+std::vector<Tensor> Session::run_into(List<Tensor> inputs, List<Tensor> outputs) {
+  return parts_->begin_run().run_with_some(inputs, outputs);
+}
+
 std::optional<std::vector<TensorType>> Session::result_types(List<TensorType> inputs) {
   return parts_->begin_run().result_types(inputs);
 }

@@ -129,7 +129,7 @@ void Workspace::place_inputs(const Plan& plan, ops::Tensors inputs, ops::Tensors
   for (std::size_t i = 0; may_overlap && i < inputs.size(); ++i) {
     for (std::size_t output = 0; output < outputs.size() && inputs[i].bytes() > 0; ++output) {
       if (outputs[output].data() == inputs_[i] &&
-          !plan::can_run_in_place(*plan.schedule, output, inputs_[i], inputs_)) {
+          !plan::can_run_in_place(*plan.schedule, output, i)) {
         aliased_inputs_.push_back(i);
         bytes += aligned_size(inputs[i].bytes());
       }

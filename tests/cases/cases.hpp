@@ -43,6 +43,10 @@ Case recurrent_case(Random& random, Size size);
 /// A GRU or an LSTM with the usual functions, and nothing optional but lengths, biases and state.
 Case plain_recurrent_case(Random& random, Size size);
 Case attention_case(Random& random, Size size);
+/// These three read their heads through views.
+Case attend_case(Random& random, Size size);
+Case extend_cache_case(Random& random, Size size);
+Case rotate_case(Random& random, Size size);
 /// Softmax over many rows of a few elements.
 Case short_softmax_case(Random& random, Size size);
 Case dft_case(Random& random, Size size);

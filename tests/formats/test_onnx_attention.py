@@ -68,7 +68,7 @@ def test_linear_attention(rule, operands, queries, values):
     ("node", "message"),
     [
         ("Attention(q, k, k)", "q_num_heads"),
-        ("Attention<q_num_heads=3, kv_num_heads=2>(q, k, k)", "reshape"),
+        ("Attention<q_num_heads=3, kv_num_heads=2>(q, k, k)", "does not match keys"),
         ("Attention<q_num_heads=3, kv_num_heads=2>(q, k, k, , k)", "together"),
         ("Attention<qk_matmul_output_mode=4>(q, k, k)", "from 0 to 3"),
         ("LinearAttention<q_num_heads=2, kv_num_heads=2>(k, k, k)", "takes a decay"),

@@ -172,6 +172,44 @@ def test_a_padded_prompt():
     check(*grouped("do_rotary=1", 4, 4, 0, [4, 2]))
 
 
+@pytest.mark.parametrize(("bits", "dtype"), [(8, "int8"), (4, "uint8")])
+@pytest.mark.parametrize(("kind", "shape"), [("PER_TENSOR", (1,)), ("PER_CHANNEL", (1, 2, 1, 16))])
+@pytest.mark.parametrize(("steps", "past", "ends"), [(4, 0, [4]), (1, 9, [2, 6])])
+def test_a_quantized_cache(bits, dtype, kind, shape, steps, past, ends):
+    attributes = f'kv_cache_bit_width={bits}, k_quant_type="{kind}", v_quant_type="{kind}"'
+    node, inputs, constants = grouped(f"do_rotary=1, {attributes}", steps, steps, past, ends)
+    for seed, name in enumerate("kv"):
+        inputs[f"p{name}"] = seeded((len(ends), 2, past, 2 * bits), dtype, seed)
+        constants[f"{name}s"] = (1 + abs(seeded(shape, seed=seed))) / 2 ** (bits - 1)
+    check(node.replace("sin)", "sin, , , , ks, vs)"), inputs, constants, outputs="y key value")
+
+
+@pytest.mark.parametrize(
+    ("steps", "ends"), [(3, [3]), (1, [4, 6]), (2, [8]), (9, [9]), (1, [12, 10]), (4, [11])]
+)
+def test_a_sliding_cache(steps, ends):
+    """It has 5 rows, and drops 3 at a time. ONNX Runtime leaves any rest as it comes."""
+    attributes = "do_rotary=1, sliding_window_cache=1, local_window_size=3"
+    node, inputs, constants = grouped(attributes, steps, steps, 5, ends)
+    node = node.replace("sin)", "sin, , bias)")
+    inputs["bias"] = seeded((1, 4, steps, max(ends)))
+    peer = peer_session(model_of(node, inputs, constants, outputs="y key value"))
+    expected = peer.run(None, inputs)
+    for sequence, end in enumerate(ends):
+        for cache in expected[1:]:
+            cache[sequence, :, end if end <= 5 else 3 + end % 3 :] = 0
+    check(node, inputs, constants, expected, outputs="y key value")
+
+
+def test_a_cache_of_float16_is_read_as_it_lies():
+    node, *operands = grouped("do_rotary=1", 2, 2, 7, [6])
+    inputs, constants = (
+        {name: x.astype("float16") if x.dtype == "float32" else x for name, x in some.items()}
+        for some in operands
+    )
+    check(node, inputs, constants, tolerance=3e-3, outputs="y key value")
+
+
 def test_attributes_written_at_their_defaults():
     defaults = (
         'k_quant_type="NONE", v_quant_type="NONE", sliding_window_cache=0, kv_cache_bit_width=0, '
@@ -185,8 +223,10 @@ def test_attributes_written_at_their_defaults():
 @pytest.mark.parametrize(
     ("attributes", "extras", "message"),
     [
-        ('k_quant_type="PER_TENSOR"', {}, "a quantized cache"),
-        ("sliding_window_cache=1", {}, "a sliding-window cache"),
+        ('k_quant_type="PER_TOKEN"', {}, "must be NONE, PER_TENSOR or PER_CHANNEL"),
+        ('k_quant_type="PER_TENSOR"', {}, "kv_cache_bit_width must be 4 or 8"),
+        ("sliding_window_cache=1", {}, "needs a positive local_window_size"),
+        ("sliding_window_cache=1, local_window_size=3", {}, "must hold local_window_size rows"),
         ("do_rotary=1", {"at": np.array([[4]])}, "cannot reshape"),
     ],
 )

@@ -35,7 +35,7 @@ bool rounds_floats(const Op& op) {
 /// Cancellation, poles and steps make these differ widely for operands that are odd enough.
 bool is_well_conditioned(const Op& op) {
   return ops::visit_op(op, []<class T>(const T& attributes) {
-    bool is_tame = !TypeList<Normalize, Recurrent>::contains<T>;
+    bool is_tame = !TypeList<Normalize, Attend, Recurrent>::contains<T>;
     if constexpr (std::is_same_v<T, Reduce> || std::is_same_v<T, Accumulate>) {
       is_tame = attributes.kind != ReduceKind::product;
     }

@@ -252,6 +252,23 @@ def bind_values(ort, path):
     yield binding.copy_outputs_to_cpu(), y
 
 
+def bind_buffers(ort, path):
+    session = ort.InferenceSession(path)
+    binding, y = (
+        session.io_binding(),
+        ort.OrtValue.ortvalue_from_shape_and_type([2, 5, 3], np.float32),
+    )
+    for name, x in FEED.items():
+        binding.bind_input(name, "cpu", 0, x.dtype.type, x.shape, x.ctypes.data)
+    binding.bind_output("y", "cpu", 0, onnx.TensorProto.FLOAT, y.shape(), y.data_ptr())
+    binding.synchronize_inputs()
+    session.run_with_iobinding(binding)
+    binding.synchronize_outputs()
+    yield y.numpy(), binding.get_outputs()[0].data_ptr() == y.data_ptr()
+    binding.bind_output("y", "cpu", 0, np.float32, [2, 5, 2], y.data_ptr())
+    yield outcome(lambda: session.run_with_iobinding(binding), Exception)
+
+
 def make_onnx_mistakes(ort, path):
     with pytest.warns(UserWarning, match="CUDAExecutionProvider"):
         session = ort.InferenceSession(
@@ -262,7 +279,9 @@ def make_onnx_mistakes(ort, path):
     yield outcome(lambda: session.run(None, FEED | {"x": seeded((3,))}), Exception)
 
 
-@pytest.mark.parametrize("script", [describe_and_run, bind_values, make_onnx_mistakes])
+@pytest.mark.parametrize(
+    "script", [describe_and_run, bind_values, bind_buffers, make_onnx_mistakes]
+)
 def test_a_script_for_onnx_runtime(script, onnx_file):
     assert_alike(list(script(junco.onnxruntime, onnx_file)), list(script(onnxruntime, onnx_file)))
 

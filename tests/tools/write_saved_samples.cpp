@@ -159,6 +159,17 @@ Samples layers() {
   };
 }
 
+Samples attention() {
+  const Tensor heads = reals({1, 2, 3, 4});
+  const Tensor cache = reals({1, 1, 5, 4});
+  return {
+      {Rotate{true, true}, {heads, reals({3, 4}), reals({3, 4})}},
+      {ExtendCache{}, {cache, reals({1, 1, 2, 4}), list({4}), list({7})}},
+      {Attend{0.25F, 2, 1, 0},
+       {heads, cache, cache, list({4}), list({1}), reals({1, 1, 3, 5}), reals({2})}},
+  };
+}
+
 Graph branch(UnaryKind kind) {
   Graph graph;
   graph.output("y", graph.add(Unary{kind}, {graph.input("x", {f32, {Shape::unknown}})}));
@@ -264,6 +275,7 @@ int main(int count, char** arguments) {
     graph_of(layers()).save(folder / "operators" / "layers.onnx");
     graph_of(blocks()).save(folder / "operators" / "blocks.onnx");
     graph_of(control()).save(folder / "operators" / "control.onnx");
+    graph_of(attention()).save(folder / "operators" / "attention.onnx");
     sample_of_ports().save(folder / "ports.onnx");
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';

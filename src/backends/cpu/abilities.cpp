@@ -70,7 +70,9 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
     case cache_update: return gathers_long_rows(site);
     case strided_copy:
       return ops::is_one_of<Slice, StridedSlice, Transpose, Broadcast, Concat>(node.op);
+    case reads_strided_rows: return ops::is_one_of<Rotate, ExtendCache, Attend>(node.op);
     case attention:
+    case rotation:
     case extremes: break;
   }
   return true;

@@ -14,7 +14,7 @@ using Tuned =
     TypeList<Unary, Binary, Multiply, Compare, Select, Cast, Accumulate, Normalize, Quantize,
              Dequantize, Conv, MatMul, Pool, Reduce, Softmax, Resize, ConvTranspose, GridSample,
              Concat, Pad, ArgMax, ArgMin, ScatterNd, ScatterElements, Gather, GatherNd,
-             GatherElements, TopK, Recurrent, Dft, Range, BlockMatMul>;
+             GatherElements, TopK, Recurrent, Dft, Range, BlockMatMul, Rotate, ExtendCache, Attend>;
 /// A Product is lowered as its Conv or MatMul, and an Elementwise as any one of its nodes would be.
 using TunedComposites = TypeList<ir::RowPipeline, ir::BlockProducts, ir::Attention, ir::Copy,
                                  ir::Extremes, ir::CacheUpdate>;

@@ -251,9 +251,14 @@ namespace attention {
 /// Fetching an element of the keys or the values.
 constexpr double fetched_float = 0.4;
 constexpr std::int64_t softmax_vector = 12;
-/// In queries: beyond this, adding across the lanes for each score costs more than packing the
-/// keys. Rounds.
-constexpr std::int64_t most_rows_in_place = 8;
+/// Turning an element in a rotary embedding, and copying a byte of a cache.
+constexpr double rotated_element = 0.3;
+constexpr double copied_byte = 0.15;
+/// In queries. Packing keys and values never pays up to the first, and always does beyond the
+/// second. The third share each packed segment, and stay in the second cache meanwhile.
+constexpr std::int64_t few_rows = 8;
+constexpr std::int64_t most_rows_in_place = 24;
+constexpr std::int64_t most_rows_together = 512;
 }  // namespace attention
 
 namespace recurrent {

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "graph/symbolic/rules.hpp"
+#include "ops/attend.hpp"
 #include "ops/block_matmul.hpp"
 #include "ops/slice.hpp"
 #include "ops/support/arguments.hpp"
@@ -74,6 +75,48 @@ std::optional<Dims> block_matmul_dims(const BlockMatMul& op, const Example& exam
   }
   dims.push_back(example.dims(ops::block_operand::weights).end()[-2]);
   return dims;
+}
+
+/// Guards that the operand, if it is given, broadcasts to `dims` along its first axes.
+void expect_broadcast_to(const Dims& dims, std::size_t operand, const Example& example) {
+  if (!example.has(operand)) return;
+  Dims own = example.dims(operand);
+  own.resize(dims.size());
+  broadcast_dims(dims, own, example.symbols);
+}
+
+Dims rotated_dims(const Example& example) {
+  Dims x = example.dims(0);
+  Dims angles = broadcast_dims(example.dims(1), example.dims(2), example.symbols);
+  example.symbols.fix(angles.back());
+  x.back() = example.symbols.fix(x.back());
+  angles.back() = 1;
+  return broadcast_dims(x, angles, example.symbols);
+}
+
+Dims extended_dims(const Example& example) {
+  Dims dims = example.dims(0);
+  for (const int axis : {0, 1, 3}) example.symbols.equal(dims[axis], example.dims(1)[axis]);
+  expect_broadcast_to({dims[0]}, 2, example);
+  if (example.has(3)) dims[2] = example.symbols.max(example.list({}, 3)[0], dims[2]);
+  return dims;
+}
+
+Dims attended_dims(const Example& example, const Shape& result) {
+  using namespace ops::attend_operand;
+  Symbols& symbols = example.symbols;
+  const Dims q = example.dims(query);
+  const Dims k = example.dims(keys);
+  const Dims v = example.dims(values);
+  for (const Dim& dim : {q[1], q[3], k[1], k[3], v[1], v[3]}) symbols.fix(dim);
+  if (example.has(sinks)) symbols.fix(example.dims(sinks)[0]);
+  symbols.equal(q[0], k[0]);
+  symbols.equal(q[0], v[0]);
+  symbols.equal(k[2], v[2]);
+  expect_broadcast_to({q[0]}, lengths, example);
+  expect_broadcast_to({q[0]}, starts, example);
+  expect_broadcast_to({q[0], q[1], q[2]}, bias, example);
+  return {q[0], q[2], result[2], result[3]};
 }
 
 Dims reshaped_dims(const Reshape& op, const Example& example) {
@@ -237,6 +280,9 @@ std::optional<Dims> infer_dims(const Example& example, const Shape& result) {
   if (ops::is_one_of<Squeeze, Unsqueeze>(op)) return with_axes_of_one_moved(example, result);
   if (ops::is_one_of<Slice, StridedSlice>(op)) return sliced_dims(example, result.rank());
   if (op.as<ShapeOf>()) return Dims{result[0]};
+  if (op.as<Rotate>()) return rotated_dims(example);
+  if (op.as<ExtendCache>()) return extended_dims(example);
+  if (op.as<Attend>()) return attended_dims(example, result);
   if (op.as<Range>()) return range_dims(example);
   if (const auto* matmul = op.as<MatMul>()) return matmul_dims(*matmul, example);
   if (const auto* blocks = op.as<BlockMatMul>()) return block_matmul_dims(*blocks, example);

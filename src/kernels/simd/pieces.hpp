@@ -68,6 +68,19 @@ JUNCO_INLINE V shuffle_by(V a, V b) {
   }
 }
 
+/// The elements of the low half.
+struct EachTwice {
+  static constexpr int source(int i) { return i / 2; }
+};
+
+/// 0, 1, 2 and so on.
+JUNCO_INLINE I32 lane_numbers() {
+  I32 numbers{};
+  JUNCO_UNROLL
+  for (int i = 0; i < lanes; ++i) numbers[i] = i;
+  return numbers;
+}
+
 template <int ElementBytes, int Half>
 struct Zip {
   static constexpr int source(int i) {

@@ -15,6 +15,8 @@ enum class Fusion {
   extremes,              ///< run a Reduce in an ir::Extremes
   cache_update,          ///< run a Gather in an ir::CacheUpdate
   strided_copy,          ///< run a Slice, Transpose, Broadcast or Concat on strided views
+  reads_strided_rows,    ///< read the heads of a Rotate, ExtendCache or Attend where they lie
+  rotation,              ///< run an add, and the products before it, as a Rotate
   reads_channel_slice,   ///< read its first operand from among more channels
   writes_channel_slice,  ///< write its result among more channels
 };

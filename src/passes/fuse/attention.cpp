@@ -62,8 +62,7 @@ std::optional<Scores> find_scores(const Fuser& fuser, ir::ValueId id, const ir::
     (found.masks.empty() ? found.after_masks : found.before_masks) *= scaled->factor;
     return find_scores(fuser, scaled->operand, grid, found, hops + 1);
   }
-  if (found.before_masks != 1 || found.masks.size() == kernels::AttentionArgs::most_masks)
-    return {};
+  if (found.before_masks != 1 || found.masks.size() == ScoreMask::most) return {};
   const auto through = [&](std::size_t scores, std::size_t mask, ScoreMask::Kind kind,
                            std::optional<float> fill) -> std::optional<Scores> {
     const auto matrices = fill ? find_mask(fuser, node->inputs[mask], dims, grid) : std::nullopt;

@@ -33,6 +33,8 @@ void fuse(ir::Graph& graph, ir::Symbols& symbols, const Takes& takes);
 /// Makes an Attention of each float32 MatMul, Softmax and MatMul, with the scales, masks and
 /// rearrangements around them.
 void fuse_attention(const Fuser& fuser);
+/// Makes a Rotate of each rotary embedding that is spelled out.
+void fuse_rotations(const Fuser& fuser);
 /// Puts a residual add, a PReLU and a leaky ReLU into the float32 product before them.
 void fuse_epilogues(const Fuser& fuser);
 /// Makes a Unary of each activation that its node's backend cannot apply.

@@ -6,7 +6,7 @@
 
 // Three kinds of value need no memory of their own:
 //
-//   a slice that its readers can read where it lies
+//   a slice, or the heads of an attention, that its readers can read where it lies
 //   a part of a Concat of channels that a convolution can write in place
 //   a Concat that can write straight into the Transpose after it
 //
@@ -53,6 +53,18 @@ class ViewMaker {
     graph_.values[id].view = std::make_shared<const ir::View>(std::move(view));
   }
 
+  bool can_read_rows(const ir::Node& user, ir::ValueId id, const ir::View& view) const {
+    const auto has_one_stride = [](const ir::Walk& axis) { return axis.size() <= 1; };
+    if (!fuser_.takes(Fusion::reads_strided_rows, user) || !ir::is_dense(view.axes.back()) ||
+        !std::ranges::all_of(view.axes, has_one_stride)) {
+      return false;
+    }
+    const std::span inputs = user.inputs;
+    const auto heads = user.op.as<ExtendCache>() ? inputs.subspan(1, 1)
+                                                 : inputs.first(user.op.as<Attend>() ? 3 : 1);
+    return std::ranges::count(heads, id) == reads_of(user, id);
+  }
+
   bool can_read(const ir::Node& user, ir::ValueId id, const ir::View& view) const {
     if (user.op.as<Concat>()) return fuser_.takes(Fusion::strided_copy, user);
     if (ir::core_of(user).inputs[0] != id || reads_of(user, id) != 1) return false;
@@ -69,10 +81,10 @@ class ViewMaker {
     if (!view) throw ir::TooComplex();
 
     const auto reads_in_place = [&](const ir::Node* user) {
-      return can_read(*user, result, *view);
+      return can_read_rows(*user, result, *view) ||
+             (ops::is_one_of<Slice, StridedSlice>(node.op) && can_read(*user, result, *view));
     };
-    if (ops::is_one_of<Slice, StridedSlice>(node.op) && !editor_.is_output(result) &&
-        std::ranges::all_of(editor_.users(result), reads_in_place)) {
+    if (!editor_.is_output(result) && std::ranges::all_of(editor_.users(result), reads_in_place)) {
       set_view(result, std::move(*view));
       return editor_.replace(node, alias(node.inputs[0], result));
     }

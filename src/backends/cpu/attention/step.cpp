@@ -1,168 +1,225 @@
+#include <array>
+#include <memory>
+
 #include "backends/cpu/attention/attention.hpp"
 #include "backends/cpu/cost_model.hpp"
 #include "core/arithmetic.hpp"
+
+// Tasks share out the queries. Where those are too few, as they are for one token, tasks share out
+// the segments of the keys instead, and a second step joins the parts. The results are the same.
 
 namespace junco::backends::cpu::attention {
 namespace {
 
 using kernels::AttentionArgs;
+using Kernel = kernels::Kernel<AttentionArgs>;
 
-/// Whether two heads read the same keys and values, as those of a group do.
-bool share_keys(const Attention& attention, std::int64_t a, std::int64_t b) {
-  return attention.key.offset_of(a) == attention.key.offset_of(b) &&
-         attention.value.offset_of(a) == attention.value.offset_of(b);
-}
-
-std::int64_t heads_per_group(const Attention& attention) {
-  std::int64_t heads = 1;
-  while (heads < attention.heads && share_keys(attention, 0, heads)) ++heads;
-  return heads;
-}
-
-/// The two kernels round differently, so this depends on the node alone, and not on its tasks.
-bool reads_in_place(const Attention& attention) {
-  const AttentionArgs& args = attention.args;
-  const bool is_dense = (attention.key.row_stride == 1 || args.depth == 1) &&
-                        (attention.value.column_stride == 1 || args.width == 1);
-  return is_dense && (args.rows == 1 || args.rows * heads_per_group(attention) <=
-                                            cost::attention::most_rows_in_place);
-}
-
-/// A task is some rows, counted through all the heads.
-struct AttentionStep {
+/// What the steps of one attention share.
+struct Work {
   Attention attention;
-  bool is_in_place;
-  kernels::Kernel<AttentionArgs> kernel;
-  Split split = {};
-  // In scratch, in floats. The keys come first.
-  std::int64_t values_start = 0;
-  std::int64_t scores_start = 0;
+  Kernel attend;
+  Kernel narrow;           ///< only where there is one mask
+  std::int64_t most_rows;  ///< in one call
+  /// Where each part of the kernel's scratch starts, in floats. The rows come after those.
+  std::array<std::int64_t, 6> starts = {};
 
-  /// Of a row that is counted through all the heads.
-  std::int64_t offset_of(const Matrices& all, std::int64_t at) const {
-    const std::int64_t rows = attention.args.rows;
-    return all.offset_of(at / rows) + at % rows * all.row_stride;
+  void lay_out_scratch(bool is_in_place) {
+    const AttentionArgs& args = attention.args;
+    const kernels::Entry& entry = *attend.entry;
+    const std::int64_t granule = std::int64_t{AttentionArgs::row_granule} * entry.lanes;
+    const std::int64_t keys =
+        round_up(std::clamp<std::int64_t>(attention.keys, 1, AttentionArgs::segment), granule);
+    const std::int64_t depth = round_up(args.depth, granule);
+    const std::int64_t width = round_up(args.width, granule);
+    const std::array sizes = {
+        (is_in_place ? AttentionArgs::keys_in_place : keys) * std::max(depth, width),
+        is_in_place ? 0 : keys * depth, is_in_place ? 0 : keys * width,
+        entry.tile_rows *
+            (AttentionArgs::segment + std::int64_t{AttentionArgs::score_padding} * entry.lanes),
+        entry.tile_rows * width};
+    for (std::size_t i = 0; i < sizes.size(); ++i) starts[i + 1] = starts[i] + sizes[i];
   }
 
-  std::int64_t stride_after(const Matrices& all, std::int64_t at) const {
-    return offset_of(all, at + 1) - offset_of(all, at);
+  std::size_t scratch_bytes() const {
+    return starts.back() * sizeof(float) + most_rows * sizeof(kernels::QueryRow);
   }
 
-  /// How many rows from `at` on one call takes: the rest of the head. In place, so as to read the
-  /// keys once, it goes on through the group for as long as all the rows are evenly spaced.
-  std::int64_t rows_together(std::int64_t at, std::int64_t end) const {
-    const std::int64_t rows = attention.args.rows;
-    std::int64_t next = std::min((at / rows + 1) * rows, end);
-    const auto is_even = [&](const Matrices& all) {
-      return stride_after(all, next - 1) == stride_after(all, at);
-    };
-    while (is_in_place && next < end && share_keys(attention, at / rows, next / rows) &&
-           is_even(attention.query) && is_even(attention.output) &&
-           std::ranges::all_of(attention.masks, is_even)) {
-      ++next;
-    }
-    return next - at;
-  }
-
-  void operator()(const Task& task) const {
+  AttentionArgs start_task(const Task& task) const {
+    attention.check_lengths(task);
     AttentionArgs args = attention.args;
-    args.packed_key = reinterpret_cast<float*>(task.scratch);
-    args.packed_value = args.packed_key + values_start;
-    args.scores = args.packed_key + scores_start;
-    const std::int64_t rows = attention.args.rows;
-    const std::int64_t end = split.end(task.index);
-    // Grouped heads share their keys and values, which are then packed once.
-    const float* packed[2] = {};
-    for (std::int64_t at = split.begin(task.index); at < end; at += args.rows) {
-      args.rows = rows_together(at, end);
-      const auto shared = [&](std::size_t index, const Matrices& all) -> kernels::StridedMatrix {
-        const float* data = task.input<float>(index) + all.offset_of(at / rows);
-        const bool is_packed = !is_in_place && std::exchange(packed[index - 1], data) == data;
-        return {is_packed ? nullptr : data, all.row_stride, all.column_stride};
+    auto* const floats = reinterpret_cast<float*>(task.scratch);
+    args.staged = floats;
+    args.packed_keys = floats + starts[1];
+    args.packed_values = floats + starts[2];
+    args.scores = floats + starts[3];
+    args.sums = floats + starts[4];
+    args.rows = reinterpret_cast<kernels::QueryRow*>(floats + starts[5]);
+    return args;
+  }
+
+  /// Points the arguments at some rows of a group.
+  void choose_rows(const Task& task, std::int64_t group, std::int64_t first, std::int64_t count,
+                   AttentionArgs& args) const {
+    args.keys.data = task.input(1) + attention.key.offset_of(group * attention.group);
+    args.values.data = task.input(2) + attention.value.offset_of(group * attention.group);
+    args.row_count = count;
+    attention.describe_rows(task, group, first, count, args.rows);
+    if (narrow) narrow(args);
+  }
+
+  /// Calls `attend` for the rows `[at, end)`, which are counted through all the groups.
+  void attend_rows(const Task& task, std::int64_t at, std::int64_t end) const {
+    AttentionArgs args = start_task(task);
+    const std::int64_t rows = attention.rows_per_group();
+    while (at < end) {
+      const std::int64_t count = std::min({end - at, rows - at % rows, most_rows});
+      choose_rows(task, at / rows, at % rows, count, args);
+      at += count;
+      const auto next = [&](std::size_t operand, const Matrices& all) {
+        return at < end ? task.input(operand) + all.offset_of(at / rows * attention.group)
+                        : nullptr;
       };
-      const auto stride = [&](const Matrices& all) {
-        return args.rows > 1 ? stride_after(all, at) : all.row_stride;
+      args.next_query = reinterpret_cast<const float*>(next(0, attention.query));
+      args.next_keys = next(1, attention.key);
+      args.next_values = next(2, attention.value);
+      attend(args);
+    }
+  }
+
+  std::int64_t part_floats() const { return attention.args.width + 2; }
+  /// The parts are [group][segment][row].
+  std::int64_t parts_before(std::int64_t group, std::int64_t key) const {
+    const std::int64_t segments = ceil_div(attention.keys, AttentionArgs::segment);
+    return (group * segments + key / AttentionArgs::segment) * attention.rows_per_group();
+  }
+
+  /// How many keys there are is known only now. Each of the `tasks` takes an equal share of the
+  /// line that all the groups' keys form, and with it the segments whose middles lie there.
+  void attend_segments(const Task& task, std::int64_t tasks) const {
+    AttentionArgs args = start_task(task);
+    const std::int64_t rows = attention.rows_per_group();
+    for (std::int64_t group = task.index * attention.groups() / tasks;
+         group * tasks < (task.index + 1) * attention.groups(); ++group) {
+      choose_rows(task, group, 0, rows, args);
+      const std::span all(args.rows, rows);
+      const std::int64_t first = std::ranges::min(all, {}, &kernels::QueryRow::first).first;
+      const std::int64_t end = std::ranges::max(all, {}, &kernels::QueryRow::end).end;
+      const auto is_own = [&](std::int64_t key) {
+        const std::int64_t middle =
+            (std::max(key, first) + std::min(key + AttentionArgs::segment, end)) / 2;
+        return key < end && (group * (end - first) + middle - first) * tasks /
+                                    (attention.groups() * (end - first)) ==
+                                task.index;
       };
-      const auto next = [&](std::size_t index, const Matrices& all) {
-        const std::int64_t after = at + args.rows;
-        return after < end ? task.input<float>(index) + all.offset_of(after / rows) : nullptr;
-      };
-      args.query = task.input<float>(0) + offset_of(attention.query, at);
-      args.query_stride = stride(attention.query);
-      args.key = shared(1, attention.key);
-      args.value = shared(2, attention.value);
-      args.output = task.output<float>() + offset_of(attention.output, at);
-      args.output_stride = stride(attention.output);
-      args.next_query = next(0, attention.query);
-      args.next_key = next(1, attention.key);
-      args.next_value = next(2, attention.value);
-      for (int i = 0; i < args.mask_count; ++i) {
-        const std::int64_t size = args.masks[i].kind == kernels::ScoreMask::add ? 4 : 1;
-        args.masks[i].data = task.input(3 + i) + offset_of(attention.masks[i], at) * size;
-        args.masks[i].row_stride = stride(attention.masks[i]) * size;
+      for (std::int64_t key = first - first % AttentionArgs::segment; first < end && key < end;
+           key += AttentionArgs::segment) {
+        if (!is_own(key)) continue;
+        float* part = task.output<float>() + parts_before(group, key) * part_floats();
+        for (kernels::QueryRow& row : all) {
+          row.output = std::exchange(part, part + part_floats());
+          row.total = 0;
+        }
+        const std::int64_t next = key + AttentionArgs::segment;
+        args.next_keys = is_own(next) ? args.keys.data + next * args.keys.key_stride : nullptr;
+        args.only_segment = key;
+        attend(args);
       }
-      kernel(args);
+    }
+  }
+
+  /// The parts are the task's last input.
+  void join_segments(const Task& task, Kernel join) const {
+    AttentionArgs args = start_task(task);
+    for (std::int64_t group = 0; group < attention.groups(); ++group) {
+      choose_rows(task, group, 0, attention.rows_per_group(), args);
+      args.parts =
+          task.input<float>(attention.inputs.size()) + parts_before(group, 0) * part_floats();
+      join(args);
     }
   }
 };
 
-/// The time goes into fetching keys and values, so groups stay whole if each thread gets one.
-Split split_groups(const Attention& attention, int threads) {
-  const AttentionArgs& args = attention.args;
-  const std::int64_t heads = heads_per_group(attention);
-  const std::int64_t groups = attention.heads / heads;
-  const auto floats = static_cast<double>(groups * args.keys * (args.depth + args.width));
-  return split_into(attention.heads * args.rows,
-                    tasks_worth(floats * cost::attention::fetched_float, threads),
-                    args.rows * (groups >= threads ? heads : 1));
+/// Packing pays with many rows, or with so few keys that fetching them takes no time.
+bool reads_in_place(const Attention& attention) {
+  const std::int64_t rows = attention.rows_per_group();
+  return attention.args.keys.row_bytes > 0 && attention.args.values.row_bytes > 0 &&
+         rows <= cost::attention::most_rows_in_place &&
+         (rows <= cost::attention::few_rows || attention.keys >= cost::attention::few_rows * rows);
 }
 
-/// Each task packs the keys and values of the heads that it touches, so heads stay whole unless
-/// they are too few to keep the threads level.
-Split split_rows(const Attention& attention, const kernels::Entry& kernel, int threads) {
+/// Whether whole groups would keep the threads level.
+bool has_enough_groups(const Attention& attention, int threads) {
+  return attention.groups() % threads == 0 || attention.groups() >= std::int64_t{4} * threads;
+}
+
+std::int64_t tasks_for(const Attention& attention, int lanes, int threads) {
   const AttentionArgs& args = attention.args;
-  const std::int64_t rows = attention.heads * args.rows;
-  const std::int64_t vectors = ceil_div(args.keys, kernel.lanes);
-  const double cycles =
-      static_cast<double>(rows) * static_cast<double>(vectors) *
-      static_cast<double>(args.depth + args.width + cost::attention::softmax_vector);
-  const std::int64_t tasks = tasks_worth(cycles, threads);
-  if (attention.heads % threads != 0 && attention.heads < std::int64_t{4} * threads) {
-    return split_into(rows, tasks, std::min<std::int64_t>(args.rows, kernel.tile_rows));
+  const auto keys = static_cast<double>(attention.groups()) * static_cast<double>(attention.keys);
+  const auto floats = static_cast<double>(args.depth + args.width);
+  const double each_row = (floats + cost::attention::softmax_vector) / lanes;
+  return tasks_worth(keys * (floats * cost::attention::fetched_float +
+                             static_cast<double>(attention.rows_per_group()) * each_row),
+                     threads);
+}
+
+/// Each task reads the keys and values of the groups that it touches, so groups stay whole unless
+/// they are too few and have many rows.
+Split split_rows(const Attention& attention, std::int64_t tasks, int tile_rows, int threads) {
+  const std::int64_t each = attention.rows_per_group();
+  const std::int64_t rows = attention.groups() * each;
+  if (!has_enough_groups(attention, threads)) {
+    return split_into(rows, tasks, std::min<std::int64_t>(each, tile_rows));
   }
-  return split_into(rows, tasks > threads ? std::min(attention.heads, 4 * tasks) : tasks,
-                    args.rows);
+  return split_into(rows, tasks > threads ? std::min(attention.groups(), 4 * tasks) : tasks, each);
+}
+
+void lower_by_segments(const std::shared_ptr<const Work>& work, Step step, std::int64_t tasks,
+                       Lowering& lowering) {
+  const Kernel join = lowering.find<AttentionArgs>("join", DType::f32);
+  const ir::ValueId parts = lowering.add_temporary(
+      {DType::f32, {work->parts_before(work->attention.groups(), 0), work->part_floats()}});
+  Step last{.inputs = step.inputs,
+            .run = [work, join](const Task& task) { work->join_segments(task, join); },
+            .scratch_bytes = step.scratch_bytes,
+            .effort = {.products = 1}};  // so that it too flushes subnormal numbers
+  last.inputs.push_back(parts);
+  step.outputs = {parts};
+  step.run = [work, tasks](const Task& task) { work->attend_segments(task, tasks); };
+  lowering.emit(std::move(step), split_into(tasks, tasks),
+                {work->attend.entry, work->narrow.entry});
+  lowering.emit(std::move(last), split_into(1, 1), {join.entry});
 }
 
 }  // namespace
 
-void lower(const Attention& attention, Lowering& lowering) {
-  const bool is_in_place = reads_in_place(attention);
-  AttentionStep step{attention, is_in_place,
-                     lowering.find<AttentionArgs>(is_in_place ? "in_place" : "head", DType::f32)};
-  const kernels::Entry& kernel = *step.kernel.entry;
-  AttentionArgs& args = step.attention.args;
-  const std::int64_t panel = std::int64_t{AttentionArgs::panel_vectors} * kernel.lanes;
-  // An odd number of vectors spreads the rows over the sets of the cache.
-  args.score_stride = round_up(args.keys, panel) + kernel.lanes;
-  std::int64_t score_rows = kernel.tile_rows;
-  if (is_in_place) {
-    step.scores_start = kernel.tile_rows * round_up(args.depth, kernel.lanes);
-    step.split = split_groups(attention, lowering.threads());
-  } else {
-    step.values_start = args.depth * round_up(args.keys, panel);
-    step.scores_start = step.values_start + args.keys * round_up(args.width, panel);
-    step.split = split_rows(attention, kernel, lowering.threads());
-    score_rows = std::min(score_rows, args.rows);
-  }
-  const std::int64_t floats = step.scores_start + score_rows * args.score_stride;
+void lower(Attention given, Lowering& lowering) {
+  const std::int64_t rows = given.rows_per_group();
+  const bool is_in_place = reads_in_place(given);
+  const Kernel attend = lowering.find<AttentionArgs>(is_in_place ? "in_place" : "head", DType::f32);
+  const Kernel narrow =
+      given.masks.size() == 1 ? lowering.find<AttentionArgs>("narrow", DType::f32) : Kernel();
+  const auto work = std::make_shared<Work>(
+      Work{std::move(given), attend, narrow, std::min(rows, cost::attention::most_rows_together)});
+  work->lay_out_scratch(is_in_place);
 
-  const std::int64_t scores = attention.heads * args.rows * args.keys;
-  lowering.emit({.inputs = lowering.site().node.inputs,
-                 .run = step,
-                 .scratch_bytes = floats * sizeof(float),
-                 .effort = {.products = scores * (args.depth + args.width)}},
-                step.split, {&kernel});
+  const Attention& attention = work->attention;
+  const std::int64_t scores =
+      attention.heads * attention.rows * std::max<std::int64_t>(attention.keys, 1);
+  Step step{.inputs = attention.inputs,
+            .scratch_bytes = work->scratch_bytes(),
+            .effort = {.products = scores * (attention.args.depth + attention.args.width)}};
+  const int threads = lowering.threads();
+  const std::int64_t tasks = tasks_for(attention, attend.entry->lanes, threads);
+  if (tasks > 1 && rows <= cost::attention::most_rows_in_place &&
+      attention.keys > AttentionArgs::segment && !has_enough_groups(attention, threads)) {
+    return lower_by_segments(work, std::move(step), std::min(tasks, fewest_level_tasks(threads)),
+                             lowering);
+  }
+  const Split split = split_rows(attention, tasks, attend.entry->tile_rows, threads);
+  step.run = [work, split](const Task& task) {
+    work->attend_rows(task, split.begin(task.index), split.end(task.index));
+  };
+  lowering.emit(std::move(step), split, {attend.entry, narrow.entry});
 }
 
 }  // namespace junco::backends::cpu::attention

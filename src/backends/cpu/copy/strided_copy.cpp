@@ -5,6 +5,7 @@
 #include "backends/cpu/copy/shuffle_pattern.hpp"
 #include "backends/cpu/cost_model.hpp"
 #include "core/caches.hpp"
+#include "graph/view.hpp"
 #include "kernels/copy.hpp"
 
 namespace junco::backends::cpu {
@@ -173,6 +174,19 @@ struct StridedCopyStep {
 };
 
 }  // namespace
+
+std::vector<std::ptrdiff_t> strides_in_memory(ir::ValueId id, const Lowering& lowering) {
+  const ir::Graph& graph = lowering.site().graph;
+  const ir::View* view = ir::strided_view(graph, id);
+  if (view == nullptr) return strides_of(graph.type(id));
+  const auto size = static_cast<std::ptrdiff_t>(size_of(graph.type(id).dtype));
+  std::vector<std::ptrdiff_t> strides;
+  strides.reserve(view->axes.size());
+  for (const ir::Walk& axis : view->axes) {
+    strides.push_back(axis.empty() ? 0 : lowering.number(axis[0].stride) * size);
+  }
+  return strides;
+}
 
 void lower_strided_copies(Step step, const std::vector<StridedCopy>& copies,
                           std::ptrdiff_t element_bytes, Lowering& lowering) {

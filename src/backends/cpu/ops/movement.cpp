@@ -28,20 +28,6 @@ void lower_node_as(std::vector<ir::ValueId> inputs, const std::vector<StridedCop
   lower_strided_copies({.inputs = std::move(inputs)}, copies, element_bytes, lowering);
 }
 
-/// In bytes, of a dense value or of a view that has one stride along each axis.
-Strides strides_in_memory(ir::ValueId id, const Lowering& lowering) {
-  const ir::Graph& graph = lowering.site().graph;
-  const ir::View* view = ir::strided_view(graph, id);
-  if (view == nullptr) return strides_of(graph.type(id));
-  const auto size = static_cast<std::ptrdiff_t>(size_of(graph.type(id).dtype));
-  Strides strides;
-  strides.reserve(view->axes.size());
-  for (const ir::Walk& axis : view->axes) {
-    strides.push_back(axis.empty() ? 0 : lowering.number(axis[0].stride) * size);
-  }
-  return strides;
-}
-
 /// All of a value, to an output that has these strides. Its loops follow the output's memory.
 StridedCopy strided_copy_of(ir::ValueId from, const Strides& output, const Lowering& lowering) {
   const Shape& extents = lowering.site().graph.type(from).shape;

@@ -8,7 +8,7 @@
 namespace junco::backends::opencl {
 namespace {
 
-static_assert(params::most_masks == kernels::AttentionArgs::most_masks);
+static_assert(params::most_masks == kernels::ScoreMask::most);
 
 /// Of the result, the query, the key, the value and the masks.
 using OperandViews = std::vector<const ir::View*>;

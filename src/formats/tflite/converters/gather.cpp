@@ -57,7 +57,10 @@ Results dynamic_update_slice(const Operation& op) {
     places.push_back(count_along(update.extent(axis), axes - axis - 1) +
                      start.slice(0, axis, axis + 1));
   }
-  return {write_at(base, places, update)};
+  // A scatter that cannot refuse needs no copy of a cache that it updates in place.
+  const bool fits =
+      whole.is_static() && part.is_static() && std::ranges::equal(part, whole, std::less_equal());
+  return {write_at(base, places, update, fits ? OutOfRange::skip : OutOfRange::refuse)};
 }
 
 Results sparse_to_dense(const Operation& op) {

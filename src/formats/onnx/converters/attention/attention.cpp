@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/check.hpp"
+#include "core/dtype.hpp"
 #include "formats/common.hpp"
 #include "formats/onnx/converters/attention/heads.hpp"
 #include "formats/onnx/file/tensors.hpp"
@@ -35,35 +36,48 @@ std::int64_t window_size(const Operation& op, std::string_view attribute) {
   return std::min<std::int64_t>(size, INT32_MAX);
 }
 
-Term given_bias(const Operation& op, const Term& scores) {
+Term key_counts_of(const Operation& op) {
+  return operand_of_rank(op, attention_input::key_counts, 1).cast(DType::i64);
+}
+
+/// `like` has the scores' type.
+Term given_bias(const Operation& op, const Term& like, const Term& keys) {
   const Term given = op[attention_input::mask];
   check(given.rank() <= 4, "the mask must have rank 4 or less, not shape {}", given.type().shape);
   const Term bias =
-      given.dtype() == DType::boolean ? masked(scores.like(0), given) : given.cast(scores.dtype());
+      given.dtype() == DType::boolean ? masked(like.like(0), given) : given.cast(like.dtype());
   if (bias.rank() == 0) return bias.unsqueeze({0});
-  return op.opset >= 24 ? padded_to(bias, scores.extent(3), -unbounded) : bias;
+  return op.opset >= 24 ? padded_to(bias, keys, -unbounded) : bias;
+}
+
+/// The window that the attributes give, of which a causal mask is one side.
+Attend window_of(const Operation& op) {
+  const std::int64_t right = window_size(op, "right_window_size");
+  return {.before = window_size(op, "left_window_size"),
+          .after = op.integer("is_causal").value_or(0) != 0 ? 0 : right};
+}
+
+/// The position of the first query: one number, or one for each sequence.
+Term first_position(const Operation& op, const Term& queries) {
+  if (op.has(attention_input::key_counts)) return key_counts_of(op) - queries;
+  return op.has(attention_input::past_key) ? op[attention_input::past_key].extent(2)
+                                           : Term::list(op, {0});
 }
 
 /// What the mask, the window and the counts of keys add to the scores.
 std::optional<Term> bias_of(const Operation& op, const Term& scores) {
   std::optional<Term> bias;
-  if (op.has(attention_input::mask)) bias = given_bias(op, scores);
+  if (op.has(attention_input::mask)) bias = given_bias(op, scores, scores.extent(3));
   const auto keep = [&](const Term& is_allowed) {
     bias = masked(bias ? *bias : scores.like(0), is_allowed);
   };
-  Term start = op.has(attention_input::past_key) ? op[attention_input::past_key].extent(2)
-                                                 : Term::list(op, {0});
   if (op.has(attention_input::key_counts)) {
-    const Term counts =
-        operand_of_rank(op, attention_input::key_counts, 1).cast(DType::i64).unsqueeze({1, 2, 3});
-    keep(count_to(scores.extent(3)) < counts);
-    start = counts - scores.extent(2);
+    keep(count_to(scores.extent(3)) < key_counts_of(op).unsqueeze({1, 2, 3}));
   }
-  const std::int64_t left = window_size(op, "left_window_size");
-  std::int64_t right = window_size(op, "right_window_size");
-  if (op.integer("is_causal").value_or(0) != 0) right = 0;
-  if (left >= 0) keep(key_distances(scores, start) >= -left);
-  if (right >= 0) keep(key_distances(scores, start) <= right);
+  const Term start = first_position(op, scores.extent(2)).unsqueeze({1, 2, 3});
+  const Attend window = window_of(op);
+  if (window.before >= 0) keep(key_distances(scores, start) >= -window.before);
+  if (window.after >= 0) keep(key_distances(scores, start) <= window.after);
   return bias;
 }
 
@@ -81,6 +95,33 @@ Term unless_blind(const Operation& op, const Term& x, const std::optional<Term>&
   return (bias->reduce(ReduceKind::max, {-1}, true) == -unbounded).select(x.like(0), x);
 }
 
+/// Whether it is one Attend, for which a window or the counts of keys need no mask in memory.
+bool can_attend(const Operation& op, const Term& query, const Term& value) {
+  const std::optional<std::int64_t> precision = op.integer("softmax_precision");
+  const auto is_single = [](DType dtype) { return is_float(dtype) && dtype != DType::f64; };
+  return !op.wants(3) && op.real("scale") != 0.0F && query.known_extent(3) != 0 &&
+         is_single(query.dtype()) && is_single(value.dtype()) &&
+         (!precision || is_single(dtype_from(*precision)));
+}
+
+/// [B, S, H, W]
+Term attended(const Operation& op, const Term& query, const Term& key, const Term& value) {
+  Attend attend = window_of(op);
+  attend.scale = op.real("scale").value_or(0);
+  attend.soft_cap = std::max(op.real("softcap").value_or(0), 0.0F);
+  const Term wide = widened(query);
+  const Term keys = key.extent(2);
+  Term lengths;
+  if (op.has(attention_input::key_counts)) lengths = key_counts_of(op).min(keys).max(keys.like(0));
+  Term bias;
+  if (op.has(attention_input::mask)) {
+    bias =
+        given_bias(op, wide, keys).then(Broadcast{}, {concat({Term::list(op, {1, 1, 1}), keys})});
+  }
+  return wide.then(attend, {key, value, lengths, first_position(op, query.extent(2)), bias})
+      .cast(query.dtype());
+}
+
 Results attention(const Operation& op) {
   check(op.has(attention_input::past_key) == op.has(attention_input::past_value),
         "past_key and past_value must come together");
@@ -92,6 +133,11 @@ Results attention(const Operation& op) {
   const Term query = heads_of(op, 0, "q_num_heads");
   const Term key = after_past(op, attention_input::past_key, heads_of(op, 1, "kv_num_heads"));
   const Term value = after_past(op, attention_input::past_value, heads_of(op, 2, "kv_num_heads"));
+
+  if (can_attend(op, query, value)) {
+    const Term y = attended(op, query, key, value);
+    return {op.rank(0) == 3 ? pack_heads(y) : y.transpose({0, 2, 1, 3}), key, value, ir::no_value};
+  }
 
   const Term products = score(query, key, op.real("scale"));
   const Term capped = soft_capped(op, products);

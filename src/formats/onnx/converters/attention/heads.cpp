@@ -44,14 +44,15 @@ Term unpack_heads(const Term& x, std::int64_t heads) {
   return x.reshape_to({x.extents(0, 2), Term::list(x.emitter(), {heads}), x.extent(2) / heads});
 }
 
+Term pack_heads(const Term& x) {
+  return x.reshape_to({x.extents(0, 2), x.extent(2) * x.extent(3)});
+}
+
 Term split_heads(const Term& x, std::int64_t heads) {
   return unpack_heads(x, heads).transpose({0, 2, 1, 3});
 }
 
-Term join_heads(const Term& x) {
-  return x.transpose({0, 2, 1, 3})
-      .reshape_to({x.extent(0), x.extent(2), x.extent(1) * x.extent(3)});
-}
+Term join_heads(const Term& x) { return pack_heads(x.transpose({0, 2, 1, 3})); }
 
 Term scaled(const Term& query, std::optional<float> scale) {
   const Term x = widened(query);

@@ -17,8 +17,9 @@ std::int64_t head_count(const Operation& op, std::string_view attribute);
 /// Half-precision numbers are computed as float32.
 Term widened(const Term& x);
 
-/// [B, S, H * D] -> [B, S, H, D]
+/// [B, S, H * D] -> [B, S, H, D], and back.
 Term unpack_heads(const Term& x, std::int64_t heads);
+Term pack_heads(const Term& x);
 /// [B, S, H * D] -> [B, H, S, D], and back.
 Term split_heads(const Term& x, std::int64_t heads);
 Term join_heads(const Term& x);

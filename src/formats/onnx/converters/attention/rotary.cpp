@@ -1,6 +1,7 @@
 #include "core/check.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/converters/attention/heads.hpp"
+#include "formats/onnx/converters/attention/spell_out.hpp"
 
 namespace junco::formats::onnx {
 namespace {
@@ -46,28 +47,11 @@ Term cache_at(const Operation& op, std::size_t index, const Term& heads) {
 Term rotate(const Term& x, const Term& cos, const Term& sin, const Term& pairs,
             bool is_interleaved) {
   const Term wide = widened(x);
-  const Term end = pairs * 2;
-  const auto part = [&](int side) {
-    if (!is_interleaved) return wide.slice_between(-1, pairs * side, pairs * (side + 1));
-    return wide.then(Slice{.begin = {side}, .strides = {2}, .axes = {-1}}, {ir::no_value, end});
-  };
-  // Reshaping refuses caches that are too narrow, which would otherwise broadcast.
+  // Reshaping refuses caches that are too narrow, which would otherwise turn too few pairs.
   const auto angles = [&](const Term& cache) {
     return cache.reshape_to({cache.extents(0, -1), pairs}).cast(wide.dtype());
   };
-  const Term a = part(0);
-  const Term b = part(1);
-  const Term cosines = angles(cos);
-  const Term sines = angles(sin);
-  const Term real = a * cosines - b * sines;
-  const Term imaginary = a * sines + b * cosines;
-  Term y = is_interleaved ? concat({real.unsqueeze({-1}), imaginary.unsqueeze({-1})}, -1)
-                                .reshape_to({x.extents(0, -1), end})
-                          : concat({real, imaginary}, -1);
-  y = y.cast(x.dtype());
-  const Term width = x.extent(-1);
-  if (end.known() && end.known() == width.known()) return y;
-  return concat({y, x.slice_between(-1, end, width)}, -1);
+  return add_or_spell_out(Rotate{is_interleaved}, wide, {angles(cos), angles(sin)}).cast(x.dtype());
 }
 
 Results rotary_embedding(const Operation& op) {
