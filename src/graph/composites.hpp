@@ -19,13 +19,17 @@ struct Elementwise {
   bool operator==(const Elementwise&) const = default;
 };
 
-/// What a kernel does to its results while they are still in registers, in this order. All but the
-/// activation are for a float32 Conv or MatMul.
+/// What a kernel does to its results while they are still in registers, in this order. The residual
+/// and the slopes are for a float32 Conv or MatMul.
 struct Epilogue {
   /// Is added. It may have fewer channels than the result, and counts as zero beyond them.
   ValueId residual = no_value;
   std::vector<float> slopes = {};  ///< for each channel's negative values
   Activation activation = {};      ///< in place of the operator's own
+  /// Instead of all those, for a MatMul of plain bytes: its sums become float32, and are multiplied
+  /// by the product of their channel's scale and of any `sum_scale`, which is one float32.
+  std::vector<float> channel_scales = {};
+  ValueId sum_scale = no_value;
 
   bool operator==(const Epilogue&) const = default;
 };
@@ -85,6 +89,14 @@ struct Extremes {
   bool operator==(const Extremes&) const = default;
 };
 
+/// (x) -> (bytes, scale, zero point): all of a float32 tensor, quantized to the uint8 that just
+/// cover its range and zero. passes/fuse/dynamic_quantization.cpp has the formula. It keeps no
+/// body.
+struct QuantizeToFit {
+  static constexpr std::string_view name = "quantize to fit";
+  bool operator==(const QuantizeToFit&) const = default;
+};
+
 /// Its body is a Concat, and a Gather along the same axis that alone reads it: how a cache takes
 /// new rows.
 struct CacheUpdate {
@@ -93,7 +105,7 @@ struct CacheUpdate {
 };
 
 using Composites = TypeList<Elementwise, Product, RowPipeline, BlockProducts, Attention, Copy,
-                            Extremes, CacheUpdate>;
+                            Extremes, QuantizeToFit, CacheUpdate>;
 
 /// Composites are numbered after the public operators.
 constexpr std::size_t first_composite = Operators::index_of<void>();

@@ -38,6 +38,16 @@ struct ResidualShape {
   std::int64_t columns = 0;       ///< from the panel's first, and at most the panel's
 };
 
+/// Turns int32 sums into float32 results. The arrays are like an epilogue's:
+///
+///   float(sum - zero_point * weight_sums[channel]) * (scale * channel_scales[channel])
+struct SumScaling {
+  const std::uint32_t* weight_sums;
+  const float* channel_scales;
+  std::uint32_t zero_point;
+  float scale;
+};
+
 /// Multiplies the rows by one panel of weights, laid out as [run][chunk][column]. A *chunk* is some
 /// of one column's depth, and a run's last one is filled with zeros. The descriptor gives the
 /// panel's columns and the size of a chunk. With chunks of two elements, and `wKC` for the weight
@@ -62,6 +72,7 @@ struct GemmArgs {
   ResidualShape residual_shape = {};
   /// As many bytes as the panel has are fetched from here into the cache meanwhile; null for none.
   const std::byte* next_panel = nullptr;
+  const SumScaling* scaling = nullptr;  ///< for an integer kernel that would write its sums
 };
 
 /// Writes `factor` times the sum of each row of bytes: what a weight zero point costs.

@@ -110,6 +110,14 @@ TEST_F(Chains, LeaveOneStepForBothExtremes) {
   EXPECT_THAT(steps_for(test.add(Reduce{ReduceKind::max, {0}}, {x})), SizeIs(1));
 }
 
+TEST_F(Chains, LeaveTwoStepsForADynamicallyQuantizedProduct) {
+  const Fitted x = add_fitting(test, input({3, 40}));
+  const ir::ValueId sums =
+      test.add(MatMul{}, {x.bytes, constant({40, 20}, {DType::i8}), ir::no_value, x.zero_point});
+  const ir::ValueId y = times(test.add(Cast{DType::f32}, {sums}), times(x.scale, constant({20})));
+  EXPECT_THAT(steps_for(plus(y, input({3, 20}))), SizeIs(2));
+}
+
 TEST_F(Chains, LeaveOneStepForATransposedConcatOfSlices) {
   const auto part = [&] { return test.add(Slice{{2}, {7}, {}, {1}}, {input({4, 9})}); };
   EXPECT_THAT(steps_for(test.add(Transpose{}, {test.add(Concat{0}, {part(), part()})})), SizeIs(1));

@@ -27,6 +27,8 @@ Case open_matmul_case(Random& random, Size size);
 Case large_weights_case(Random& random, Size size);
 /// A Gather from a large constant.
 Case table_case(Random& random, Size size);
+/// A MatMul of floats that are quantized to fit, whose sums are scaled back.
+Case dynamic_product_case(Random& random, Size size);
 /// Quantize or Dequantize, by operands.
 Case scaling_case(Random& random, Size size);
 /// A float product, and then a residual, a PReLU or both.

@@ -30,6 +30,14 @@ Tensor pick_tensor(Random& random, const Encoding& encoding, const Shape& shape)
 /// Floats are scaled by `range`, and a few may be replaced by infinities, NaN, zeros and the like.
 Tensor pick_wild_tensor(Random& random, const Encoding& encoding, const Shape& shape, float range);
 
+struct Fitted {
+  ir::ValueId bytes;
+  ir::ValueId scale;
+  ir::ValueId zero_point;
+};
+/// Spells out ONNX's DynamicQuantizeLinear, with the range cut into so many steps.
+Fitted add_fitting(Case& test, ir::ValueId x, float steps = 255);
+
 /// How far a float32 sum of `terms` numbers in [-1, 1] may stray: each addition rounds a partial
 /// sum of about sqrt(terms), and sqrt(terms) of those errors remain.
 inline double sum_tolerance(std::int64_t terms) { return 1e-6 + 1e-7 * static_cast<double>(terms); }

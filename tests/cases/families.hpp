@@ -35,6 +35,7 @@ inline constexpr Family families[] = {
     {"open_matmul", open_matmul_case, 300, 10},
     {"large_weights", large_weights_case, 40, 10},
     {"table", table_case, 30, 4},
+    {"dynamic_product", dynamic_product_case, 150, 8},
     {"scaling", scaling_case, 60, 4},
     {"fusion", fusion_case, 80, 6},
     {"float16", float16_case, 60, 3},

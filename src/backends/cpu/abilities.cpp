@@ -7,6 +7,7 @@
 #include "core/dtype.hpp"
 #include "graph/view.hpp"
 #include "ops/support/arguments.hpp"
+#include "ops/support/products.hpp"
 #include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
@@ -31,6 +32,18 @@ bool is_pointwise_conv(const Site& site) {
   if (!is_direct_conv(site) || site.node.op.as<Conv>()->groups != 1) return false;
   const Shape& weights = site.input(1).shape;
   return weights.elements() == weights[0] * weights[weights.rank() - 1];
+}
+
+/// Whether it is a MatMul of plain bytes with weights that are packed once. A depth of 1 may go to
+/// the depthwise kernels.
+bool gives_sums_by_gemm(const Site& site) {
+  const MatMul* matmul = site.node.op.as<MatMul>();
+  if (matmul == nullptr || site.output().encoding() != Encoding{DType::i32}) return false;
+  const Tensor* weights = site.constant(1);
+  constexpr std::size_t weights_zero_point = 4;
+  return ops::is_plain_bytes(site.input(0).encoding()) && weights != nullptr &&
+         weights->shape().rank() == 2 && weights->shape()[matmul->transpose_b ? 1 : 0] > 1 &&
+         (site.id(weights_zero_point) == ir::no_value || site.constant(weights_zero_point));
 }
 
 /// A pipeline keeps all of its weights in the cache, and cuts images of several rows into bands.
@@ -67,12 +80,14 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
     case narrow_residual:
     case reads_channel_slice: return is_pointwise_conv(site);
     case writes_channel_slice: return is_direct_conv(site);
+    case sum_scales: return gives_sums_by_gemm(site);
     case cache_update: return gathers_long_rows(site);
     case strided_copy:
       return ops::is_one_of<Slice, StridedSlice, Transpose, Broadcast, Concat>(node.op);
     case reads_strided_rows: return ops::is_one_of<Rotate, ExtendCache, Attend>(node.op);
     case attention:
     case rotation:
+    case quantize_to_fit:
     case extremes: break;
   }
   return true;

@@ -83,6 +83,9 @@ constexpr std::int64_t rows_per_step = 3;
 /// In rows: from here on, widening a narrow panel into scratch costs less than doing so in every
 /// tile, unless that is free.
 constexpr std::int64_t least_rows_to_widen_first = 48;
+/// In bytes: a MatMul's weights are fetched ahead from this size, since a decoder's larger ones
+/// push them out of the cache.
+constexpr std::size_t least_streamed_matrix = 64 << 10;
 /// In a paired tile, adding up the pairs for a vector of results. Rounds.
 constexpr std::int64_t pair_sum = 3;
 /// In elements: a shallower product does not repay converting its input to 16-bit floats. Rounds.

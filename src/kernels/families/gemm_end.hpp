@@ -93,9 +93,28 @@ JUNCO_INLINE void store_byte_rows(std::byte* to, std::ptrdiff_t stride, U8 bytes
   }
 }
 
+/// Leaves the floats' bits in place of the sums.
+template <int Rows, int Vectors>
+JUNCO_INLINE void scale_sums(I32 (&sums)[Rows][Vectors], const SumScaling& scaling,
+                             std::int64_t channel) {
+  JUNCO_UNROLL
+  for (int v = 0; v < Vectors; ++v, channel += lanes) {
+    const U32 offset = load<U32>(scaling.weight_sums + channel) * scaling.zero_point;
+    const F32 factor = load<F32>(scaling.channel_scales + channel) * scaling.scale;
+    JUNCO_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const auto sum = bits_as<I32>(bits_as<U32>(sums[r][v]) - offset);
+      sums[r][v] = bits_as<I32>(convert<F32>(sum) * factor);
+    }
+  }
+}
+
 template <int Rows, int Vectors>
 JUNCO_INLINE void end_tile(I32 (&sums)[Rows][Vectors], const GemmArgs& args, std::int64_t row) {
-  if (args.epilogue.multipliers == nullptr) return store_words(sums, args, row);
+  if (args.epilogue.multipliers == nullptr) {
+    if (args.scaling != nullptr) scale_sums(sums, *args.scaling, args.first_channel);
+    return store_words(sums, args, row);
+  }
 
   // Narrow rows share a vector of bytes.
   constexpr int row_bytes = vector_bytes / (4 / Vectors);

@@ -63,9 +63,24 @@ JUNCO_INLINE void compute_rows(std::int64_t rows, Walk& walk) {
   walk.row += Rows;
 }
 
+/// A tile would otherwise wait for these, and fetch no weights meanwhile: the scales that it ends
+/// with, and the bias that the next panel starts with.
+template <int Columns>
+JUNCO_INLINE void prefetch_channels(const GemmArgs& args) {
+  JUNCO_UNROLL
+  for (int column = 0; column < Columns; column += 16) {
+    const std::int64_t channel = args.first_channel + column;
+    __builtin_prefetch(static_cast<const float*>(args.epilogue.bias) + channel + Columns);
+    if (args.scaling == nullptr) continue;
+    __builtin_prefetch(args.scaling->weight_sums + channel);
+    __builtin_prefetch(args.scaling->channel_scales + channel);
+  }
+}
+
 /// In the fewest tiles, of nearly equal height, so that each asks as much of the memory.
 template <class Tile>
 void stream_in_tiles(const GemmStreamArgs& args) {
+  prefetch_channels<Tile::descriptor.columns>(args);
   const std::int64_t count = args.rows.count;
   std::int64_t tiles = (count + Tile::most_rows - 1) / Tile::most_rows;
   StreamWalk<Tile::prefetch_bytes> walk(args, tiles);

@@ -17,16 +17,6 @@ bool have_same_type(const ir::Graph& graph, ir::ValueId a, ir::ValueId b) {
   return graph.type(a) == graph.type(b) && ir::dims_of(graph, a) == ir::dims_of(graph, b);
 }
 
-/// Empty unless `slope` is a constant that varies along the last axis alone.
-std::vector<float> slopes_by_channel(const Tensor* slope, std::int64_t channels) {
-  if (slope == nullptr) return {};
-  const std::span<const float> values = slope->values<float>();
-  if (values.size() == 1) return std::vector<float>(channels, values[0]);
-  const Shape& shape = slope->shape();
-  if (slope->elements() != channels || shape[shape.rank() - 1] != channels) return {};
-  return {values.begin(), values.end()};
-}
-
 /// Whether the node only appends channels of zeros to float32 values.
 bool appends_zeros(const ir::Graph& graph, const ir::Node& node) {
   const Pad* pad = node.op.as<Pad>();
@@ -80,7 +70,7 @@ bool absorb(const Fuser& fuser, const ir::Node& node, std::size_t side) {
     }
     epilogue.residual = other;
   } else if (binary.kind == BinaryKind::prelu && side == 0) {
-    epilogue.slopes = slopes_by_channel(constant, known_channels(graph, sums));
+    epilogue.slopes = floats_by_channel(constant, known_channels(graph, sums));
     if (epilogue.slopes.empty()) return false;
   } else {
     return false;
@@ -91,6 +81,15 @@ bool absorb(const Fuser& fuser, const ir::Node& node, std::size_t side) {
 }
 
 }  // namespace
+
+std::vector<float> floats_by_channel(const Tensor* constant, std::int64_t channels) {
+  if (constant == nullptr) return {};
+  const std::span<const float> values = constant->values<float>();
+  if (values.size() == 1) return std::vector<float>(channels, values[0]);
+  const Shape& shape = constant->shape();
+  if (constant->elements() != channels || shape[shape.rank() - 1] != channels) return {};
+  return {values.begin(), values.end()};
+}
 
 void fuse_epilogues(const Fuser& fuser) {
   fuser.editor.for_each_node([&](const ir::Node& node) {

@@ -39,6 +39,9 @@ void fuse_rotations(const Fuser& fuser);
 void fuse_epilogues(const Fuser& fuser);
 /// Makes a Unary of each activation that its node's backend cannot apply.
 void split_activations(const Fuser& fuser);
+/// Makes one node of quantizing a tensor to fit its range, and puts the scales of an integer
+/// product's sums into that product.
+void fuse_dynamic_quantization(const Fuser& fuser);
 /// Joins elementwise nodes into groups that have one result.
 void fuse_elementwise(const Fuser& fuser);
 /// Makes the elementwise nodes that alone read a product its post-ops.
@@ -62,6 +65,10 @@ ir::Node composite_of(const Op& op, List<const ir::Node*> members);
 
 /// How often a node, or its body if it has one, has the value as an operand.
 std::ptrdiff_t reads_of(const ir::Node& node, ir::ValueId id);
+
+/// One for each channel. Empty unless it is a float32 constant that varies along the last axis
+/// alone.
+std::vector<float> floats_by_channel(const Tensor* constant, std::int64_t channels);
 
 /// A node that does no work, and says that `to` needs `from` because they share their elements.
 ir::Node alias(ir::ValueId from, ir::ValueId to);

@@ -1,6 +1,7 @@
 #include "backends/cpu/product/prepared.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "backends/cpu/formats.hpp"
 #include "core/dtype.hpp"
@@ -45,6 +46,9 @@ Prepared::Prepared(const Convolution& convolution, const WeightPacker& packer,
   }
   effort_ = {convolution.products(), convolution.is_quantized(), packed_ ? packer.bytes() : 0};
   keeps_zero_point = keeps_zero_point && convolution.is_quantized();
+  if (const std::vector<float>& scales = lowering.epilogue().channel_scales; !scales.empty()) {
+    prepare_scaling(scales, std::exchange(keeps_zero_point, false));
+  }
   if (!packed_ || convolution.run_time.bias != ir::no_value ||
       (keeps_zero_point && input_zero_point_ != ir::no_value)) {
     emit_run_time_step(convolution, packer, keeps_zero_point, lowering);
@@ -56,9 +60,25 @@ Prepared::Prepared(const Convolution& convolution, const WeightPacker& packer,
 
 Step Prepared::step_for(ir::ValueId input, const Lowering& lowering) const {
   Step step{.inputs = {input, lowering.epilogue().residual, run_time_value_, input_zero_point_}};
+  if (scales_sums()) step.inputs.push_back(lowering.epilogue().sum_scale);
   step.outputs = {place_.value()};
   step.effort = effort_;
   return step;
+}
+
+void Prepared::prepare_scaling(std::span<const float> scales, bool keeps_zero_point) {
+  scaling_arrays_ = Tensor({DType::u8, {2, bias_bytes_}});
+  auto* arrays = static_cast<std::byte*>(scaling_arrays_.mutable_data());
+  if (keeps_zero_point) std::memcpy(arrays, packed_->sums.data(), scales.size_bytes());
+  std::memcpy(arrays + bias_bytes_, scales.data(), scales.size_bytes());
+}
+
+kernels::SumScaling Prepared::scaling(const Task& task) const {
+  const auto* arrays = static_cast<const std::byte*>(scaling_arrays_.data());
+  const auto* scale = task.input<float>(4);
+  return {reinterpret_cast<const std::uint32_t*>(arrays),
+          reinterpret_cast<const float*>(arrays + bias_bytes_), zero_point_of(input_format(task)),
+          scale != nullptr ? *scale : 1};
 }
 
 /// An item is one panel of one set.

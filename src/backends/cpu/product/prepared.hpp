@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "backends/cpu/product/epilogue.hpp"
 #include "backends/cpu/product/packing.hpp"
@@ -51,6 +52,9 @@ class Prepared {
   }
   /// The type that constant weights were packed in, as `WeightPacker::store_as` takes it.
   DType stored_as() const { return packed_->stored_as; }
+  /// Whether the epilogue turns sums into floats. The kernel then makes up for the zero point too.
+  bool scales_sums() const { return static_cast<bool>(scaling_arrays_); }
+  kernels::SumScaling scaling(const Task& task) const;
   const ResultPlace& place() const { return place_; }
 
  private:
@@ -66,11 +70,13 @@ class Prepared {
     return format.zero_point - (is_signed_ && format.zero_point > INT8_MAX ? 256 : 0);
   }
 
+  void prepare_scaling(std::span<const float> scales, bool keeps_zero_point);
   void emit_run_time_step(const Convolution& convolution, const WeightPacker& packer,
                           bool keeps_zero_point, Lowering& lowering);
 
   std::shared_ptr<const PackedWeights> packed_;  // null for run-time weights
   OwnedEpilogue epilogue_;
+  Tensor scaling_arrays_;  // a row of weights' sums, and one of scales
   kernels::InputFormat format_;
   bool is_signed_;
   ir::ValueId input_zero_point_;

@@ -1,6 +1,7 @@
 #include "kernels/gemm.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/product/algorithms.hpp"
@@ -11,6 +12,7 @@
 #include "backends/cpu/product/prepared.hpp"
 #include "backends/cpu/product/row_pipeline/lines.hpp"
 #include "core/caches.hpp"
+#include "kernels/simd/control.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -74,7 +76,7 @@ class Gemm {
         post_ops_(problem.lowering),
         planes_(shape_.images * shape_.z.output),
         threads_(problem.lowering.threads()) {
-    if (has_large_weights(shape_, packer_)) {
+    if (is_worth_streaming(shape_, packer_, problem.lowering)) {
       packer_.store_as(prepared_.stored_as());
       stream_ = {tiles_, packer_, problem.lowering};
     }
@@ -216,6 +218,12 @@ class Gemm {
 
     kernels::GemmStreamArgs args{
         {rows_of(piece.lines.count), nullptr, 0, 0, terms, prepared_.epilogue(task, set), to}};
+    kernels::SumScaling scaling{};
+    std::optional<kernels::SubnormalGuard> keeping;  // scaling is no product
+    if (prepared_.scales_sums()) {
+      args.scaling = &(scaling = prepared_.scaling(task));
+      keeping.emplace(kernels::Subnormals::kept);
+    }
     std::int64_t group_end = 0;
     for (std::int64_t i = piece.first_panel; i < piece.end_panel; ++i) {
       const Panel& panel = panels[i];

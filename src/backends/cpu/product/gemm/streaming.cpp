@@ -42,8 +42,12 @@ std::vector<DType> narrow_types(const Convolution& convolution, const Tiles& til
 
 }  // namespace
 
-bool has_large_weights(const Convolution& convolution, const WeightPacker& packer) {
-  return !convolution.has_run_time_weights() && packer.wide_bytes() >= large_weight_bytes;
+bool is_worth_streaming(const Convolution& convolution, const WeightPacker& packer,
+                        const Lowering& lowering) {
+  const bool is_matmul = lowering.site().node.op.as<MatMul>() != nullptr;
+  return !convolution.has_run_time_weights() &&
+         packer.wide_bytes() >=
+             (is_matmul ? cost::gemm::least_streamed_matrix : large_weight_bytes);
 }
 
 WeightPacker gemm_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
@@ -53,7 +57,7 @@ WeightPacker gemm_packer(const Convolution& convolution, Runs runs, const Tiles&
                                   ? 0
                                   : tiles.paired_columns(convolution.group_outputs, runs);
   WeightPacker packer = WeightPacker::for_gemm(convolution, runs, tiles.layout(), lowering, paired);
-  if (has_large_weights(convolution, packer)) {
+  if (!convolution.has_run_time_weights() && packer.bytes() >= large_weight_bytes) {
     packer.allow_narrow(tiles.widest().descriptor().columns,
                         narrow_types(convolution, tiles, lowering), lowering);
   }

@@ -11,7 +11,8 @@
 namespace junco::backends::cpu {
 
 /// Whether a product with these packed weights is one to stream.
-bool has_large_weights(const Convolution& convolution, const WeightPacker& packer);
+bool is_worth_streaming(const Convolution& convolution, const WeightPacker& packer,
+                        const Lowering& lowering);
 
 /// For a direct GEMM. It allows large weights to be narrow.
 WeightPacker gemm_packer(const Convolution& convolution, Runs runs, const Tiles& tiles,
