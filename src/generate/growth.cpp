@@ -4,7 +4,6 @@
 #include "formats/term.hpp"
 #include "generate/ports.hpp"
 #include "generate/rewrites.hpp"
-#include "ops/dispatch.hpp"
 #include "ops/support/arguments.hpp"
 
 namespace junco::generate {
@@ -71,31 +70,21 @@ class RowWriter {
     return compose::concat({buffer.extents(0, axis), length_, buffer.extents(axis + 1)});
   }
 
-  /// For each new row, its indices along the axes up to the growing one. The layers share them.
-  Term places_in(const Term& buffer, int axis, const Term& count) {
-    const Term outer = buffer.extents(0, axis);
-    Term& places = places_[outer.known().value()];
-    if (places) return places;
-    const Term extents = compose::concat({outer, count});
-    std::vector<Term> columns;
-    for (int i = 0; i <= axis; ++i) {
-      const Term along = i < axis ? compose::count_along(buffer.extent(i), axis - i)
-                                  : compose::count_to(count) + length_;
-      columns.push_back(along.then(Broadcast{}, {extents}).unsqueeze({-1}));
-    }
-    return places = compose::concat(columns, -1);
-  }
-
   /// Returns what the Concat gave.
   Term write(const ir::Node& concat, const Growing& cache) {
     const Term buffer(emitter_, concat.inputs[0]);
     const Term rows(emitter_, concat.inputs[1]);
-    if (!count_) {
-      count_ = rows.extent(cache.axis);
-      total_ = length_ + count_;
-    }
-    const Term written = buffer.then(ScatterNd{}, {places_in(buffer, cache.axis, count_), rows});
+    const Shape shape = buffer.known_shape();
+    const bool has_heads = shape.rank() == 4 && cache.axis == 2;
+    const auto as_heads = [&](const Term& x) {
+      if (has_heads) return x;
+      return x.reshape({1, Shape(std::span(shape.begin(), cache.axis)).elements(), -1,
+                        Shape(std::span(shape.begin() + cache.axis + 1, shape.end())).elements()});
+    };
+    Term written = as_heads(buffer).then(ExtendCache{}, {as_heads(rows), length_});
+    if (!has_heads) written = written.reshape(compose::ints_of(shape));
     graph_.outputs[cache.ports.present].value = written;
+    if (!total_) total_ = length_ + rows.extent(cache.axis);
     return first_rows(written, cache.axis, total_);
   }
 
@@ -104,10 +93,8 @@ class RowWriter {
   std::map<ir::ValueId, Growing> by_past_;
   std::map<ir::ValueId, Growing> by_present_;
   std::map<ir::ValueId, ir::ValueId> replacements_;
-  std::map<Ints, Term> places_;  // by the extents before the growing axis
   Term length_;
-  Term count_;  // of the new rows
-  Term total_;
+  Term total_;  // with the new rows
 };
 
 }  // namespace
@@ -115,15 +102,24 @@ class RowWriter {
 std::optional<int> axis_filled_in_place(const ir::Graph& graph, const std::vector<int>& producers,
                                         const CachePorts& cache) {
   const ir::Node* node = node_giving(graph, producers, graph.outputs[cache.present].value);
-  if (node != nullptr && ops::label(node->op) == "extend_cache") {
-    return node->inputs[0] == graph.inputs[cache.past].value ? std::optional(2) : std::nullopt;
-  }
-  const Gather* gather = node != nullptr ? node->op.as<Gather>() : nullptr;
-  if (gather == nullptr || gather->batch_axes != 1) return {};
-  const ir::Node* rows = node_giving(graph, producers, node->inputs[0]);
-  if (!rows || !rows->op.as<Concat>() || rows->inputs[0] != graph.inputs[cache.past].value)
+  if (!node || !node->op.as<ExtendCache>() || node->inputs[0] != graph.inputs[cache.past].value) {
     return {};
-  return static_cast<int>(gather->axis);
+  }
+  return 2;
+}
+
+std::int64_t least_sliding_rows(const ir::Graph& graph, const std::vector<int>& producers,
+                                ir::ValueId past) {
+  for (const ir::Node& node : graph.nodes) {
+    const Attend* attend = node.op.as<Attend>();
+    for (std::size_t side = 1; attend != nullptr && side <= 2; ++side) {
+      const ir::Node* extension = node_giving(graph, producers, node.inputs[side]);
+      if (extension && extension->op.as<ExtendCache>() && extension->inputs[0] == past) {
+        return attend->before + 1;
+      }
+    }
+  }
+  return 0;
 }
 
 std::optional<int> axis_of_concat(const ir::Graph& graph, const std::vector<int>& producers,

@@ -1,8 +1,9 @@
 #include <algorithm>
 
-#include "core/type.hpp"
+#include "generate/ports.hpp"
 #include "generate/rewrites.hpp"
 #include "graph/control.hpp"
+#include "graph/editor.hpp"
 #include "graph/halves.hpp"
 #include "graph/propagate.hpp"
 #include "ops/support/elements.hpp"
@@ -37,13 +38,19 @@ void fix_shape(ir::Graph& graph, std::size_t input) {
 }
 
 void widen_ports(ir::Graph& graph) {
+  const std::vector<int> producers = ir::find_producers(graph);
+  std::vector<bool> stays_narrow(graph.values.size());
+  for (const ir::Port& output : graph.outputs) {
+    const int producer = producers[output.value];
+    if (producer < 0 || !graph.nodes[producer].op.as<ExtendCache>()) continue;
+    stays_narrow[output.value] = stays_narrow[graph.nodes[producer].inputs[0]] = true;
+  }
   const auto is_half = [&](const ir::Port& port) {
-    return ir::is_half(graph.type(port.value).dtype);
+    return ir::is_half(graph.type(port.value).dtype) && !stays_narrow[port.value];
   };
   if (std::ranges::none_of(graph.inputs, is_half) && std::ranges::none_of(graph.outputs, is_half)) {
     return;
   }
-  const std::vector<int> producers = ir::find_producers(graph);
   for (ir::Port& output : graph.outputs) {
     if (!is_half(output)) continue;
     const int producer = producers[output.value];
@@ -63,6 +70,35 @@ void widen_ports(ir::Graph& graph) {
   }
   graph.nodes.insert(graph.nodes.begin(), casts.begin(), casts.end());
   passes::widen_halves(graph);
+}
+
+void count_mask(ir::Graph& graph, std::size_t mask) {
+  const ir::ValueId id = graph.inputs[mask].value;
+  const Shape shape = graph.type(id).shape;
+  if (shape.rank() != 2 || shape[1] != Shape::unknown) return;
+  const auto only_counts = [&](const ir::Node* node) {
+    const TensorType& result = graph.type(node->outputs[0]);
+    if (result.dtype != DType::i64) return false;
+    const Reduce* reduce = node->op.as<Reduce>();
+    if (reduce == nullptr) return node->op.as<ShapeOf>() != nullptr;
+    const Tensor* given = node->inputs.size() > 1 ? graph.constant(node->inputs[1]) : nullptr;
+    const Ints axes = given != nullptr ? ops::load<std::int64_t>(*given) : reduce->axes;
+    return reduce->kind == ReduceKind::sum && (axes == Ints{1} || axes == Ints{-1});
+  };
+  ir::Editor editor(graph);
+  const std::vector<const ir::Node*> users = editor.users(id);
+  if (std::ranges::all_of(users, only_counts)) {
+    const ir::ValueId length = graph.add_input(total_length_name, {DType::i64, {1}});
+    const ir::ValueId batch = graph.add_constant(Tensor::of<std::int64_t>({1}, {1}));
+    for (const ir::Node* node : users) {
+      if (const Reduce* reduce = node->op.as<Reduce>()) {
+        editor.replace(*node, Reshape{Ints(reduce->keep_axes ? 2 : 1, 1)}, {length});
+      } else {
+        editor.replace(*node, Concat{}, {batch, length});
+      }
+    }
+  }
+  editor.finish();
 }
 
 void remove_unused_inputs(ir::Graph& graph) {

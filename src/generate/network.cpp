@@ -114,6 +114,7 @@ class Assembler {
     graph.outputs.push_back(logits);
     widen_ports(graph);
     lay_out_slots(graph);
+    if (const auto mask = find_input(graph, Role::mask, config_)) count_mask(graph, *mask);
     read_vocabulary_size(graph);
     network_.has_independent_rows = !mixes_rows(graph);
 
@@ -195,7 +196,9 @@ class Assembler {
         slot.axis = axis_filled_in_place(graph, producers, cache);
       }
       slot.type = graph.type(input->value);
-      slot.type.shape = empty_shape(slot, graph.type(graph.outputs[present].value).shape);
+      slot.type.shape =
+          empty_shape(slot, graph.type(graph.outputs[present].value).shape,
+                      slot.axis ? 0 : least_sliding_rows(graph, producers, input->value));
       if (slot.axis) {
         Shape& shape = graph.values[input->value].type.shape;
         shape = slot.type.shape;
@@ -209,8 +212,8 @@ class Assembler {
     if (has_fixed_caches_) read_capacity(graph);
   }
 
-  /// Of the slot for one text of no tokens.
-  Shape empty_shape(const Slot& slot, const Shape& present) const {
+  /// Of the slot for one text of no tokens. A state of any length starts with so many rows.
+  Shape empty_shape(const Slot& slot, const Shape& present, std::int64_t rows) const {
     Shape shape = slot.type.shape;
     check<Unsupported>(shape.has_rank(), "input \"{}\" has no shape", slot.name);
     for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -221,7 +224,7 @@ class Assembler {
       } else if (axis == 0) {
         shape[axis] = 1;
       } else if (axis == shape.rank() - 2 && !slot.axis) {
-        shape[axis] = 0;
+        shape[axis] = rows;
       } else {
         check<Unsupported>(axis == shape.rank() - 1 && config_.head_size,
                            "input \"{}\" is {}, and no config.json or genai_config.json gives the "

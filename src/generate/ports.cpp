@@ -17,7 +17,7 @@ constexpr std::pair<const char*, Role> usual_inputs[] = {
     {"decoder_attention_mask", Role::mask},
     {"mask", Role::score_mask},
     {past_length_name, Role::past_length},
-    {"total_sequence_length", Role::total_length},
+    {total_length_name, Role::total_length},
     {"encoder_hidden_states", Role::encoder_output},
     {"encoder_attention_mask", Role::encoder_mask},
     {"use_cache_branch", Role::cache_branch},

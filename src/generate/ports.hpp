@@ -26,8 +26,9 @@ enum class Role {
   logits_to_keep,
 };
 
-/// The input that the generator adds to a graph in which the cache's length was a shape.
+// The inputs that the generator adds to a graph in which those lengths were shapes.
 constexpr const char* past_length_name = "past_sequence_length";
+constexpr const char* total_length_name = "total_sequence_length";
 
 /// In a TFLite file, the name that its signature gives it.
 inline const std::string& name_of(const ir::Port& port) {

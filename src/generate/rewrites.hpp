@@ -19,7 +19,12 @@ void fix_shape(ir::Graph& graph, std::size_t input);
 
 /// Makes the 16-bit float inputs and outputs float32, with no rounding at them. A row of a cache
 /// then has the same value in the run that makes it as in later ones, and no run converts a cache.
+/// A cache that an ExtendCache updates has both already, and stays small.
 void widen_ports(ir::Graph& graph);
+
+/// If the graph only counts the ones and the columns of that mask, it gets the text's length in a
+/// new input instead. All tokens then have inputs of the same shapes, and so share one plan.
+void count_mask(ir::Graph& graph, std::size_t mask);
 
 /// Removes the nodes and the inputs that no output needs.
 void remove_unused_inputs(ir::Graph& graph);
@@ -32,10 +37,15 @@ struct CachePorts {
   std::size_t present;
 };
 
-/// The axis along which the node that gives `present` writes new rows into the room that `past` has
-/// after its own, if it does, as GroupQueryAttention's do.
+/// The axis along which `present` is `past` with new rows written into its spare room, if it is, as
+/// for GroupQueryAttention.
 std::optional<int> axis_filled_in_place(const ir::Graph& graph, const std::vector<int>& producers,
                                         const CachePorts& cache);
+
+/// The window of the attention that reads the cache `past`, or 0. A cache that slides along the
+/// text keeps the length that it is given, which must be at least that.
+std::int64_t least_sliding_rows(const ir::Graph& graph, const std::vector<int>& producers,
+                                ir::ValueId past);
 
 /// The axis along which `present` is a Concat of `past` and new rows, if it is.
 std::optional<int> axis_of_concat(const ir::Graph& graph, const std::vector<int>& producers,

@@ -76,18 +76,28 @@ std::span<const float> Runner::logits_after(std::span<const Token> text,
     cache_.reserve(std::ssize(text) + std::ssize(draft),
                    network_.context_length.value_or(INT32_MAX));
     tokens = run_first_pieces(tokens);
-    with_draft_.assign(tokens.begin(), tokens.end());
-    with_draft_.insert(with_draft_.end(), draft.begin(), draft.end());
-    run_piece(body_, with_draft_, 1 + std::ssize(draft));
-    statistics_.drafted += std::ssize(draft);
-    if (first_length_ > text.size()) {
-      // The model itself keeps only its last row's logits.
-      takes_drafts_ = false;
+    if (draft.empty()) {
+      run_piece(body_, tokens, 1);
+    } else if (!run_with_draft(tokens, draft)) {
       return logits_after(text);
     }
   }
   const auto columns = static_cast<std::size_t>(network_.vocabulary_size);
   return logits_.values<float>().subspan((text.size() - first_length_) * columns, columns);
+}
+
+bool Runner::run_with_draft(std::span<const Token> tokens, std::span<const Token> draft) {
+  with_draft_.assign(tokens.begin(), tokens.end());
+  with_draft_.insert(with_draft_.end(), draft.begin(), draft.end());
+  try {
+    run_piece(body_, with_draft_, 1 + std::ssize(draft));
+  } catch (const BadInput&) {
+    return false;  // the draft may reach past a context that no file has stated
+  }
+  statistics_.drafted += std::ssize(draft);
+  // Some models themselves keep only their last row's logits.
+  takes_drafts_ = logit_rows_ > draft.size();
+  return takes_drafts_;
 }
 
 std::span<const Token> Runner::run_first_pieces(std::span<const Token> tokens) {

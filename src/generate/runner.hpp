@@ -52,6 +52,8 @@ class Runner {
   std::size_t shared_length(std::span<const Token> text) const;
   /// Runs all but the last piece of the tokens, and returns that piece.
   std::span<const Token> run_first_pieces(std::span<const Token> tokens);
+  /// False if that gave no logits after the tokens themselves.
+  bool run_with_draft(std::span<const Token> tokens, std::span<const Token> draft);
   /// The one for so many tokens, which pads them or takes just the first. Else the body.
   Part& prefill_for(std::int64_t count);
   /// Adds the tokens to the cache, and keeps the logits after the last `wanted` of them.

@@ -43,6 +43,8 @@ class Design:
     is_causal: bool = True  # after a cache
     has_convolution: bool = False
     has_encoder: bool = False
+    more_fields: str = ""  # for GroupQueryAttention
+    has_flat_cache: bool = False  # [heads, length, size]
     past: str = "past_key_values.{}"
     present: str = "present.{}"
 
@@ -116,16 +118,21 @@ class Writer:
         caches = []
         for name in self.design.caches()[2 * layer : 2 * layer + 2]:
             rows = self.heads(self.new_rows(x, name), KEY_HEADS)
-            joined = (
-                self.add(f"Concat<axis=-2>({self.past(name)}, {rows})") if self.has_past else rows
-            )
-            caches.append(self.keep(name, joined))
+            if self.design.has_flat_cache:
+                rows = self.add(f"Squeeze({rows}, {self.constant([0])})")
+            if self.has_past:
+                rows = self.add(f"Concat<axis=-2>({self.past(name)}, {rows})")
+            self.keep(name, rows)
+            flat = self.design.has_flat_cache
+            caches.append(self.add(f"Unsqueeze({rows}, {self.constant([0])})") if flat else rows)
         return self.attend(x, f"query{layer}", *caches, is_seen)
 
     def grouped_attention(self, x, layer):
         names = self.design.caches()[2 * layer : 2 * layer + 2]
         operands = [self.product(x, f"query{layer}"), *(self.new_rows(x, name) for name in names)]
-        operands += map(self.past, names)
+        operands += [f'"{self.design.past.format(name)}"' for name in names]
+        if self.design.cache_type != "float":
+            operands[:3] = [self.add(f"Cast<to=10>({y})") for y in operands[:3]]
         count = self.add(f"ReduceSum<keepdims=0>(attention_mask, {self.constant([1])})")
         for length in (
             self.add(f"Sub({count}, {self.constant(1)})"),
@@ -133,12 +140,12 @@ class Writer:
         ):
             operands.append(self.add(f"Cast<to=6>({length})"))
         fields = f"num_heads={HEADS}, kv_num_heads={KEY_HEADS}"
+        fields += self.design.more_fields
         y, *caches = self.add(
             f"com.microsoft.GroupQueryAttention<{fields}>({', '.join(operands)})", 3
         )
-        for name, cache in zip(names, caches, strict=True):
-            self.keep(name, cache)
-        return y
+        self.results.update(zip(map(self.design.present.format, names), caches, strict=True))
+        return self.add(f"Cast<to=1>({y})")
 
     def cross_attention(self, x, layer):
         caches = []
@@ -188,7 +195,7 @@ class Writer:
         design = self.design
         self.constants["embedding"] = weights("embedding", WIDTH, VOCABULARY).T
         first = f'"{design.past.format(design.caches()[0])}"'
-        start = self.extent(first, 2) if self.has_past else self.constant(0)
+        start = self.extent(first, -2) if self.has_past else self.constant(0)
         end = self.add(f"Add({start}, {self.extent('input_ids', 1)})")
         places = self.add(f"Range({start}, {end}, {self.constant(1)})")
         keys = self.add(f"Range({self.constant(0)}, {end}, {self.constant(1)})")
@@ -223,7 +230,8 @@ def inputs_of(design, has_past):
     ]
     sides = {"decoder": "past", "encoder": "source"} if design.has_encoder else {"decoder": "past"}
     for side, length in sides.items() if has_past else ():
-        shape = f"{design.cache_type}[batch, {KEY_HEADS}, {length}, {size}]"
+        batch = "" if design.has_flat_cache else "batch, "
+        shape = f"{design.cache_type}[{batch}{KEY_HEADS}, {length}, {size}]"
         inputs += [f'{shape} "{design.past.format(name)}"' for name in design.caches(side)]
     if design.has_encoder:
         inputs += [f"float[batch, source, {WIDTH}] encoder_hidden_states"]
@@ -283,7 +291,7 @@ def onnx_oracle(model):
         ports = session.get_inputs()
         for port in ports:
             dtype = "f2" if "float16" in port.type else "f4"
-            feed.setdefault(port.name, np.zeros((1, KEY_HEADS, 0, SIZE), dtype))
+            feed.setdefault(port.name, np.zeros((1, KEY_HEADS, 0, SIZE)[-len(port.shape) :], dtype))
         return session.run(["logits"], {port.name: feed[port.name] for port in ports})[0][0, -1]
 
     return logits_after

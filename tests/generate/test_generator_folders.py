@@ -47,6 +47,7 @@ LAYOUTS = {
     "asked rows": (Design("grouped", kept_rows="asked"), "onnx/model.onnx"),
     "last row": (Design(kept_rows="last"), "model.onnx"),
     "float16": (Design(cache_type="float16"), "onnx/model_fp16.onnx"),
+    "flat": (Design(has_flat_cache=True), "model.onnx"),
     "convolution": (Design(has_convolution=True), "onnx/model.onnx"),
 }
 
@@ -94,7 +95,7 @@ def test_greedy_text_is_the_peers(tmp_path, layout):
     assert (generator.statistics.accepted > 0) == takes_drafts
 
 
-@pytest.mark.parametrize("layout", ["genai", "optimum", "merged", "asked rows", "float16"])
+@pytest.mark.parametrize("layout", ["genai", "optimum", "merged", "asked rows", "float16", "flat"])
 def test_a_cache_has_spare_rows_and_is_cut_without_running_again(tmp_path, layout):
     generator, _ = open_layout(tmp_path, layout)
     assert generator.statistics.cache_bytes == 0
@@ -104,6 +105,46 @@ def test_a_cache_has_spare_rows_and_is_cut_without_running_again(tmp_path, layou
     generator.rewind(15)
     generator.append(some_tokens(30))
     assert generator.statistics == junco.Statistics(2, 50, 0, 0, held)
+
+
+def test_a_grouped_float16_cache_stays_small(tmp_path):
+    model = onnx_decoder(Design("grouped", cache_type="float16"))
+    files = {"model_q4f16.onnx": model, "config.json": CONFIG}
+    generator, text = junco.Generator(write_folder(tmp_path, files)), some_tokens(CONTEXT)
+    whole = generator.append(text)
+    assert generator.statistics.cache_bytes == CONTEXT * LAYERS * 2 * KEY_WIDTH * 2
+    generator.rewind(CONTEXT - 1)
+    assert np.array_equal(generator.append(text[-1:]), whole)
+    np.testing.assert_allclose(whole, onnx_oracle(onnx_decoder(Design("grouped")))(text), atol=0.02)
+
+
+def test_a_sliding_cache_holds_one_window(tmp_path):
+    window = Design("grouped", more_fields=", local_window_size=5")
+    sliding = Design("grouped", more_fields=window.more_fields + ", sliding_window_cache=1")
+    files = {"model.onnx": onnx_decoder(sliding), "config.json": CONFIG}
+    generator, text = junco.Generator(write_folder(tmp_path, files)), some_tokens(20)
+    oracle = onnx_oracle(onnx_decoder(window))
+    for end in (3, 4, 5, 6, 7, 19, 20):
+        expect_logits(generator.append(text[len(generator.tokens) : end]), oracle(text[:end]))
+    assert generator.statistics.cache_bytes == 5 * LAYERS * 2 * KEY_WIDTH * 4
+
+
+def test_a_draft_does_not_reach_past_an_unstated_context(tmp_path):
+    generator = junco.Generator(write_folder(tmp_path, {"model.onnx": onnx_decoder(Design())}))
+    text = list(generator.stream([1], CONTEXT))
+    assert generator.statistics.accepted > 0
+    assert text == generator.generate([1], CONTEXT, drafts=False)
+
+
+@pytest.mark.parametrize("layout", ["genai", "optimum", "merged", "float16"])
+def test_logits_have_the_same_bits_for_any_cutting_and_threads(tmp_path, layout):
+    text, results = some_tokens(300), set()
+    for threads, piece in [(1, 300), (1, 1), (2, 2), (2, 7), (3, 100)]:
+        generator, _ = open_layout(tmp_path, layout, threads=threads)
+        for first in range(0, len(text), piece):
+            logits = generator.append(text[first : first + piece])
+        results.add(logits.tobytes())
+    assert len(results) == 1
 
 
 def test_a_state_goes_back_to_the_last_prompt_that_is_early_enough(tmp_path):
