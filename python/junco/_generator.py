@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
+from numpy import asarray, ndarray
 from numpy.typing import ArrayLike
 
 from junco import _core
@@ -81,6 +82,12 @@ def count_from(number: int, name: str) -> int:
     return min(operator.index(number), sys.maxsize)
 
 
+def widened(tokens: ArrayLike) -> ArrayLike:
+    """The compiled module takes int64, and would warn of other whole numbers."""
+    is_narrow = isinstance(tokens, ndarray) and tokens.itemsize < 8 and tokens.dtype.kind in "iu"
+    return asarray(tokens, "int64") if is_narrow else tokens
+
+
 class Decoder:
     """A language or speech model's decoder. Any number of generators share its weights.
 
@@ -136,7 +143,7 @@ class Generator:
         """Adds any number of tokens, and gives the logits of the one that would follow the text."""
         length = self._core.length()
         try:
-            return self._core.append(tokens)
+            return self._core.append(widened(tokens))
         except BaseException:
             # Python may see Ctrl-C only once the work is done.
             if self._core.length() > length:
@@ -154,7 +161,7 @@ class Generator:
             How many tokens at its start are as they were. What the cache has of those is not
             computed again.
         """
-        return self._core.set_tokens(tokens)
+        return self._core.set_tokens(widened(tokens))
 
     def set_encoder_output(self, output: ArrayLike, mask: ArrayLike | None = None) -> None:
         """Empties the text, and has later ones attend to `output`, of [1, length, width].
@@ -229,7 +236,7 @@ class Generator:
         """Gives the most tokens that may follow."""
         count = sys.maxsize if max_tokens is None else count_from(max_tokens, "max_tokens")
         if prompt is not None:
-            self._core.set_tokens(prompt)
+            self._core.set_tokens(widened(prompt))
         return min(count, (self.decoder.context_length or sys.maxsize) - self._core.length())
 
 

@@ -32,11 +32,13 @@ Tensor score_mask(const TensorType& type, const Piece& piece) {
   constexpr float hidden = -0.7F * std::numeric_limits<float>::max();
   const std::int64_t keys = type.shape[type.shape.rank() - 1];
   const bool is_boolean = type.dtype == DType::boolean;
+  std::vector<float> values(type.shape.elements(), is_boolean ? 0 : hidden);
+  for (std::int64_t row = 0; row * keys < std::ssize(values); ++row) {
+    const std::int64_t seen = std::min(piece.past + row % piece.rows + 1, keys);
+    std::fill_n(values.begin() + row * keys, seen, is_boolean ? 1.0F : 0.0F);
+  }
   Tensor mask = uninitialized_tensor(type);
-  ops::generate(mask, [&](std::int64_t i) {
-    const bool is_seen = i % keys <= piece.past + i / keys % piece.rows;
-    return is_boolean ? static_cast<float>(is_seen) : is_seen ? 0 : hidden;
-  });
+  ops::store(values, mask);
   return mask;
 }
 

@@ -57,6 +57,8 @@ std::optional<Token> Decoder::start_token() const { return network_->folder.conf
 
 /// Only `text` is the generator's meaning. The runner's cache may lag behind it or run ahead.
 struct Generator::Parts {
+  explicit Parts(Decoder shared) : decoder(std::move(shared)) {}
+
   Decoder decoder;
   const generate::Network& network = *decoder.network_;
   std::vector<Token> text = {};
@@ -93,16 +95,16 @@ struct Generator::Parts {
   }
 
   /// With a seed it follows from the place in the text, however many tokens a run has checked.
-  double draw(std::optional<std::uint64_t> seed) {
+  float draw(std::optional<std::uint64_t> seed, int index) {
     if (!seed && seeded_in != fork_generation()) {
       std::random_device device;
       own_seed = std::uint64_t{device()} << 32 | device();
       seeded_in = fork_generation();
     }
     const Noise noise{.seed = static_cast<std::int64_t>(seed ? *seed : own_seed++)};
-    const std::array operands = {Tensor::of<std::int64_t>({1}, {1}),
+    const std::array operands = {Tensor::of<std::int64_t>({1}, {index + 1}),
                                  Tensor::of<std::int64_t>({}, {std::ssize(text)})};
-    return ops::evaluate(noise, operands)[0].values<float>()[0];
+    return ops::evaluate(noise, operands)[0].values<float>()[index];
   }
 
   std::span<const float> logits_with_draft(std::size_t most_guesses) {
@@ -125,8 +127,8 @@ struct Generator::Parts {
                                               ? logits_with_draft(std::min(wanted, room()) - 1)
                                               : runner.logits_after(text);
     const kernels::FloatModeGuard float_mode;
-    const Token token =
-        sampler.choose(logits, text, sampling, sampling.temperature > 0 ? draw(sampling.seed) : 0);
+    const auto draws = [&](int index) { return draw(sampling.seed, index); };
+    const Token token = sampler.choose(logits, text, sampling, draws);
     if (drafts) drafter.observe_token(text, token);
     text.push_back(token);
     if (text.size() <= drafts_end && runner.tokens_to_run(text) == 0) ++accepted;
@@ -148,7 +150,7 @@ struct Generator::Parts {
 
 Generator::Generator(const Decoder& decoder) {
   const Budget budget(decoder.network_->body.engine->account());
-  parts_.reset(new Parts{decoder});
+  parts_ = std::make_unique<Parts>(decoder);
 }
 
 Generator::Generator(const std::filesystem::path& path, const Options& options)

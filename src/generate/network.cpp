@@ -29,6 +29,13 @@ std::string list_ports(const std::vector<ir::Port>& ports) {
                      more > 0 ? fmt::format(" and {} more", more) : "");
 }
 
+/// Such as "prefill_128". One for pictures or adapters has more words, and more inputs.
+bool is_plain_prefill(std::string_view signature) {
+  constexpr std::string_view word = "prefill";
+  return signature.starts_with(word) &&
+         signature.find_first_not_of("_0123456789", word.size()) == std::string_view::npos;
+}
+
 /// Makes the stages of a Network from the graphs of its file.
 class Assembler {
  public:
@@ -49,7 +56,7 @@ class Assembler {
     has_fixed_caches_ = true;
     add_body(std::move(*decode));
     for (ir::Graph& graph : graphs) {
-      if (graph.signature.starts_with("prefill") && !graph.inputs.empty()) {
+      if (is_plain_prefill(graph.signature) && !graph.inputs.empty()) {
         add_prefill(std::move(graph));
       }
     }

@@ -48,12 +48,6 @@ void fold_blocks(std::span<const float> scores, float start, const Fold& fold,
   results.back() = std::accumulate(last.begin(), last.end(), start, fold);
 }
 
-/// It passes over NaN.
-void find_block_maxima(std::span<const float> scores, std::vector<float>& maxima) {
-  fold_blocks(
-      scores, no_score, [](float most, float x) { return x > most ? x : most; }, maxima);
-}
-
 /// The first of the weights with which their sum passes `rest`, which loses those before it. Where
 /// rounding leaves none, the last that is not 0.
 template <class Weights, class Weight>
@@ -89,7 +83,7 @@ Sampler::Sampler(kernels::Isa isa)
     : softmax_(kernels::find_kernel<kernels::SoftmaxArgs>(isa, "rows", DType::f32)) {}
 
 Token Sampler::choose(std::span<const float> logits, std::span<const Token> text,
-                      const Sampling& sampling, double draw) {
+                      const Sampling& sampling, const Draws& draws) {
   logits = adjusted(logits, text, sampling);
   // Below this, dividing by it may overflow, and only a tie would be a choice.
   constexpr float least_temperature = 1e-6F;
@@ -103,12 +97,10 @@ Token Sampler::choose(std::span<const float> logits, std::span<const Token> text
     std::ranges::transform(candidates_, scores_.begin(), &Candidate::score);
     softmax(scores_, sampling.temperature);
     for (std::size_t i = 0; i < scores_.size(); ++i) candidates_[i].score = scores_[i];
-    return draw_candidate(sampling.top_p, draw);
+    return draw_candidate(sampling.top_p, draws(0));
   }
   softmax(logits, sampling.temperature);
-  if (sampling.top_p == 1) return draw_any(draw);
-  list_nucleus(sampling.top_p);
-  return draw_candidate(sampling.top_p, draw);
+  return draw_from_nucleus(sampling.top_p, draws);
 }
 
 std::span<const float> Sampler::adjusted(std::span<const float> logits, std::span<const Token> text,
@@ -123,20 +115,9 @@ std::span<const float> Sampler::adjusted(std::span<const float> logits, std::spa
   return scores_;
 }
 
-void Sampler::list_candidates(std::span<const float> scores, float least) {
-  candidates_.clear();
-  for (std::size_t block = 0; block < blocks_.size(); ++block) {
-    if (blocks_[block] < least) continue;
-    for (const float& score : block_of(scores, block)) {
-      if (score >= least)
-        candidates_.push_back({score, static_cast<Token>(&score - scores.data())});
-    }
-  }
-  check_chances(static_cast<double>(candidates_.size()));
-}
-
 void Sampler::list_best(std::span<const float> logits, std::size_t count) {
-  find_block_maxima(logits, blocks_);
+  const auto greater = [](float most, float x) { return x > most ? x : most; };  // never NaN
+  fold_blocks(logits, no_score, greater, blocks_);
   // At least `count` logits reach the maximum of the block that ranks there.
   float least = std::numeric_limits<float>::lowest();
   if (count <= blocks_.size()) {
@@ -144,25 +125,19 @@ void Sampler::list_best(std::span<const float> logits, std::size_t count) {
     std::ranges::partial_sort_copy(blocks_, ranked_, std::greater());
     least = std::max(least, ranked_.back());
   }
-  list_candidates(logits, least);
+  candidates_.clear();
+  for (std::size_t block = 0; block < blocks_.size(); ++block) {
+    if (blocks_[block] < least) continue;
+    for (const float& logit : block_of(logits, block)) {
+      if (logit < least || std::isnan(logit)) continue;
+      candidates_.push_back({logit, static_cast<Token>(&logit - logits.data())});
+    }
+  }
+  check_chances(static_cast<double>(candidates_.size()));
   const auto end =
       candidates_.begin() + static_cast<std::ptrdiff_t>(std::min(count, candidates_.size()));
   std::nth_element(candidates_.begin(), end - 1, candidates_.end());
   candidates_.erase(end, candidates_.end());
-  std::sort(candidates_.begin(), candidates_.end());
-}
-
-void Sampler::list_nucleus(float total) {
-  find_block_maxima(scores_, blocks_);
-  // The chances below this add up to less than what the nucleus leaves out.
-  const float outside = (1 - total) / static_cast<float>(scores_.size());
-  constexpr float fall = 8;
-  for (float least = std::ranges::max(blocks_);; least /= fall) {
-    list_candidates(scores_, least);
-    double sum = 0;
-    for (const Candidate& candidate : candidates_) sum += candidate.score;
-    if (sum >= total || least < outside) break;
-  }
   std::sort(candidates_.begin(), candidates_.end());
 }
 
@@ -189,14 +164,28 @@ Token Sampler::draw_candidate(float total, double draw) const {
       .token;
 }
 
-Token Sampler::draw_any(double draw) {
-  fold_blocks(scores_, 0, std::plus(), blocks_);
-  const double total = std::accumulate(blocks_.begin(), blocks_.end(), 0.0);
+// It needs no sorting. A token that is drawn lies in the nucleus unless the likelier ones fill
+// that, and then the next draw is among those alone. Each round about halves the chance of another.
+Token Sampler::draw_from_nucleus(float top_p, const Draws& draws) {
+  float bound = 0;
+  const auto chance_of = [&](float chance) { return chance > bound ? chance : 0.0F; };
+  const auto sum_chances = [&] {
+    fold_blocks(
+        scores_, 0, [&](float sum, float x) { return sum + chance_of(x); }, blocks_);
+    return std::accumulate(blocks_.begin(), blocks_.end(), 0.0);
+  };
+  double total = sum_chances();
   check_chances(total);
-  double rest = draw * total;
-  const std::size_t block = find_share(blocks_, std::identity(), rest);
-  return static_cast<Token>(block * score_block +
-                            find_share(block_of(scores_, block), std::identity(), rest));
+  for (int round = 0;; ++round) {
+    double rest = draws(round) * total;
+    const std::size_t block = find_share(blocks_, std::identity(), rest);
+    const std::size_t token =
+        block * score_block + find_share(block_of(scores_, block), chance_of, rest);
+    if (top_p == 1) return static_cast<Token>(token);
+    bound = scores_[token];
+    total = sum_chances();
+    if (total < top_p || total == 0) return static_cast<Token>(token);
+  }
 }
 
 }  // namespace junco::generate

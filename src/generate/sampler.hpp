@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -15,11 +16,14 @@ void check_sampling(const Sampling& sampling);
 /// Chooses tokens from logits. It keeps only memory to work in.
 class Sampler {
  public:
+  /// Gives the random number in [0, 1) that has that index.
+  using Draws = std::function<float(int index)>;
+
   explicit Sampler(kernels::Isa isa);
 
-  /// The token to follow `text`. `draw` is a random number in [0, 1).
+  /// The token to follow `text`.
   Token choose(std::span<const float> logits, std::span<const Token> text, const Sampling& sampling,
-               double draw);
+               const Draws& draws);
 
  private:
   struct Candidate {
@@ -33,18 +37,14 @@ class Sampler {
 
   std::span<const float> adjusted(std::span<const float> logits, std::span<const Token> text,
                                   const Sampling& sampling);
-  /// Lists the scores of at least `least`, in the order of their tokens. `blocks_` has the maxima.
-  void list_candidates(std::span<const float> scores, float least);
   /// Lists the `count` best, in order.
   void list_best(std::span<const float> logits, std::size_t count);
-  /// Lists in order the best few whose chances, which `scores_` has, reach `total`.
-  void list_nucleus(float total);
   /// Writes the chances into `scores_`, which may be the logits.
   void softmax(std::span<const float> logits, float temperature);
   /// Draws among the first candidates whose scores add up to `total`.
   Token draw_candidate(float total, double draw) const;
-  /// Draws among all of `scores_`.
-  Token draw_any(double draw);
+  /// Draws by the chances in `scores_`, among the likeliest that add up to `top_p`.
+  Token draw_from_nucleus(float top_p, const Draws& draws);
 
   kernels::Kernel<kernels::SoftmaxArgs> softmax_;
   std::vector<float> scores_;

@@ -320,6 +320,8 @@ def add_litert_signature(graph, name, rows, has_mask):
     row, cache = (1, rows, WIDTH), (1, LITERT_CAPACITY, 1, WIDTH)
     scores = (1, rows, LITERT_CAPACITY)
     inputs = {"tokens": graph.input("INT32", (1, rows)), "input_pos": graph.input("INT32", (rows,))}
+    if name.endswith("pixel"):
+        inputs["pixel_values"] = graph.input("FLOAT32", row)
     if has_mask:
         inputs["mask"] = graph.input("FLOAT32", (1, 1, rows, LITERT_CAPACITY))
         mask = reshape(inputs["mask"], *scores)
@@ -331,6 +333,8 @@ def add_litert_signature(graph, name, rows, has_mask):
     joining = options_of("ConcatenationOptions")
     start = add("CONCATENATION", [first, start, first, first], (4,), joining, "INT32")
     x = gather(weights("embedding", WIDTH, VOCABULARY).T.copy(), inputs["tokens"], row)
+    if "pixel_values" in inputs:
+        x = add("ADD", [x, inputs["pixel_values"]], row)
     outputs = {}
     for layer in range(LAYERS):
         for part in "kv":
@@ -355,8 +359,8 @@ def add_litert_signature(graph, name, rows, has_mask):
 
 
 def litert_decoder(has_mask):
-    model, *graphs = subgraphs(3)
-    signatures = {"prefill_32": 32, "prefill_8": 8, "decode": 1}
+    model, *graphs = subgraphs(4)
+    signatures = {"prefill_32": 32, "prefill_8": 8, "prefill_8_pixel": 8, "decode": 1}
     for graph, (name, rows) in zip(graphs, signatures.items(), strict=True):
         add_litert_signature(graph, name, rows, has_mask)
     return packed(model)

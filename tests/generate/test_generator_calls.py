@@ -153,6 +153,13 @@ def test_a_shared_prefix_is_not_run_again(generator):
     assert generator.statistics.rows == 102
 
 
+@pytest.mark.filterwarnings("error")
+def test_tokens_are_any_whole_numbers(generator):
+    for tokens in [(1, 2), range(1, 3), np.int32([1, 2]), np.uint16([[1, 2]]), np.arange(5)[1:3]]:
+        generator.append(tokens)
+    assert generator.tokens == [1, 2] * 5
+
+
 def test_threads_share_a_decoder(decoder):
     def continuation(seed):
         return junco.Generator(decoder).generate(some_tokens(9, seed), 50)
@@ -194,7 +201,7 @@ BAD_CALLS = {
     "repetition_penalty is 0": lambda g: g.generate([1], repetition_penalty=0),
     r"stop_tokens\[0\] is 300": lambda g: g.generate([1], stop_tokens=[300]),
     r"banned_tokens\[0\] is -5": lambda g: g.generate([1], banned_tokens=[-5]),
-    "takes no encoder's output": lambda g: g.set_encoder_output(np.zeros((1, 2, 32))),
+    "takes no encoder's output": lambda g: g.set_encoder_output(np.zeros((1, 2, 32), "f4")),
 }
 
 
