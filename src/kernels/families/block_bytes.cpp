@@ -11,7 +11,11 @@ namespace junco::kernels::JUNCO_ISA {
 namespace {
 
 constexpr int rounded_vectors = BlockGemmArgs::rounded_vectors;
+#if defined(__AVX2__) || defined(JUNCO_NEON)
 constexpr int rounded_tile_rows = vector_bytes == 64 ? 6 : vector_bytes == 32 ? 5 : 4;
+#else
+constexpr int rounded_tile_rows = 2;  // unpacking is a small part of such slow products
+#endif
 
 /// What the kernel takes off each weight, and so off each zero point, to make it a signed byte.
 template <int Bits>
