@@ -61,7 +61,7 @@ class PanelReader {
 
   /// A processor's own prefetcher stops at each page, and stays too close to fill the memory bus.
   static JUNCO_INLINE void fetch_ahead(const std::byte* from, std::ptrdiff_t bytes) {
-    constexpr std::ptrdiff_t distance = 4096;
+    constexpr std::ptrdiff_t distance = 8192;
     JUNCO_UNROLL
     for (std::ptrdiff_t i = 0; i < bytes; i += 64) __builtin_prefetch(from + distance + i);
   }
