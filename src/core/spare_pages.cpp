@@ -17,53 +17,62 @@ using platform::Pages;
 /// How many times the spares have been released.
 std::atomic<std::uint64_t> spare_releases = 0;
 
+/// Pages of which only the first `touched` bytes have been used. The rest take no memory.
+struct Loan {
+  Pages pages;
+  std::size_t touched = 0;
+};
+
 /// From the oldest. It has no destructor, since tensors may outlive static objects.
 class SpareList {
  public:
-  /// The smallest that fits without wasting much, and of those the likeliest to be in the cache.
-  Pages take(std::size_t bytes) {
+  /// Of those that fit without wasting much: the smallest that needs no new page, or else the one
+  /// that needs the fewest. Of equals, it is the likeliest to be in the cache.
+  Loan take(std::size_t bytes) {
     ++requests_;
     std::size_t best = count_;
-    std::size_t best_bytes = bytes + bytes / 2;
+    std::size_t least_cost = SIZE_MAX;
     for (std::size_t i = 0; i < count_; ++i) {
-      const std::size_t size = spares_[i].pages.bytes;
-      if (size < bytes || size > best_bytes) continue;
+      const auto& [pages, touched] = spares_[i].loan;
+      if (pages.bytes < bytes || touched > bytes + bytes / 2) continue;
+      const std::size_t cost = touched >= bytes ? touched - bytes : 2 * bytes - touched;
+      if (cost > least_cost) continue;
       best = i;
-      best_bytes = size;
+      least_cost = cost;
     }
-    return best < count_ ? remove(best) : Pages{};
+    return best < count_ ? remove(best) : Loan{};
   }
 
   /// Gives the oldest if that had to make room.
-  Pages add(const Pages& pages, std::uint64_t releases) {
-    const Pages oldest = count_ == spares_.size() ? remove(0) : Pages{};
-    spares_[count_++] = {pages, requests_, releases};
-    bytes_ += pages.bytes;
+  Loan add(const Loan& loan, std::uint64_t releases) {
+    const Loan oldest = count_ == spares_.size() ? remove(0) : Loan{};
+    spares_[count_++] = {loan, requests_, releases};
+    bytes_ += loan.touched;
     return oldest;
   }
 
   /// The oldest, if it is not to be kept.
-  Pages take_unwanted(std::size_t limit) {
+  Loan take_unwanted(std::size_t limit) {
     constexpr std::uint64_t patience = 1024;
     if (count_ == 0) return {};
     const Spare& oldest = spares_[0];
     const bool is_stale = requests_ - oldest.requests > patience;
-    return bytes_ > limit || is_stale || oldest.releases != spare_releases ? remove(0) : Pages{};
+    return bytes_ > limit || is_stale || oldest.releases != spare_releases ? remove(0) : Loan{};
   }
 
  private:
   /// Some pages, and two counts as they stood when those were freed.
   struct Spare {
-    Pages pages;
+    Loan loan;
     std::uint64_t requests;
     std::uint64_t releases;
   };
 
-  Pages remove(std::size_t index) {
-    const Pages pages = spares_[index].pages;
+  Loan remove(std::size_t index) {
+    const Loan loan = spares_[index].loan;
     std::shift_left(spares_.begin() + index, spares_.begin() + count_--, 1);
-    bytes_ -= pages.bytes;
-    return pages;
+    bytes_ -= loan.touched;
+    return loan;
   }
 
   std::array<Spare, 512> spares_{};
@@ -78,11 +87,11 @@ constinit std::atomic<bool> is_spare_list_busy = false;
 /// Gives `change(spare_list)`, or `otherwise` if the list stays busy for some microseconds. Its
 /// user may have lost its core, or in a child of `fork` may not exist.
 template <class Change>
-Pages with_spares(const Change& change, const Pages& otherwise = {}) {
+Loan with_spares(const Change& change, const Loan& otherwise = {}) {
   constexpr int tries = 4096;
   for (int i = 0; i < tries; ++i) {
     if (is_spare_list_busy || is_spare_list_busy.exchange(true)) continue;
-    const Pages result = change(spare_list);
+    const Loan result = change(spare_list);
     is_spare_list_busy = false;
     return result;
   }
@@ -91,16 +100,20 @@ Pages with_spares(const Change& change, const Pages& otherwise = {}) {
 
 void drop_unwanted_spares(std::size_t limit) {
   while (true) {
-    const Pages pages = with_spares([&](SpareList& list) { return list.take_unwanted(limit); });
+    const Pages pages =
+        with_spares([&](SpareList& list) { return list.take_unwanted(limit); }).pages;
     if (pages.start == nullptr) return;
     platform::unmap_pages(pages);
   }
 }
 
-/// New pages, with addresses to grow into: up to the next of four steps between powers of two.
+/// New pages, with addresses to grow into: twice as many while those hold no huge page, and at
+/// least up to the next of four steps between powers of two.
 Pages map_with_room(std::size_t bytes) {
   const std::size_t step = std::max<std::size_t>(std::bit_floor(bytes) / 4, 1);
-  const Pages pages = platform::map_pages(bytes > spare_limit() ? bytes : bytes + -bytes % step);
+  const std::size_t room =
+      std::max(bytes + -bytes % step, std::min(2 * bytes, platform::huge_page_bytes * 7 / 8));
+  const Pages pages = platform::map_pages(bytes > spare_limit() ? bytes : room);
   if (pages.start == nullptr) return {};
   // Huge pages fault cheaply, and on the thread that writes them.
   const std::size_t in_huge_pages = bytes - bytes % platform::huge_page_bytes;
@@ -111,13 +124,14 @@ Pages map_with_room(std::size_t bytes) {
 
 struct ReturnPages {
   void operator()(std::byte* /*start*/) const {
-    if (releases != spare_releases || pages.bytes > limit) return platform::unmap_pages(pages);
+    if (releases != spare_releases || loan.touched > limit)
+      return platform::unmap_pages(loan.pages);
     platform::unmap_pages(
-        with_spares([&](SpareList& list) { return list.add(pages, releases); }, pages));
+        with_spares([&](SpareList& list) { return list.add(loan, releases); }, loan).pages);
     drop_unwanted_spares(limit);
   }
 
-  Pages pages;
+  Loan loan;
   std::uint64_t releases;
   std::size_t limit;
 };
@@ -126,13 +140,15 @@ struct ReturnPages {
 
 std::shared_ptr<std::byte> borrow_pages(std::size_t bytes) {
   const std::size_t limit = spare_limit();
-  Pages pages = with_spares([&](SpareList& list) { return list.take(bytes); });
+  auto [pages, touched] = with_spares([&](SpareList& list) { return list.take(bytes); });
   if (pages.start == nullptr) {
     drop_unwanted_spares(limit);
     pages = map_with_room(bytes);
+  } else if (touched < bytes) {
+    platform::populate(pages.start + touched, bytes - touched);
   }
   if (pages.start == nullptr) return nullptr;
-  return {pages.start, ReturnPages{pages, spare_releases, limit}};
+  return {pages.start, ReturnPages{{pages, std::max(touched, bytes)}, spare_releases, limit}};
 }
 
 void release_spare_pages() noexcept {

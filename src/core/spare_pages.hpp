@@ -6,8 +6,8 @@
 // Large buffers are mapped by themselves, so that freeing one returns it to the system whatever
 // lies around it. But new pages cost more than filling them does, and a model's outputs are
 // allocated on every run. So freed pages are kept as *spares* for the next buffer of about that
-// size. A decoder's cache of 500 KiB gets 640 KiB of addresses, and the same pages serve call after
-// call until it outgrows them.
+// size. A decoder's cache of 500 KiB gets 1000 KiB of addresses, and the same pages serve call
+// after call until it outgrows them.
 //
 // The process keeps at most `spare_limit()` bytes in 512 spares. One that 1024 buffers in a row
 // have not wanted is returned. No thread ever waits for another here.

@@ -53,8 +53,9 @@ TEST(SparePages, ServeABufferThatGrowsALittle) {
   release_spare_pages();
   *borrow_pages(500'000) = std::byte{7};
   EXPECT_EQ(*borrow_pages(200'000), std::byte{0}) << "a small buffer took a large spare";
-  EXPECT_EQ(*borrow_pages(600'000), std::byte{0});
-  for (std::size_t bytes = 500'000; bytes < 520'000; bytes += 768) {
+  EXPECT_EQ(*borrow_pages(1'100'000), std::byte{0});
+  const std::shared_ptr<std::byte> larger = borrow_pages(1'100'000);
+  for (std::size_t bytes = 500'000; bytes < 1'000'000; bytes += 7680) {
     EXPECT_EQ(*borrow_pages(bytes), std::byte{7});
   }
 }
