@@ -70,15 +70,14 @@ void pack_segment(const AttentionArgs& args, KeySpan span) {
   const auto place = [](float* panels, std::int64_t rows, std::int64_t column) {
     return panels + (column & -panel_width) * rows + (column & lanes);
   };
-  Fetcher none = Fetcher::idle(args.staged);
   for (std::int64_t key = span.first; key < span.end; key += lanes) {
     const KeySpan part = span.within({key, key + lanes});
-    const FloatRows keys = filled_keys(args, part, lanes, none);
+    const FloatRows keys = filled_keys(args, part, lanes);
     pack_vector(keys.data, keys.element_stride, keys.key_stride, args.depth,
                 args.keys.row_bytes > 0 ? lanes : part.count(),
                 place(args.packed_keys, args.depth, key - span.first));
   }
-  const FloatRows values = as_floats(args.values, span, args.width, args.staged, none);
+  const FloatRows values = as_floats(args.values, span, args.width, args.staged);
   for (std::int64_t column = 0; column < args.width; column += lanes) {
     pack_vector(values.data + column * values.element_stride, values.key_stride,
                 values.element_stride, span.count(), min(args.width - column, lanes),
@@ -126,19 +125,22 @@ JUNCO_INLINE void prefetch_run(const void* run, std::int64_t bytes) {
 __attribute__((noinline)) void weigh_for_panels(const AttentionArgs& args, RowBlock& block,
                                                 Following following, std::int64_t keys) {
   const std::int64_t left = args.rows + args.row_count - block.rows;
-  weigh(args, block, [&](std::int64_t r) JUNCO_INLINE_LAMBDA {
-    const std::int64_t from_last = left - 1 - r;
-    prefetch_run(block.rows[r].output, 4 * args.width);
-    if (from_last >= block_rows) {
-      prefetch_run(block.rows[r + block_rows].query, 4 * args.depth);
-    } else if (args.next_query != nullptr) {
-      prefetch_run(args.next_query + (args.rows[from_last].query - args.rows[0].query),
-                   4 * args.depth);
-    }
-    if (following.keys == nullptr || from_last >= keys) return;
-    prefetch_run(following.keys + from_last * args.keys.key_stride, args.keys.row_bytes);
-    prefetch_run(following.values + from_last * args.values.key_stride, args.values.row_bytes);
-  });
+  weigh(
+      args, block,
+      [&](std::int64_t r) JUNCO_INLINE_LAMBDA {
+        const std::int64_t from_last = left - 1 - r;
+        prefetch_run(block.rows[r].output, 4 * args.width);
+        if (from_last >= block_rows) {
+          prefetch_run(block.rows[r + block_rows].query, 4 * args.depth);
+        } else if (args.next_query != nullptr) {
+          prefetch_run(args.next_query + (args.rows[from_last].query - args.rows[0].query),
+                       4 * args.depth);
+        }
+        if (following.keys == nullptr || from_last >= keys) return;
+        prefetch_run(following.keys + from_last * args.keys.key_stride, args.keys.row_bytes);
+        prefetch_run(following.values + from_last * args.values.key_stride, args.values.row_bytes);
+      },
+      []() JUNCO_INLINE_LAMBDA {});
 }
 
 void attend_by_panels(const AttentionArgs& args) {
@@ -227,9 +229,9 @@ JUNCO_INLINE void score_in_place(const AttentionArgs& args, const RowBlock& bloc
   const KeySpan all = block.seen.aligned();
   const std::byte* const values = args.values.data + block.seen.first * args.values.key_stride;
   for (std::int64_t key = all.first; key < all.end; key += step) {
-    Fetcher ahead = fetcher_at(args.keys, key, all.end, args.values, values);
-    const FloatRows keys = filled_keys(args, all.within({key, key + step}), step, ahead);
-    ahead.spread_over((block.count + MostRows - 1) / MostRows);
+    Fetcher ahead = fetcher_at(args.keys, key, all.end, args.values, values)
+                        .paced(args.keys, args.depth, (block.count + MostRows - 1) / MostRows);
+    const FloatRows keys = filled_keys(args, all.within({key, key + step}), step);
     for_each_exact_tile<MostRows>(0, block.count,
                                   [&]<int Rows>(std::int64_t row) JUNCO_INLINE_LAMBDA {
                                     score_across<Rows, Vectors>(args, block, row, key, keys, ahead);
@@ -241,9 +243,9 @@ __attribute__((noinline)) void mix_in_place(const AttentionArgs& args, const Row
                                             const std::byte* next_keys) {
   for (std::int64_t key = block.seen.first; key < block.seen.end; key += values_together) {
     const KeySpan part = block.seen.within({key, key + values_together});
-    Fetcher ahead = fetcher_at(args.values, key, block.seen.end, args.keys, next_keys);
-    const FloatRows values = as_floats(args.values, part, args.width, args.staged, ahead);
-    ahead.spread_over((block.count + mix_rows - 1) / mix_rows);
+    Fetcher ahead = fetcher_at(args.values, key, block.seen.end, args.keys, next_keys)
+                        .paced(args.values, args.width, (block.count + mix_rows - 1) / mix_rows);
+    const FloatRows values = as_floats(args.values, part, args.width, args.staged);
     for_each_exact_tile<mix_rows>(
         0, block.count, [&]<int Rows>(std::int64_t row) JUNCO_INLINE_LAMBDA {
           for_each_part(args.width, [&]<int Vectors>(std::int64_t column,
@@ -267,7 +269,11 @@ void attend_in_place(const AttentionArgs& args) {
     } else {
       score_in_place<score_rows, 2>(args, block);
     }
-    weigh(args, block, [](std::int64_t) JUNCO_INLINE_LAMBDA {});
+    Fetcher ahead =
+        fetcher_at(args.values, block.seen.first, block.seen.end, args.keys, following.keys);
+    weigh(
+        args, block, [](std::int64_t) JUNCO_INLINE_LAMBDA {},
+        [&]() JUNCO_INLINE_LAMBDA { ahead.fetch<1>(); });
     mix_in_place(args, block, following.keys);
     merge_block(args, block);
   });

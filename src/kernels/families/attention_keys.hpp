@@ -49,9 +49,13 @@ struct Fetcher {
     return {static_cast<const std::byte*>(near), 0, 0};
   }
 
-  /// For when the rows are read so many times meanwhile.
-  JUNCO_INLINE void spread_over(std::int64_t passes) {
-    if (passes > 1) pace = (cache_line + passes - 1) / passes;
+  /// For a reader that asks for the lines of `length` floats in each of its passes over one of
+  /// `rows`.
+  JUNCO_INLINE Fetcher paced(const KeyRows& rows, std::int64_t length, std::int64_t passes) const {
+    const bool is_plain = rows.dtype == DType::f32 && passes == 1;
+    const std::int64_t asked = 4 * length * passes;
+    return {row, row_bytes, stride, offset,
+            is_plain ? cache_line : (cache_line * rows.row_bytes + asked - 1) / asked};
   }
 
   template <int Lines>
@@ -98,20 +102,18 @@ JUNCO_INLINE F32 read_numbers(const std::byte* row, std::int64_t i, std::ptrdiff
 
 /// Copies dense rows of `length` numbers to `to`, as floats in whole vectors.
 __attribute__((noinline)) inline FloatRows stage(const KeyRows& rows, KeySpan span,
-                                                 std::int64_t length, float* to, Fetcher ahead) {
+                                                 std::int64_t length, float* to) {
   const std::ptrdiff_t stride = in_whole_vectors(length);
-  const auto widen = [&, key_stride = rows.key_stride,
-                      row_bytes = rows.row_bytes]<DType Type>() JUNCO_INLINE_LAMBDA {
+  const bool is_one_run = stride == length && rows.key_stride == rows.row_bytes;
+  const auto widen = [&, key_stride = rows.key_stride]<DType Type>() JUNCO_INLINE_LAMBDA {
     const std::byte* row = rows.data + span.first * key_stride;
-    for (std::int64_t key = 0; key < span.count(); ++key, row += key_stride) {
-      for (std::ptrdiff_t done = 0; done < row_bytes; done += cache_line) ahead.fetch<1>();
-      std::int64_t i = 0;
-      for (; i + lanes <= length; i += lanes) {
-        store(to + key * stride + i, read_numbers<Type>(row, i, lanes));
-      }
-      if (i < length) {
-        store(to + key * stride + i, read_numbers<Type>(row, i, (length - i) & (lanes - 1)));
-      }
+    for (std::int64_t key = 0; key < (is_one_run ? 1 : span.count()); ++key, row += key_stride) {
+      for_each_part(is_one_run ? span.count() * length : length,
+                    [&]<int Vectors>(std::int64_t i, std::ptrdiff_t n) JUNCO_INLINE_LAMBDA {
+                      JUNCO_UNROLL
+                      for (int v = 0; v < Vectors; ++v, i += lanes)
+                        store(to + key * stride + i, read_numbers<Type>(row, i, n / Vectors));
+                    });
     }
   };
   switch (rows.dtype) {
@@ -124,28 +126,21 @@ __attribute__((noinline)) inline FloatRows stage(const KeyRows& rows, KeySpan sp
   return {to, stride, 1};
 }
 
-/// The span's rows as floats: where they lie if they can be, and else in `staged`, which uses up
-/// `ahead`.
+/// The span's rows as floats: where they lie if they can be, and else in `staged`.
 JUNCO_INLINE FloatRows as_floats(const KeyRows& rows, KeySpan span, std::int64_t length,
-                                 float* staged, Fetcher& ahead) {
-  if (rows.dtype != DType::f32) {
-    const FloatRows floats = stage(rows, span, length, staged, ahead);
-    ahead = Fetcher::idle(staged);
-    return floats;
-  }
+                                 float* staged) {
+  if (rows.dtype != DType::f32) return stage(rows, span, length, staged);
   return {reinterpret_cast<const float*>(rows.data + span.first * rows.key_stride),
           rows.key_stride / 4, rows.element_stride};
 }
 
 /// The span's keys as floats, and then zeros up to `count` keys, all in whole pieces if they are
 /// dense.
-JUNCO_INLINE FloatRows filled_keys(const AttentionArgs& args, KeySpan span, std::int64_t count,
-                                   Fetcher& ahead) {
+JUNCO_INLINE FloatRows filled_keys(const AttentionArgs& args, KeySpan span, std::int64_t count) {
   if (args.keys.row_bytes == 0 || (span.count() == count && args.depth % 4 == 0)) {
-    return as_floats(args.keys, span, args.depth, args.staged, ahead);
+    return as_floats(args.keys, span, args.depth, args.staged);
   }
-  const FloatRows keys =
-      stage(args.keys, span, args.depth, args.staged, Fetcher::idle(args.staged));
+  const FloatRows keys = stage(args.keys, span, args.depth, args.staged);
   for (std::int64_t i = span.count() * keys.key_stride; i < count * keys.key_stride; i += lanes) {
     store(args.staged + i, F32{});
   }

@@ -99,9 +99,11 @@ JUNCO_INLINE float largest_of(const float* scores, std::int64_t keys) {
 }
 
 /// Turns scores into weights. Each pass covers all the rows, so that one row's long chain of
-/// latencies overlaps the next's. It calls `meanwhile(r)` for each row.
-template <class Meanwhile>
-JUNCO_INLINE void weigh(const AttentionArgs& args, RowBlock& block, const Meanwhile& meanwhile) {
+/// latencies overlaps the next's. The last calls `with_row(r)` and `with_vector()` as it goes,
+/// which may fetch what comes next.
+template <class WithRow, class WithVector>
+JUNCO_INLINE void weigh(const AttentionArgs& args, RowBlock& block, const WithRow& with_row,
+                        const WithVector& with_vector) {
   const auto for_each_row = [&block, count = block.count, first = scores_of(args, 0),
                              origin = block.segment.first](const auto& body) JUNCO_INLINE_LAMBDA {
     for (std::int64_t r = 0; r < count; ++r) {
@@ -136,13 +138,14 @@ JUNCO_INLINE void weigh(const AttentionArgs& args, RowBlock& block, const Meanwh
   });
   const float slope = args.beta * log2_e;
   for_each_row([&](std::int64_t r, KeySpan span, float* scores) JUNCO_INLINE_LAMBDA {
-    meanwhile(r);
+    with_row(r);
     const auto pivot = splat<F32>(block.pivots[r]);
     F32 totals{};
     for (std::int64_t i = 0; i < span.count(); i += lanes) {
       const F32 weights = decay2((load<F32>(scores + i) - pivot) * slope);
       store(scores + i, weights);
       totals += weights;
+      with_vector();
     }
     block.totals[r] = fold_lanes(totals, [](F32 a, F32 b) JUNCO_INLINE_LAMBDA { return a + b; });
   });
