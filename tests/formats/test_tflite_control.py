@@ -92,12 +92,12 @@ def test_signatures_are_chosen_by_name_and_share_their_variables():
         run(packed(model), [X], "--signature", "sum")
 
 
-def composite_of(decomposition):
+def composite_of(decomposition, name="odml.mine", **attributes):
     return options_of(
         "StableHLOCompositeOptions",
-        name="odml.mine",
+        name=name,
         decompositionSubgraphIndex=decomposition.index,
-        compositeAttributes=list(flexbuffers.Dumps({})),
+        compositeAttributes=list(flexbuffers.Dumps(attributes)),
     )
 
 
@@ -120,3 +120,50 @@ def test_random_numbers_change_with_each_run_and_reset_and_process():
     main.finish(main.add("RANDOM_UNIFORM", [main.constant(np.array([4], "int32"))]))
     runs = [stream(packed(model), [], ["run", "run", "reset", "run"]) for _ in range(2)]
     assert len(np.unique(np.concatenate(runs), axis=0)) == 6
+
+
+def attention_on_a_cache(rows, **attributes):
+    """Two heads share a cache of 9 rows, which serves as keys and values, after its update."""
+    model, main, inner = subgraphs(2)
+    query, cache, mask = (("FLOAT32", x) for x in [(1, rows, 2, 8), (1, 9, 1, 8), (1, 1, rows, 9)])
+    scores = ("FLOAT32", (1, 2, rows, 9))
+
+    def turned(x, *shape):
+        order = inner.constant(np.int32([0, 2, 1, 3]))
+        return inner.add("TRANSPOSE", [x, order], None, [("FLOAT32", shape)])
+
+    def times(x, factor):
+        return inner.add("MUL", [x, inner.constant(np.float32([factor]))], None, [scores])
+
+    q, k, v, m = (inner.input(*like) for like in (query, cache, cache, mask))
+    factors = [turned(q, 1, 2, rows, 8), turned(k, 1, 1, 9, 8)]
+    y = inner.add("BATCH_MATMUL", factors, options_of("BatchMatMulOptions", adjY=True), [scores])
+    y = times(y, attributes.get("scale", 1))
+    if cap := attributes.get("logit_cap"):
+        y = times(inner.add("TANH", [times(y, 1 / cap)], None, [scores]), cap)
+    y = inner.add("ADD", [y, m], None, [scores])
+    y = inner.add("SOFTMAX", [y], options_of("SoftmaxOptions", beta=1.0), [scores])
+    mixed = [("FLOAT32", (1, 2, rows, 8))]
+    y = inner.add(
+        "BATCH_MATMUL", [y, turned(v, 1, 1, 9, 8)], options_of("BatchMatMulOptions"), mixed
+    )
+    inner.finish(turned(y, *query[1]))
+
+    q, past, m = (main.input(*like) for like in (query, cache, mask))
+    new, start = main.input("FLOAT32", (1, rows, 1, 8)), main.input("INT32", (4,))
+    present = main.add("DYNAMIC_UPDATE_SLICE", [past, new, start], None, [cache])
+    options = composite_of(inner, "odml.scaled_dot_product_attention", **attributes)
+    main.finish(
+        main.add("STABLEHLO_COMPOSITE", [q, present, present, m], options, [query]), present
+    )
+    return packed(model)
+
+
+@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize("attributes", [{"scale": 0.25}, {"scale": 0.5, "logit_cap": 2.0}, {}])
+def test_the_attention_composite(rows, attributes):
+    model = attention_on_a_cache(rows, **attributes)
+    mask = np.triu(np.full((1, 1, rows, 9), -np.inf, "float32"), 5)
+    inputs = [seeded((1, rows, 2, 8)), seeded((1, 9, 1, 8)), mask, seeded((1, rows, 1, 8))]
+    inputs.append(np.int32([0, 4, 0, 0]))
+    expect(model, inputs, peer_results(model, inputs))

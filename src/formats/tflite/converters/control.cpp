@@ -2,6 +2,7 @@
 
 #include "formats/classes.hpp"
 #include "formats/common.hpp"
+#include "formats/tflite/converters/attention.hpp"
 #include "formats/tflite/converters/stablehlo/stablehlo_bodies.hpp"
 #include "formats/tflite/scope.hpp"
 
@@ -141,6 +142,7 @@ Items call(const Operation& op, const Items& operands, Scope& scope) {
 }
 
 Items composite(const Operation& op, const Items& operands, Scope& scope) {
+  if (const Term attended = attention_composite(op)) return {{attended}};
   const std::int32_t decomposition =
       op.options<schema::StableHLOCompositeOptions>().decomposition_subgraph_index();
   return Scope(scope.reading(), scope.frame(), decomposition, scope.variables()).call(operands);
