@@ -44,7 +44,7 @@ Graph spelled_out_attention() {
 }
 
 Tensor causal_mask(std::int64_t first, std::int64_t end, std::int64_t keys, float hidden) {
-  const Tensor mask({DType::f32, {1, 1, end - first, keys}});
+  Tensor mask({DType::f32, {1, 1, end - first, keys}});
   for (std::int64_t i = 0; i < mask.elements(); ++i) {
     mask.mutable_values<float>()[i] = i % keys > first + i / keys ? hidden : 0;
   }
@@ -188,6 +188,22 @@ TEST(Decoding, RefusesLengthsThatTheOperandsLack) {
     EXPECT_THAT(attend(601, {}), throws<BadInput>("a length of 601, but there are 600 keys"));
     EXPECT_THAT(attend(9, bias), throws<BadInput>("the bias has 8 columns"));
   }
+}
+
+TEST(Decoding, RefusesOperandsThatDoNotMatch) {
+  const auto floats = [](const Shape& shape) { return Tensor({DType::f32, shape}); };
+  const auto expect_refusal = [](const Op& op, List<Tensor> operands, const char* text) {
+    EXPECT_THAT([&] { apply(op, operands); }, throws<BadInput>(text));
+  };
+  const Tensor heads = floats({1, 2, 3, 4});
+  const Tensor three_heads = floats({1, 3, 3, 4});
+  expect_refusal(Attend{}, {three_heads, heads, heads}, "does not match keys");
+  expect_refusal(Attend{}, {heads, heads, three_heads}, "do not match values");
+  expect_refusal(Attend{.before = -2}, {heads, heads, heads}, "must be -1 or more");
+  expect_refusal(ExtendCache{}, {heads, three_heads, one_length(0)}, "cannot take rows");
+  expect_refusal(ExtendCache{}, {heads, heads, one_length(0), one_length(2)}, "the capacity must");
+  expect_refusal(Rotate{}, {heads, floats({3}), floats({3})}, "do not fit an input");
+  expect_refusal(Rotate{}, {heads, floats({2, 2}), floats({2, 2})}, "do not fit an input");
 }
 
 /// `x * cos + Concat(-b, a) * sin`, or with the other half negated, which is no such rotation.
