@@ -110,9 +110,10 @@ void run(const RunArguments& arguments) {
     throw UsageError("only one --input may be a folder; an .npz file can hold several inputs");
   }
   const auto folder = std::ranges::find_if(requests, is_folder);
-  const Paths paths = folder == requests.end()
-                          ? Paths()
-                          : files_in(folder->path, {file.path(), {arguments.labels}});
+  const Paths paths =
+      folder == requests.end()
+          ? Paths()
+          : files_in(folder->path, {file.path(), {arguments.labels}, file.data_files()});
   ReadFiles read = file.files_with(requests);
   read.inputs.emplace_back(arguments.labels);
   read.inputs.insert(read.inputs.end(), paths.begin(), paths.end());

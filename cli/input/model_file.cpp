@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "input/armnn_file.hpp"
+#include "io/data_files.hpp"
 #include "io/text.hpp"
 #include "messages.hpp"
 #include "stopwatch.hpp"
@@ -64,6 +65,7 @@ ModelFile::ModelFile(const ModelArguments& arguments)
     : given_(arguments.path),
       path_(find_model(given_)),
       plugins_(arguments.plugins.begin(), arguments.plugins.end()),
+      data_files_(io::data_files_of_model(path_)),
       model_(timed_load(path_, arguments.options, load_seconds_)) {
   if (arguments.signature.empty()) return;
   const Port* first_outputs = model_.outputs().data();
@@ -98,7 +100,7 @@ std::vector<TestSet> ModelFile::test_sets() const {
 }
 
 ReadFiles ModelFile::files_with(const std::vector<Request>& requests) const {
-  ReadFiles files{path_, plugins_};
+  ReadFiles files{path_, plugins_, data_files_};
   for (const Request& request : requests) files.inputs.emplace_back(request.path);
   for (const fs::path& folder : test_folders()) {
     for (const fs::path& path : entries_of(folder)) {

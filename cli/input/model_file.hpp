@@ -30,6 +30,7 @@ class ModelFile {
   ~ModelFile();
 
   const std::filesystem::path& path() const { return path_; }
+  const std::vector<std::filesystem::path>& data_files() const { return data_files_; }
   const Model& model() const { return model_; }
   double load_seconds() const { return load_seconds_; }
   /// None unless a folder was named.
@@ -45,6 +46,8 @@ class ModelFile {
   std::filesystem::path given_;
   std::filesystem::path path_;
   std::vector<std::filesystem::path> plugins_;
+  /// Found before the model is loaded, since that may bring all of its file into memory.
+  std::vector<std::filesystem::path> data_files_;
   bool is_first_subgraph_ = true;
   double load_seconds_ = 0;
   Model model_;

@@ -25,7 +25,7 @@ void check_is_not_read(const Destination& destination, const ReadFiles& read) {
 }  // namespace
 
 std::vector<fs::path> ReadFiles::all() const {
-  std::vector<fs::path> files = io::data_files_of_model(model);
+  std::vector<fs::path> files = model_data ? *model_data : io::data_files_of_model(model);
   files.push_back(model);
   for (const fs::path& input : inputs) {
     const std::vector<fs::path> data = io::data_files_of_input(input);

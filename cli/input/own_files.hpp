@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ struct Destination {
 struct ReadFiles {
   std::filesystem::path model;
   std::vector<std::filesystem::path> inputs;
+  /// The files of the model's external data, if they have been found already.
+  std::optional<std::vector<std::filesystem::path>> model_data = {};
 
   /// Also the files that hold their external data.
   std::vector<std::filesystem::path> all() const;

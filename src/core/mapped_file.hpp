@@ -19,6 +19,8 @@ class MappedFile {
   explicit MappedFile(const std::filesystem::path& path);
 
   const Tensor& bytes() const { return bytes_; }
+  /// Null if the file was read. It lives as long as any tensor that shares the bytes.
+  const platform::FileMapping* mapping() const { return mapping_.get(); }
 
   /// Lets the file go. Tensors that still share its bytes get a copy at the same address, so no
   /// other thread may be reading them.

@@ -61,6 +61,7 @@ Buffer Slabs::allocate(std::size_t bytes) {
   Charge charge(bytes);
   if (!slab_ || slab_->room() < bytes) {
     if (slab_) slab_->trim();
+    release_spare_pages();  // else the originals would pile up there as they are packed
     slab_ = std::make_shared<HugePages>(std::max(bytes, reserved_bytes));
   }
   return {slab_->take(bytes), {std::move(charge), slab_}};

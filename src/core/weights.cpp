@@ -32,6 +32,34 @@ Weights::Weights(const Tensor& elements, bool are_borrowed)
       fetched_(kept_),
       are_borrowed_(are_borrowed) {}
 
+Weights::Weights(TensorType type, Recovery make)
+    : type_(std::move(type)), recovery_(std::move(make)), are_borrowed_(true) {}
+
+Tensor Weights::made_by(const TensorType& type, Recipe recipe) {
+  constexpr std::size_t least_deferred_bytes = 1024;
+  if (type.bytes() < least_deferred_bytes) {
+    Tensor made = uninitialized_tensor(type);
+    recipe.write(made.mutable_data());
+    return made;
+  }
+  auto weights = std::make_shared<Weights>(type, recipe.write);
+  weights->are_borrowed_ = false;
+  weights->recipe_ = std::move(recipe);
+  return defer(std::move(weights), type);
+}
+
+const Weights::Recipe* Weights::recipe_of(const Tensor& tensor) {
+  const std::shared_ptr<Weights> weights = behind(tensor);
+  return weights && weights->recipe_.write ? &weights->recipe_ : nullptr;
+}
+
+Tensor Weights::fetched(const Tensor& tensor) {
+  const std::shared_ptr<Weights> weights = behind(tensor);
+  if (!weights) return tensor;
+  const std::shared_ptr<const Tensor> elements = weights->fetch();
+  return Tensor::view(tensor.type(), elements->data(), elements);
+}
+
 Tensor Weights::defer(std::shared_ptr<Weights> weights, TensorType type) {
   const void* identity = weights.get();
   auto loan = std::make_shared<Loan>();
@@ -71,18 +99,23 @@ std::shared_ptr<const Tensor> Weights::peek() {
 
 bool Weights::is_handed_over() {
   const ForkSafeLock lock(mutex_);
-  return kept_ == nullptr;
+  return kept_ == nullptr && !are_borrowed_;
 }
 
 void Weights::hand_over(Recovery recovery) {
   const ForkSafeLock lock(mutex_);
   recovery_ = std::move(recovery);
   kept_.reset();
+  are_borrowed_ = false;
 }
 
 void Weights::detach() {
   const ForkSafeLock lock(mutex_);
-  if (are_borrowed_ && kept_) fetched_ = kept_ = std::make_shared<const Tensor>(kept_->clone());
+  if (!are_borrowed_) return;
+  const Tensor own = kept_ ? kept_->clone() : uninitialized_tensor(type_);
+  if (!kept_) recovery_(own.mutable_data());
+  fetched_ = kept_ = std::make_shared<const Tensor>(own);
+  recovery_ = {};
   are_borrowed_ = false;
 }
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
 
 #include "junco/tensor.hpp"
 
@@ -19,8 +20,26 @@ class Weights {
   /// Writes all the elements.
   using Recovery = std::function<void(void* elements)>;
 
+  /// How to make a constant that may never be needed, or only until a backend has packed it.
+  struct Recipe {
+    Tensor source;
+    /// Recipes with one source, method and size give the same elements.
+    std::string method;
+    Recovery write;
+  };
+
   /// Elements that are borrowed are a part of something larger, which they must not keep for long.
   explicit Weights(const Tensor& elements, bool are_borrowed = false);
+  /// Elements that are yet to be made, from something that counts as borrowed.
+  Weights(TensorType type, Recovery make);
+
+  /// A deferred tensor that any number of graphs may share, since it never changes: a model gives
+  /// it weights of its own. A small one is made at once.
+  static Tensor made_by(const TensorType& type, Recipe recipe);
+  /// Null unless the tensor is such a one.
+  static const Recipe* recipe_of(const Tensor& tensor);
+  /// An ordinary tensor with the same elements. Unlike `data()`, it leaves none in a deferred one.
+  static Tensor fetched(const Tensor& tensor);
 
   /// A tensor that has not fetched them yet. `type` has their size.
   static Tensor defer(std::shared_ptr<Weights> weights, TensorType type);
@@ -37,7 +56,7 @@ class Weights {
   bool is_handed_over();
   /// Lets the elements go. `recovery` must not own these weights.
   void hand_over(Recovery recovery);
-  /// Copies borrowed elements that it still keeps.
+  /// Copies borrowed elements that it still keeps, or makes those that are yet to be made.
   void detach();
 
  private:
@@ -50,6 +69,7 @@ class Weights {
   std::weak_ptr<const Tensor> fetched_;
   Recovery recovery_;
   bool are_borrowed_;
+  Recipe recipe_;  // for `made_by` alone
 };
 
 }  // namespace junco

@@ -16,6 +16,10 @@ namespace junco::formats {
 
 constexpr int any_number = std::numeric_limits<int>::max();
 
+/// From so many blocks on, the scales of weights are operands of their Dequantize. A Quantization
+/// would copy them, in 8 bytes a block.
+constexpr std::int64_t many_blocks = 4096;
+
 /// Throws BadInput unless `count` is in `[least, most]`. `what` is a plural, such as "operands".
 void check_count(std::string_view what, std::size_t count, int least, int most);
 

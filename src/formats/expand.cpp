@@ -2,27 +2,9 @@
 
 #include <cstring>
 
-#include "core/arithmetic.hpp"
-#include "core/tensor.hpp"
+#include "core/check.hpp"
 
 namespace junco::formats {
-
-Tensor unpack_integers(const TensorType& type, std::span<const std::uint8_t> bytes, int bits) {
-  const auto count = static_cast<std::int64_t>(type.bytes());
-  const std::int64_t needed = ceil_div(count * bits, 8);
-  check(std::ssize(bytes) == needed, "{} integers of {} bits need {} bytes, but have {}", count,
-        bits, needed, bytes.size());
-  Tensor wide = uninitialized_tensor(type);
-  auto* const elements = static_cast<std::uint8_t*>(wide.mutable_data());
-  const int mask = (1 << bits) - 1;
-  const int sign = type.dtype == DType::i8 ? 1 << (bits - 1) : 0;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const std::int64_t bit = i * bits;
-    const int field = bytes[bit >> 3] >> (bit & 7) & mask;
-    elements[i] = static_cast<std::uint8_t>((field ^ sign) - sign);
-  }
-  return wide;
-}
 
 Tensor zeros_for_sparse(const TensorType& type, std::int64_t stored) {
   constexpr std::size_t always_allowed = std::size_t{64} << 20;

@@ -10,9 +10,6 @@
 
 namespace junco::formats {
 
-/// Widens integers of 2 or 4 bits, packed from each byte's low end, to `type`: int8 or uint8.
-Tensor unpack_integers(const TensorType& type, std::span<const std::uint8_t> bytes, int bits);
-
 /// The tensor that a sparse one with `stored` values expands into. Throws Unsupported if it is so
 /// much larger that a small file could use up the memory.
 Tensor zeros_for_sparse(const TensorType& type, std::int64_t stored);

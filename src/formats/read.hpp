@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/file_parts.hpp"
 #include "formats/input_shapes.hpp"
 #include "graph/ir.hpp"
 #include "junco/tensor.hpp"
@@ -25,6 +26,8 @@ struct Source {
   InputShapes* input_shapes = nullptr;
   /// For random operators that run while the file is read.
   std::optional<std::uint64_t> seed = {};
+  /// Those of `file`, or null if it must stay whole.
+  FileParts* parts = nullptr;
 };
 
 /// Reads a model, whose format is told by its content: a graph for each signature that can run.

@@ -61,7 +61,12 @@ bool fold(Graph& graph, const Node& node) {
   const std::optional<std::vector<Tensor>> operands = known_operands(graph, node);
   if (!operands) return false;
   std::vector<Tensor> results;
-  if (!within_allowance([&] { results = ops::evaluate(node.op, *operands); })) return false;
+  if (ops::is_one_of<Reshape, Squeeze, Unsqueeze, Reinterpret>(node.op)) {
+    // Weights that are used in two shapes stay one tensor.
+    results = {operands->front().reinterpret(ops::infer(node.op, ops::operands_of(*operands))[0])};
+  } else if (!within_allowance([&] { results = ops::evaluate(node.op, *operands); })) {
+    return false;
+  }
   for (std::size_t i = 0; i < results.size(); ++i) {
     graph.values[node.outputs[i]] = {results[i].type(), results[i]};
   }

@@ -94,6 +94,11 @@ void absorb_shuffles(ir::Editor& editor);
 
 // quantize/
 
+/// Makes a BlockMatMul of a float32 product whose weights are a large dequantized constant, and has
+/// a Gather from such a table, or from 2- or 4-bit integers, expand only the rows that it takes. It
+/// must run before the constants are folded.
+void keep_weights_small(ir::Editor& editor);
+
 /// Makes one quantized node of a float32 one between Dequantize and Quantize, within subgraphs too.
 /// The floats between them are then never rounded, so a result may move by one step. It must run
 /// first, since the other rewrites would change what it finds. Returns the values of `graph` itself

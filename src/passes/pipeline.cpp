@@ -26,7 +26,8 @@ void rewrite_subgraph(ir::Graph& subgraph) {
 }
 
 void simplify_and_lay_out(ir::Graph& graph) {
-  edit(graph, {remove_idle_nodes, merge_integer_duplicates, read_weights_untransposed});
+  edit(graph, {remove_idle_nodes, merge_integer_duplicates, keep_weights_small,
+               read_weights_untransposed});
   fold_constants(graph);
   ir::change_subgraphs(graph, rewrite_subgraph);
   edit(graph, {move_transposes});

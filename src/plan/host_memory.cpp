@@ -100,10 +100,7 @@ class HostMemory {
       return {Space::constant, index};
     }
     // Fetched now, so that a run takes no lock.
-    const std::shared_ptr<Weights> weights = Weights::behind(constant);
-    const std::shared_ptr<const Tensor> fetched = weights ? weights->fetch() : nullptr;
-    schedule_.constants.push_back(fetched ? Tensor::view(constant.type(), fetched->data(), fetched)
-                                          : constant);
+    schedule_.constants.push_back(Weights::fetched(constant));
     schedule_.constant_addresses.push_back(schedule_.constants.back().data());
     return {Space::constant, index};
   }

@@ -1,7 +1,11 @@
 #include "plan/weight_store.hpp"
 
 #include <functional>
+#include <string_view>
+#include <utility>
 
+#include "core/budget.hpp"
+#include "core/dtype.hpp"
 #include "graph/control.hpp"
 
 namespace junco::plan {
@@ -33,38 +37,71 @@ std::vector<Use> find_uses(const ir::Graph& graph) {
   return uses;
 }
 
-}  // namespace
-
-Tensor WeightStore::replacement_for(const Tensor& constant, bool is_packable) {
-  const auto* start = static_cast<const std::byte*>(constant.data());
-  const bool is_in_file =
-      !std::less()(start, file_.data()) && std::less()(start, file_.data() + file_.size());
-  if (!is_packable || constant.bytes() < least_deferred_bytes) {
-    return is_in_file ? constant.clone() : constant;
-  }
-  const Key key(start, constant.bytes());
-  std::shared_ptr<Weights> weights = is_in_file ? in_file_[key].lock() : nullptr;
-  if (!weights) weights = std::make_shared<Weights>(constant, is_in_file);
-  if (is_in_file) in_file_[key] = weights;
-  return Weights::defer(std::move(weights), constant.type());
+std::string_view bytes_of(const Tensor& tensor) {
+  return {static_cast<const char*>(tensor.data()), tensor.bytes()};
 }
 
-void WeightStore::adopt(ir::Graph& graph, Replacements& replacements) {
+std::size_t hash_of_sample(std::string_view bytes) {
+  constexpr std::size_t sampled = 256;
+  return std::hash<std::string_view>()(bytes.substr(bytes.size() / 2, sampled)) + bytes.size();
+}
+
+}  // namespace
+
+bool WeightStore::is_in_file(const Tensor& constant) const {
+  const auto* start = static_cast<const std::byte*>(Weights::identity_of(constant));
+  return !std::less()(start, file_.data()) && std::less()(start, file_.data() + file_.size());
+}
+
+Tensor WeightStore::replacement_for(const Tensor& constant, bool is_packable) {
+  const Weights::Recipe* recipe = Weights::recipe_of(constant);
+  if (!is_packable || constant.bytes() < least_deferred_bytes) {
+    return is_in_file(constant) ? constant.clone() : Weights::fetched(constant);
+  }
+  const auto weights = recipe != nullptr
+                           ? std::make_shared<Weights>(constant.type(), recipe->write)
+                           : std::make_shared<Weights>(constant, is_in_file(constant));
+  unsettled_.push_back(weights);
+  return Weights::defer(weights, constant.type());
+}
+
+const Tensor& WeightStore::adopt(const Tensor& constant, bool is_packable, int graph) {
+  const Weights::Recipe* recipe = Weights::recipe_of(constant);
+  const Key key(Weights::identity_of(recipe != nullptr ? recipe->source : constant),
+                constant.bytes(), recipe != nullptr ? recipe->method : "");
+  if (const auto known = adopted_.find(key); known != adopted_.end()) {
+    return known->second.replacement;
+  }
+  // A product's packed weights are shared only if its bias and its levels are, too.
+  constexpr std::size_t least_twin_bytes = 64;
+  const bool may_have_twin =
+      recipe == nullptr && !is_in_file(constant) && constant.bytes() >= least_twin_bytes;
+  const Adopted** twin = may_have_twin ? &by_sample_[hash_of_sample(bytes_of(constant))] : nullptr;
+  if (twin != nullptr && *twin != nullptr && (*twin)->graph != graph &&
+      (*twin)->original.dtype() == constant.dtype()) {
+    spend(constant.elements());
+    if (bytes_of((*twin)->original) == bytes_of(constant)) return (*twin)->replacement;
+  }
+  const Adopted& adopted =
+      adopted_[key] = {constant, replacement_for(constant, is_packable), graph};
+  if (twin != nullptr && *twin == nullptr) *twin = &adopted;
+  return adopted.replacement;
+}
+
+void WeightStore::adopt(ir::Graph& graph) {
+  const int number = ++graphs_;
   const std::vector<Use> uses = find_uses(graph);
   for (std::size_t id = 0; id < uses.size(); ++id) {
     Tensor& constant = graph.values[id].constant;
     if (uses[id] == Use::none) constant = {};
-    if (!constant || constant.bytes() == 0 || Weights::behind(constant)) continue;
-    auto& [original, replacement] = replacements[{constant.data(), constant.bytes()}];
-    if (!original) {
-      original = constant;
-      replacement = replacement_for(constant, uses[id] == Use::packable);
-    }
-    constant = replacement.reinterpret(constant.type());
+    const bool has_own_weights = Weights::behind(constant) && !Weights::recipe_of(constant);
+    if (!constant || constant.bytes() == 0 || has_own_weights) continue;
+    constant = adopt(constant, uses[id] == Use::packable, number).reinterpret(constant.type());
   }
+  for (Tensor& initial : graph.state) initial = replacement_for(initial, false);
   const auto adopted = [&](const Subgraph& subgraph) {
     ir::Graph copy = ir::Access::graph_of(subgraph);
-    adopt(copy, replacements);
+    adopt(copy);
     return ir::Access::subgraph_of(std::move(copy));
   };
   for (ir::Node& node : graph.nodes) {
@@ -76,16 +113,24 @@ void WeightStore::adopt(ir::Graph& graph, Replacements& replacements) {
   }
 }
 
-void WeightStore::adopt(ir::Graph& graph) {
-  Replacements replacements;
-  adopt(graph, replacements);
-  for (Tensor& initial : graph.state) initial = replacement_for(initial, false);
+void WeightStore::end_adoption() {
+  by_sample_.clear();
+  adopted_.clear();
 }
 
 void WeightStore::settle() {
-  for (const auto& [key, weights] : std::exchange(in_file_, {})) {
+  for (const std::weak_ptr<Weights>& weights : std::exchange(unsettled_, {})) {
     if (const std::shared_ptr<Weights> alive = weights.lock()) alive->detach();
   }
+}
+
+std::vector<Tensor> fetch_tables(const ir::Graph& graph) {
+  std::vector<Tensor> tables;
+  for (const ir::Node& node : graph.nodes) {
+    const Tensor* table = node.op.as<Gather>() ? graph.constant(node.inputs[0]) : nullptr;
+    if (table != nullptr && is_8_bit(table->dtype())) tables.push_back(Weights::fetched(*table));
+  }
+  return tables;
 }
 
 void renew_weights(ir::Graph& graph) {

@@ -4,7 +4,9 @@
 #include <map>
 #include <memory>
 #include <span>
-#include <utility>
+#include <string>
+#include <tuple>
+#include <unordered_map>
 #include <vector>
 
 #include "core/weights.hpp"
@@ -19,24 +21,39 @@ class WeightStore {
   explicit WeightStore(std::span<const std::byte> file = {}) : file_(file) {}
 
   /// Defers the constants that a backend may pack, copies the others out of the file, and drops
-  /// those that nothing uses.
+  /// those that nothing uses. A constant that several graphs have becomes one.
   void adopt(ir::Graph& graph);
+  /// For after the last graph, and before any plan: lets go of the originals.
+  void end_adoption();
   /// For after a plan is made: copies out of the file what no backend has taken over.
   void settle();
 
  private:
-  using Key = std::pair<const void*, std::size_t>;
-  /// An original, which keeps its address from being reused, and what replaces it.
-  using Replacements = std::map<Key, std::pair<Tensor, Tensor>>;
+  struct Adopted {
+    Tensor original;  ///< keeps its address from being reused
+    Tensor replacement;
+    int graph = 0;  ///< the number of the first that had it
+  };
+  /// An address, a size, and for a recipe its method, which is then applied to that address.
+  using Key = std::tuple<const void*, std::size_t, std::string>;
 
-  void adopt(ir::Graph& graph, Replacements& replacements);
+  bool is_in_file(const Tensor& constant) const;
   Tensor replacement_for(const Tensor& constant, bool is_packable);
+  const Tensor& adopt(const Tensor& constant, bool is_packable, int graph);
 
   std::span<const std::byte> file_;
-  std::map<Key, std::weak_ptr<Weights>> in_file_;  // which a file's signatures share
+  int graphs_ = 0;
+  std::map<Key, Adopted> adopted_;
+  /// Those that rewrites may have made again for each graph, by a hash of some of their bytes.
+  std::unordered_map<std::size_t, const Adopted*> by_sample_;
+  std::vector<std::weak_ptr<Weights>> unsettled_;
 };
 
 /// Gives the graph deferred tensors of its own, so that what its plan fetches goes with the plan.
 void renew_weights(ir::Graph& graph);
+
+/// The tables of bytes that are looked up. While these are held, packing one for a product that
+/// is tied to it does not let it go, only for the plan to unpack it again.
+std::vector<Tensor> fetch_tables(const ir::Graph& graph);
 
 }  // namespace junco::plan

@@ -44,6 +44,9 @@ void prefer_huge_pages(const Pages& pages, std::size_t bytes) noexcept;
 /// A hint that any memory is about to be written, which spares it a fault for each page.
 void populate(std::byte* start, std::size_t bytes) noexcept;
 
+/// A hint that the whole pages among these bytes are of no more use. They may then read as zeros.
+void discard(std::span<const std::byte> bytes) noexcept;
+
 /// The least of the machine's memory and the limits on this process. INT64_MAX is unknown.
 std::int64_t memory_limit();
 
@@ -93,6 +96,8 @@ class FileMapping {
   ~FileMapping();
 
   std::span<const std::byte> bytes() const { return {pages_.start, pages_.bytes}; }
+  /// As `platform::discard`. Until it is detached, this may also take the pages around them.
+  void discard(std::span<const std::byte> part) const noexcept;
   /// Puts a copy at the same address, and lets the file go. Throws std::bad_alloc.
   void detach();
 

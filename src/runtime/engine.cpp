@@ -5,6 +5,7 @@
 
 #include "backends/plugin/backend.hpp"
 #include "core/check.hpp"
+#include "core/spare_pages.hpp"
 #include "core/tensor.hpp"
 #include "formats/onnx/converters/attention/spell_out.hpp"
 #include "kernels/simd/control.hpp"
@@ -94,6 +95,7 @@ std::shared_ptr<const Engine> Engine::for_graph(ir::Graph graph, const Options& 
   budget.allow_for(constant_bytes(graph));
   const std::shared_ptr<Engine> engine(
       new Engine(std::move(graph), options, std::move(subject), shared));
+  shared->weights.end_adoption();
   blaming_the_model([&] { engine->plan_if_static(); });
   return engine;
 }
@@ -112,7 +114,10 @@ std::vector<std::shared_ptr<const Engine>> Engine::for_signatures(std::vector<ir
   for (ir::Graph& graph : graphs) {
     engines.emplace_back(new Engine(std::move(graph), options, {}, shared));
   }
+  shared->weights.end_adoption();
   for (const auto& engine : engines) blaming_the_model([&] { engine->plan_if_static(); });
+  release_spare_pages();  // so that what settling frees goes back to the system
+  shared->weights.settle();
   return {engines.begin(), engines.end()};
 }
 

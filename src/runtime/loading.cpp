@@ -25,8 +25,11 @@ Loading::Loading(std::span<const std::byte> bytes, const Options& options) : Loa
 std::vector<ir::Graph> Loading::read() {
   budget_.add_file(file().bytes());
   budget_.limit_nodes(options_.max_nodes);
-  auto graphs = formats::read_model(
-      {file(), options_.operators, path_, options_.data_folder, &input_shapes_, options_.seed});
+  constexpr std::size_t least_parted_bytes = 8 << 20;  // a smaller file is not worth the calls
+  FileParts parts(file(), mapped_ ? mapped_->mapping() : nullptr);
+  auto graphs =
+      formats::read_model({file(), options_.operators, path_, options_.data_folder, &input_shapes_,
+                           options_.seed, file().bytes() >= least_parted_bytes ? &parts : nullptr});
   budget_.limit_nodes(0);
   return graphs;
 }

@@ -25,7 +25,8 @@ class Loading {
   Loading(std::span<const std::byte> bytes, const Options& options);
 
   const Tensor& file() const { return mapped_ ? mapped_->bytes() : copy_; }
-  /// A graph for each signature. Their constants may be views of `file()`.
+  /// A graph for each signature. Their constants may be views of `file()`, whose other bytes are
+  /// then gone, so it serves only once.
   std::vector<ir::Graph> read();
 
   /// Calls `body`, names any file in its errors, and then lets the file go.

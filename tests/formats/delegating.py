@@ -1,10 +1,8 @@
 """Runs TFLite models in LiteRT, through the delegate that lies beside the command JUNCO."""
 
-import re
-
 from ai_edge_litert.interpreter import Interpreter, OpResolverType, load_delegate
 
-from running import JUNCO
+from running import JUNCO, is_sanitized
 
 LIBRARY = JUNCO.parent / "libarmnnDelegate.so"
 PLAIN = OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
@@ -13,8 +11,7 @@ TAKE_ALL = {"disable-tflite-runtime-fallback": True}
 
 def can_load_delegate():
     """Python cannot load a library that was built with a sanitizer."""
-    cache = JUNCO.parent / "CMakeCache.txt"
-    return LIBRARY.exists() and not re.search(r"^JUNCO_SANITIZE:\w+=.", cache.read_text(), re.M)
+    return LIBRARY.exists() and not is_sanitized()
 
 
 def opened(model, options=None, resolver=PLAIN, **more):

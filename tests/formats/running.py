@@ -1,7 +1,9 @@
 """Runs a model's bytes through the command named by the environment variable JUNCO."""
 
+import contextlib
 import hashlib
 import os
+import re
 import subprocess
 import tempfile
 from pathlib import Path
@@ -15,7 +17,14 @@ class RefusedError(Exception):
     """The command's message, when it exits with 1."""
 
 
-def run_on_files(command, model, inputs):
+def is_sanitized():
+    cache = (JUNCO.parent / "CMakeCache.txt").read_text()
+    return re.search(r"^JUNCO_SANITIZE:\w+=.", cache, re.M) is not None
+
+
+@contextlib.contextmanager
+def finished(command, model, inputs):
+    """Runs the command in a folder with "model" and "in.npz". Gives that and what it printed."""
     if seeds := os.environ.get("JUNCO_FUZZ_SEEDS"):
         (Path(seeds) / hashlib.sha1(model).hexdigest()).write_bytes(model)
     with tempfile.TemporaryDirectory() as name:
@@ -29,8 +38,19 @@ def run_on_files(command, model, inputs):
         if done.returncode == 1:
             raise RefusedError(done.stderr)
         assert done.returncode == 0, done.stderr
-        with np.load(folder / "out.npz") as archive:
-            return [archive[key] for key in archive.files]
+        yield folder, done.stdout
+
+
+def run_on_files(command, model, inputs):
+    with finished(command, model, inputs) as (folder, _), np.load(folder / "out.npz") as archive:
+        return [archive[key] for key in archive.files]
+
+
+def steps_of(model, inputs):
+    """The text of a profile, which names each step's operators."""
+    command = [JUNCO, "profile", "model", "--input", "in.npz", "--seconds", "0.001", "--json"]
+    with finished(command, model, inputs) as (_, printed):
+        return printed
 
 
 def run(model, inputs, *flags):

@@ -61,11 +61,12 @@ def unpacking(name, shape, packed, to=1):
     return model_of(nodes, {}, {"x": packed}, opset=29)
 
 
-FORMATS = "q1_0 q2_0 q4_0 q4_1 q5_0 q5_1 q8_0 q8_1 q2_k q3_k q4_k q5_k q6_k q8_k"
+PLAIN = "q1_0 q2_0 q4_0 q4_1 q5_0 q5_1 q8_0 q8_1 q2_k q3_k q4_k q5_k q6_k q8_k"
+FORMATS = [*PLAIN.split(), "iq4_nl", "iq4_xs", "tq1_0", "tq2_0"]
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-@pytest.mark.parametrize("name", [*FORMATS.split(), "iq4_nl", "iq4_xs", "tq1_0", "tq2_0"])
+@pytest.mark.parametrize("name", FORMATS)
 def test_gguf_formats(name):
     elements, size = GGUF_BLOCK_SIZES[GGUF_FORMATS[f"gguf:{name}"]]
     model = unpacking(name, [3, 2 * elements], seeded((6 * size,), "uint8"))

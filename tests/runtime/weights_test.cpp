@@ -7,7 +7,9 @@
 #include <unistd.h>
 
 #include "core/file.hpp"
+#include "core/file_parts.hpp"
 #include "core/mapped_file.hpp"
+#include "core/packed_numbers.hpp"
 #include "formats/read.hpp"
 #include "runtime/executor.hpp"
 #include "support/expect.hpp"
@@ -200,6 +202,40 @@ TEST(Weights, DoNotKeepTheFile) {
   type.shape[0] = 1;
   runtime::Executor(engines[0]).run(std::vector{Tensor(type)});
   EXPECT_TRUE(watcher.expired());
+}
+
+TEST(Weights, OfAFewBitsAreWidenedOnlyForAReader) {
+  const Tensor bytes = Tensor::of<std::uint8_t>({2048}, std::vector<std::uint8_t>(2048, 0x7E));
+  const Tensor numbers = widened({DType::i8, {64, 64}}, {bytes, 4});
+  EXPECT_EQ(packed_form_of(numbers).bytes.data(), bytes.data());
+  EXPECT_EQ(packed_form_of(numbers).bits, 4);
+  EXPECT_EQ(numbers.values<std::int8_t>()[4094], -2);
+  EXPECT_EQ(numbers.values<std::int8_t>()[4095], 7);
+  // As uint8, -2 is 254 and not 14.
+  EXPECT_EQ(packed_form_of(numbers.reinterpret({DType::u8, {4096}})).bits, 8);
+}
+
+TEST(FileParts, AreKeptWhileAnythingMayReadThem) {
+  constexpr std::size_t size = 256 << 10;
+  const std::vector<std::uint8_t> ones(4 * size, 1);
+  const Tensor file = Tensor::of<std::uint8_t>({std::ssize(ones)}, ones);
+  const auto part = [&](std::size_t first, std::size_t count) {
+    return file.values<std::uint8_t>().subspan(first * size, count * size);
+  };
+  const auto is_whole = [](FileParts::Bytes bytes) { return std::ranges::count(bytes, 0) == 0; };
+  std::shared_ptr<const void> overlapped;
+  {
+    FileParts parts(file, nullptr);
+    parts.share(part(0, 2));
+    overlapped = parts.share(part(1, 1));
+    parts.share(part(2, 1));
+    const Tensor moved = parts.move_out(part(3, 1));
+    EXPECT_FALSE(is_whole(part(3, 1)));
+    EXPECT_TRUE(is_whole(parts.move_out(part(3, 1)).values<std::uint8_t>()));
+    EXPECT_TRUE(is_whole(part(0, 3)));
+  }
+  EXPECT_TRUE(is_whole(part(1, 1)));
+  EXPECT_FALSE(is_whole(part(2, 1)));
 }
 
 class LargeFile : public testing::Test {

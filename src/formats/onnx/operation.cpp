@@ -85,7 +85,8 @@ std::span<const Converter> all_converters() {
           normalization_converters(), indexing_converters(), gather_converters(),
           movement_converters(), ordering_converters(), window_converters(), sampling_converters(),
           product_converters(), attention_converters(), recurrent_converters(), signal_converters(),
-          quantization_converters(), microsoft_converters(), value_converters()}) {
+          quantization_converters(), integer_expert_converters(), microsoft_converters(),
+          value_converters()}) {
       list.insert(list.end(), family.begin(), family.end());
     }
     for (const auto family : scoped_families()) {

@@ -73,6 +73,7 @@ std::span<const Converter> attention_converters();
 std::span<const Converter> recurrent_converters();
 std::span<const Converter> signal_converters();
 std::span<const Converter> quantization_converters();
+std::span<const Converter> integer_expert_converters();
 std::span<const Converter> microsoft_converters();
 std::span<const Converter> value_converters();
 

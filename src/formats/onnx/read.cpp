@@ -1,5 +1,7 @@
 #include "formats/onnx/read.hpp"
 
+#include <deque>
+
 #include "formats/common.hpp"
 #include "formats/onnx/atan2.hpp"
 #include "formats/onnx/file/metadata.hpp"
@@ -64,12 +66,19 @@ bool is_likely(std::string_view file) {
 }
 
 ir::Graph read(const Source& source) {
-  const proto::Model model =
+  proto::Model model =
       proto::parse_model({static_cast<const char*>(source.file.data()), source.file.bytes()});
   check<InvalidModel>(model.graph.has_value(),
                       "found no ONNX graph: the file is truncated, or is another kind of protobuf, "
                       "such as a TensorFlow SavedModel");
   check<InvalidModel>(!model.graph->outputs.empty(), "the model has no outputs");
+  // A name in a large file lies among its tensors, and each look at it would bring some back in.
+  std::deque<std::string> names;
+  if (source.parts != nullptr) {
+    for (proto::Tensor& tensor : model.graph->initializers) {
+      tensor.name = names.emplace_back(tensor.name);
+    }
+  }
   Reading reading(model, source);
   Frame frame;
   Scope scope(reading, frame);

@@ -103,10 +103,11 @@ std::span<const ScopedConverter> control_converters();
 std::span<const ScopedConverter> sequence_converters();
 std::span<const ScopedConverter> random_converters();
 std::span<const ScopedConverter> block_gather_converters();
+std::span<const ScopedConverter> float_expert_converters();
 
-inline std::array<std::span<const ScopedConverter>, 4> scoped_families() {
+inline std::array<std::span<const ScopedConverter>, 5> scoped_families() {
   return {control_converters(), sequence_converters(), random_converters(),
-          block_gather_converters()};
+          block_gather_converters(), float_expert_converters()};
 }
 
 }  // namespace junco::formats::onnx

@@ -164,7 +164,7 @@ void make_placeholder(ir::Graph& graph) {
 }  // namespace
 
 std::vector<ir::Graph> read(const Source& source) {
-  Reading reading(source.file, source.operators);
+  Reading reading(source.file, source.parts, source.operators);
   run_initializers(reading, source.seed);
   std::vector<Entry> entries = read_entries(reading, source.input_shapes);
   if (freeze_variables(reading.variables.all, entries)) {

@@ -43,6 +43,16 @@ const ScopedConverter& scoped_converter(schema::Builtin builtin) {
   });
 }
 
+/// Operators take such weights only as the float32 numbers that they stand for.
+ir::ValueId real_matrix(const Emitter& op, const MatrixInBlocks& matrix) {
+  const Term numbers(op, matrix.numbers);
+  const Term blocks = count_to(numbers.extent(1)) / matrix.block_size;
+  const auto spread = [&](const Tensor& parameters) {
+    return parameters ? Term(op, parameters).then(Gather{1}, {blocks}) : Term();
+  };
+  return numbers.then(Dequantize{}, {spread(matrix.scales), spread(matrix.zero_points)});
+}
+
 Items items_of(const Results& values) {
   Items list(values.size());
   std::ranges::transform(values, list.begin(), [](ir::ValueId id) { return Item{id}; });
@@ -111,6 +121,10 @@ Item Scope::find(std::int32_t index) {
       const ir::ValueId current = variables_[reading_.variables.of_tensor(found)];
       if (current != ir::no_value) return Item{current};
     } else if (!slot.is_written && is_constant(reading_.file, found)) {
+      if (const auto matrix = read_matrix_in_blocks(reading_.file, subgraph_, found)) {
+        slot.is_dequantized = true;
+        return slot.item = {real_matrix({frame_.graph, tensor_name(index)}, *matrix)};
+      }
       return slot.item = {
                  frame_.graph.add_constant(read_constant(reading_.file, subgraph_, found))};
     }
@@ -157,6 +171,7 @@ void Scope::add_outputs() {
       check<Unsupported>(!is_handle(tensor(index)), "a resource is not supported");
       const std::string name = unique_name(tensor_name(index), names);
       ir::ValueId value = find(index).value;
+      if (slots_[index].is_written) with_tensor(index, check_whole_bytes);
       if (const Quantization scales = with_tensor(index, wide_quantization)) {
         value = Emitter{frame_.graph, name}.with_quantization(value, scales);
       }
@@ -222,7 +237,7 @@ Items Scope::convert(const schema::OperatorCode& code, Operation op) {
                 : nullptr;
   const Converter* converter = custom ? nullptr : &converter_for(code);
   if (converter) check_counts(*converter, items(op.source.inputs()), items(op.source.outputs()));
-  const Items operands = read_tensors(op);
+  const Items operands = read_tensors(op, builtin_of(code));
 
   Items results;
   if (converter && !converter->convert) {
@@ -245,21 +260,24 @@ Items Scope::convert(const schema::OperatorCode& code, Operation op) {
 }
 
 /// Completes `op`, and returns its operands.
-Items Scope::read_tensors(Operation& op) {
+Items Scope::read_tensors(Operation& op, schema::Builtin builtin) {
   Items operands;
   for (const std::int32_t index : items(op.source.inputs())) {
     const ir::ValueId value = operands.emplace_back(find(index)).value;
     Shape shape;
-    if (value != ir::no_value)
-      shape =
-          (op.graph.constant(value) ? op.graph.type(value) : declared_type(tensor(index))).shape;
+    if (value != ir::no_value) {
+      const bool is_stored = op.graph.constant(value) || slots_[index].is_dequantized;
+      shape = (is_stored ? op.graph.type(value) : widened_type(tensor(index))).shape;
+    }
     op.inputs.push_back(value);
     op.declared_shapes.push_back(shape);
   }
   for (const std::int32_t index : items(op.source.outputs())) {
     op.outputs.push_back(with_tensor(index, [&](const schema::Tensor& found) {
       check(reading_.file.buffer(found.buffer()).empty(), "it is a constant, but is written");
-      return is_handle(found) ? TensorType{} : declared_type(found);
+      if (is_handle(found)) return TensorType{};
+      // The rows of a table of 2 or 4 bits are widened like the table.
+      return builtin == schema::Builtin::GATHER ? widened_type(found) : declared_type(found);
     }));
   }
   for (const std::int32_t index : items(op.source.intermediates()))

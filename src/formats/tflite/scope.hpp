@@ -17,8 +17,8 @@ using Items = std::vector<Item>;
 
 /// What all the scopes of a model share.
 struct Reading {
-  Reading(const Tensor& bytes, std::span<const Custom> customs)
-      : file(bytes), operators(customs), variables(file) {}
+  Reading(const Tensor& bytes, FileParts* parts, std::span<const Custom> customs)
+      : file(bytes, parts), operators(customs), variables(file) {}
 
   File file;
   std::span<const Custom> operators;
@@ -51,6 +51,7 @@ class Scope {
   /// What has become of one of the file's tensors.
   struct Slot {
     bool is_written = false;
+    bool is_dequantized = false;  ///< a constant of the file, but not of the graph
     Item item;
   };
 
@@ -64,7 +65,7 @@ class Scope {
   void mark_written(std::int32_t index);
   void read_operator(std::int64_t index);
   Items convert(const schema::OperatorCode& code, Operation op);
-  Items read_tensors(Operation& op);
+  Items read_tensors(Operation& op, schema::Builtin builtin);
   void keep_assigned(const Operation& op);
 
   Reading& reading_;

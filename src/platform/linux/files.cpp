@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -112,7 +113,10 @@ std::unique_ptr<FileMapping> FileMapping::open(const fs::path& path) {
     return nullptr;
   }
   const auto bytes = static_cast<std::size_t>(status.st_size);
-  void* address = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | MAP_POPULATE, file, 0);
+  // The pages of a large file come as they are read, so that they need never all be there.
+  constexpr std::size_t most_populated_bytes = 32 << 20;
+  const int when = bytes <= most_populated_bytes ? MAP_POPULATE : 0;
+  void* address = mmap(nullptr, bytes, PROT_READ, MAP_PRIVATE | when, file, 0);
   if (address == MAP_FAILED) return nullptr;
   mapping->pages_ = {static_cast<std::byte*>(address), bytes};
   return mapping;
@@ -123,12 +127,28 @@ FileMapping::~FileMapping() {
   release_file();
 }
 
+// The system maps a file's cached pages up to a huge one at a time, so reading a tensor brings back
+// its neighbours' ends. What is taken from a file that is still attached is simply read again.
+void FileMapping::discard(std::span<const std::byte> part) const noexcept {
+  if (!file_) return platform::discard(part);
+  const std::size_t begin = part.data() - pages_.start;
+  const std::size_t end = begin + part.size();
+  const std::size_t first = begin - begin % huge_page_bytes;
+  const std::size_t last = std::min(end + -end % huge_page_bytes, pages_.bytes);
+  platform::discard({pages_.start + first, last - first});
+}
+
 void FileMapping::detach() {
   const auto [start, bytes] = pages_;
-  void* copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  void* copy = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (copy == MAP_FAILED) throw std::bad_alloc();
-  std::memcpy(copy, start, bytes);
+  constexpr std::size_t at_a_time = 4 * huge_page_bytes;
+  for (std::size_t done = 0; done < bytes; done += at_a_time) {
+    const std::span piece(start + done, std::min(at_a_time, bytes - done));
+    populate(static_cast<std::byte*>(copy) + done, piece.size());
+    std::memcpy(static_cast<std::byte*>(copy) + done, piece.data(), piece.size());
+    discard(piece);
+  }
   if (mremap(copy, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) == MAP_FAILED) {
     munmap(copy, bytes);
     throw std::bad_alloc();

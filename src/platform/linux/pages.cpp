@@ -55,4 +55,12 @@ void populate([[maybe_unused]] std::byte* start, [[maybe_unused]] std::size_t by
 #endif
 }
 
+void discard(std::span<const std::byte> bytes) noexcept {
+  const std::size_t page = page_bytes();
+  const std::size_t gap = gap_to(page, bytes.data());
+  if (bytes.size() < gap + page) return;
+  madvise(const_cast<std::byte*>(bytes.data()) + gap, (bytes.size() - gap) / page * page,
+          MADV_DONTNEED);
+}
+
 }  // namespace junco::platform

@@ -158,6 +158,8 @@ constexpr Converter microsoft_table[] = {
     {"com.microsoft.DynamicQuantizeMatMul", 1, dynamic_matmul, "", 3, 5},
     {"com.microsoft.QEmbedLayerNormalization", 1, embed, "epsilon", 1, 18, 2},
     // `accuracy_level` allows a less exact product, and does not ask for one.
+    {"com.microsoft.MatMulBnb4", 1, matmul_bnb4, "K N block_size quant_type training_mode transB",
+     3},
     {"com.microsoft.MatMulNBits", 1, matmul_n_bits,
      "K N accuracy_level bits block_size weight_prepacked", 3, 6},
 };

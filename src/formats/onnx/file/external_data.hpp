@@ -12,7 +12,11 @@ namespace junco::formats::onnx {
 /// folder, which is that of its path as given or, for a link, that of its target.
 class ExternalData {
  public:
-  explicit ExternalData(const Source& source) : model_(source.path), folder_(source.data_folder) {}
+  explicit ExternalData(const Source& source)
+      : model_(source.path), folder_(source.data_folder), own_parts_(source.parts) {}
+
+  /// Those of the model's own file, or null.
+  FileParts* own_parts() const { return own_parts_; }
 
   /// The `size` bytes of an external tensor, as uint8. Tensors that name the same bytes share them.
   /// Throws FileError if their file cannot be read, and BadInput if the model is at fault.
@@ -30,6 +34,7 @@ class ExternalData {
 
   std::filesystem::path model_;
   std::filesystem::path folder_;
+  FileParts* own_parts_;
   std::map<std::filesystem::path, File> files_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/check.hpp"
+#include "core/packed_numbers.hpp"
 #include "core/type.hpp"
 #include "formats/common.hpp"
 #include "formats/expand.hpp"
@@ -85,13 +86,14 @@ Shape shape_from(const std::vector<std::int64_t>& dims) {
 /// The stored elements, which are of that type, from wherever the tensor keeps them.
 Tensor read_stored(const TensorType& type, const proto::Tensor& tensor, ExternalData& files) {
   check<Unsupported>(!tensor.is_segment, "tensors stored in segments are not supported");
-  if (tensor.is_external) {
-    const auto bytes = std::make_shared<const Tensor>(files.read(tensor, type.bytes()));
-    return tensor_from(type, bytes->values<std::uint8_t>(), bytes);
-  }
+  const auto sharing = [&](const Tensor& bytes) {
+    return tensor_from(type, bytes.values<std::uint8_t>(), std::make_shared<const Tensor>(bytes));
+  };
+  if (tensor.is_external) return sharing(files.read(tensor, type.bytes()));
   if (!tensor.raw_data) return from_typed_field(type, tensor);
-  const proto::Bytes bytes = *tensor.raw_data;
-  return tensor_from(type, {reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size()});
+  const std::span bytes(reinterpret_cast<const std::uint8_t*>(tensor.raw_data->data()),
+                        tensor.raw_data->size());
+  return files.own_parts() ? sharing(files.own_parts()->move_out(bytes)) : tensor_from(type, bytes);
 }
 
 Tensor read_whole_bytes(const proto::Tensor& tensor, ExternalData& files) {
@@ -107,7 +109,7 @@ Tensor read_packed(const proto::Tensor& tensor, ExternalData& files) {
                    [&] {
                      return read_stored({DType::u8, {ceil_div(bits, 8)}}, tensor, files);
                    });
-  return unpack_integers(wide, bytes.values<std::uint8_t>(), kind.packed_bits);
+  return widened(wide, {bytes, kind.packed_bits});
 }
 
 /// Indices are either places among the dense elements, or rows of coordinates.

@@ -20,7 +20,7 @@ bool is_packed(const proto::Tensor& tensor);
 TensorType declared_type(const proto::ValueInfo& info);
 
 /// Copies the elements: most are not aligned in the file, which need then not be kept. A sparse
-/// tensor is made dense, and packed integers are widened to 8 bits.
+/// tensor is made dense, and packed integers are widened as in core/packed_numbers.hpp.
 Tensor read_constant(const proto::Tensor& tensor, ExternalData& files);
 
 /// The tensor or sparse tensor that an attribute holds. It may not be packed.

@@ -42,7 +42,13 @@ ir::ValueId weights_of(const Operation& op) {
   }
   const ir::ValueId given = op.quantized_input(1);
   const TensorType weights = op.graph.type(given);
-  if (!is_float(activations) || !weights.quantization) return given;
+  if (!is_float(activations)) return given;
+  if (!weights.quantization) {
+    // Large weights in blocks are float32 by now, whatever the file declares.
+    const auto* declared = op.input_tensor(1).quantization();
+    const bool was_in_blocks = declared != nullptr && declared->details_as_BlockwiseQuantization();
+    return was_in_blocks ? Term(op, given).cast(activations) : given;
+  }
   // Early converters stored signed weights for float activations under the type uint8.
   check<Unsupported>(weights.dtype != DType::u8,
                      "uint8 weights with float activations are not supported");

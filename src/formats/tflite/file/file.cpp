@@ -26,8 +26,10 @@ const schema::Model* verify(std::span<const std::uint8_t> bytes) {
 
 }  // namespace
 
-File::File(const Tensor& bytes)
-    : bytes_(std::make_shared<const Tensor>(bytes)), model_(verify(bytes.values<std::uint8_t>())) {
+File::File(const Tensor& bytes, FileParts* parts)
+    : bytes_(std::make_shared<const Tensor>(bytes)),
+      parts_(parts),
+      model_(verify(bytes.values<std::uint8_t>())) {
   check<Unsupported>(model_->version() == format_version,
                      "expected version {} of the TFLite format, but found version {}",
                      format_version, model_->version());

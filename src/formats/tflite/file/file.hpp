@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "core/check.hpp"
+#include "core/file_parts.hpp"
 #include "formats/tflite/file/schema_generated.h"
 #include "junco/tensor.hpp"
 
@@ -46,14 +47,17 @@ std::string name_of(Enum value, const char* (*name)(Enum)) {
 class File {
  public:
   /// Throws InvalidModel, or Unsupported for another version of the format.
-  explicit File(const Tensor& bytes);
+  explicit File(const Tensor& bytes, FileParts* parts = nullptr);
 
   const schema::Model& model() const { return *model_; }
   /// Empty for a tensor that has no stored elements.
   std::span<const std::uint8_t> buffer(std::uint32_t index) const;
   std::span<const std::uint8_t> custom_options(const schema::Operator& op) const;
-  /// Keeps the buffers alive.
-  const std::shared_ptr<const Tensor>& owner() const { return bytes_; }
+  std::size_t size() const { return bytes_->bytes(); }
+  /// What keeps some of a buffer's bytes alive.
+  std::shared_ptr<const void> owner_of(std::span<const std::uint8_t> bytes) const {
+    return parts_ != nullptr ? parts_->share(bytes) : bytes_;
+  }
 
  private:
   /// Bytes that are stored after the FlatBuffer. `what` names them for the error.
@@ -61,6 +65,7 @@ class File {
                                          std::string_view what) const;
 
   std::shared_ptr<const Tensor> bytes_;
+  FileParts* parts_;
   const schema::Model* model_;
 };
 

@@ -5,7 +5,7 @@ namespace junco::formats::tflite {
 Metadata metadata_of(const File& file) {
   const schema::Model& model = file.model();
   Metadata metadata{.format = "tflite", .description = flatbuffers::GetString(model.description())};
-  std::size_t room = file.owner()->bytes();  // only entries that share their bytes can need more
+  std::size_t room = file.size();  // only entries that share their bytes can need more
   for (std::int64_t i = 0; i < count(model.metadata()); ++i) {
     const schema::NamedBuffer& entry = table_at(model.metadata(), i, "metadata entry");
     std::span<const std::uint8_t> bytes;

@@ -28,6 +28,8 @@ std::int32_t zero_point_at(const Tensor& zero_points, std::int64_t index) {
   });
 }
 
+}  // namespace
+
 Shape block_shape_of(const schema::BlockwiseQuantization& blocks, int rank) {
   check(rank > 0, "a scalar cannot be quantized in blocks");
   const auto stored = items(blocks.block_shape());
@@ -43,8 +45,6 @@ Shape block_shape_of(const schema::BlockwiseQuantization& blocks, int rank) {
   }
   return Shape(extents);
 }
-
-}  // namespace
 
 std::vector<float> normal_scales(std::vector<float> scales) {
   for (float& scale : scales) {

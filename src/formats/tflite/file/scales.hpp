@@ -14,4 +14,7 @@ std::vector<float> normal_scales(std::vector<float> scales);
 Quantization blockwise_quantization(const schema::BlockwiseQuantization& blocks, const Shape& shape,
                                     const Tensor& scales, const Tensor& zero_points);
 
+/// The extents of one block.
+Shape block_shape_of(const schema::BlockwiseQuantization& blocks, int rank);
+
 }  // namespace junco::formats::tflite

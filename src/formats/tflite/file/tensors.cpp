@@ -4,7 +4,9 @@
 #include <cstring>
 #include <utility>
 
+#include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
+#include "core/packed_numbers.hpp"
 #include "core/type.hpp"
 #include "formats/common.hpp"
 #include "formats/expand.hpp"
@@ -106,7 +108,9 @@ Tensor read_elements(const File& file, const schema::Tensor& tensor, const Tenso
   const int bits = packed_bits(tensor.type());
   const std::size_t needed = bits > 0 ? (type.bytes() * bits + 7) / 8 : type.bytes();
   bytes = bytes.first(std::min(bytes.size(), needed));
-  return bits > 0 ? unpack_integers(type, bytes, bits) : tensor_from(type, bytes, file.owner());
+  if (bits == 0) return tensor_from(type, bytes, file.owner_of(bytes));
+  return widened(
+      type, {tensor_from({DType::u8, {std::ssize(bytes)}}, bytes, file.owner_of(bytes)), bits});
 }
 
 Tensor read_sparse(const File& file, const schema::Tensor& tensor, const TensorType& type) {
@@ -128,8 +132,9 @@ Tensor read_plain(const File& file, const schema::Tensor& tensor) {
   return tensor.sparsity() ? read_sparse(file, tensor, type) : read_elements(file, tensor, type);
 }
 
-Quantization read_blockwise(const File& file, const schema::Subgraph& subgraph,
-                            const schema::BlockwiseQuantization& blocks, const Shape& shape) {
+/// The scales, and any zero points.
+std::pair<Tensor, Tensor> read_block_parameters(const File& file, const schema::Subgraph& subgraph,
+                                                const schema::BlockwiseQuantization& blocks) {
   const Tensor scales = with_context(
       [] { return "scales"; },
       [&] { return read_plain(file, table_at(subgraph.tensors(), blocks.scales(), "tensor")); });
@@ -142,7 +147,7 @@ Quantization read_blockwise(const File& file, const schema::Subgraph& subgraph,
           with_context([] { return "zero points"; }, [&] { return read_plain(file, found); });
     }
   }
-  return blockwise_quantization(blocks, shape, scales, zero_points);
+  return {scales, zero_points};
 }
 
 }  // namespace
@@ -152,10 +157,18 @@ bool is_complex(const schema::Tensor& tensor) {
          tensor.type() == schema::TensorType::COMPLEX128;
 }
 
-TensorType declared_type(const schema::Tensor& tensor) {
-  check<Unsupported>(!tensor.sparsity(), "only constants may be sparse");
+void check_whole_bytes(const schema::Tensor& tensor) {
   check<Unsupported>(packed_bits(tensor.type()) == 0, "only constants may have type {}",
                      name_of(tensor.type(), schema::EnumNameTensorType));
+}
+
+TensorType declared_type(const schema::Tensor& tensor) {
+  check_whole_bytes(tensor);
+  return widened_type(tensor);
+}
+
+TensorType widened_type(const schema::Tensor& tensor) {
+  check<Unsupported>(!tensor.sparsity(), "only constants may be sparse");
   Shape shape = shape_of(items(tensor.shape()), 0);
   if (const auto signature = items(tensor.shape_signature()); !signature.empty()) {
     shape = shape_of(signature, Shape::unknown);
@@ -201,9 +214,32 @@ Tensor read_constant(const File& file, const schema::Subgraph& subgraph,
   const schema::Quantization* quantization = tensor.quantization();
   if (!quantization || size_of(type.dtype) > 2) return plain;
   const auto* blocks = quantization->details_as_BlockwiseQuantization();
-  type.quantization = blocks ? read_blockwise(file, subgraph, *blocks, type.shape)
-                             : quantization_of(quantization, type);
+  if (blocks != nullptr) {
+    const auto [scales, zero_points] = read_block_parameters(file, subgraph, *blocks);
+    type.quantization = blockwise_quantization(*blocks, type.shape, scales, zero_points);
+  } else {
+    type.quantization = quantization_of(quantization, type);
+  }
   return plain.reinterpret(type);
+}
+
+std::optional<MatrixInBlocks> read_matrix_in_blocks(const File& file,
+                                                    const schema::Subgraph& subgraph,
+                                                    const schema::Tensor& tensor) {
+  const schema::Quantization* quantization = tensor.quantization();
+  const auto* blocks = quantization ? quantization->details_as_BlockwiseQuantization() : nullptr;
+  const Shape shape = blocks != nullptr ? default_shape(tensor) : Shape();
+  if (shape.rank() != 2 || dtype_of(tensor.type()) != DType::i8) return {};
+  const Shape block = block_shape_of(*blocks, 2);
+  const Shape grid = {shape[0], ceil_div(shape[1], block[1])};
+  if (block[0] != 1 || grid.elements() < many_blocks) return {};
+  const auto [scales, zero_points] = read_block_parameters(file, subgraph, *blocks);
+  const auto suits = [&](const Tensor& given) { return given.elements() == grid.elements(); };
+  if (!suits(scales) || !is_float(scales.dtype())) return {};
+  if (zero_points && (!suits(zero_points) || zero_points.dtype() != DType::i8)) return {};
+  return MatrixInBlocks{read_plain(file, tensor), scales.reinterpret({scales.dtype(), grid}),
+                        zero_points ? zero_points.reinterpret({DType::i8, grid}) : Tensor(),
+                        block[1]};
 }
 
 }  // namespace junco::formats::tflite

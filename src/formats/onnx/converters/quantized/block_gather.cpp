@@ -3,6 +3,7 @@
 #include "core/arithmetic.hpp"
 #include "core/dtype.hpp"
 #include "core/type.hpp"
+#include "formats/onnx/converters/quantized/quantization.hpp"
 #include "formats/onnx/scope.hpp"
 #include "ops/support/arguments.hpp"
 
@@ -14,15 +15,6 @@ namespace {
 namespace gather_input {
 enum Operand : std::size_t { table, indices, scales, zero_points };
 }  // namespace gather_input
-
-/// The numbers in the bytes of the last axis, from the low bits up.
-Term unpacked(const Term& bytes, std::int64_t bits) {
-  if (bits == 8) return bytes;
-  const Term shifts = (count_to(Term::list(bytes.emitter(), {8 / bits})) * bits).cast(DType::u8);
-  const Term numbers =
-      bytes.unsqueeze({-1}).with(BinaryKind::shift_right, shifts) & ((1 << bits) - 1);
-  return numbers.reshape_to({bytes.extents(0, -1), bytes.extent(-1) * (8 / bits)});
-}
 
 struct TableBlocks {
   int gather_axis;
@@ -85,11 +77,11 @@ Items gather_blocks(const Operation& op, const Items& operands, Scope&) {
   const Term rows = is_valid.select((given < 0).select(given + extent, given), given.like(0));
 
   const Term numbers =
-      unpacked(op[gather_input::table].then(gather, {rows}), blocks.bits).cast(DType::f32);
+      unpacked_bytes(op[gather_input::table].then(gather, {rows}), blocks.bits).cast(DType::f32);
   const auto for_each_number = [&](const Term& parameter, std::int64_t bits) {
     if (blocks.axis == gather.axis)
       return parameter.then(gather, {rows / blocks.size}).cast(DType::f32);
-    return unpacked(parameter.then(gather, {rows}), bits)
+    return unpacked_bytes(parameter.then(gather, {rows}), bits)
         .cast(DType::f32)
         .then(Gather{blocks.axis}, {count_to(numbers.extent(blocks.axis)) / blocks.size});
   };

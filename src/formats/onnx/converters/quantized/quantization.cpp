@@ -6,7 +6,9 @@
 #include "core/arithmetic.hpp"
 #include "core/check.hpp"
 #include "core/dtype.hpp"
+#include "core/packed_numbers.hpp"
 #include "core/type.hpp"
+#include "formats/common.hpp"
 #include "formats/movement.hpp"
 #include "formats/onnx/converters/windows/window.hpp"
 #include "formats/onnx/file/tensors.hpp"
@@ -178,11 +180,30 @@ Term quantized(const Term& x, const Scaling& scaling, DType storage) {
 
 Term dequantized(const Term& stored, const Scaling& scaling, DType to) {
   const Emitter& op = emitter_of(stored);
-  if (const auto quantization = constant_quantization(scaling, stored.type())) {
+  const bool is_large =
+      scaling.block_size != 0 && scaling.scale.type().shape.elements() >= many_blocks;
+  if (const auto quantization =
+          is_large ? std::nullopt : constant_quantization(scaling, stored.type())) {
     return {op, op.add(Dequantize{to}, {op.with_quantization(stored, *quantization)})};
   }
   const Term scale = placed(scaling.scale, scaling, stored);
   return {op, op.add(Dequantize{to}, {stored, scale, placed_zero_point(scaling, stored)})};
+}
+
+Term unpacked_bytes(const Term& bytes, std::int64_t bits) {
+  if (bits == 8) return bytes;
+  const Tensor table({DType::u8, {256, 8 / bits}});
+  for (std::int64_t i = 0; i < table.elements(); ++i) {
+    const auto byte = static_cast<std::uint8_t>(i / (8 / bits));
+    table.mutable_values<std::uint8_t>()[i] = packed_number(&byte, bits, i % (8 / bits));
+  }
+  const Term numbers = Term(bytes.emitter(), table).then(Gather{}, {bytes.cast(DType::i32)});
+  return numbers.reshape_to({bytes.extents(0, -1), bytes.extent(-1) * (8 / bits)});
+}
+
+Term at_levels(const Term& numbers, List<float> levels) {
+  return Term(numbers.emitter(), Tensor::of<float>({std::ssize(levels)}, levels))
+      .then(Gather{}, {numbers.cast(DType::i32)});
 }
 
 DType storage_at(const Operation& op, std::size_t index, DType fallback) {

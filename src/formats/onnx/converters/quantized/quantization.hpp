@@ -38,6 +38,12 @@ struct Scaled {
 /// `x` as uint8, with the scale that spans its values and zero.
 Scaled quantized_to_fit(const Term& x);
 
+/// The unsigned numbers in the bytes of the last axis, from the low bits up.
+Term unpacked_bytes(const Term& bytes, std::int64_t bits);
+
+/// The level that each number names.
+Term at_levels(const Term& numbers, List<float> levels);
+
 // In quantized_products.cpp.
 Results linear_conv(const Operation& op);
 Results linear_matmul(const Operation& op);
@@ -49,6 +55,9 @@ Results dynamic_matmul(const Operation& op);
 
 // In packed_weights.cpp.
 Results matmul_n_bits(const Operation& op);
+
+// In bnb4.cpp.
+Results matmul_bnb4(const Operation& op);
 
 // In gguf_blocks.cpp.
 Results dequantize_packed(const Operation& op);
