@@ -5,8 +5,13 @@
 
 #include "core/budget.hpp"
 #include "core/check.hpp"
+#include "core/exact_halves.hpp"
 #include "core/tensor.hpp"
+#include "core/weights.hpp"
 #include "graph/control.hpp"
+#include "graph/halves.hpp"
+#include "kernels/elementwise.hpp"
+#include "kernels/table.hpp"
 #include "ops/dispatch.hpp"
 
 namespace junco::ir {
@@ -31,6 +36,26 @@ std::optional<std::vector<Tensor>> known_operands(const Graph& graph, const Node
     }
   }
   return operands;
+}
+
+bool widens_large_halves(const Op& op, const std::vector<Tensor>& operands) {
+  return op.as<Cast>() && op.as<Cast>()->to == DType::f32 && is_half(operands[0].dtype()) &&
+         2 * operands[0].bytes() >= large_weight_bytes;
+}
+
+/// A backend that packs these as 16 bits again needs only one of them at a time in float32.
+Tensor widened_when_read(const Tensor& halves) {
+  const auto write = [halves](void* floats) {
+    const Tensor source = Weights::fetched(halves);
+    kernels::ConvertArgs args{};
+    args.input = static_cast<const std::byte*>(source.data());
+    args.output = static_cast<std::byte*>(floats);
+    args.count = source.elements();
+    kernels::find_kernel<kernels::ConvertArgs>(kernels::host_isas().back(), "to_float32",
+                                               source.dtype())(args);
+  };
+  return Weights::made_by({DType::f32, halves.shape()},
+                          {halves, "widen " + to_string(halves.dtype()), write});
 }
 
 void infer_again(Graph& graph, const Node& node, OldExtents old_extents) {
@@ -64,6 +89,8 @@ bool fold(Graph& graph, const Node& node) {
   if (ops::is_one_of<Reshape, Squeeze, Unsqueeze, Reinterpret>(node.op)) {
     // Weights that are used in two shapes stay one tensor.
     results = {operands->front().reinterpret(ops::infer(node.op, ops::operands_of(*operands))[0])};
+  } else if (widens_large_halves(node.op, *operands)) {
+    results = {widened_when_read(operands->front())};
   } else if (!within_allowance([&] { results = ops::evaluate(node.op, *operands); })) {
     return false;
   }

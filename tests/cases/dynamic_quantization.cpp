@@ -27,7 +27,7 @@ Tensor pick_floats_to_fit(Random& random, const Shape& shape) {
   if (one_in(random, 6)) return pick_wild_tensor(random, {DType::f32}, shape, 3);
   const float factor = pick(random, {1.0F, 1.0F, 1.0F, 30.0F, 0.0F, 1e-37F});
   const float offset = pick(random, {0.0F, 0.0F, 0.3F, 2.0F, -2.0F});
-  const Tensor x = random_tensor(random, {DType::f32, shape});
+  Tensor x = random_tensor(random, {DType::f32, shape});
   for (float& value : x.mutable_values<float>()) value = (value + offset) * factor;
   return x;
 }

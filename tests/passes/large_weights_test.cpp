@@ -1,3 +1,4 @@
+#include "core/weights.hpp"
 #include "passes/fixture.hpp"
 
 namespace junco::test {
@@ -35,6 +36,28 @@ TEST_F(LargeWeights, ThatAreOnlyGatheredAreTransposedAtLoad) {
   rewrite(passes::read_weights_untransposed,
           {add(Gather{}, {add(Transpose{{1, 0}}, {floats({256, 300})}), tokens()})});
   EXPECT_EQ(count<Transpose>(), 0);
+}
+
+TEST_F(LargeWeights, AreWidenedOnlyWhenRead) {
+  const ir::ValueId x = input({DType::f32, {2, 256}});
+  const ir::ValueId first = add(Cast{DType::f32}, {constant({DType::f16, {256, 300}})});
+  const ir::ValueId second = add(Cast{DType::f32}, {constant({DType::bf16, {300, 256}})});
+  rewrite(passes::fold_constants, {add(MatMul{}, {add(MatMul{}, {x, first}), second})});
+  EXPECT_EQ(count<Cast>(), 0);
+  for (const ir::ValueId id : {first, second}) {
+    EXPECT_NE(Weights::recipe_of(*graph.constant(id)), nullptr);
+  }
+}
+
+TEST_F(LargeWeights, OfProjectionsAreJoinedOnlyWhenRead) {
+  const ir::ValueId x = input({DType::f32, {5, 256}});
+  const auto heads = [&] {
+    return add(Reshape{{1, 5, 100}}, {add(MatMul{}, {x, floats({256, 100})})});
+  };
+  const ir::ValueId scores = add(MatMul{.transpose_b = true}, {heads(), heads()});
+  rewrite(passes::merge_projections, {add(MatMul{}, {scores, heads()})});
+  EXPECT_EQ(large_constants(), 1);
+  EXPECT_TRUE(std::ranges::any_of(graph.values, Weights::recipe_of, &ir::Value::constant));
 }
 
 TEST_F(LargeWeights, AreNotScaledOutOf16Bits) {

@@ -1,6 +1,10 @@
+#include <algorithm>
 #include <string>
 #include <utility>
 
+#include <fmt/core.h>
+
+#include "core/weights.hpp"
 #include "ops/dispatch.hpp"
 #include "passes/passes.hpp"
 
@@ -48,6 +52,22 @@ bool is_projection(const ir::Editor& editor, const ir::Node& node) {
          leads_to_attention(editor, node.outputs[0]);
 }
 
+/// So that a model need never hold the joined weights of all its layers beside the originals.
+Tensor joined_when_read(const std::vector<Tensor>& parts, int axis) {
+  const Op concat = Concat{axis};
+  const TensorType type = ops::infer(concat, ops::operands_of(parts))[0];
+  std::string method = fmt::format("join along {}", axis);
+  for (const Tensor& part : parts) {
+    method += fmt::format(" {} {}", Weights::identity_of(part), to_string(part.shape()));
+  }
+  const auto write = [=](void* elements) {
+    std::vector<Tensor> fetched(parts.size());
+    std::ranges::transform(parts, fetched.begin(), Weights::fetched);
+    ops::reference(concat, fetched, std::vector{Tensor::view(type, elements)});
+  };
+  return Weights::made_by(type, {parts[0], method, write});
+}
+
 void merge(ir::Editor& editor, const std::vector<const ir::Node*>& products) {
   ir::Graph& graph = editor.graph();
   const ir::Node& first = *products.front();
@@ -62,7 +82,7 @@ void merge(ir::Editor& editor, const std::vector<const ir::Node*>& products) {
     biases.push_back(bias ? *bias : Tensor({DType::f32, {weights.back().shape()[column_axis]}}));
     name += (name.empty() || product->name.empty() ? "" : " + ") + product->name;
   }
-  const ir::ValueId joined = graph.add_constant(ops::evaluate(Concat{column_axis}, weights)[0]);
+  const ir::ValueId joined = graph.add_constant(joined_when_read(weights, column_axis));
   const ir::ValueId bias = graph.add_constant(ops::evaluate(Concat{}, biases)[0]);
   const ir::ValueId all = editor.insert(first, op, {first.inputs[0], joined, bias}, name);
   std::int64_t end = 0;
