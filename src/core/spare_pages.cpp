@@ -18,7 +18,7 @@ using platform::Pages;
 std::atomic<std::uint64_t> spare_releases = 0;
 
 /// Pages of which only the first `touched` bytes have been used. The rest take no memory.
-struct Loan {
+struct PageLoan {
   Pages pages;
   std::size_t touched = 0;
 };
@@ -28,7 +28,7 @@ class SpareList {
  public:
   /// Of those that fit without wasting much: the smallest that needs no new page, or else the one
   /// that needs the fewest. Of equals, it is the likeliest to be in the cache.
-  Loan take(std::size_t bytes) {
+  PageLoan take(std::size_t bytes) {
     ++requests_;
     std::size_t best = count_;
     std::size_t least_cost = SIZE_MAX;
@@ -40,36 +40,36 @@ class SpareList {
       best = i;
       least_cost = cost;
     }
-    return best < count_ ? remove(best) : Loan{};
+    return best < count_ ? remove(best) : PageLoan{};
   }
 
   /// Gives the oldest if that had to make room.
-  Loan add(const Loan& loan, std::uint64_t releases) {
-    const Loan oldest = count_ == spares_.size() ? remove(0) : Loan{};
+  PageLoan add(const PageLoan& loan, std::uint64_t releases) {
+    const PageLoan oldest = count_ == spares_.size() ? remove(0) : PageLoan{};
     spares_[count_++] = {loan, requests_, releases};
     bytes_ += loan.touched;
     return oldest;
   }
 
   /// The oldest, if it is not to be kept.
-  Loan take_unwanted(std::size_t limit) {
+  PageLoan take_unwanted(std::size_t limit) {
     constexpr std::uint64_t patience = 1024;
     if (count_ == 0) return {};
     const Spare& oldest = spares_[0];
     const bool is_stale = requests_ - oldest.requests > patience;
-    return bytes_ > limit || is_stale || oldest.releases != spare_releases ? remove(0) : Loan{};
+    return bytes_ > limit || is_stale || oldest.releases != spare_releases ? remove(0) : PageLoan{};
   }
 
  private:
   /// Some pages, and two counts as they stood when those were freed.
   struct Spare {
-    Loan loan;
+    PageLoan loan;
     std::uint64_t requests;
     std::uint64_t releases;
   };
 
-  Loan remove(std::size_t index) {
-    const Loan loan = spares_[index].loan;
+  PageLoan remove(std::size_t index) {
+    const PageLoan loan = spares_[index].loan;
     std::shift_left(spares_.begin() + index, spares_.begin() + count_--, 1);
     bytes_ -= loan.touched;
     return loan;
@@ -87,11 +87,11 @@ constinit std::atomic<bool> is_spare_list_busy = false;
 /// Gives `change(spare_list)`, or `otherwise` if the list stays busy for some microseconds. Its
 /// user may have lost its core, or in a child of `fork` may not exist.
 template <class Change>
-Loan with_spares(const Change& change, const Loan& otherwise = {}) {
+PageLoan with_spares(const Change& change, const PageLoan& otherwise = {}) {
   constexpr int tries = 4096;
   for (int i = 0; i < tries; ++i) {
     if (is_spare_list_busy || is_spare_list_busy.exchange(true)) continue;
-    const Loan result = change(spare_list);
+    const PageLoan result = change(spare_list);
     is_spare_list_busy = false;
     return result;
   }
@@ -131,7 +131,7 @@ struct ReturnPages {
     drop_unwanted_spares(limit);
   }
 
-  Loan loan;
+  PageLoan loan;
   std::uint64_t releases;
   std::size_t limit;
 };
