@@ -7,6 +7,7 @@
 #include "core/budget.hpp"
 #include "core/dtype.hpp"
 #include "graph/control.hpp"
+#include "graph/halves.hpp"
 
 namespace junco::plan {
 namespace {
@@ -61,7 +62,11 @@ Tensor WeightStore::replacement_for(const Tensor& constant, bool is_packable) {
   const auto weights = recipe != nullptr
                            ? std::make_shared<Weights>(constant.type(), recipe->write)
                            : std::make_shared<Weights>(constant, is_in_file(constant));
-  unsettled_.push_back(weights);
+  // Floats that would be made of 16-bit ones wait, in half the memory, unless that keeps the file.
+  const Tensor* source = &constant;
+  while (const Weights::Recipe* step = Weights::recipe_of(*source)) source = &step->source;
+  const bool widens = constant.dtype() == DType::f32 && ir::is_half(source->dtype());
+  if (!widens || is_in_file(*source)) unsettled_.push_back(weights);
   return Weights::defer(weights, constant.type());
 }
 

@@ -53,6 +53,13 @@ def float_layer(i):
     return f"h{i} = MatMul(x{i}, w{i}) x{i + 1} = MatMul(h{i}, v{i})", constants
 
 
+def half_layer(i):
+    nodes = f"""w{i} = Cast<to = 1>(a{i}) h{i} = MatMul(x{i}, w{i})
+                v{i} = Cast<to = 1>(b{i}) x{i + 1} = MatMul(h{i}, v{i})"""
+    wide = {f"a{i}": seeded((SIDE, 384), seed=i), f"b{i}": seeded((384, SIDE), seed=i) / 999}
+    return nodes, {name: array.astype("float16") for name, array in wide.items()}
+
+
 def n_bits_layer(i):
     node = f"com.microsoft.MatMulNBits<K = {SIDE}, N = {SIDE}, block_size = 32>(x{i}, q{i}, s{i})"
     constants = {f"q{i}": random_bytes(i, SIDE, SIDE // 32, 16), f"s{i}": SCALES}
@@ -77,7 +84,9 @@ def saved(folder, model, is_external):
     return path
 
 
-@pytest.mark.parametrize("layer", [float_layer, n_bits_layer, dequantized_layer, gguf_layer])
+@pytest.mark.parametrize(
+    "layer", [float_layer, half_layer, n_bits_layer, dequantized_layer, gguf_layer]
+)
 @pytest.mark.parametrize(("is_external", "is_dynamic"), [(False, False), (True, True)])
 def test_onnx_layers(tmp_path, layer, is_external, is_dynamic):
     layers = [layer(i) for i in range(LAYERS)]
