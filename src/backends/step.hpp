@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -65,6 +66,8 @@ struct Step {
   std::function<void(const DeviceTask&)> enqueue = {};
   /// The kernels that it calls. A null parts those of a RowPipeline's layers.
   std::vector<const kernels::Entry*> kernels = {};
+  /// Memory of its own that `run` reads, other than weights. See `Schedule::table_lines`.
+  std::vector<std::span<const std::byte>> tables = {};
   /// For a step of a RowPipeline, the layers of its body that it works on.
   std::size_t first_layer = 0;
   std::size_t layers = 0;
@@ -72,6 +75,11 @@ struct Step {
   /// it gives needs only `run`, `tasks`, `is_parallel`, `scratch_bytes` and `effort`. The node's
   /// other steps, and its temporaries, then serve any shape.
   std::function<Step(ir::SymbolValues)> rebind = {};
+
+  template <class T>
+  void add_table(const T* first, std::size_t count = 1) {
+    tables.push_back(std::as_bytes(std::span(first, count)));
+  }
 
   /// The host runs such a step with subnormal floats flushed to zero.
   bool is_product() const { return effort.products > 0; }

@@ -58,6 +58,7 @@ struct BlockGemmArgs {
   /// The vectors of columns in a panel. Floats need more chains of sums.
   static constexpr int float_vectors = 4;
   static constexpr int rounded_vectors = 2;
+  static constexpr std::int64_t slab_bytes = 128 << 10;
 
   BlockLayout layout;
   const std::byte* panels;
@@ -69,6 +70,8 @@ struct BlockGemmArgs {
   /// 16, which repeat if there are fewer numbers. For "bits2" and "bits4" without zero points, each
   /// is its number less the middle of the range.
   const float* levels;
+  /// Aligned scratch for the f32 kernels: the panel as floats, or `slab_bytes` if that is less.
+  std::byte* slab;
 };
 
 /// Rounds a row for the i8 kernel of the same name and instruction set.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/caches.hpp"
 #include "graph/composites.hpp"
 #include "ops/block_matmul.hpp"
 #include "ops/recurrent.hpp"
@@ -74,6 +75,27 @@ void find_uses_of_ports(const ir::Graph& graph, Schedule& schedule) {
   }
 }
 
+void list_table_lines(Schedule& schedule) {
+  constexpr std::size_t level2s_of_weights = 8;
+  std::size_t weight_bytes = 0;
+  for (const ScheduledStep& step : schedule.steps)
+    weight_bytes += step.wiring->effort.constant_bytes;
+  if (std::cmp_less(weight_bytes / level2s_of_weights, host_caches().level2_bytes)) return;
+
+  std::vector<const void*>& lines = schedule.table_lines;
+  const auto add = [&](std::span<const std::byte> table) {
+    for (std::size_t i = 0; i < table.size(); i += buffer_alignment) lines.push_back(&table[i]);
+    if (!table.empty()) lines.push_back(&table.back());
+  };
+  for (std::size_t index = 1; index < schedule.steps.size(); ++index) {
+    const backends::Step& next = *schedule.steps[index].wiring;
+    schedule.steps[index - 1].first_line = lines.size();
+    add(std::as_bytes(std::span(&next, 1)));
+    std::ranges::for_each(next.tables, add);
+    schedule.steps[index - 1].end_line = lines.size();
+  }
+}
+
 }  // namespace
 
 bool have_same_wiring(const Routine& a, const Routine& b) {
@@ -96,6 +118,7 @@ std::shared_ptr<const Schedule> make_schedule(const Program& program, Routines r
   if (schedule->device != nullptr) plan_device_memory(wiring);
   schedule->is_early_output = find_early_outputs(program.graph, *schedule);
   find_uses_of_ports(program.graph, *schedule);
+  list_table_lines(*schedule);
   return schedule;
 }
 

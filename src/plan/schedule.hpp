@@ -48,6 +48,9 @@ struct ScheduledStep {
   std::uint32_t first_operand = 0;
   std::uint32_t first_output = 0;
   std::uint32_t end_operand = 0;
+  /// In `Schedule::table_lines`, those that are fetched before it runs.
+  std::uint32_t first_line = 0;
+  std::uint32_t end_line = 0;
 };
 
 /// One of a routine's own values.
@@ -97,6 +100,11 @@ struct Schedule {
   /// The last step that reads each input, or -1, and the first that writes each output.
   std::vector<int> last_reads;
   std::vector<int> first_writes;
+
+  /// A decoder's weights push all else out of the caches between two runs. Each step would then
+  /// wait for one of its tables after another, so these cache lines are fetched a step ahead. Empty
+  /// if the weights are few.
+  std::vector<const void*> table_lines;
 
   backends::Device* device = nullptr;  ///< null unless some step is on one
   std::size_t device_arena_bytes = 0;

@@ -32,6 +32,9 @@ void run_step(const Plan& plan, std::size_t index, void* const* addresses, std::
               Crew& crew) {
   const backends::Step& step = *plan.steps[index];
   const plan::ScheduledStep& scheduled = plan.schedule->steps[index];
+  for (std::uint32_t line = scheduled.first_line; line < scheduled.end_line; ++line) {
+    __builtin_prefetch(plan.schedule->table_lines[line]);
+  }
   void* const* inputs = addresses + scheduled.first_operand;
   void* const* outputs = addresses + scheduled.first_output;
   const Budget* budget = Budget::current();

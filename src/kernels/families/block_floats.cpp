@@ -4,7 +4,7 @@
 #include "kernels/simd/small_products.hpp"
 
 // Weights in blocks, times rows of floats. A few rows use each weight as it is widened. Many rows
-// share a *slab*: a part of the panel's depth, widened into the first cache. Either way a sum takes
+// share a *slab*: a part of the panel's depth, widened into scratch. Either way a sum takes
 // its terms in the order of the depth, and then the bias.
 
 namespace junco::kernels::JUNCO_ISA {
@@ -14,7 +14,6 @@ constexpr int float_vectors = BlockGemmArgs::float_vectors;
 constexpr int most_direct_rows = vector_registers / 8;
 constexpr int slab_tile_rows = 6;
 constexpr int slab_tile_vectors = vector_registers / 8;
-constexpr std::int64_t slab_depth = (24 << 10) / (float_vectors * vector_bytes);
 
 using FloatPanelReader = PanelReader<float_vectors>;
 
@@ -197,7 +196,8 @@ void multiply_slab(const BlockGemmArgs& args, const Slab& slab, std::int64_t col
 
 template <class Decoder>
 void multiply_floats(const BlockGemmArgs& args) {
-  F32 widened[slab_depth][float_vectors];
+  auto* const widened = reinterpret_cast<F32(*)[float_vectors]>(args.slab);
+  constexpr std::int64_t slab_depth = BlockGemmArgs::slab_bytes / sizeof *widened;
   for_each_block_panel<float_vectors>(args, [&](const std::byte* panel, std::int64_t column) {
     if (args.row_count <= most_direct_rows) {
       return with_row_count<most_direct_rows>(

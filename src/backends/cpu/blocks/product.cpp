@@ -67,6 +67,7 @@ BlockProduct::BlockProduct(Lowering lowering, Step& step,
       post_ops_(lowering) {
   if (has_constant_blocks(lowering.site())) {
     constants_ = pack_block_constants(packing_, lowering);
+    packed_ = constants_->words.get();
     step.effort.constant_bytes += packing_.bytes();
   } else {
     packed_input_ = step.inputs.size();
@@ -75,6 +76,12 @@ BlockProduct::BlockProduct(Lowering lowering, Step& step,
   step.outputs.push_back(lowering.output());
   for (const kernels::Entry* entry : {rounding_.entry, kernel_.entry}) {
     if (std::ranges::count(kernels, entry) == 0) kernels.push_back(entry);
+  }
+  if (!rounding_) {
+    // The slab is at the start of scratch. All of a step's products have one of the same size.
+    const std::int64_t panel = 4 * packing_.panel_columns * packing_.layout.depth;
+    step.scratch_bytes =
+        std::max<std::size_t>(step.scratch_bytes, std::min(panel, BlockGemmArgs::slab_bytes));
   }
   post_ops_.attach(step, kernels);
 }
@@ -89,10 +96,10 @@ double BlockProduct::cycles_per_row() const {
 void BlockProduct::multiply(const Task& task, std::span<const kernels::BlockRow> rows,
                             std::int64_t expert, std::int64_t first_panel,
                             std::int64_t end_panel) const {
-  const std::byte* packed = constants_ ? constants_->words.get() : task.input(packed_input_);
+  const std::byte* packed = packed_ != nullptr ? packed_ : task.input(packed_input_);
   kernel_({packing_.layout, packed + packing_.offset_of(expert, first_panel),
            packing_.panel_bytes(), column_of(first_panel), column_of(end_panel), rows.data(),
-           std::ssize(rows), reinterpret_cast<const float*>(packed)});
+           std::ssize(rows), reinterpret_cast<const float*>(packed), task.scratch});
 }
 
 void BlockProduct::finish(const Task& task, std::int64_t first_row, std::int64_t rows,

@@ -37,7 +37,8 @@ class BlockProduct {
   kernels::Kernel<kernels::BlockGemmArgs> kernel_;
   kernels::Kernel<kernels::RoundRowArgs> rounding_;
   BlockPacking packing_;
-  std::shared_ptr<const PackedWeights> constants_;  // null if they are the step's `packed_input_`
+  std::shared_ptr<const PackedWeights> constants_;
+  const std::byte* packed_ = nullptr;  // null if they are the step's `packed_input_`
   std::size_t packed_input_ = 0;
   std::size_t output_;
   PostOps post_ops_;

@@ -93,6 +93,9 @@ class BlockProductStep {
     bound.kernel = std::move(step.kernel);
     bound.inputs = std::move(step.inputs);
     bound.outputs = std::move(step.outputs);
+    bound.tables = std::move(step.tables);
+    bound.add_table(self.get());
+    bound.add_table(self->products_.data(), self->products_.size());
     if (std::ranges::all_of(nodes, [&](const ir::Node& node) { return rebinds({graph, node}); })) {
       bound.rebind = [self, rows](ir::SymbolValues symbols) {
         return step_for(self.get(), rows.at(symbols));

@@ -87,6 +87,10 @@ void PostOps::attach(Step& step, std::vector<const kernels::Entry*>& kernels) {
   scratch_offset_ = aligned_size(step.scratch_bytes);
   step.scratch_bytes = scratch_offset_ + gathered_bytes + blocked.scratch_bytes();
   blocked.name_kernels(step, kernels);
+  step.add_table(program_.get());
+  step.add_table(program_->kinds.data(), program_->kinds.size());
+  step.add_table(blocked.broadcasts().data(), blocked.broadcasts().size());
+  step.add_table(blocked.chain().calls.data(), blocked.chain().calls.size());
 }
 
 void PostOps::operator()(const Task& task, const Patch& patch) const {
