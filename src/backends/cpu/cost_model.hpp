@@ -63,6 +63,10 @@ namespace blocks {
 constexpr double rounded_vector = 0.35;
 /// Reading a byte of weights from memory.
 constexpr double weight_byte = memory::far_vector / 64;
+/// Normalizing and rounding an element of a row.
+constexpr double staged_element = 1.5;
+/// The part of a step that repeating that for spare tasks may take.
+constexpr double most_staging = 0.03;
 /// In rows: a band reads all the weights, and hides that behind its products only from so many on.
 constexpr std::int64_t least_band_rows = 12;
 }  // namespace blocks

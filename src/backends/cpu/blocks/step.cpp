@@ -149,7 +149,12 @@ class BlockProductStep {
     BlockTasks tasks{};
     const std::int64_t bands = round_up(ceil_div(rows, cached_rows), teams);
     tasks.bands = split_into(rows, bands, rows >= 16 * tile * bands ? tile : 1);
-    tasks.shares = std::min(ceil_div(worth, tasks.bands.tasks), panels);
+    // Each share stages the band again, so there are spare ones only where that is cheap.
+    const double staging = cost::blocks::staged_element * static_cast<double>(rows * depth_);
+    const auto cheap = static_cast<std::int64_t>(cost::blocks::most_staging * cycles / staging);
+    const std::int64_t level = ceil_div(fewest_level_tasks(threads_), tasks.bands.tasks);
+    tasks.shares = std::min({ceil_div(worth, tasks.bands.tasks),
+                             std::max(cheap / level, std::int64_t{1}) * level, panels});
     const std::int64_t result_bytes = 4 * tasks.bands.items_per_task * columns / tasks.shares;
     tasks.pieces = std::min(ceil_div(result_bytes, level2 / 4), ceil_div(panels, tasks.shares));
     return tasks;
