@@ -1,5 +1,7 @@
 #include "core/weights.hpp"
 
+#include <cstring>
+
 #include "core/fork.hpp"
 #include "core/tensor.hpp"
 
@@ -102,8 +104,20 @@ bool Weights::is_handed_over() {
   return kept_ == nullptr && !are_borrowed_;
 }
 
-void Weights::hand_over(Recovery recovery) {
+std::shared_ptr<const Weights::PartReader> Weights::part_reader() {
+  if (const ForkSafeLock lock(mutex_); part_reader_) return part_reader_;
+  const auto copy_part = [elements = fetch()](std::size_t offset, std::size_t bytes,
+                                              std::byte* to) {
+    std::memcpy(to, static_cast<const std::byte*>(elements->data()) + offset, bytes);
+  };
   const ForkSafeLock lock(mutex_);
+  if (!part_reader_) part_reader_ = std::make_shared<const PartReader>(copy_part);
+  return part_reader_;
+}
+
+void Weights::hand_over(Recovery recovery, PartReader read_part) {
+  const ForkSafeLock lock(mutex_);
+  if (read_part) part_reader_ = std::make_shared<const PartReader>(std::move(read_part));
   recovery_ = std::move(recovery);
   kept_.reset();
   are_borrowed_ = false;

@@ -19,6 +19,8 @@ class Weights {
  public:
   /// Writes all the elements.
   using Recovery = std::function<void(void* elements)>;
+  /// Writes `bytes` of them, from that offset on.
+  using PartReader = std::function<void(std::size_t offset, std::size_t bytes, std::byte* to)>;
 
   /// How to make a constant that may never be needed, or only until a backend has packed it.
   struct Recipe {
@@ -54,8 +56,12 @@ class Weights {
   /// The elements, as an ordinary tensor that all who hold them at one time share.
   std::shared_ptr<const Tensor> fetch();
   bool is_handed_over();
-  /// Lets the elements go. `recovery` must not own these weights.
-  void hand_over(Recovery recovery);
+  /// Lets the elements go, unless a `part_reader` needs them for want of `read_part`. Neither
+  /// function may own these weights.
+  void hand_over(Recovery recovery, PartReader read_part = {});
+  /// For a table that is looked up: it reads from the elements, or from the form that a product has
+  /// given them. Ask for it anew in each run, so that the elements can go.
+  std::shared_ptr<const PartReader> part_reader();
   /// Copies borrowed elements that it still keeps, or makes those that are yet to be made.
   void detach();
 
@@ -68,6 +74,7 @@ class Weights {
   std::shared_ptr<const Tensor> kept_;
   std::weak_ptr<const Tensor> fetched_;
   Recovery recovery_;
+  std::shared_ptr<const PartReader> part_reader_;
   bool are_borrowed_;
   Recipe recipe_;  // for `made_by` alone
 };

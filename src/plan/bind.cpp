@@ -147,7 +147,6 @@ std::shared_ptr<const Plan> bind_first(std::unique_ptr<Program> compiled,
                                        ir::SymbolValues symbols) {
   const std::shared_ptr<Program> program = std::move(compiled);
   const auto plan = std::make_shared<Plan>(Plan{program, {symbols.begin(), symbols.end()}, {}});
-  const std::vector<Tensor> tables = fetch_tables(program->graph);
   for (const Unit& unit : program->units) {
     const UnitInstance instance(unit, program->graph, symbols);
     plan->units.push_back({lower_unit(*program, unit, program->graph, symbols)});

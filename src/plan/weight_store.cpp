@@ -29,7 +29,9 @@ std::vector<Use> find_uses(const ir::Graph& graph) {
       const ir::ValueId id = node.inputs[i];
       if (id == ir::no_value) continue;
       const bool is_matrix = i > 0 && multiplies(node.op) && graph.type(id).shape.rank() > 1;
-      const bool is_table = i == 0 && node.op.as<Gather>() && graph.type(id).dtype == DType::f32;
+      const DType dtype = graph.type(id).dtype;
+      const bool is_table =
+          i == 0 && node.op.as<Gather>() && (dtype == DType::f32 || is_8_bit(dtype));
       // A subgraph may hold the same constant, and pack it.
       const bool is_packable = is_matrix || is_table || ir::has_subgraphs(node.op);
       uses[id] = std::max(uses[id], is_packable ? Use::packable : Use::plain);
@@ -127,15 +129,6 @@ void WeightStore::settle() {
   for (const std::weak_ptr<Weights>& weights : std::exchange(unsettled_, {})) {
     if (const std::shared_ptr<Weights> alive = weights.lock()) alive->detach();
   }
-}
-
-std::vector<Tensor> fetch_tables(const ir::Graph& graph) {
-  std::vector<Tensor> tables;
-  for (const ir::Node& node : graph.nodes) {
-    const Tensor* table = node.op.as<Gather>() ? graph.constant(node.inputs[0]) : nullptr;
-    if (table != nullptr && is_8_bit(table->dtype())) tables.push_back(Weights::fetched(*table));
-  }
-  return tables;
 }
 
 void renew_weights(ir::Graph& graph) {

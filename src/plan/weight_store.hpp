@@ -52,8 +52,4 @@ class WeightStore {
 /// Gives the graph deferred tensors of its own, so that what its plan fetches goes with the plan.
 void renew_weights(ir::Graph& graph);
 
-/// The tables of bytes that are looked up. While these are held, packing one for a product that
-/// is tied to it does not let it go, only for the plan to unpack it again.
-std::vector<Tensor> fetch_tables(const ir::Graph& graph);
-
 }  // namespace junco::plan

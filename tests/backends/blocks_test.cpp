@@ -7,6 +7,7 @@
 #include "ops/dispatch.hpp"
 #include "runtime/executor.hpp"
 #include "support/expect.hpp"
+#include "support/interpret.hpp"
 
 namespace junco::test {
 namespace {
@@ -104,6 +105,29 @@ TEST(BlockProducts, RoundingKeepsWhatIsNotFiniteWithinItsRow) {
         ASSERT_TRUE(i / block_columns == 1 ? std::isnan(element(y, i)) : element(y, i) == 0) << i;
       }
     }
+  }
+}
+
+TEST(BlockProducts, ATableThatIsTiedToOneIsLookedUpInItsPanels) {
+  Random random(5);
+  for (const DType bytes : {u8, i8}) {
+    // The table's rows are not the weights', which have bytes beyond their depth.
+    const Tensor weights = random_tensor(random, {bytes, {3003, 99}});
+    Case test;
+    const ir::ValueId x = test.input(random_tensor(random, {f32, {2, 150}}));
+    test.graph.values[x].type.shape[0] = unknown;
+    const ir::ValueId table = test.constant(weights.reinterpret({bytes, {2079, 143}}));
+    test.output(test.add(Gather{}, {table, test.input(ints({0, 2078, 1, 1000, 77}))}));
+    const ir::ValueId scales = test.constant(random_tensor(random, {f32, {3003, 5}}));
+    test.output(test.add(BlockMatMul{150, 4, 32}, {x, test.constant(weights), scales}));
+
+    const auto engine = runtime::Engine::for_graph(test.graph, {});
+    const std::shared_ptr<Weights> deferred =
+        Weights::behind(engine->graph().values[table].constant);
+    const std::weak_ptr<const Tensor> elements = deferred->fetch();
+    EXPECT_TRUE(
+        same(runtime::Executor(engine).run(test.inputs)[0], interpret(test.graph, test.inputs)[0]));
+    EXPECT_TRUE(elements.expired());
   }
 }
 

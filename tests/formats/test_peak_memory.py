@@ -107,7 +107,7 @@ def test_branches_share_their_weights(tmp_path):
     assert_held_once(saved(tmp_path, model, False), inputs.values())
 
 
-def test_a_table_that_is_tied_to_the_head_is_held_twice(tmp_path):
+def test_a_table_that_is_tied_to_the_head_is_held_twice_at_most(tmp_path):
     rows = LAYERS * SIDE
     nodes = f"""t = Reshape(q, shape)
         x = com.microsoft.GatherBlockQuantized<block_size = 32>(t, i, s)

@@ -206,6 +206,8 @@ constexpr double byte = 0.1;
 constexpr std::size_t least_fused_row_bytes = 64;
 /// In bytes: for shorter runs of a table, widening them costs more than fetching less saves.
 constexpr std::int64_t least_widened_run_bytes = 256;
+/// Shorter rows of a table of bytes are copied from the table itself, which then has to stay.
+constexpr std::int64_t least_unpacked_run_bytes = 64;
 /// In elements: the shortest column that is read from a product's panels, and each of its elements.
 constexpr std::int64_t least_packed_column = 64;
 constexpr double column_element = 20;

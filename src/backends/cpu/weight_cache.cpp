@@ -30,7 +30,11 @@ std::shared_ptr<const PackedWeights> WeightCache::get(const Tensor& weights,
   const std::shared_ptr<Weights> deferred = Weights::behind(weights);
   if (deferred) packed->source = {};
   if (deferred && packed->unpack) {
-    deferred->hand_over([packed](void* to) { packed->unpack(packed->words.get(), to); });
+    const auto read_part = [packed](std::size_t offset, std::size_t bytes, std::byte* to) {
+      packed->unpack_part(packed->words.get(), offset, bytes, to);
+    };
+    deferred->hand_over([packed](void* to) { packed->unpack(packed->words.get(), to); },
+                        packed->unpack_part ? read_part : Weights::PartReader());
   }
   const auto refusal = deferred && !packed->words ? packed : nullptr;
   entries_.emplace(identity, Entry{layout, weights.type(), deferred, packed, refusal});

@@ -23,6 +23,9 @@ struct PackedWeights {
   std::vector<std::uint32_t> sums;
   /// Writes the source's elements again, so that the model need not keep them. May be empty.
   std::function<void(const std::byte* words, void* elements)> unpack = {};
+  /// Likewise for `bytes` of them, from an offset on. May be empty.
+  std::function<void(const std::byte* words, std::size_t offset, std::size_t bytes, std::byte* to)>
+      unpack_part = {};
   /// The type that packing chose for floats, where it had the choice.
   DType stored_as = DType::f32;
 };

@@ -73,6 +73,13 @@ std::int64_t count_blocks(const BlockPacking& packing) {
   return ceil_div(packing.layout.depth, packing.layout.block_depth);
 }
 
+/// Of a block's scale, zero point and offset, for one column.
+std::int64_t header_bytes(const BlockPacking& packing) {
+  const kernels::BlockLayout& layout = packing.layout;
+  return static_cast<std::int64_t>(size_of(layout.scales)) + (layout.has_zero_points ? 1 : 0) +
+         (layout.has_offsets ? 4 : 0);
+}
+
 std::int64_t packed_row_bytes(const BlockPacking& packing) {
   return packing.layout.depth * packing.bits / 8;
 }
@@ -167,9 +174,7 @@ BlockPacking::BlockPacking(const BlockMatMul& op, const Site& site, std::int64_t
 std::int64_t BlockPacking::panels() const { return ceil_div(columns, panel_columns); }
 
 std::ptrdiff_t BlockPacking::panel_bytes() const {
-  const std::int64_t header = static_cast<std::int64_t>(size_of(layout.scales)) +
-                              (layout.has_zero_points ? 1 : 0) + (layout.has_offsets ? 4 : 0);
-  return panel_columns * (4 + count_blocks(*this) * header + packed_row_bytes(*this));
+  return panel_columns * (4 + count_blocks(*this) * header_bytes(*this) + packed_row_bytes(*this));
 }
 
 std::size_t BlockPacking::bytes() const {
@@ -220,17 +225,37 @@ void BlockPacking::pack(const BlockOperands<const void*>& operands, std::byte* p
   }
 }
 
+void BlockPacking::unpack_weights(const std::byte* packed, std::int64_t offset, std::int64_t bytes,
+                                  std::byte* to) const {
+  const std::int64_t spare = spare_row_bytes(*this);
+  const std::int64_t block_bytes = layout.block_depth * bits / 8;
+  const std::int64_t header = header_bytes(*this);
+  const std::uint32_t flip = sign_bits(*this);
+  const std::byte* const end = to + bytes;
+  for (std::int64_t row = offset / row_bytes, byte = offset % row_bytes; to < end;
+       ++row, byte = 0) {
+    const std::int64_t column = row % columns;
+    const std::byte* own =
+        packed + offset_of(row / columns, column / panel_columns) + column % panel_columns * 4;
+    while (byte < row_bytes - spare && to < end) {
+      const std::int64_t in_column = 4 + (byte / block_bytes + 1) * header + byte / 4 * 4;
+      const std::int64_t count = std::min<std::int64_t>({4 - byte % 4, row_bytes - byte, end - to});
+      copy_flipped(own + in_column * panel_columns + byte % 4, to, count, flip);
+      byte += count;
+      to += count;
+    }
+    if (const std::int64_t count = std::min<std::int64_t>(row_bytes - byte, end - to); count > 0) {
+      std::memcpy(to, packed + offset_of(experts, 0) + (row + 1) * spare - (row_bytes - byte),
+                  count);
+      to += count;
+    }
+  }
+}
+
 void BlockPacking::unpack(place::Place operand, const std::byte* packed, void* elements) const {
-  auto* bytes = static_cast<std::byte*>(elements);
   const std::uint32_t flip = sign_bits(*this);
   const std::int64_t blocks = count_blocks(*this);
   for_each_panel_block(*this, [&](const PanelBlock& block) {
-    if (operand == place::weights) {
-      return for_each_block_word(*this, block,
-                                 [=](std::int64_t in_row, std::int64_t in_panel, auto count) {
-                                   copy_flipped(packed + in_panel, bytes + in_row, count, flip);
-                                 });
-    }
     for (std::int64_t column = 0; column < block.columns; ++column) {
       const std::int64_t i = (block.first_row + column) * blocks + block.index;
       if (operand == place::scales) {
@@ -243,11 +268,6 @@ void BlockPacking::unpack(place::Place operand, const std::byte* packed, void* e
       }
     }
   });
-  const std::int64_t spare = operand == place::weights ? spare_row_bytes(*this) : 0;
-  for (std::int64_t row = 0; spare > 0 && row < experts * columns; ++row) {
-    std::memcpy(bytes + (row + 1) * row_bytes - spare, packed + offset_of(experts, 0) + row * spare,
-                spare);
-  }
 }
 
 std::shared_ptr<const PackedWeights> pack_block_constants(BlockPacking& packing,
@@ -278,8 +298,13 @@ std::shared_ptr<const PackedWeights> pack_block_constants(BlockPacking& packing,
     });
     packed.source = weights;
     packed.stored_as = packing.layout.scales;
-    packed.unpack = [packing, owners](const std::byte* words, void* elements) {
-      packing.unpack(place::weights, words, elements);
+    packed.unpack_part = [packing, owners](const std::byte* words, std::int64_t offset,
+                                           std::int64_t bytes, std::byte* to) {
+      packing.unpack_weights(words, offset, bytes, to);
+    };
+    packed.unpack = [part = packed.unpack_part, bytes = weights.bytes()](const std::byte* words,
+                                                                         void* to) {
+      part(words, 0, bytes, static_cast<std::byte*>(to));
     };
     return packed;
   };

@@ -34,7 +34,10 @@ struct BlockPacking {
 
   /// `operands` are null where they are left out.
   void pack(const BlockOperands<const void*>& operands, std::byte* packed) const;
-  /// Writes the weights, the scales, the zero points or the offsets as they were.
+  /// Writes `bytes` of the weights as they were, from an offset on.
+  void unpack_weights(const std::byte* packed, std::int64_t offset, std::int64_t bytes,
+                      std::byte* to) const;
+  /// Writes the scales, the zero points or the offsets as they were.
   void unpack(ops::block_operand::Place operand, const std::byte* packed, void* elements) const;
 
   kernels::BlockLayout layout;

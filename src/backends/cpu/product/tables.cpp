@@ -4,6 +4,7 @@
 
 #include "backends/cpu/product/gemm/streaming.hpp"
 #include "backends/cpu/product/prepared.hpp"
+#include "core/dtype.hpp"
 #include "core/exact_halves.hpp"
 #include "core/weights.hpp"
 
@@ -84,15 +85,33 @@ bool lower_half_gather(const Tensor& table, ir::ValueId offsets, const GatheredR
   return true;
 }
 
+void lower_byte_gather(const Tensor& table, ir::ValueId offsets, const GatheredRuns& gathered,
+                       Lowering& lowering) {
+  const std::shared_ptr<Weights> weights = Weights::behind(table);
+  weights->part_reader();  // so that no run has to fetch the elements
+  const Split split = split_gather(gathered, lowering.threads());
+  const auto run = [weights, split, bytes = gathered.run_bytes](const Task& task) {
+    const std::shared_ptr<const Weights::PartReader> read = weights->part_reader();
+    for (std::int64_t i = split.begin(task.index); i < split.end(task.index); ++i) {
+      (*read)(task.input<std::int64_t>(0)[i], bytes, task.output() + i * bytes);
+    }
+  };
+  lowering.emit({.kernel = "gather", .inputs = {offsets}, .run = run}, split, {});
+}
+
 }  // namespace
 
 bool lower_table_gather(ir::ValueId offsets, const GatheredRuns& gathered, Lowering& lowering) {
   const Tensor* table = lowering.site().constant(0);
   // Only deferred elements can be let go.
-  if (table == nullptr || table->dtype() != DType::f32 || !Weights::behind(*table) ||
-      table->bytes() < large_weight_bytes) {
+  if (table == nullptr || !Weights::behind(*table) || table->bytes() < large_weight_bytes)
     return false;
+  if (is_8_bit(table->dtype()) && gathered.slabs == 1 &&
+      gathered.run_bytes >= cost::gather::least_unpacked_run_bytes) {
+    lower_byte_gather(*table, offsets, gathered, lowering);
+    return true;
   }
+  if (table->dtype() != DType::f32) return false;
   if (gathers_long_columns(table->shape(), gathered)) {
     lower_column_gather(*table, offsets, gathered.runs_per_slab, lowering);
     return true;
