@@ -116,10 +116,10 @@ TEST(BlockProducts, ATableThatIsTiedToOneIsLookedUpInItsPanels) {
     Case test;
     const ir::ValueId x = test.input(random_tensor(random, {f32, {2, 150}}));
     test.graph.values[x].type.shape[0] = unknown;
-    const ir::ValueId table = test.constant(weights.reinterpret({bytes, {2079, 143}}));
+    const ir::ValueId table = test.graph.add_constant(weights.reinterpret({bytes, {2079, 143}}));
     test.output(test.add(Gather{}, {table, test.input(ints({0, 2078, 1, 1000, 77}))}));
     const ir::ValueId scales = test.constant(random_tensor(random, {f32, {3003, 5}}));
-    test.output(test.add(BlockMatMul{150, 4, 32}, {x, test.constant(weights), scales}));
+    test.output(test.add(BlockMatMul{150, 4, 32}, {x, test.graph.add_constant(weights), scales}));
 
     const auto engine = runtime::Engine::for_graph(test.graph, {});
     const std::shared_ptr<Weights> deferred =

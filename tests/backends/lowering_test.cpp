@@ -169,7 +169,8 @@ TEST(PackedWeights, AreSharedBetweenPlans) {
   };
   for (const auto& [groups, weights] : {Layer{1, {256, 3, 3, 128}}, Layer{4096, {4096, 9, 9, 1}}}) {
     const auto cpu = backends::make_cpu_backend({kernels::host_isas().back(), 1});
-    const Tensor constant({DType::f32, weights});
+    Random random(1);  // zeros would be stored in 16 bits
+    const Tensor constant = random_tensor(random, {DType::f32, weights});
     std::vector<std::vector<backends::Step>> plans;
     const auto bytes_for_plan = [&, groups = groups](std::int64_t extent) {
       ir::Graph graph;
