@@ -97,15 +97,8 @@ struct QuantizeToFit {
   bool operator==(const QuantizeToFit&) const = default;
 };
 
-/// Its body is a Concat, and a Gather along the same axis that alone reads it: how a cache takes
-/// new rows.
-struct CacheUpdate {
-  static constexpr std::string_view name = "cache update";
-  bool operator==(const CacheUpdate&) const = default;
-};
-
 using Composites = TypeList<Elementwise, Product, RowPipeline, BlockProducts, Attention, Copy,
-                            Extremes, QuantizeToFit, CacheUpdate>;
+                            Extremes, QuantizeToFit>;
 
 /// Composites are numbered after the public operators.
 constexpr std::size_t first_composite = Operators::index_of<void>();

@@ -18,7 +18,7 @@ constexpr std::int64_t most_compared_elements = 16;
 /// Whether the node's steps do as well with a constant that they see only when they run.
 bool reads_constants_late(const ir::Node& node) {
   return ir::is_elementwise(node.op) || ir::as<ir::Elementwise>(node.op) ||
-         ir::as<ir::CacheUpdate>(node.op) ||
+
          ops::is_one_of<Normalize, Concat, Rotate, Attend>(node.op);
 }
 

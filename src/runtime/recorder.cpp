@@ -20,8 +20,7 @@ bool is_fallback(std::string_view backend, const Options& options) {
 
 /// Whether the node reads no more of an operand than it writes.
 bool selects(const ir::Node& node) {
-  return ir::as<ir::CacheUpdate>(node.op) ||
-         ops::is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(node.op);
+  return ops::is_one_of<Slice, StridedSlice, Gather, GatherNd, GatherElements>(node.op);
 }
 
 bool only_copies(const ir::Node& node) {

@@ -1,14 +1,11 @@
 #include "backends/cpu/abilities.hpp"
 
-#include "backends/cpu/cost_model.hpp"
 #include "backends/cpu/formats.hpp"
 #include "backends/cpu/product/int8_products.hpp"
 #include "core/caches.hpp"
 #include "core/dtype.hpp"
 #include "graph/view.hpp"
-#include "ops/support/arguments.hpp"
 #include "ops/support/products.hpp"
-#include "ops/support/shapes.hpp"
 
 namespace junco::backends::cpu {
 namespace {
@@ -57,14 +54,6 @@ bool suits_row_pipeline(const Site& site) {
          is_direct_product(site);
 }
 
-/// Shorter rows are copied faster by a Concat and then a Gather.
-bool gathers_long_rows(const Site& site) {
-  const Shape& x = site.input(0).shape;
-  const int axis = ops::resolve_axis(site.node.op.as<Gather>()->axis, x.rank());
-  return TensorType{site.input(0).dtype, ops::extents_between(x, axis + 1, x.rank())}.bytes() >=
-         cost::gather::least_fused_row_bytes;
-}
-
 }  // namespace
 
 bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node) {
@@ -81,7 +70,6 @@ bool is_able(passes::Fusion fusion, const ir::Graph& graph, const ir::Node& node
     case reads_channel_slice: return is_pointwise_conv(site);
     case writes_channel_slice: return is_direct_conv(site);
     case sum_scales: return gives_sums_by_gemm(site);
-    case cache_update: return gathers_long_rows(site);
     case strided_copy:
       return ops::is_one_of<Slice, StridedSlice, Transpose, Broadcast, Concat>(node.op);
     case reads_strided_rows: return ops::is_one_of<Rotate, ExtendCache, Attend>(node.op);

@@ -17,7 +17,7 @@ using Tuned =
              GatherElements, TopK, Recurrent, Dft, Range, BlockMatMul, Rotate, ExtendCache, Attend>;
 /// A Product is lowered as its Conv or MatMul, and an Elementwise as any one of its nodes would be.
 using TunedComposites = TypeList<ir::RowPipeline, ir::BlockProducts, ir::Attention, ir::Copy,
-                                 ir::Extremes, ir::QuantizeToFit, ir::CacheUpdate>;
+                                 ir::Extremes, ir::QuantizeToFit>;
 
 class CpuBackend final : public Backend {
  public:

@@ -201,9 +201,6 @@ namespace gather {
 constexpr double index = 2;
 constexpr double run = 2;
 constexpr double byte = 0.1;
-/// In bytes: a gather reads through a Concat only for rows of this size. Shorter ones are copied
-/// faster by the two in turn.
-constexpr std::size_t least_fused_row_bytes = 64;
 /// In bytes: for shorter runs of a table, widening them costs more than fetching less saves.
 constexpr std::int64_t least_widened_run_bytes = 256;
 /// Shorter rows of a table of bytes are copied from the table itself, which then has to stay.

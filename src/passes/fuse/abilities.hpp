@@ -15,7 +15,6 @@ enum class Fusion {
   extremes,              ///< run a Reduce in an ir::Extremes
   quantize_to_fit,       ///< run a Quantize in an ir::QuantizeToFit
   sum_scales,            ///< scale its int32 sums to float32, in an ir::Product
-  cache_update,          ///< run a Gather in an ir::CacheUpdate
   strided_copy,          ///< run a Slice, Transpose, Broadcast or Concat on strided views
   reads_strided_rows,    ///< read the heads of a Rotate, ExtendCache or Attend where they lie
   rotation,              ///< run an add, and the products before it, as a Rotate

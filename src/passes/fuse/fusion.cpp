@@ -9,10 +9,10 @@ namespace junco::passes {
 
 void fuse(ir::Graph& graph, ir::Symbols& symbols, const Takes& takes) {
   ir::Editor editor(graph);
-  for (const auto pass : {fuse_rotations, fuse_attention, fuse_epilogues, split_activations,
-                          fuse_dynamic_quantization, fuse_elementwise, fuse_post_ops, fuse_extremes,
-                          fuse_cache_updates, make_strided_views, fuse_splices, fuse_row_pipelines,
-                          fuse_block_products}) {
+  for (const auto pass :
+       {fuse_rotations, fuse_attention, fuse_epilogues, split_activations,
+        fuse_dynamic_quantization, fuse_elementwise, fuse_post_ops, fuse_extremes,
+        make_strided_views, fuse_splices, fuse_row_pipelines, fuse_block_products}) {
     editor.restart();
     pass({editor, graph, symbols, takes});
   }

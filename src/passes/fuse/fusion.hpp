@@ -48,8 +48,6 @@ void fuse_elementwise(const Fuser& fuser);
 void fuse_post_ops(const Fuser& fuser);
 /// Pairs the minimum of a tensor with its maximum, so that it is read once.
 void fuse_extremes(const Fuser& fuser);
-/// Lets a Gather read the parts of a Concat where they lie.
-void fuse_cache_updates(const Fuser& fuser);
 /// Turns the nodes that only move elements into strided views, and copies where those cannot serve.
 void make_strided_views(const Fuser& fuser);
 /// Makes two copies of a Concat that replaces a part of a tensor, wherever that part lies.

@@ -50,34 +50,6 @@ struct GatherStep {
   }
 };
 
-/// Its first input is the list. Runs that follow each other in one part are copied together.
-struct PartGatherStep {
-  GatheredRuns gathered;
-  Split split;
-  std::vector<std::int64_t> part_ends;  ///< in a whole slab
-
-  void operator()(const Task& task) const {
-    const std::int64_t end = split.end(task.index);
-    for (std::int64_t run = split.begin(task.index); run < end;) {
-      const std::int64_t slab = run / gathered.runs_per_slab;
-      const std::int64_t first = run % gathered.runs_per_slab;
-      const std::int64_t* starts = task.input<std::int64_t>(0) +
-                                   slab / gathered.slabs_per_list * gathered.runs_per_slab + first;
-      const auto part_end = std::ranges::upper_bound(part_ends, starts[0]);
-      const std::int64_t part = part_end - part_ends.begin();
-      const std::int64_t part_start = part == 0 ? 0 : part_end[-1];
-      const std::int64_t most = std::min({gathered.runs_per_slab - first, end - run,
-                                          (*part_end - starts[0]) / gathered.run_bytes});
-      std::int64_t count = 1;
-      while (count < most && starts[count] == starts[0] + count * gathered.run_bytes) ++count;
-      std::memcpy(task.output() + run * gathered.run_bytes,
-                  task.input(1 + part) + slab * (*part_end - part_start) + starts[0] - part_start,
-                  count * gathered.run_bytes);
-      run += count;
-    }
-  }
-};
-
 }  // namespace
 
 Split split_gather(const GatheredRuns& gathered, int threads) {
@@ -90,21 +62,6 @@ void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering) {
   const Split split = split_gather(gathered, lowering.threads());
   step.kernel = "gather";
   step.run = GatherStep{gathered, split};
-  lowering.emit(std::move(step), split, {});
-}
-
-void lower_gather_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
-                             const GatheredRuns& gathered, Lowering& lowering) {
-  const Split split = split_gather(gathered, lowering.threads());
-  Step step{.kernel = "gather", .inputs = {list}};
-  PartGatherStep run{gathered, split, {}};
-  std::int64_t end = 0;
-  for (const ir::ValueId part : parts) {
-    end += static_cast<std::int64_t>(lowering.graph().type(part).bytes()) / gathered.slabs;
-    run.part_ends.push_back(end);
-    step.inputs.push_back(part);
-  }
-  step.run = std::move(run);
   lowering.emit(std::move(step), split, {});
 }
 

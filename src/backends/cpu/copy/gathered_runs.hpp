@@ -26,8 +26,4 @@ Split split_gather(const GatheredRuns& gathered, int threads);
 /// names another.
 void lower_gather(Step step, const GatheredRuns& gathered, Lowering& lowering);
 
-/// Likewise, where each slab is the same slab of each of the parts, one after the other.
-void lower_gather_from_parts(const std::vector<ir::ValueId>& parts, ir::ValueId list,
-                             const GatheredRuns& gathered, Lowering& lowering);
-
 }  // namespace junco::backends::cpu

@@ -155,14 +155,6 @@ void lower(const Gather& op, Lowering& lowering) {
 }
 
 template <>
-void lower(const ir::CacheUpdate&, Lowering& lowering) {
-  const std::vector<ir::Node>& body = lowering.site().node.body;
-  Lowering gather = lowering.for_node(body.back());
-  const auto [offsets, gathered] = locate_slices(*body.back().op.as<Gather>(), gather);
-  lower_gather_from_parts(body.front().inputs, offsets, gathered, gather);
-}
-
-template <>
 bool supports(const GatherNd&, const Site&) {
   return true;
 }
