@@ -47,7 +47,7 @@ PRODUCTS = {
     "Int8ByMatrix": "int8",
 }
 
-KERNEL = re.compile(r"^\w+ <.*multiply_in_tiles<.*::(\w+), (\d)>.*>:\n((?:.+\n)+)", re.M)
+KERNEL = re.compile(r"^\w+ <.*multiply_in_tiles<.*::(\w+), (\d)[,>].*>:\n((?:.+\n)+)", re.M)
 LINE = re.compile(r"^ *(\w+):\s+(.*?)(?: *<.*| *//.*)?$", re.M)
 BRANCH = re.compile(r"(?:b|b\.\w+|cbn?z|tbn?z)\s.*0x(\w+)$")
 MULTIPLY = re.compile(r"(?:fmla|smlal|sdot|smmla|bfmmla)\s")
