@@ -32,7 +32,12 @@ void add_tiles(Registry& registry) {
   add_tile<Tile<Product, 4>>(registry);
 }
 
-#if !defined(JUNCO_NEON)
+#if defined(JUNCO_NEON)
+
+template <class Product, int Vectors>
+using PlainElementTile = ElementTile<Product, Vectors>;
+
+#else
 
 template <class Dot, int Vectors>
 using WordTile = SplatTile<Dot, Vectors, 1>;
@@ -55,13 +60,13 @@ void add_gemm(Registry& registry) {
     add_tiles<MatrixTile, Bfloat16ByMatrix>(registry);
   }
 #elif defined(JUNCO_NEON) && JUNCO_HAS_BYTE_DOT
-  add_tiles<ElementTile, Int8ByElement>(registry);
+  add_tiles<PlainElementTile, Int8ByElement>(registry);
   if (host_has(Extra::float16)) {
     add_tiles<Float16Tile, Float16ByElement>(registry);
   }
 #elif defined(JUNCO_NEON)
-  add_tiles<ElementTile, FloatByElement>(registry);
-  add_tiles<ElementTile, Int16ByElement>(registry);
+  add_tiles<PlainElementTile, FloatByElement>(registry);
+  add_tiles<PlainElementTile, Int16ByElement>(registry);
 #elif JUNCO_HAS_BYTE_DOT
   add_splat_tiles<Int16Dot>(registry);
   add_splat_tiles<Int8Dot>(registry);
