@@ -21,6 +21,26 @@ TEST(Attention, IsOneStepInEverySpelling) {
   }
 }
 
+TEST(Attention, SpelledOutKeepsTheNanOfAValueWithoutWeight) {
+  constexpr float hidden = -__builtin_inff();
+  // The second mask makes every weight NaN, which the graph turns into zero.
+  for (const float first : {0.0F, hidden}) {
+    Case test{.tolerance = 1e-6};
+    const auto matrix = [&](List<float> values) {
+      return test.input(Tensor::of<float>({1, std::ssize(values) / 2, 2}, values));
+    };
+    const ir::ValueId scores = test.add(MatMul{}, {matrix({1, 2}), matrix({3, 4, 5, 6})});
+    const ir::ValueId masked = test.add(Binary{BinaryKind::add}, {scores, matrix({first, hidden})});
+    const ir::ValueId weights = test.add(Softmax{}, {masked});
+    const ir::ValueId is_nan = test.add(Compare{Comparison::not_equal}, {weights, weights});
+    const ir::ValueId zero = test.constant(Tensor::of<float>({}, {0}));
+    const ir::ValueId safe = test.add(Select{}, {is_nan, zero, weights});
+    test.output(test.add(MatMul{}, {safe, matrix({1, 2, 3, __builtin_nanf("")})}));
+    EXPECT_EQ(steps_named(test, "attention"), 1);
+    EXPECT_TRUE(matches_reference(test));
+  }
+}
+
 TEST(Attention, LeavesNearMissesAlone) {
   using enum Flaw;
   for (const Flaw flaw : {scores_are_output, weights_are_output, softmax_over_queries, log_softmax,

@@ -164,6 +164,18 @@ JUNCO_INLINE float last_factor(const AttentionArgs& args, const QueryRow& row) {
   return args.value_scale * own / (row.total * own + weight_of(args, row.sink, pivot));
 }
 
+/// For float32 values. Weights of zero still give NaN where a value is not finite.
+__attribute__((noinline)) inline void mix_with_zeros(const AttentionArgs& args,
+                                                     const QueryRow& row) {
+  const KeyRows& values = args.values;
+  for (std::int64_t i = 0; i < args.width; ++i) row.output[i] = 0;
+  for (std::int64_t key = row.first; key < row.end; ++key) {
+    const auto* value = reinterpret_cast<const float*>(values.data + key * values.key_stride);
+    for (std::int64_t i = 0; i < args.width; ++i)
+      row.output[i] += 0 * value[i * values.element_stride];
+  }
+}
+
 /// Adds a segment's sums to the row's output. After the last, it divides them by their weights.
 JUNCO_INLINE void merge(const AttentionArgs& args, QueryRow& row, const float* sums, float pivot,
                         float total, bool is_last) {
@@ -191,7 +203,8 @@ JUNCO_INLINE void merge(const AttentionArgs& args, QueryRow& row, const float* s
   }
   if (!is_last && sums == row.output) return;
   if (is_last && (row.total == 0 || is_nan(row.total))) {
-    const bool is_zero = args.zeroes_nan_weights || (args.zeroes_blind_rows && row.total == 0);
+    if (args.zeroes_nan_weights) return mix_with_zeros(args, row);
+    const bool is_zero = args.zeroes_blind_rows && row.total == 0;
     return write([&](auto, auto)
                      JUNCO_INLINE_LAMBDA { return splat<F32>(is_zero ? 0 : __builtin_nanf("")); });
   }

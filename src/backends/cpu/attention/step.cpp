@@ -18,7 +18,7 @@ using Kernel = kernels::Kernel<AttentionArgs>;
 struct Work {
   Attention attention;
   Kernel attend;
-  Kernel narrow;           ///< only where there is one mask
+  Kernel narrow;           ///< only for an Attend with a bias
   std::int64_t most_rows;  ///< in one call
   /// Where each part of the kernel's scratch starts, in floats. The rows come after those.
   std::array<std::int64_t, 6> starts = {};
@@ -196,8 +196,10 @@ void lower(Attention given, Lowering& lowering) {
   const std::int64_t rows = given.rows_per_group();
   const bool is_in_place = reads_in_place(given);
   const Kernel attend = lowering.find<AttentionArgs>(is_in_place ? "in_place" : "head", DType::f32);
-  const Kernel narrow =
-      given.masks.size() == 1 ? lowering.find<AttentionArgs>("narrow", DType::f32) : Kernel();
+  // In attention that is spelled out, a masked key's NaN does reach the result.
+  const Kernel narrow = given.positions && given.masks.size() == 1
+                            ? lowering.find<AttentionArgs>("narrow", DType::f32)
+                            : Kernel();
   const auto work = std::make_shared<Work>(
       Work{std::move(given), attend, narrow, std::min(rows, cost::attention::most_rows_together)});
   work->lay_out_scratch(is_in_place);
